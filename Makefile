@@ -1,0 +1,36 @@
+PYTHON ?= python3
+SETUP := requirements.txt pyproject.toml
+
+.PHONY: run test lint bench
+
+run: .venv/.run
+	.venv/bin/streamlit run app.py
+
+test: .venv/.dev
+	.venv/bin/pytest -n 2
+
+lint: .venv/.dev
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	npm install --no-audit --no-fund --no-package-lock
+	npx biome ci
+
+bench: .venv-bench/.bench
+	.venv-bench/bin/python -m benchmarks $(ROWS)
+
+.venv/bin/pip .venv-bench/bin/pip: %/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $*
+
+.venv/.run: $(SETUP) | .venv/bin/pip
+	.venv/bin/pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: $(SETUP) | .venv/bin/pip
+	.venv/bin/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv-bench/.bench: $(SETUP) | .venv-bench/bin/pip
+	.venv-bench/bin/pip install --quiet --editable '.[bench]'
+	touch $@

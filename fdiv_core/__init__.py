@@ -1,0 +1,27 @@
+"""Change-of-measure inequalities with f-divergences.
+
+The names below are the public interface. Submodules are internal and may change.
+"""
+
+from fdiv_core.bounds import bound
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.catalogue import divergence
+from fdiv_core.errors import ConvergenceError, InputError
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.catalogue import loss
+from fdiv_core.losses.sample import empirical
+from fdiv_core.optimum import Optimum, Status, optimize
+
+__all__ = [
+    "ConvergenceError",
+    "Divergence",
+    "InputError",
+    "Loss",
+    "Optimum",
+    "Status",
+    "bound",
+    "divergence",
+    "empirical",
+    "loss",
+    "optimize",
+]

@@ -1,0 +1,97 @@
+"""Theorem 3's two bounds at a given (λ, c)."""
+
+import reprlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdiv_core.arrays import Array, float_if_scalar, quietly
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.needs import describe_tail
+from fdiv_core.errors import ConvergenceError, InputError
+from fdiv_core.losses.base import Loss
+from fdiv_core.parameters import BUDGET, LAMBDA, SHIFT
+
+FORMS = ("plain", "refined")
+
+
+def check_case(div: object, loss: object) -> None:
+    if not isinstance(div, Divergence):
+        raise InputError(f"div must come from fdiv_core.divergence(), got {reprlib.repr(div)}")
+    if not isinstance(loss, Loss):
+        got = reprlib.repr(loss)
+        raise InputError(f"loss must come from fdiv_core.loss() or empirical(), got {got}")
+
+
+def check_form(div: Divergence, form: str) -> None:
+    if not isinstance(form, str) or form not in FORMS:
+        raise InputError(f"form must be 'plain' or 'refined', got {reprlib.repr(form)}")
+    if form == "refined" and not div.refinable:
+        raise InputError(
+            f"form must be 'plain' for {div.label}: the refined form holds only where 1/f″ is "
+            "concave, that is for KL and for powers 1 < p ≤ 2"
+        )
+
+
+def check_arguments(budget: ArrayLike, lam: ArrayLike, c: ArrayLike) -> tuple[Array, Array, Array]:
+    """The three as arrays, with λ and c broadcast against each other."""
+    budgets, lams, cs = BUDGET.check_all(budget), LAMBDA.check_all(lam), SHIFT.check_all(c)
+    try:
+        np.broadcast_shapes(budgets.shape, lams.shape, cs.shape)
+    except ValueError:
+        shapes = f"{budgets.shape}, {lams.shape} and {cs.shape}"
+        raise InputError(f"budget, lam and c must broadcast, got shapes {shapes}") from None
+    lams, cs = np.broadcast_arrays(lams, cs)
+    return budgets, lams, cs
+
+
+@quietly
+def bound(
+    div: Divergence,
+    loss: Loss,
+    budget: ArrayLike,
+    lam: ArrayLike,
+    c: ArrayLike,
+    form: str = "plain",
+) -> Any:
+    """An upper bound on E_ν h for every ν with D_f(ν, π) ≤ budget. With s = λ(h − c):
+
+        plain, (12)     c + (E f*(s) + budget) / λ
+        refined, (11)   plain + (f(m) − (m − 1) f′(m)) / λ,  m = E f*′(s)
+
+    `budget`, `lam` and `c` broadcast. The result is a float or an array, +∞ off the domain.
+
+    >>> from fdiv_core import divergence, empirical
+    >>> round(bound(divergence("chi2"), empirical([1, 2, 3, 10]), 0.2, lam=0.4, c=1.5), 9)
+    6.36875
+    """
+    check_case(div, loss)
+    check_form(div, form)
+    budgets, lams, cs = check_arguments(budget, lam, c)
+    base = np.full(lams.shape, np.inf)
+    finite = np.asarray(div.is_finite(loss, lams, cs))
+    if div.sinks(loss):
+        base[finite] = -np.inf
+    else:
+        finite &= np.isfinite(cs + div.unit_slope / lams)
+        if finite.any():
+            evaluate = div.refined if form == "refined" else div.plain
+            base[finite] = evaluate(loss, lams[finite], cs[finite])
+    if np.isnan(base).any():
+        raise ConvergenceError("The bound overflows at this λ and c. Try less extreme values.")
+    price = budgets / lams
+    return float_if_scalar(np.where(price == np.inf, np.inf, base + price))
+
+
+def why_infinite(div: Divergence, loss: Loss, lam: float, c: float) -> str:
+    """Why `bound` is +∞ at this point, in a sentence."""
+    if not div.need.met_by(loss):
+        return f"{div.label} needs {div.need.phrase}, but {loss.label} {describe_tail(loss)}."
+    if lam >= div.lam_limit(loss):
+        return f"The exponential moment exists only for λ < {div.lam_limit(loss):.6g}."
+    if not div.is_finite(loss, np.array(lam), np.array(c)):
+        limit = float(div.c_limit(loss, np.array(lam)))
+        relation = "at least" if div.finite_on_limit(loss) else "above"
+        return f"f* is +∞ at the largest loss here: at this λ, c must be {relation} {limit:.8g}."
+    return "The bound here is beyond the largest number that a float can hold."

@@ -1,0 +1,136 @@
+"""The `fdiv` command."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from runpy import run_module
+from typing import Any, NoReturn
+
+from fdiv_core.bounds import FORMS, bound, check_form, why_infinite
+from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.errors import ConvergenceError, InputError
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.optimum import Status, optimize
+from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
+from fdiv_core.specs import Spec
+
+_Report = dict[str, Any]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def _names(catalogue: Mapping[str, Entry[Any]]) -> str:
+    return ", ".join(str(Spec.of(entry)) for entry in catalogue.values())
+
+
+def _parser() -> _Parser:
+    parser = _Parser(
+        prog="fdiv",
+        description="Change-of-measure bounds with f-divergences. Alone, it starts the app.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
+    parser.add_argument("--address", default="127.0.0.1", metavar="A", help="default: %(default)s")
+    commands = parser.add_subparsers(dest="command", title="commands")
+
+    one = commands.add_parser(
+        "bound", help="the best bound, or the bound at --lam and --c", allow_abbrev=False
+    )
+    one.add_argument("--divergence", required=True, help=_names(DIVERGENCES))
+    one.add_argument("--loss", required=True, help=f"{_names(LOSSES)}; each takes loc and scale")
+    one.add_argument("--clip", metavar="M", help="use min(h, M)")
+    one.add_argument("--budget", required=True, help="the largest divergence allowed")
+    one.add_argument("--json", action="store_true", help='strict JSON; infinity is "inf"')
+    one.add_argument("--lam", metavar="L", help="evaluate at this lambda instead of optimising")
+    one.add_argument("--c", metavar="C", help="and at this c")
+    one.add_argument("--form", choices=FORMS, default="plain")
+    return parser
+
+
+def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
+    """argparse takes -1e3 for an option."""
+    joined: list[str] = []
+    for word in arguments:
+        if joined and joined[-1] in ("--c", "--lam", "--clip", "--budget") and word[:2] != "--":
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _loss(options: argparse.Namespace) -> Loss:
+    loss = Spec.parse("loss", LOSSES, options.loss).build()
+    return loss if options.clip is None else loss.clip(CLIP.parse(options.clip))
+
+
+def _bound(options: argparse.Namespace) -> _Report:
+    div = Spec.parse("divergence", DIVERGENCES, options.divergence).build()
+    loss, budget = _loss(options), BUDGET.parse(options.budget)
+    check_form(div, options.form)
+    if (options.lam is None) != (options.c is None):
+        raise InputError("--lam and --c go together; leave both out for the optimum")
+    point = None if options.lam is None else (LAMBDA.parse(options.lam), SHIFT.parse(options.c))
+
+    best = optimize(div, loss, budget)
+    report: _Report = {"value": best.value, "status": best.status.value, "reason": best.reason}
+    if point:
+        value = bound(div, loss, budget, *point, options.form)
+        report |= {"value": value, "lam": point[0], "c": point[1], "optimum": best.value}
+        if best.status is not Status.INFINITE:
+            report["reason"] = (
+                f"The {options.form} form at this point; the status is the optimum's."
+            )
+            if value == math.inf:
+                report |= {
+                    "status": Status.INFINITE.value,
+                    "reason": why_infinite(div, loss, *point),
+                }
+    elif best.status is not Status.INFINITE:
+        report |= {"lam": best.lam, "c": best.c, "gap": best.gap}
+    return report | {"divergence": div.label, "loss": loss.label, "budget": budget}
+
+
+def _print(report: _Report, as_json: bool) -> None:
+    if as_json:
+        strict = {key: str(x) if x in (math.inf, -math.inf) else x for key, x in report.items()}
+        print(json.dumps(strict, allow_nan=False))
+        return
+    for key, value in report.items():
+        digits = 2 if key == "gap" else 10
+        print(f"{key:<11}{value:.{digits}g}" if isinstance(value, float) else f"{key:<11}{value}")
+
+
+def _serve(port: int | None, address: str) -> None:
+    if port is not None and not 1 <= port <= 65535:
+        raise InputError(f"--port must be between 1 and 65535, got {port}")
+    package = Path(__file__).parent
+    # A wheel carries the app inside the package; a checkout has it next door.
+    folder = package / "_app" if (package / "_app").is_dir() else package.parent
+    sys.argv = ["streamlit", "run", str(folder / "app.py"), f"--server.address={address}"]
+    if port is not None:
+        sys.argv.append(f"--server.port={port}")
+    run_module("streamlit", run_name="__main__")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # not every console can write χ²
+    try:
+        words = _join_negative_numbers(sys.argv[1:] if arguments is None else arguments)
+        options = _parser().parse_args(words)
+        if options.command is None:
+            _serve(options.port, options.address)
+        else:
+            _print(_bound(options), options.json)
+    except (InputError, ConvergenceError) as error:
+        print("fdiv:", *str(error).split(), file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    return 0

@@ -1,0 +1,45 @@
+"""The divergences by name. A new divergence is one class and one entry here."""
+
+from functools import partial
+
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
+from fdiv_core.divergences.kl import KullbackLeibler
+from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
+from fdiv_core.parameters import Entry, Parameter, look_up
+
+_P = Parameter(
+    "p",
+    "p",
+    "Exponent. Above 1, the bound needs a moment of order p/(p − 1); below, a bounded loss",
+    excluded=(0, 1),
+    example=3,
+    slider=(-3, 6),
+)
+_THETA = Parameter(
+    "theta", "θ", "Weight of ν in the mixture", 0, 1, example=0.3, slider=(0.02, 0.98)
+)
+
+_ENTRIES: list[Entry[Divergence]] = [
+    Entry("kl", "Kullback–Leibler", KullbackLeibler),
+    Entry("chi2", "Pearson χ²", partial(Power, 2.0, "Pearson χ²")),
+    Entry("power", "Power", Power, (_P,)),
+    Entry("exp", "Exponential", Exponential),
+    Entry("tv", "Total variation", TotalVariation),
+    Entry("hellinger", "Squared Hellinger", partial(Power, 0.5, "Squared Hellinger")),
+    Entry("reverse_chi2", "Reverse Pearson", partial(Power, -1.0, "Reverse Pearson")),
+    Entry("reverse_kl", "Reverse KL", ReverseKullbackLeibler),
+    Entry("js", "Jensen–Shannon", partial(Lin, 0.5, "Jensen–Shannon")),
+    Entry("lin", "Lin", Lin, (_THETA,)),
+    Entry("vincze_le_cam", "Vincze–Le Cam", VinczeLeCam),
+]
+DIVERGENCES = {entry.name: entry for entry in _ENTRIES}
+
+
+def divergence(name: str, **parameters: float) -> Divergence:
+    """An f-divergence by name.
+
+    >>> divergence("power", p=1.5)
+    <Divergence: Power p = 1.5>
+    """
+    return look_up("divergence", DIVERGENCES, name)(parameters)

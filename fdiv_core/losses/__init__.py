@@ -1,0 +1,1 @@
+"""Loss distributions: named laws and weighted samples."""

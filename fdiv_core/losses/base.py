@@ -1,0 +1,131 @@
+"""What every loss distribution offers."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fdiv_core.arrays import Array
+from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
+from fdiv_core.parameters import CLIP
+
+
+@dataclass(frozen=True)
+class Tail:
+    """What is known exactly about the ends of a law. Finiteness is decided from this alone."""
+
+    index: float = math.inf  # E h₊^k < ∞ exactly when k < index
+    rate: float = math.inf  # E e^(λh) < ∞ exactly when λ < rate
+    lower_index: float = math.inf  # E h₋^k < ∞ exactly when k < lower_index
+    edge: float = 0.0  # π(h > h_max − d) behaves as d^edge; 0 means an atom at h_max
+
+
+def has_moment(order: float, index: float) -> bool:
+    """Whether order < index by more than rounding: p = 1.1 gives q = 10.99999999999999, not 11."""
+    return order * (1 + 1e-15 * max(order, 4)) < index
+
+
+class Loss(ABC):
+    """The law π of a loss h. Build one with `loss` or `empirical`.
+
+    `mean`, `h_max` and `clip` are public; the rest serves the bounds.
+    """
+
+    label: str
+    h_min: float
+    h_max: float
+    tail: Tail
+
+    def clip(self, level: float) -> "Loss":
+        """The law of min(h, level), which has an atom at `level`."""
+        if isinstance(level, float) and level == math.inf:
+            return self
+        level = CLIP.check(level)
+        return self if level >= self.h_max else self._clipped(level)
+
+    @abstractmethod
+    def _clipped(self, level: float) -> "Loss": ...
+
+    @property
+    @abstractmethod
+    def mean(self) -> float:
+        """E_π h. It is +∞ whenever E h₊ is, even if E h₋ is infinite too."""
+
+    @property
+    @abstractmethod
+    def log_top_mass(self) -> float:
+        """log π(h = h_max)."""
+
+    @property
+    @abstractmethod
+    def deviation(self) -> float:
+        """A finite measure of spread: E|h − mean| where that exists."""
+
+    @property
+    @abstractmethod
+    def std(self) -> float:
+        """The standard deviation, possibly +∞."""
+
+    @abstractmethod
+    def quantile(self, probability: float) -> float:
+        """The least x with π(h ≤ x) ≥ probability."""
+
+    @abstractmethod
+    def atoms(self) -> tuple[Array, Array]:
+        """The values that have positive mass, ascending, and their masses."""
+
+    @abstractmethod
+    def mass_around(self, level: float) -> tuple[float, float]:
+        """π(h < level) and π(h = level), where equal means equal up to rounding."""
+
+    @abstractmethod
+    def log_density(self, h: Array) -> Array:
+        """The log density of the continuous part; −∞ where there is none."""
+
+    @abstractmethod
+    def sketch(self) -> "Loss":
+        """A stand-in that is quick enough for pictures; docs/numerics.md states its error."""
+
+    @abstractmethod
+    def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
+        """The means that `integrand` takes, as an array of (means, rows).
+
+        The caller has checked that they are finite. `combine` merges two parts of the law.
+        """
+
+    def log_expect(self, exponent: Callable[[Nodes], Array], shape: Shape) -> Array:
+        """log E e^exponent, without overflow."""
+        logs = self.expect(lambda nodes: [nodes.log_mean_exp(exponent(nodes))], shape, np.logaddexp)
+        return np.asarray(logs[0])
+
+    def upper_norm(self, order: float, level: Array) -> Array:
+        """(E (h − level)₊^order)^(1/order)."""
+        if not has_moment(order, self.tail.index):
+            return np.full_like(level, np.inf)
+        log_moment = self.log_expect(
+            lambda nodes: np.where(nodes.offset > 0, order * nodes.log_offset, -np.inf),
+            Shape(level, kink=np.zeros_like(level), growth=Growth(upper=order)),
+        )
+        return np.exp(log_moment / order)
+
+    @property
+    def bounded(self) -> bool:
+        return math.isfinite(self.h_max)
+
+    @property
+    def has_top_atom(self) -> bool:
+        return self.bounded and self.tail.edge == 0
+
+    @property
+    def centre(self) -> float:
+        """A finite typical value."""
+        return self.mean if math.isfinite(self.mean) else self.quantile(0.5)
+
+    def pilot(self) -> "Loss | None":
+        """A much cheaper loss whose optimum is a good place to start, if that pays."""
+        return None
+
+    def __repr__(self) -> str:
+        return f"<Loss: {self.label}>"

@@ -1,0 +1,239 @@
+"""Double-exponential quadrature in log space; docs/numerics.md explains the method.
+
+`scipy.integrate.tanhsinh` hands the integrand x alone. Here it also needs the distance from x to
+each end and its logarithm, because tails and singularities reach beyond the range of a float.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fdiv_core.arrays import Array, Mask
+from fdiv_core.losses.nodes import Nodes, Rows
+
+NEGLIGIBLE = 38.0  # e^-38 is below rounding
+_TINY, _HUGE = 1e-290, 1e290
+
+
+class Edge(NamedTuple):
+    """A break point, one for each row, in three forms that each keep their own digits."""
+
+    x: Array
+    offset: Array  # x − origin
+    depth: Array  # top − x
+
+    def ordered_with(self, other: "Edge") -> tuple["Edge", "Edge"]:
+        """The earlier and the later of the two, row by row."""
+        tied = np.abs(self.x - other.x) < 1e-15 * np.abs(self.x)
+        later = np.where(tied, self.offset >= other.offset, self.x >= other.x)
+        return Edge(*np.where(later, other, self)), Edge(*np.where(later, self, other))
+
+
+class _Steps(NamedTuple):
+    """Nodes on a piece of unit length (or unit scale, if it is infinite)."""
+
+    at_start: Mask  # which end each node is measured from
+    signed: Array  # the distance from that end, signed
+    log_distance: Array
+    log_weight: Array
+    coarse: Array  # weight multipliers that give the rule with twice the step
+
+
+def _abscissae(level: int, before: float, after: float) -> tuple[Array, Array, Array]:
+    """y = π sinh τ at even steps of τ, from −before to after; each level reaches further."""
+    step = 2.0**-level / 8
+    extra = 0.35 * max(level - 1, 0)
+    first, last = (math.ceil((math.asinh(y / math.pi) + extra) / step) for y in (before, after))
+    index = np.arange(-first, last + 1)
+    tau = index * step
+    return math.pi * np.sinh(tau), np.log(math.pi * step * np.cosh(tau)), 2.0 * (index % 2 == 0)
+
+
+@lru_cache(maxsize=64)
+def _finite_steps(level: int, before: int, after: int, centre: int) -> _Steps:
+    y, log_dy, coarse = _abscissae(level, before + centre, after - centre)
+    y += centre
+    from_start, from_end = -np.logaddexp(0, -y), -np.logaddexp(0, y)
+    log_distance = np.minimum(from_start, from_end)
+    signed = np.where(y <= 0, 1, -1) * np.exp(log_distance)
+    return _Steps(y <= 0, signed, log_distance, from_start + from_end + log_dy, coarse)
+
+
+@lru_cache(maxsize=64)
+def _infinite_steps(level: int, reach: int, direction: int, slow_decay: float) -> _Steps:
+    y, log_dy, coarse = _abscissae(level, NEGLIGIBLE, reach)
+    if slow_decay:
+        # Far out the integrand is exactly C e^(−decay · y). Saying so avoids the cancellation
+        # of two huge exponents when a moment is close to its threshold.
+        held = np.minimum(y, 2000.0)
+        y, log_dy = held, log_dy - slow_decay * (y - held)
+    return _Steps(np.full(y.size, direction > 0), direction * np.exp(y), y, y + log_dy, coarse)
+
+
+@dataclass
+class Piece:
+    """Nodes between two edges. It is a `Position` for the family's log density."""
+
+    start: Edge
+    end: Edge
+    unit: Array
+    steps: _Steps
+    headroom: float  # from the top to the end of the unclipped support
+
+    @classmethod
+    def finite(
+        cls,
+        start: Edge,
+        end: Edge,
+        headroom: float,
+        level: int,
+        reach: tuple[float, float],
+        centre: float,
+    ) -> "Piece":
+        """`reach` and `centre` are in units of log((x − start) / (end − x))."""
+        from_top = start.depth < np.abs(start.x)
+        width = np.maximum(np.where(from_top, start.depth - end.depth, end.x - start.x), 0)
+        steps = _finite_steps(level, math.ceil(reach[0]), math.ceil(reach[1]), round(centre))
+        return cls(start, end, width, steps, headroom)
+
+    @classmethod
+    def infinite(
+        cls, edge: Edge, direction: int, unit: Array, level: int, reach: float, slow_decay: float
+    ) -> "Piece":
+        steps = _infinite_steps(level, math.ceil(reach), direction, slow_decay)
+        return cls(edge, edge, unit, steps, math.inf)
+
+    def _from_ends(self, at_start: Array, at_end: Array) -> Array:
+        if self.start is self.end:
+            return at_start[:, None]
+        return np.where(self.steps.at_start, at_start[:, None], at_end[:, None])
+
+    @cached_property
+    def _travel(self) -> Array:
+        return self.unit[:, None] * self.steps.signed
+
+    def _log(self, distance: Array) -> Array:
+        """The log of a distance, which is the travel itself wherever it leaves the floats."""
+        size = np.abs(distance)
+        if size.min() > _TINY and size.max() < _HUGE:
+            return np.log(size)
+        log_travel = np.log(self.unit)[:, None] + self.steps.log_distance
+        lost = (size == np.inf) | ((size < _TINY) & (size == np.abs(self._travel)))
+        return np.where(lost, log_travel, np.log(size))
+
+    @cached_property
+    def x(self) -> Array:
+        return self._from_ends(self.start.x, self.end.x) + self._travel
+
+    @cached_property
+    def offset(self) -> Array:
+        return self._from_ends(self.start.offset, self.end.offset) + self._travel
+
+    @cached_property
+    def depth(self) -> Array:
+        return self._from_ends(self.start.depth, self.end.depth) - self._travel
+
+    @cached_property
+    def log_x(self) -> Array:
+        return self._log(self.x)
+
+    @property
+    def log_offset(self) -> Array:
+        return self._log(self.offset)
+
+    @property
+    def log_depth(self) -> Array:
+        return self._log(self.depth)
+
+    @property
+    def log_room(self) -> Array:
+        return self._log(self.depth + self.headroom)
+
+    def log_weight(self, log_density: Callable[["Piece"], Array]) -> Array:
+        logs = log_density(self) + self.steps.log_weight
+        logs += np.log(self.unit)[:, None]
+        logs[self.unit == 0] = -np.inf
+        return logs
+
+
+@dataclass
+class Atom:
+    """One exact node in each row."""
+
+    offset: Array
+    depth: Array
+    log_mass: Array
+
+    @property
+    def log_offset(self) -> Array:
+        return np.log(np.abs(self.offset))
+
+    @property
+    def log_depth(self) -> Array:
+        return np.log(self.depth)
+
+
+class RuleNodes(Nodes):
+    """Nodes that check each mean against the rule with twice the step.
+
+    The parts are in standard units; `scale` brings distances back to the units of h.
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        pieces: list[tuple[Piece, Array]],
+        atoms: list[Atom],
+        scale: float,
+        tolerance: float,
+    ):
+        self._parts: list[Piece | Atom] = [*(piece for piece, _ in pieces), *atoms]
+        self._scale = scale
+        self._tolerance = tolerance
+        self.log_weight = np.hstack([*(logs for _, logs in pieces), *(a.log_mass for a in atoms)])
+        coarse = np.concatenate([*(piece.steps.coarse for piece, _ in pieces), np.ones(len(atoms))])
+        self._fine_and_coarse = np.stack([np.ones_like(coarse), coarse], axis=1)
+        super().__init__(
+            rows,
+            scale * self._joined("offset"),
+            np.exp(self.log_weight),
+            lambda: scale * self._joined("depth"),
+        )
+        self.unresolved = np.zeros(len(self.offset), dtype=bool)
+
+    def _joined(self, field: str) -> Array:
+        return np.hstack([getattr(part, field) for part in self._parts])
+
+    @cached_property
+    def log_offset(self) -> Array:
+        return self._joined("log_offset") + math.log(self._scale)
+
+    @cached_property
+    def log_depth(self) -> Array:
+        return self._joined("log_depth") + math.log(self._scale)
+
+    def mean(self, values: Array, *, rough: bool = False) -> Array:
+        return self.total(self.weight * values, rough=rough)
+
+    def total(self, terms: Array, *, rough: bool = False) -> Array:
+        return self._checked_total(terms, math.inf if rough else self._tolerance)
+
+    def _total_below_peak(self, terms: Array, peak: Array) -> Array:
+        # The exponents carry rounding errors in proportion to their size.
+        return self._checked_total(terms, self._tolerance * np.maximum(np.abs(peak) * 1e-2, 1))
+
+    def _checked_total(self, terms: Array, tolerance: Array | float) -> Array:
+        fine, coarse = (terms @ self._fine_and_coarse).T
+        if np.isnan(fine).any() or np.isnan(coarse).any():
+            # A node without weight adds nothing, even where the integrand is infinite.
+            terms = np.where(np.isnan(terms) & (self.weight == 0), 0, terms)
+            fine = terms.sum(axis=-1)
+            coarse = terms @ self._fine_and_coarse[:, 1]
+        error = np.abs(fine - coarse)
+        if (error > tolerance * np.abs(fine)).any():
+            self.unresolved |= error > tolerance * np.abs(terms).sum(axis=-1)
+        return np.asarray(fine)

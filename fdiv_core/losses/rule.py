@@ -1,0 +1,123 @@
+"""Where to cut a law's support into pieces, and how far each piece's nodes must reach."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from fdiv_core.arrays import Array
+from fdiv_core.losses.families import Family
+from fdiv_core.losses.nodes import Growth, Rows, Shape
+from fdiv_core.losses.quadrature import NEGLIGIBLE, Atom, Edge, Piece, RuleNodes
+
+_POLE_REACH = 42.0  # the solver takes c this many powers of e towards h_max
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Quadrature for min(loc + scale · X, h_max). Pieces are in the standard units of X."""
+
+    family: Family
+    loc: float
+    scale: float
+    h_max: float
+    top: float  # h_max in standard units
+    log_atom: float | None  # the mass that clipping puts there
+    tolerance: float
+
+    def nodes(self, shape: Shape, rows: Rows, level: int) -> RuleNodes:
+        edges = self._edges(shape, rows)
+        rate = 0.0 if shape.rate is None else self.scale * float(shape.rate[rows].max())
+        pieces = []
+        for a, b in pairwise(edges):
+            if (a.offset < b.offset).any() or (a.x < b.x).any():
+                piece = self._piece(a, b, level, shape.growth, rate)
+                pieces.append((piece, piece.log_weight(self.family.log_density)))
+        atoms = []
+        if self.log_atom is not None:
+            log_mass = np.full((edges[0].x.size, 1), self.log_atom)
+            atoms.append(Atom(edges[-1].offset[:, None], np.zeros_like(log_mass), log_mass))
+        if shape.kink is not None and shape.flat_below:
+            log_weights = [logs for _, logs in pieces] + [atom.log_mass for atom in atoms]
+            atoms.append(self._atom_below(edges[0], log_weights))
+        # Deep levels face rounding noise in the integrand, not the error of the rule.
+        tolerance = self.tolerance * min(2.0 ** max(level - 3, 0), 32)
+        return RuleNodes(rows, pieces, atoms, self.scale, tolerance)
+
+    @property
+    def _falls_from_low(self) -> bool:
+        """Whether the bulk sits against the lower end, so that a break at the median is idle."""
+        median, width = self.family.bulk
+        return 0.3 * width < median - self.family.low < 0.64 * width
+
+    def _edges(self, shape: Shape, rows: Rows) -> list[Edge]:
+        origin = (shape.origin[rows] - self.loc) / self.scale
+        origin_depth = (self.h_max - shape.origin[rows]) / self.scale
+        near_top = np.abs(origin_depth) < np.abs(origin)
+
+        def edge_at(x: Array | float) -> Edge:
+            points = np.minimum(x, np.full_like(origin, self.top))
+            depth = self.top - points
+            return Edge(points, np.where(near_top, origin_depth - depth, points - origin), depth)
+
+        median, width = self.family.bulk
+        edges = [edge_at(self.family.low)]
+        if median > self.family.low and not self._falls_from_low:
+            edges.append(edge_at(median))
+        if shape.rate is not None and self.family.mode_tilted_by is not None:
+            mode = self.family.mode_tilted_by(self.scale * shape.rate[rows])
+            if mode.max() > median + 3 * width:
+                edges.append(edge_at(np.clip(mode, median, 1e300)))
+        if shape.kink is not None:
+            offset = np.minimum(shape.kink[rows] / self.scale, origin_depth)
+            kink = Edge(origin + offset, offset, origin_depth - offset)
+            if shape.flat_below:
+                edges = [edge.ordered_with(kink)[1] for edge in edges]
+            else:
+                edges.append(edges[0].ordered_with(kink)[1])
+                if len(edges) == 3:
+                    edges[1:] = edges[1].ordered_with(edges[2])
+        return [*edges, edge_at(self.top)]
+
+    def _atom_below(self, start: Edge, log_weights: list[Array]) -> Atom:
+        """All the mass below the kink, as one node at −∞."""
+        mass = np.zeros_like(start.x)
+        if (start.x > self.family.low).any():
+            mass = self.family.cdf(start.x)
+        if (pinched := start.depth < 1e-4 * np.abs(start.x)).any():
+            # So close to the top, x has too few digits for the distribution function.
+            above = sum(np.exp(logs).sum(axis=1) for logs in log_weights)
+            mass = np.where(pinched & (mass > 1e-3), np.maximum(1 - above, 0), mass)
+        far = np.full((mass.size, 1), np.inf)
+        return Atom(-far, far, np.log(mass)[:, None])
+
+    def _piece(self, a: Edge, b: Edge, level: int, growth: Growth, rate: float) -> Piece:
+        median, width = self.family.bulk
+        tail = self.family.tail
+        if math.isinf(b.x[0]):
+            decay = tail.index - growth.upper
+            slow = decay if decay < 1e-4 and not growth.logarithmic else 0.0
+            return Piece.infinite(a, 1, width + np.abs(a.x - median), level, _reach(decay), slow)
+        if math.isinf(a.x[0]):
+            reach = _reach(tail.lower_index - growth.lower)
+            return Piece.infinite(b, -1, width + np.abs(b.x - median), level, reach, 0.0)
+
+        length = max(float((b.x - a.x).max()), 0.0)
+        stretch = math.log1p(min(length / width, 1e300))
+        layer = math.log1p(min(rate * length, 1e300))  # e^(rate · x) lives this close to the end
+        if layer > 32:
+            level = max(level, math.ceil(math.log2(layer / 16)))
+        upper_power = ((self.log_atom is None and tail.edge) or 1.0) + growth.edge
+        reaches = (
+            NEGLIGIBLE / min(self.family.lower_edge, 1.0) + stretch,
+            NEGLIGIBLE / min(upper_power, 1.0) + max(stretch, layer) + _POLE_REACH * growth.pole,
+        )
+        bulk_first = float(a.x.min()) >= median or self._falls_from_low
+        centre = stretch / 2 * (-1 if bulk_first else 1)
+        return Piece.finite(a, b, self.family.high - self.top, level, reaches, centre)
+
+
+def _reach(decay: float) -> float:
+    """How far in log x an integrand that decays as x^−decay still counts."""
+    return 4 + (NEGLIGIBLE + 4) / decay if math.isfinite(decay) else NEGLIGIBLE

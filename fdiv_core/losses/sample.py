@@ -1,0 +1,163 @@
+"""Losses with finitely many values."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdiv_core.arrays import Array, Mask, as_vector, quietly, require
+from fdiv_core.errors import InputError
+from fdiv_core.losses.base import Loss, Tail
+from fdiv_core.losses.nodes import Integrand, Nodes, Shape
+from fdiv_core.losses.summary import spread_to_knots, thin_bulk
+
+# Temporaries of this many floats stay in the processor's cache, and memory stays level.
+_BLOCK = 12_288
+_PILOT_FROM = 50_000
+
+
+class Sample(Loss):
+    """Values with positive weights that sum to 1. `weights=None` means equal weights."""
+
+    tail = Tail()
+
+    def __init__(self, values: Array, weights: Array | None = None, label: str | None = None):
+        self.values = values
+        self.weights = weights
+        self.label = label or f"a sample of {values.size:,} value{'s' * (values.size > 1)}"
+        self.h_min = float(values.min())
+        self.h_max = float(values.max())
+
+    def _clipped(self, level: float) -> Loss:
+        label = f"{self.label} clipped at {level:g}"
+        return Sample(np.minimum(self.values, level), self.weights, label)
+
+    def _blocks(self) -> Iterator[tuple[Array, Array]]:
+        for start in range(0, self.values.size, _BLOCK):
+            values = self.values[start : start + _BLOCK]
+            if self.weights is None:
+                yield values, self._equal_weights[: values.size]
+            else:
+                yield values, self.weights[start : start + _BLOCK]
+
+    @cached_property
+    def _equal_weights(self) -> Array:
+        return np.full(min(self.values.size, _BLOCK), 1 / self.values.size)
+
+    @cached_property
+    def mean(self) -> float:
+        mean = math.fsum(values @ weights for values, weights in self._blocks())
+        return min(max(mean, self.h_min), self.h_max)
+
+    @cached_property
+    @quietly
+    def _spreads(self) -> tuple[float, float]:
+        unit = (self.h_max - self.h_min) or 1.0  # keeps squares in range
+        absolute = squared = 0.0
+        for values, weights in self._blocks():
+            distance = np.abs(values - self.mean)
+            distance /= unit
+            absolute += float(distance @ weights)
+            distance *= distance
+            squared += float(distance @ weights)
+        return unit * absolute, unit * math.sqrt(squared)
+
+    @property
+    def deviation(self) -> float:
+        return self._spreads[0]
+
+    @property
+    def std(self) -> float:
+        return self._spreads[1]
+
+    def _mass(self, chosen: Mask) -> float:
+        if self.weights is None:
+            return int(np.count_nonzero(chosen)) / self.values.size
+        return float(self.weights[chosen].sum())
+
+    def mass_around(self, level: float) -> tuple[float, float]:
+        return self._mass(self.values < level), self._mass(self.values == level)
+
+    @cached_property
+    def log_top_mass(self) -> float:
+        mass = self._mass(self.values == self.h_max)
+        return math.log(mass) if mass < 0.5 else math.log1p(-self._mass(self.values < self.h_max))
+
+    def quantile(self, probability: float) -> float:
+        if self.weights is None:
+            rank = min(max(math.ceil(probability * self.values.size), 1), self.values.size) - 1
+            return float(np.partition(self.values, rank)[rank])
+        values, masses = self.atoms()
+        return float(values[np.searchsorted(masses[:-1].cumsum(), probability)])
+
+    def atoms(self) -> tuple[Array, Array]:
+        if self.weights is None:
+            values, counts = np.unique(self.values, return_counts=True)
+            return values, counts / self.values.size
+        values, positions = np.unique(self.values, return_inverse=True)
+        return values, np.bincount(positions, self.weights).astype(np.float64)
+
+    def log_density(self, h: Array) -> Array:
+        return np.full_like(h, -np.inf)
+
+    def sketch(self) -> Loss:
+        return self._sketch
+
+    @cached_property
+    def _sketch(self) -> Loss:
+        return Sample(*spread_to_knots(*self.atoms()), self.label)
+
+    def pilot(self) -> Loss | None:
+        if self.values.size < _PILOT_FROM:
+            return None
+        return Sample(*thin_bulk(self.values, self.weights, self.mean))
+
+    def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
+        origin = shape.origin
+        step = max(_BLOCK // self.values.size, 1)
+        results = []
+        for start in range(0, origin.size, step):
+            rows = slice(start, start + step)
+            parts = [
+                integrand(
+                    Nodes(
+                        rows,
+                        values - origin[rows, None],
+                        weights,
+                        partial(np.subtract, self.h_max, values),
+                    )
+                )
+                for values, weights in self._blocks()
+            ]
+            results.append(combine.reduce(parts) if len(parts) > 1 else np.array(parts[0]))
+        return np.concatenate(results, axis=1) if len(results) > 1 else results[0]
+
+
+@quietly
+def empirical(values: ArrayLike, weights: ArrayLike | None = None) -> Loss:
+    """The loss that takes each of `values`, with equal or given weights.
+
+    Weights are normalised, and values of weight zero are dropped.
+
+    >>> empirical([1, 2, 100], weights=[1, 1, 0]).h_max
+    2.0
+    """
+    points = as_vector("values", values)
+    require("values", points, np.isfinite(points), "finite")
+    if weights is None:
+        sample = Sample(points.copy())  # the caller may go on to change its array
+    else:
+        masses = as_vector("weights", weights)
+        if masses.size != points.size:
+            raise InputError(f"weights must be one a value: got {masses.size} for {points.size}")
+        require("weights", masses, np.isfinite(masses) & (masses >= 0), "finite and ≥ 0")
+        if not masses.any():
+            raise InputError("weights must not all be zero")
+        kept = masses > 0
+        masses = masses[kept] / masses.max()
+        sample = Sample(points[kept], np.maximum(masses / masses.sum(), math.ulp(0.0)))
+    if math.isinf(sample.h_max - sample.h_min):
+        raise InputError("values must span less than 1.8e308")
+    return sample

@@ -1,0 +1,135 @@
+"""The best bound, which is the worst-case mean, with the ν* that reaches it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fdiv_core.arrays import Array, as_reals, float_if_scalar, quietly
+from fdiv_core.bounds import check_case, why_infinite
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.needs import least_power
+from fdiv_core.divergences.tilt import Solution
+from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.parameters import BUDGET
+from fdiv_core.solver import solve
+
+
+class Status(StrEnum):
+    ATTAINED = "attained"
+    BOUNDARY = "boundary"
+    SATURATED = "saturated"
+    INFINITE = "infinite"
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """ν* = density · π, plus a mass `atom` at h_max when π has no atom there to carry it."""
+
+    atom: float
+    _ratio: Callable[[Array], Array] = field(repr=False)
+
+    @quietly
+    def density(self, h: ArrayLike) -> Any:
+        """dν*/dπ at the losses `h`, and 0 above h_max."""
+        return float_if_scalar(self._ratio(as_reals("h", h)))
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The result of `optimize`. Where no finite (λ, c) is best, `lam` and `c` are limits."""
+
+    value: float
+    lam: float
+    c: float
+    gap: float  # the dual value minus the mean of a feasible ν
+    status: Status
+    reason: str
+    nu: WorstCase | None = field(repr=False, compare=False)  # None when the status is infinite
+
+
+def optimize(div: Divergence, loss: Loss, budget: float) -> Optimum:
+    """The least bound over (λ, c), which equals sup {E_ν h : D_f(ν, π) ≤ budget}.
+
+    >>> from fdiv_core import divergence, loss
+    >>> best = optimize(divergence("chi2"), loss("pareto", alpha=3), 0.1)
+    >>> round(best.value, 9), best.status.value
+    (1.773861279, 'attained')
+    """
+    check_case(div, loss)
+    return optimize_each(div, loss, [BUDGET.check(budget)])[0]
+
+
+@quietly
+def optimize_each(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list[Optimum]:
+    """`optimize` at many budgets, sharing each pass over the loss."""
+    known = [_without_search(div, loss, budget) for budget in budgets]
+    open_budgets = [budget for budget, best in zip(budgets, known, strict=True) if best is None]
+    solutions = iter(solve(div, loss, open_budgets))
+    return [best or _from_solution(loss, next(solutions)) for best in known]
+
+
+def _without_search(div: Divergence, loss: Loss, budget: float) -> Optimum | None:
+    if loss.bounded and budget >= div.saturating_budget(loss.log_top_mass) * (1 - 1e-15):
+        reason = "The budget is enough to move all the mass to the largest loss."
+        nu = _worst_case(loss, np.zeros_like, 1.0)
+        return Optimum(loss.h_max, math.inf, loss.h_max, 0.0, Status.SATURATED, reason, nu)
+    if not has_moment(1, loss.tail.index):
+        return _infinite(
+            f"{loss.label} has no finite mean, so no divergence gives a finite bound. "
+            "Clip the loss."
+        )
+    if budget == 0:
+        reason = "A budget of 0 allows only ν = π, so the worst case is the mean."
+        return _at_the_mean(div, loss, reason)
+    if not div.need.met_by(loss):
+        remedy = f"Clip the loss, or take a power p > {least_power(loss):.6g}."
+        return _infinite(f"{why_infinite(div, loss, 1.0, 0.0)} {remedy}")
+    if budget == math.inf:
+        return _infinite(f"The budget is infinite and {loss.label} has no upper limit.")
+    if div.sinks(loss):
+        reason = f"The lower tail of {loss.label} is so heavy that every ν allowed has mean −∞."
+        return _at_the_mean(div, loss, reason)
+    return None
+
+
+def _infinite(reason: str) -> Optimum:
+    return Optimum(math.inf, 0.0, math.inf, 0.0, Status.INFINITE, reason, None)
+
+
+def _at_the_mean(div: Divergence, loss: Loss, reason: str) -> Optimum:
+    c = math.inf if div.has_pole else -math.inf
+    nu = _worst_case(loss, np.ones_like, 0.0)
+    return Optimum(loss.mean, 0.0, c, 0.0, Status.ATTAINED, reason, nu)
+
+
+def _from_solution(loss: Loss, found: Solution) -> Optimum:
+    nu = _worst_case(loss, found.ratio, found.pile)
+    if found.pile and not loss.has_top_atom:
+        status = Status.BOUNDARY
+        reason = (
+            "The best c is on the edge of the domain: the worst case piles "
+            f"{100 * found.pile:.3g}% of its mass on the largest loss."
+        )
+    else:
+        status = Status.ATTAINED
+        reason = "A reweighting ν* of π spends the whole budget and has exactly this mean."
+    value = min(max(found.dual, loss.mean), loss.h_max)
+    return Optimum(value, found.lam, found.c, max(value - found.primal, 0.0), status, reason, nu)
+
+
+def _worst_case(loss: Loss, ratio: Callable[[Array], Array], pile: float) -> WorstCase:
+    carried = loss.has_top_atom and loss.log_top_mass > -700
+    boost = pile * math.exp(-loss.log_top_mass) if carried else 0.0
+    return WorstCase(0.0 if carried else pile, partial(_ratio_up_to, ratio, loss.h_max, boost))
+
+
+def _ratio_up_to(ratio: Callable[[Array], Array], h_max: float, boost: float, h: Array) -> Array:
+    if not h.size:
+        return h
+    return np.where(h > h_max, 0.0, ratio(np.minimum(h, h_max)) + boost * (h == h_max))

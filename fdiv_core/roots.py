@@ -1,0 +1,44 @@
+"""Safeguarded Newton steps, taken one at a time so that many searches can share each pass.
+
+SciPy's solvers own the loop and need a bracket up front; here an evaluation is a pass over the
+data, and most searches end before they have a bracket.
+"""
+
+import math
+
+
+class RootSearch:
+    """Closes in on the root of an increasing function, between `low` and `high`."""
+
+    def __init__(self, low: float, high: float, radius: float):
+        self.low, self.high = low, high
+        self._low_seen = self._high_seen = False
+        self._radius = radius
+        self._last_move = self._move_before = math.inf
+
+    def advance(self, x: float, is_below: bool, newton_step: float) -> float:
+        """The next x to try. `newton_step` may be NaN, infinite or plain wrong."""
+        if is_below:
+            self.low, self._low_seen = x, True
+        else:
+            self.high, self._high_seen = x, True
+        direction = 1.0 if is_below else -1.0
+        move = newton_step * direction
+        stalls = not 0 < move <= 0.7 * self._move_before
+
+        if self._low_seen and self._high_seen:
+            if stalls or move >= self.high - self.low:
+                move = (self.high - self.low) / 2
+        else:
+            if stalls and move > 0:
+                move = max(move, 2 * self._last_move)
+            if not 0 < move < self._radius:
+                move = self._radius
+                self._radius *= 2
+        self._move_before, self._last_move = self._last_move, move
+        return min(max(x + direction * move, self.low), self.high)
+
+    def has_narrowed(self, relative: float, least_size: float = 0.0) -> bool:
+        """Whether the root is bracketed to this relative width."""
+        width = relative * max(abs(self.low), abs(self.high), least_size)
+        return self._low_seen and self._high_seen and self.high - self.low <= width

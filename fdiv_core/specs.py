@@ -1,0 +1,58 @@
+"""`name:key=value,key=value`, the way the command line and links name a divergence or a loss."""
+
+import reprlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from fdiv_core.errors import InputError
+from fdiv_core.parameters import Entry, look_up
+
+_Built = TypeVar("_Built")
+
+
+def exact_text(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value)).removesuffix(".0").replace("e+", "e")
+
+
+@dataclass(frozen=True)
+class Spec(Generic[_Built]):
+    """A catalogue entry with a value for each parameter. It is hashable, so it can key a cache."""
+
+    entry: Entry[_Built]
+    values: tuple[tuple[str, float], ...]
+
+    @classmethod
+    def of(cls, entry: Entry[_Built], **values: float) -> "Spec[_Built]":
+        return cls(entry, tuple((entry.examples | values).items()))
+
+    @classmethod
+    def parse(cls, kind: str, catalogue: Mapping[str, Entry[_Built]], text: str) -> "Spec[_Built]":
+        name, _, rest = text.partition(":")
+        entry = look_up(kind, catalogue, name.strip().lower())
+        given: dict[str, float] = {}
+        for pair in rest.split(",") if rest.strip() else []:
+            key, equals, value = (part.strip() for part in pair.partition("="))
+            if not equals or key in given:
+                raise InputError(
+                    f"{kind} parameters must each appear once, as name=value; "
+                    f"got {reprlib.repr(pair)}"
+                )
+            given[key] = entry.parameter(key).parse(value)
+        entry(given)  # refuses a missing parameter
+        return cls.of(entry, **given)
+
+    def changed(self, name: str, value: float) -> "Spec[_Built]":
+        return Spec.of(self.entry, **(dict(self.values) | {name: value}))
+
+    def build(self) -> _Built:
+        return self.entry(dict(self.values))
+
+    def __str__(self) -> str:
+        pairs = [
+            f"{name}={exact_text(value)}"
+            for parameter, (name, value) in zip(self.entry.parameters, self.values, strict=True)
+            if not (parameter.optional and value == parameter.example)
+        ]
+        return ":".join(filter(None, [self.entry.name, ",".join(pairs)]))
