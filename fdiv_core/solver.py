@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from fdiv_core.arrays import Array
+from fdiv_core.arrays import Array, quietly
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Points, Solution
 from fdiv_core.errors import ConvergenceError
@@ -373,6 +373,7 @@ def _pilot_starts(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Sequ
     return [None] * len(budgets)
 
 
+@quietly
 def valley(div: Divergence, loss: Loss, lam: Array) -> Array:
     """c*(λ), which minimises both forms at each λ, whatever the budget."""
     exact = div.exact_valley(loss, lam)

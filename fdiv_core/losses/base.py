@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdiv_core.arrays import Array
+from fdiv_core.arrays import Array, quietly
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 from fdiv_core.parameters import CLIP
 
@@ -100,6 +100,7 @@ class Loss(ABC):
         logs = self.expect(lambda nodes: [nodes.log_mean_exp(exponent(nodes))], shape, np.logaddexp)
         return np.asarray(logs[0])
 
+    @quietly
     def upper_norm(self, order: float, level: Array) -> Array:
         """(E (h − level)₊^order)^(1/order)."""
         if not has_moment(order, self.tail.index):

@@ -152,6 +152,7 @@ class Law(Loss):
         inside = (x > self.family.low) & (x < self._top)
         return np.where(inside, self.family.log_density(at) - math.log(self.scale), -np.inf)
 
+    @quietly
     def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
         return self._refine(integrand, shape, self._level_for_power(shape.growth.upper))[0]
 

@@ -1,0 +1,1 @@
+"""The app. Imports run views → ui → figures → analysis → fdiv_core."""

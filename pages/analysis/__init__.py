@@ -1,0 +1,1 @@
+"""Which numbers each picture needs, and in what window. No Streamlit and no Plotly."""

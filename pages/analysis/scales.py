@@ -1,0 +1,37 @@
+"""Axes for quantities that span many magnitudes on both sides of a point."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fdiv_core import Loss
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Linear within `width` of `centre`, and logarithmic beyond."""
+
+    centre: float
+    width: float
+
+    def position(self, value: Any) -> Any:
+        return np.arcsinh((value - self.centre) / self.width)
+
+    def value(self, position: Any) -> Any:
+        return self.centre + self.width * np.sinh(position)
+
+
+def spread_of(loss: Loss) -> float:
+    """A positive length in the units of the loss, even for a constant one."""
+    return loss.deviation or abs(loss.centre) or 1.0
+
+
+def rounded(value: float, within: float) -> float:
+    """`value` without the digits that are smaller than `within`."""
+    return float(round(value, -math.floor(math.log10(within)))) + 0.0
+
+
+def significant(value: float, digits: int = 2) -> float:
+    return float(f"{value:.{digits}g}")

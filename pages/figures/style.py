@@ -1,0 +1,158 @@
+"""Colours, line styles and the parts that all figures share.
+
+Figures are plain dictionaries, because `go.Figure` spends longer validating than the core spends
+computing; a test validates them instead. A colour `var(--name)` is defined in board.css, for
+light and dark.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fdiv_core.arrays import Array, quietly
+from fdiv_core.divergences.catalogue import DIVERGENCES
+from pages.analysis.scales import Warp
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+Line = dict[str, Any]
+
+INK, MUTED, GRID, PAPER = "var(--ink)", "var(--muted)", "var(--grid)", "var(--paper)"
+SHIFT, MOMENT, PRICE = "var(--shift)", "var(--moment)", "var(--price)"
+OPTIMUM, INFINITE = "var(--optimum)", "var(--infinite)"
+
+POINT = {"symbol": "circle", "size": 12, "color": INK, "line": {"color": PAPER, "width": 2}}
+STAR = {"symbol": "star", "size": 16, "color": OPTIMUM, "line": {"color": INK, "width": 1}}
+FORM_LINES = {
+    "plain": {"color": INK, "width": 2.2},
+    "refined": {"color": "var(--refined)", "width": 2.2, "dash": "7px,3px"},
+}
+ROW_LINES = [
+    {"color": "var(--closed)", "width": 2, "dash": "2px,3px"},
+    {"color": "var(--closed)", "width": 1.2, "dash": "8px,3px,2px,3px"},
+]
+MEAN_LINE = {"color": MUTED, "width": 1.2, "dash": "4px,4px"}
+MEAN_NAME = "E<sub>π</sub> h"
+
+_HUES = 6
+_DASHES = ["solid", "9px,3px", "3px,3px"]
+
+
+def divergence_line(name: str) -> Line:
+    """A divergence's colour and dash, which follow from its place in the catalogue."""
+    dash, hue = divmod(list(DIVERGENCES).index(name), _HUES)
+    return {"color": f"var(--hue-{hue})", "width": 2.6, "dash": _DASHES[dash % len(_DASHES)]}
+
+
+def number(value: float, digits: int = 7) -> str:
+    return f"{value:.{digits}g}".replace("inf", "∞").replace("-", "−")
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "standoff": 6},
+        "gridcolor": GRID,
+        "linecolor": MUTED,
+        "showline": True,
+        "zeroline": False,
+        "ticks": "outside",
+        "ticklen": 3,
+        "tickcolor": MUTED,
+        "exponentformat": "power",
+        **more,
+    }
+
+
+def log_axis(title: str, span: tuple[float, float], **more: Any) -> dict[str, Any]:
+    return axis(title, type="log", range=[math.log10(end) for end in span], **more)
+
+
+def figure(title: str, traces: list[Trace], warps: dict[str, Warp], **layout: Any) -> Figure:
+    """`warps` names the axes whose coordinates are positions; the board writes their ticks."""
+    return {
+        "data": traces,
+        "layout": {
+            "title": {
+                "text": title,
+                "x": 0,
+                "xanchor": "left",
+                "y": 1,
+                "yanchor": "top",
+                "pad": {"t": 6, "l": 2},
+                "font": {"size": 15, "weight": 600},
+            },
+            "font": {"color": INK, "size": 12.5, "family": "var(--font)"},
+            "paper_bgcolor": PAPER,
+            "plot_bgcolor": PAPER,
+            "margin": {"l": 60, "r": 12, "b": 42},  # the board adds what the legend needs
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1.005,
+                "itemwidth": 30,
+                "yanchor": "bottom",
+                "bgcolor": "rgba(0,0,0,0)",
+                "font": {"size": 12},
+                "tracegroupgap": 0,
+            },
+            "hovermode": "closest",
+            "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},
+            "modebar": {"bgcolor": PAPER, "color": MUTED, "activecolor": INK},
+            "meta": {"warps": {name: vars(warp) for name, warp in warps.items()}},
+            **layout,
+        },
+    }
+
+
+def mark(uid: str, name: str | None = None, **style: Any) -> Trace:
+    """A trace whose coordinates the board fills in, and keeps up to date during a drag."""
+    mode = "markers" if "marker" in style else "lines"
+    hover = {} if "hovertemplate" in style else {"hoverinfo": "skip"}
+    return {"uid": uid, "name": name or "", "showlegend": bool(name), "mode": mode} | hover | style
+
+
+def shade(uid: str, name: str | None = None, colour: str = INFINITE, **more: Any) -> Trace:
+    return mark(uid, name, fill="toself", fillcolor=colour, line={"width": 0}, **more)
+
+
+@quietly
+def curve(
+    uid: str,
+    name: str,
+    line: Line,
+    x: tuple[str, Array, Warp | None],
+    y: tuple[str, Array, Warp | None],
+    **more: Any,
+) -> Trace:
+    """A line whose hover shows true values, whatever the axes. Each of x and y is (symbol, values,
+    warp)."""
+    x_at, y_at = (values if warp is None else warp.position(values) for _, values, warp in (x, y))
+    hover = f"{x[0]} = %{{customdata[0]:.6~g}}<br>{y[0]} = %{{customdata[1]:.7~g}}<extra></extra>"
+    return {
+        **mark(uid, name, line=line, hovertemplate=hover),
+        "x": x_at,
+        "y": y_at,
+        "customdata": np.column_stack([x[1], y[1]]),
+        **more,
+    }
+
+
+def level(uid: str, name: str, line: Line, x: Any, value: float, warp: Warp, **more: Any) -> Trace:
+    """A horizontal line at `value`."""
+    hover = f"{name} = {number(value)}<extra></extra>"
+    across = np.asarray(x, dtype=np.float64)
+    y = np.full_like(across, warp.position(value))
+    return mark(uid, name, line=line, x=across, y=y, hovertemplate=hover) | more
+
+
+def note(text: str, x: float, y: float, **more: Any) -> dict[str, Any]:
+    """An annotation at a fraction of the plotting area, unless `more` says otherwise."""
+    return {
+        "text": text,
+        "x": x,
+        "y": y,
+        "xref": "paper",
+        "yref": "paper",
+        "showarrow": False,
+    } | more

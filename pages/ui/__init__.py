@@ -1,0 +1,1 @@
+"""Controls, URL state and the chart component, shared by the pages."""

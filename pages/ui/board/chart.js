@@ -1,0 +1,136 @@
+// One Plotly chart: theme colours, round ticks on warped axes, and redraws that keep the zoom.
+
+import { erase } from "./plotly_private.js";
+import { logTicks, ticks, warpScale } from "./scales.js";
+
+const TICK_GAP = { x: 66, y: 36 };
+
+/** A copy in which `var(--name)` has its current value. Titles and labels are left as they are. */
+function themed(value, styles, key = "") {
+  if (typeof value === "string") {
+    const name = /color|family/.test(key) && /^var\((--[\w-]+)\)$/.exec(value)?.[1];
+    return name ? styles.getPropertyValue(name).trim() : value;
+  }
+  if (key === "customdata" || ArrayBuffer.isView(value) || !value) return value;
+  if (Array.isArray(value)) return value.map((item) => themed(item, styles, key));
+  if (typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, themed(item, styles, k)]));
+}
+
+/** Plotly drops a trace with no points, and wants null for a gap. */
+function drawable(trace) {
+  if (!trace.x?.length) return { ...trace, x: [null], y: [null] };
+  return { ...trace, y: Array.from(trace.y, (y) => (Number.isFinite(y) ? y : null)) };
+}
+
+const axesOf = (layout) => Object.keys(layout).filter((name) => /^[xy]axis/.test(name));
+
+/** An estimate: left to Plotly, a legend that wraps covers the title and costs a second layout. */
+function legendLines(traces, width) {
+  let [lines, used] = [0, Infinity];
+  for (const { name } of traces.filter((trace) => trace.showlegend)) {
+    const entry = 45 + 5.7 * name.replace(/<[^>]*>/g, "").length;
+    if (used + entry > width) [lines, used] = [lines + 1, 0];
+    used += entry;
+  }
+  return lines;
+}
+
+export class Chart {
+  constructor(id, Plotly, onPick) {
+    Object.assign(this, { id, Plotly, onPick });
+    this.element = Object.assign(document.createElement("div"), { className: `chart ${id}` });
+    this.element.dataset.testid = `chart-${id}`;
+    this.element.setAttribute("role", "figure");
+  }
+
+  config() {
+    const { Plotly } = this;
+    const save = (format) => ({
+      name: format,
+      title: `Download as ${format.toUpperCase()}`,
+      icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
+      click: (chart) => Plotly.downloadImage(chart, { format, filename: this.id, scale: 2 }),
+    });
+    const move = {
+      name: "move",
+      title: "Move the point",
+      icon: Plotly.Icons.drawcircle,
+      click: (chart) => Plotly.relayout(chart, { dragmode: false }),
+    };
+    const tools = ["zoom2d", "pan2d", "resetScale2d"];
+    return {
+      displaylogo: false,
+      showSendToCloud: false,
+      showTips: false,
+      doubleClick: "reset",
+      modeBarButtons: [this.id === "plane" ? [move, ...tools] : tools, [save("png"), save("svg")]],
+    };
+  }
+
+  /** Ticks for each warped or log axis, over the range that `rangeOf` gives it. */
+  ticksFor(layout, rangeOf) {
+    return axesOf(layout).flatMap((name) => {
+      const [warp, { type, domain = [0, 1] }] = [layout.meta.warps[name], layout[name]];
+      if (!warp && type !== "log") return [];
+      const length = name[0] === "x" ? layout.width - 80 : layout.height - 100;
+      const count = Math.max(Math.round((length * (domain[1] - domain[0])) / TICK_GAP[name[0]]), 4);
+      const range = rangeOf(name);
+      return [[name, warp ? ticks(warpScale(warp), range, count) : logTicks(range, count)]];
+    });
+  }
+
+  /** `marks` gives the coordinates of the traces that come without any. */
+  draw(figure, marks = {}) {
+    const { element, Plotly } = this;
+    const first = !element.data;
+    this.figure = figure;
+    const { data, layout } = themed(figure, getComputedStyle(element));
+    const traces = data.map((trace) =>
+      drawable(trace.x ? trace : { ...trace, ...marks[trace.uid] }),
+    );
+    Object.assign(layout, { width: element.clientWidth, height: element.clientHeight });
+    layout.margin.t =
+      36 + 20 * legendLines(traces, layout.width - layout.margin.l - layout.margin.r);
+
+    // A zoom lasts for as long as the axis that it was made on.
+    const revisions = {};
+    for (const name of axesOf(layout)) {
+      revisions[name] = JSON.stringify([layout[name].range, layout.meta.warps[name]]);
+      layout[name].uirevision = revisions[name];
+    }
+    const zoomed = (name) => this.revisions?.[name] === revisions[name];
+    const rangeOf = (name) => (zoomed(name) ? element.layout : layout)[name].range;
+    for (const [name, marked] of this.ticksFor(layout, rangeOf))
+      Object.assign(layout[name], marked);
+    this.revisions = revisions;
+    layout.uirevision = this.id;
+
+    element.setAttribute("aria-label", figure.layout.title.text);
+    this.cachedConfig ??= this.config();
+    erase(element);
+    Plotly.react(element, traces, layout, this.cachedConfig);
+    if (first) this.listen();
+  }
+
+  listen() {
+    const { element } = this;
+    element.on("plotly_relayout", (change) => {
+      if (!Object.keys(change).some((key) => key.includes("range"))) return;
+      const marked = this.ticksFor(element.layout, (name) => element.layout[name].range);
+      const update = marked.flatMap(([name, both]) =>
+        Object.entries(both).map(([key, value]) => [`${name}.${key}`, value]),
+      );
+      if (update.length) this.Plotly.relayout(element, Object.fromEntries(update));
+    });
+    element.on("plotly_click", ({ points: [point] }) => {
+      const setting = point?.data.meta?.pick;
+      if (setting) this.onPick({ [setting]: point.customdata[0] });
+    });
+  }
+
+  dispose() {
+    this.Plotly.purge(this.element);
+    this.element.remove();
+  }
+}

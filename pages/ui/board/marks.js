@@ -1,0 +1,143 @@
+// The coordinates of every mark that depends on λ, c or the budget, by trace uid.
+
+import { Preview } from "./preview.js";
+import { clamp, spaced, warpScale } from "./scales.js";
+
+const SLICE_POINTS = 320;
+const OUT_OF_VIEW = 1e3;
+
+const box = (left, right, [bottom, top]) =>
+  left < right
+    ? { x: [left, right, right, left], y: [bottom, bottom, top, top] }
+    : { x: [], y: [] };
+
+export class Marks {
+  constructor({ controls: { sliders, state }, readout, live }) {
+    this.committed = state;
+    this.readout = readout;
+    this.form = readout.form;
+    this.bands = live.bands;
+    this.lamSpan = sliders.lam.span;
+    this.cSpan = sliders.c.span;
+    this.budgetSpan = sliders.budget.span;
+    this.valueSpan = live.valueAxis.span;
+    this.cScale = warpScale(sliders.c.warp);
+    this.valueScale = warpScale(live.valueAxis.warp);
+    this.preview = new Preview(live.tables, this.cScale);
+  }
+
+  best(budget) {
+    return budget === this.committed.budget ? this.readout.best : this.preview.optimum(budget);
+  }
+
+  /** Where "Go to the optimum" leads. */
+  target(budget) {
+    if (budget === this.committed.budget) return this.readout.target;
+    const { lam, c } = this.preview.optimum(budget);
+    return lam > 0 && lam < Infinity ? { lam, c } : this.preview.onValley(lam);
+  }
+
+  /** The numbers at `state`: the core's own if nothing has moved, and interpolated otherwise. */
+  numbers({ lam, c, budget, follow }) {
+    const best = this.best(budget);
+    const samePoint = lam === this.committed.lam && c === this.committed.c;
+    if (samePoint && budget === this.committed.budget) return { ...this.readout, exact: true };
+    const atBest = follow && lam === best.lam;
+    let base = samePoint ? this.readout.base : this.preview.base(this.form, lam, c);
+    if (atBest || base + budget / lam < best.value) base = best.value - budget / lam;
+    return { form: this.form, base, value: base + budget / lam, best, exact: false };
+  }
+
+  /** A height on the value axis. An infinite or very large bound sits at the top. */
+  pinned(value) {
+    const position = this.valueScale.position(value);
+    return Number.isNaN(position) ? OUT_OF_VIEW : clamp(position, ...this.valueSpan);
+  }
+
+  contours(budget) {
+    const least = this.best(budget).value;
+    const band = (height, k) => [`band${k}`, this.preview.band(this.form, budget, least + height)];
+    return Object.fromEntries(this.bands.map(band));
+  }
+
+  /** What does not move with the point. */
+  backdrop(budget) {
+    const { preview, lamSpan, cSpan } = this;
+    let infinite = box(preview.domain.lamLimit, lamSpan[1], cSpan);
+    if (preview.domain.wall > -Infinity) {
+      const lams = spaced(...lamSpan.map(Math.log), 120).map(Math.exp);
+      const edge = lams.map((lam) => Math.max(this.cScale.position(preview.cLimit(lam)), cSpan[0]));
+      infinite = { x: [...lams, lamSpan[1], lamSpan[0]], y: [...edge, cSpan[0], cSpan[0]] };
+    }
+    return { infinite, grid: preview.nodes(this.form, budget) };
+  }
+
+  points(state, { base, value, best }) {
+    const { preview, lamSpan, cSpan, valueSpan } = this;
+    const lam = clamp(state.lam, ...lamSpan);
+    const c = clamp(this.cScale.position(state.c), ...cSpan);
+    const budget = clamp(state.budget, ...this.budgetSpan);
+    const height = this.pinned(value);
+    const dot = (x, y) => ({ x: [x], y: [y] });
+    const term = (from, to) => ({ x: [budget, budget], y: [this.pinned(from), this.pinned(to)] });
+    const hasStar = best.lam > 0 && best.lam < Infinity;
+    const wall = this.cScale.position(preview.cLimit(state.lam));
+    return {
+      point: dot(lam, c),
+      best: hasStar ? dot(best.lam, this.cScale.position(best.c)) : dot(lam, OUT_OF_VIEW),
+      guideLam: { x: [lam, lam], y: cSpan },
+      guideC: { x: lamSpan, y: [c, c] },
+      "lam-point": dot(lam, height),
+      "c-point": dot(c, height),
+      "lam-infinite": box(Math.max(preview.lamLimit(state.c), lamSpan[0]), lamSpan[1], valueSpan),
+      "c-infinite": box(cSpan[0], state.lam < preview.domain.lamLimit ? wall : cSpan[1], valueSpan),
+      "budget-point": dot(budget, height),
+      "budget-best": dot(budget, this.pinned(best.value)),
+      momentTerm: base < Infinity ? term(state.c, base) : { x: [], y: [] },
+      priceTerm: term(base, value),
+    };
+  }
+
+  /** Interpolated stand-ins for the curves that Python computes on release. */
+  curves({ lam, c, budget }, { base, best }) {
+    const { preview, cScale } = this;
+    const lams = spaced(...this.lamSpan.map(Math.log), SLICE_POINTS).map(Math.exp);
+    const positions = spaced(...this.cSpan, SLICE_POINTS);
+    const cs = positions.map(cScale.value);
+    const budgets = Array.from(preview.path.logBudget, Math.exp);
+    const line = (x, values, least = best.value) => ({
+      x,
+      y: values.map((value) => this.valueScale.position(Math.max(value, least))),
+    });
+    const marks = {
+      "lam-best": line(this.lamSpan, [best.value, best.value]),
+      "c-best": line(this.cSpan, [best.value, best.value]),
+      [`budget-${this.form}`]: line(
+        budgets,
+        budgets.map((rho) => base + rho / lam),
+        -Infinity,
+      ),
+    };
+    const addSlices = (uid, at) => {
+      marks[`lam-${uid}`] = line(
+        lams,
+        lams.map((x) => at(x, c, budget)),
+      );
+      marks[`c-${uid}`] = line(
+        positions,
+        cs.map((x) => at(lam, x, budget)),
+      );
+    };
+    for (const form in preview.forms) addSlices(form, preview.bound.bind(preview, form));
+    preview.rows.forEach((_, k) => {
+      const at = preview.closedForm.bind(preview, k);
+      addSlices(`row${k}`, at);
+      marks[`budget-row${k}`] = line(
+        budgets,
+        budgets.map((rho) => at(lam, c, rho)),
+        -Infinity,
+      );
+    });
+    return marks;
+  }
+}

@@ -1,0 +1,171 @@
+// Interpolation in the tables from pages/analysis/tables.py. No divergence's formula is here:
+// the browser looks the moment term up, and adds ρ/λ.
+
+import { clamp, spaced } from "./scales.js";
+
+const BAND_COLUMNS = 200;
+const ROUNDING = 1e-9;
+
+/** The cell of an ascending axis that holds x, and how far into it x lies. */
+function locate(count, axisAt, x) {
+  let [low, high] = [0, count - 1];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if (axisAt(middle) <= x) low = middle;
+    else high = middle;
+  }
+  const width = axisAt(high) - axisAt(low);
+  return [low, width > 0 ? clamp((x - axisAt(low)) / width, 0, 1) : 0];
+}
+
+const locateIn = (axis, x) => locate(axis.length, (i) => axis[i], x);
+const covers = (axis, x) => x >= axis[0] - ROUNDING && x <= axis.at(-1) + ROUNDING;
+
+/** A cell with an infinite end is infinite throughout. */
+function between(valueAt, [cell, share]) {
+  if (share === 0 || share === 1) return valueAt(cell + share);
+  return (1 - share) * valueAt(cell) + share * valueAt(cell + 1);
+}
+
+export class Preview {
+  constructor(tables, cScale) {
+    Object.assign(this, tables, { cScale });
+    this.bandColumns = new Map();
+  }
+
+  restore(stored) {
+    return this.floor + Math.exp(stored);
+  }
+
+  /** The least c at which the bound is finite. */
+  cLimit(lam) {
+    return this.domain.wall - this.domain.slope / lam;
+  }
+
+  /** The λ from which the bound is infinite. */
+  lamLimit(c) {
+    const { lamLimit, wall, slope } = this.domain;
+    return c < wall || (c === wall && !this.domain.closed) ? slope / (wall - c) || 0 : lamLimit;
+  }
+
+  /** Decided from the domain's exact edges, never from the grid. */
+  isFinite(lam, c) {
+    const limit = this.cLimit(lam);
+    return lam < this.domain.lamLimit && (this.domain.closed ? c >= limit : c > limit);
+  }
+
+  /** Row j of a table, blended between the two columns beside λ. */
+  column(table, logLam) {
+    const cell = locateIn(this.logLam, logLam);
+    return (j) => between((i) => table[i][j], cell);
+  }
+
+  /** The bound at budget 0; NaN where the tables do not reach. */
+  base(form, lam, c) {
+    if (!this.isFinite(lam, c)) return Infinity;
+    const [logLam, position] = [Math.log(lam), this.cScale.position(c)];
+    const rows = this.position[0].length;
+    const positionAt = this.column(this.position, logLam);
+    const inReach = position > positionAt(0) - 0.02 && position < positionAt(rows - 1) + 0.02;
+    if (!covers(this.logLam, logLam) || !inReach) return NaN;
+    const stored = between(
+      this.column(this.forms[form], logLam),
+      locate(rows, positionAt, position),
+    );
+    return this.restore(stored);
+  }
+
+  bound(form, lam, c, budget) {
+    return this.base(form, lam, c) + budget / lam;
+  }
+
+  closedForm(index, lam, c, budget) {
+    const { free, axis, values } = this.rows[index];
+    if (!values) return this.bound("plain", lam, c, budget);
+    const x = { lam: Math.log(lam), c: this.cScale.position(c) }[free[0]] ?? 0;
+    if (!covers(axis, x) || !covers(this.path.logBudget, Math.log(budget))) return NaN;
+    const across = axis.length > 1 ? locateIn(axis, x) : [0, 0];
+    const atBudget = (k) => between((j) => values[k][j], across);
+    return this.restore(between(atBudget, locateIn(this.path.logBudget, Math.log(budget))));
+  }
+
+  optimum(budget) {
+    const cell = locateIn(this.path.logBudget, Math.log(budget));
+    const [value, logLam, position] = ["value", "logLam", "position"].map((name) =>
+      between((k) => this.path[name][k], cell),
+    );
+    const lam = Math.exp(logLam);
+    const c = Math.max(this.cScale.value(position), this.cLimit(lam));
+    return { value: this.restore(value), lam, c };
+  }
+
+  /** The floor of the valley at the λ of the grid that is nearest to `lam`. */
+  onValley(lam) {
+    const logLam = clamp(Math.log(lam), this.logLam[0], this.logLam.at(-1));
+    const position = this.column(this.position, logLam)(this.position[0].length / 2 - 1);
+    const inside = Math.exp(logLam);
+    return { lam: inside, c: Math.max(this.cScale.value(position), this.cLimit(inside)) };
+  }
+
+  columnsFor(form) {
+    if (!this.bandColumns.has(form)) {
+      const even = spaced(this.logLam[0], this.logLam.at(-1), BAND_COLUMNS);
+      const rows = [...this.position[0].keys()];
+      const columns = [...even, ...this.logLam.slice(-20)]
+        .sort((a, b) => a - b)
+        .map((logLam) => {
+          const stored = rows.map(this.column(this.forms[form], logLam));
+          const position = rows.map(this.column(this.position, logLam));
+          return { logLam, position, stored, lowest: stored.indexOf(Math.min(...stored)) };
+        });
+      this.bandColumns.set(form, columns);
+    }
+    return this.bandColumns.get(form);
+  }
+
+  /** The outline of {bound ≤ level}. In each column that set is one interval about the valley. */
+  band(form, budget, level) {
+    const [lower, upper] = [[], []];
+    let previous;
+    for (const column of this.columnsFor(form)) {
+      const { logLam, position, stored, lowest } = column;
+      const height = level - budget / Math.exp(logLam);
+      const slack = height - this.restore(stored[lowest]);
+      if (previous && slack >= 0 !== previous.slack >= 0) {
+        const share = previous.slack / (previous.slack - slack) || 0;
+        const tip = (ends) => between((end) => ends[end], [0, share]);
+        const floors = [previous.position[previous.lowest], position[lowest]];
+        lower.push([tip([previous.logLam, logLam]), tip(floors)]);
+        upper.push(lower.at(-1));
+      }
+      if (slack >= 0) {
+        const target = Math.log(height - this.floor);
+        const edge = (count, step) => {
+          const cell = locate(count, (j) => stored[lowest + step * j], target);
+          return between((j) => position[lowest + step * j], [cell[0], cell[1] || 0]);
+        };
+        lower.push([logLam, edge(lowest + 1, -1)]);
+        upper.push([logLam, edge(stored.length - lowest, 1)]);
+      }
+      previous = { ...column, slack };
+    }
+    const outline = [...lower, ...upper.reverse()];
+    return { x: outline.map(([logLam]) => Math.exp(logLam)), y: outline.map(([, y]) => y) };
+  }
+
+  /** Every node of the grid, for hover. */
+  nodes(form, budget) {
+    const [x, y, customdata] = [[], [], []];
+    this.logLam.forEach((logLam, i) => {
+      const lam = Math.exp(logLam);
+      this.position[i].forEach((position, j) => {
+        const value = this.restore(this.forms[form][i][j]) + budget / lam;
+        if (value === Infinity || position === this.position[i][j - 1]) return;
+        x.push(lam);
+        y.push(position);
+        customdata.push([this.cScale.value(position), value]);
+      });
+    });
+    return { x, y, customdata };
+  }
+}

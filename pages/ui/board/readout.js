@@ -1,0 +1,75 @@
+// The inequality with its current numbers.
+
+import { format } from "./scales.js";
+
+const MOMENT_TERMS = {
+  plain: "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>))",
+  refined:
+    "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>)) + " +
+    "<i>f</i>&hairsp;(<i>m</i>) − (<i>m</i> − 1)<i>f</i>&hairsp;′(<i>m</i>)",
+};
+
+const overLambda = (top) => `<span class="fraction"><span>${top}</span><i>λ</i></span>`;
+const term = (name, title, symbol) => `
+  <div class="term ${name}" title="${title}">
+    <span class="symbol">${symbol}</span><span class="number" data-testid="term-${name}"></span>
+  </div>`;
+const sign = (text) => `<span class="symbol">${text}</span>`;
+
+const TEMPLATE = `
+  <div class="inequality">
+    ${sign("<span>E<sub><i>ν</i></sub>&thinsp;<i>h</i> &ensp;≤</span>")}
+    ${term("shift", "The shift", "<i>c</i>")}${sign("+")}
+    ${term("moment", "The moment term. In the refined form, m = E f*′(λ(h − c)).", overLambda(""))}
+    ${sign("+")}${term("price", "The divergence term", overLambda("<i>ρ</i>"))}${sign("=")}
+  </div>
+  <div class="result">
+    <output data-testid="bound-value" aria-live="off" aria-label="The bound"></output>
+    <span class="distance" data-testid="distance"></span>
+  </div>`;
+
+const STATUS_NOTES = { boundary: ", on the edge", saturated: ", the largest loss (λ → ∞)" };
+
+function distance({ value, best, exact, status, whyInfinite }) {
+  if (!best || Number.isNaN(value)) return "";
+  if (value === Infinity) return whyInfinite || "Here the moment term is infinite.";
+  const excess = value - best.value;
+  const note = STATUS_NOTES[status] ?? "";
+  if (excess <= 1e-9 * Math.abs(best.value) + 1e-13 * Math.abs(best.c || 0)) {
+    return `at the optimum${note}`;
+  }
+  const share = best.value > 0 && excess < 10 * best.value ? (100 * excess) / best.value : 0;
+  const percent = share ? ` (${format(share, 2)}%)` : "";
+  return `${format(excess, 3)}${percent} above the optimum ${format(best.value, exact ? 7 : 4)}${note}`;
+}
+
+export class Readout {
+  constructor() {
+    this.element = Object.assign(document.createElement("div"), { className: "readout" });
+    this.element.innerHTML = TEMPLATE;
+  }
+
+  write(selector, text) {
+    const element = this.element.querySelector(selector);
+    if (element.textContent !== text) element.textContent = text;
+  }
+
+  show({ lam, c, budget }, numbers) {
+    this.element.hidden = !numbers;
+    if (!numbers) return;
+    if (numbers.form !== this.form) {
+      this.form = numbers.form;
+      this.element.querySelector(".moment .fraction > span").innerHTML = MOMENT_TERMS[this.form];
+    }
+    // A preview is good to about three digits, so it is not written with seven.
+    const exact = numbers.exact !== false;
+    const digits = exact ? 7 : 4;
+    const hasPoint = lam !== undefined;
+    this.element.classList.toggle("approximate", !exact);
+    this.write(".shift .number", hasPoint ? format(c, 7) : "");
+    this.write(".moment .number", format(hasPoint ? numbers.base - c : numbers.value, digits));
+    this.write(".price .number", hasPoint ? format(budget / lam, digits) : "");
+    this.write("output", format(numbers.value, digits));
+    this.write(".distance", distance({ ...numbers, exact }));
+  }
+}

@@ -1,0 +1,79 @@
+// Axes, round numbers, and how numbers are written.
+
+export const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
+
+export const spaced = (low, high, count) =>
+  Array.from({ length: count }, (_, i) => low + ((high - low) * i) / (count - 1));
+
+export const logScale = { position: Math.log, value: Math.exp };
+
+/** Linear within `width` of `centre`, and logarithmic beyond. */
+export const warpScale = ({ centre, width }) => ({
+  position: (value) => Math.asinh((value - centre) / width),
+  value: (position) => centre + width * Math.sinh(position),
+});
+
+/** The number in [low, high] with the fewest digits, and of those the nearest to `target`. */
+export function roundest(low, high, target) {
+  if (low <= 0 && high >= 0) return 0;
+  const first = Math.floor(Math.log10(Math.max(-low, high))) + 1;
+  for (let power = first; power > first - 17; power--) {
+    for (const unit of [10, 5, 2].map((digit) => digit * 10 ** (power - 1))) {
+      const [least, most] = [Math.ceil(low / unit), Math.floor(high / unit)];
+      if (least <= most) {
+        return Number((clamp(Math.round(target / unit), least, most) * unit).toPrecision(15));
+      }
+    }
+  }
+  return target;
+}
+
+/** The roundest value within `slack` of a position on `scale`. */
+export const roundAt = (scale, position, slack) =>
+  roundest(scale.value(position - slack), scale.value(position + slack), scale.value(position));
+
+export function format(value, digits) {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? "…" : value > 0 ? "+∞" : "−∞";
+  const short = Number(value.toPrecision(digits));
+  const plain =
+    short === 0 || (Math.abs(short) >= 1e-4 && Math.abs(short) < 10 ** Math.max(digits, 6));
+  const text = plain ? String(short) : short.toExponential().replace("e+", "e");
+  return text.replaceAll("-", "−");
+}
+
+const digitsOf = (value) => value.toExponential().replace(/^-|\.|e.*/g, "").length;
+
+const tickText = (value) => format(value, Math.abs(value) < 1e5 ? 12 : digitsOf(value));
+
+/** About `count` round ticks between two positions. */
+export function ticks(scale, [low, high], count) {
+  const gap = (high - low) / count;
+  const inView = (value) => scale.position(value) >= low && scale.position(value) <= high;
+  // Anchor on 0 when it is in view, so that it always gets a tick.
+  const first = inView(0) ? low + ((scale.position(0) - low) % gap) : low + gap / 2;
+  const values = Array.from({ length: count + 1 }, (_, k) =>
+    roundAt(scale, first + k * gap, 0.3 * gap),
+  );
+  const shown = [...new Set(values.filter(inView))];
+  return { tickvals: shown.map(scale.position), ticktext: shown.map(tickText) };
+}
+
+/** Ticks for one of Plotly's log axes, whose own minor labels read as 2 and 5 in every decade. */
+export function logTicks([low, high], count) {
+  const decades = high - low;
+  let values;
+  if (decades < 0.8) {
+    const scale = { position: Math.log10, value: (position) => 10 ** position };
+    values = ticks(scale, [low, high], count).tickvals.map((at) =>
+      Number((10 ** at).toPrecision(12)),
+    );
+  } else {
+    const digits = count >= 3 * decades ? [1, 2, 5] : count >= 1.6 * decades ? [1, 3] : [1];
+    const stride = Math.ceil(decades / (1.3 * count));
+    values = [];
+    for (let power = Math.floor(low / stride) * stride; power <= high; power += stride) {
+      values.push(...digits.map((digit) => Number(`${digit}e${power}`)));
+    }
+  }
+  return { tickvals: values, ticktext: values.map(tickText) };
+}

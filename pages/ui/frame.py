@@ -1,0 +1,46 @@
+"""Page set-up, and messages that may quote what a user typed."""
+
+import re
+from collections.abc import Iterable
+
+import streamlit as st
+
+# Room for the sliders, the value and the main chart on a 1366×768 projector.
+_COMPACT = """<style>
+[data-testid="stMainBlockContainer"] { padding: 3.2rem 1.6rem 3rem; max-width: 1700px; }
+[data-testid="stSidebarHeader"] { height: 2.2rem; margin-bottom: 0; }
+[data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
+[data-testid="stSidebarUserContent"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
+[data-testid="stSidebarUserContent"] h1 { padding: 0 0 1rem; }
+[data-testid="stSidebarUserContent"] [data-testid="stColumn"] { min-width: 0; }
+[data-testid="stHeader"] { height: 2.9rem; min-height: 2.9rem; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-notices:empty) { display: none; }
+[data-stale="true"] { opacity: 1 !important; }
+.katex-display { overflow-x: auto; overflow-y: hidden; }
+</style>"""
+
+
+def set_up_page() -> None:
+    st.set_page_config(page_title="fdiv explorer", page_icon=_ICON, layout="wide")
+    st.html(_COMPACT)
+    st.sidebar.title("fdiv explorer", anchor=False)
+
+
+# Drawn here because Streamlit fetches its named icons from a font server.
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" fill="none">'
+    '<path d="M3 5q11 40 26 0" stroke="#0b6aa8" stroke-width="4" stroke-linecap="round"/>'
+    '<circle cx="15" cy="25" r="5" fill="#f0a500"/></svg>'
+)
+
+
+def as_markdown(message: str) -> str:
+    """`message` with its quoted part as code, in which Markdown, links and HTML are only text."""
+    before, quoted, after = (re.split(r"""(['"].*['"])""", message, maxsplit=1) + ["", ""])[:3]
+    before, after = (re.sub(r"([*_])", r"\\\1", part) for part in (before, after))
+    return f"{before}`{quoted.replace('`', 'ˋ')}`{after}" if quoted else before
+
+
+def show_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        st.warning(as_markdown(notice))
