@@ -159,11 +159,12 @@ def _(div: KullbackLeibler) -> tuple[ClosedForm, ...]:
 
 @closed_forms.register
 def _(div: Power) -> tuple[ClosedForm, ...]:
+    powers = rf",\quad p = {div.p:g},\ q = {div.q:.4g}"
     if div.p < 1:
         sign = "-" if div.p > 0 else "+"
-        latex = rf"c - \mathbb{{E}}_\pi[(c - h)^q]^{{1/q}} \, (1 {sign} \rho)^{{1/p}}"
+        latex = rf"c - \mathbb{{E}}_\pi[(c - h)^q]^{{1/q}} \, (1 {sign} \rho)^{{1/p}}{powers}"
         return (ClosedForm("Table 1, power row", latex, ("c",), partial(_bounded_power, div)),)
-    latex = r"c + \mathbb{E}_\pi[(h - c)_+^q]^{1/q} \, (1 + \rho)^{1/p}"
+    latex = r"c + \mathbb{E}_\pi[(h - c)_+^q]^{1/q} \, (1 + \rho)^{1/p}" + powers
     general = ClosedForm("Table 1, power row", latex, ("c",), partial(_power, div))
     if not div.refinable:
         return (general,)

@@ -145,6 +145,7 @@ class Divergence(ABC):
         origin = c + self.unit_slope / lam
         return Points(lam, origin, lam * (origin - c) - self.unit_slope, c - loss.h_max)
 
+    @quietly
     def _expect(
         self, loss: Loss, points: Points, means: Callable[[Slopes, Nodes], Sequence[Array]]
     ) -> Array:
@@ -168,6 +169,7 @@ class Divergence(ABC):
         (moment,) = self._expect(loss, points, lambda s, nodes: [self._mean_moment(s, nodes)])
         return np.asarray(points.origin + (moment - points.lift) / lam)
 
+    @quietly
     def refined(self, loss: Loss, lam: Array, c: Array) -> Array:
         """The refined form at budget 0, at points where it is finite."""
         tilt = self.tilt(loss, self.points(loss, lam, c))

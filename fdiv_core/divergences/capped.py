@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import xlog1py, xlogy
 
 from fdiv_core.arrays import Array
 from fdiv_core.divergences.base import Divergence
@@ -94,7 +94,9 @@ class Lin(Divergence):
     def above_tangent(self, t: Array) -> Array:
         theta = self.theta
         mixture = theta * (t - 1)
-        return np.asarray(theta * xlogy(t, t / (1 + mixture)) - (1 - theta) * np.log1p(mixture))
+        near_one = xlog1py(t, (1 - theta) * (t - 1) / (1 + mixture))
+        first = np.where(t > 0.5, near_one, xlogy(t, t / (1 + mixture)))
+        return theta * first - (1 - theta) * np.log1p(mixture)
 
     def f_prime(self, t: Array) -> Array:
         return -self.theta * np.log1p((1 - self.theta) / (self.theta * t))

@@ -86,7 +86,7 @@ def lam_span(
     decades = np.log10(path.lam[(path.lam > 0) & (path.lam < np.inf)])
     if not decades.size:
         decades = np.array([-1.0, 1.0]) - math.log10(spread_of(loss))
-    low, high = decades.min() - 0.35, decades.max() + 0.4
+    low, high = decades.min() - 0.45, decades.max() + 0.4
     high = min(max(high, low + 1.3), low + _USUAL_DECADES)
 
     def widened(target: float, margin: float, most: float) -> Span:
@@ -124,7 +124,8 @@ def window_over(div: fd.Divergence, loss: fd.Loss, span: Span) -> Window:
     else:
         reach = (loss.h_max - loss.centre) or spread
         # Under a pole the valley hugs h_max, and it is log(c − h_max) that shows it.
-        closest = np.clip(floor.min() - loss.h_max, 2e-3 * reach, 0.1 * reach)
+        least = 2e-3 if loss.has_top_atom else 3e-2
+        closest = np.clip(floor.min() - loss.h_max, least * reach, 0.1 * reach)
         warp = Warp(loss.h_max, float(closest) if div.has_pole else reach)
     if not warp.width > 1e-12 * abs(warp.centre):
         raise fd.ConvergenceError("The loss is too narrow beside its location to be drawn.")

@@ -7,7 +7,6 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
-from fdiv_core.optimum import WorstCase
 from pages.analysis.scales import Warp, spread_of
 
 
@@ -30,7 +29,10 @@ class Measures:
 
 
 @quietly
-def measures(loss: fd.Loss, nu: WorstCase, worst_mean: float) -> Measures:
+def measures(loss: fd.Loss, best: fd.Optimum) -> Measures:
+    nu, worst_mean = best.nu, best.value
+    if nu is None:
+        raise ValueError("An infinite optimum has no worst case.")
     median = loss.quantile(0.5)
     width = (loss.quantile(0.75) - loss.quantile(0.25)) or spread_of(loss)
     low = loss.h_min if median - loss.h_min < 6 * width else loss.quantile(0.002)

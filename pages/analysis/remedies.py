@@ -9,7 +9,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.arrays import Array
 from fdiv_core.divergences.needs import least_power
-from pages.analysis.scales import Warp, rounded, significant
+from pages.analysis.scales import Warp, rounded
 
 Sweep = tuple[Array, Array]  # the setting, and the best bound at each
 
@@ -43,7 +43,7 @@ def usual_power(loss: fd.Loss) -> float | None:
     least = least_power(loss)
     if math.isinf(least):
         return None
-    return 2.0 if least < 1.9 else significant(math.ceil(least + 0.2 * (least - 1)) * 1.0001, 3)
+    return 2.0 if least < 1.8 else float(math.ceil(1.2 * least))
 
 
 @lru_cache(64)
@@ -69,28 +69,3 @@ def against_power(loss: fd.Loss, budget: float) -> PowerSweep:
     powers = np.unique([rounded(least + gap, gap / 5) for gap in gaps])
     values = [fd.optimize(fd.divergence("power", p=p), loss.sketch(), budget).value for p in powers]
     return PowerSweep(least, powers, np.array(values))
-
-
-@dataclass(frozen=True, eq=False)
-class Remedies:
-    """The pictures of an infinite case."""
-
-    clipped: Sweep
-    steeper: fd.Divergence | None
-    steeper_clipped: Sweep | None
-    powers: PowerSweep | None
-
-
-def remedies(div: fd.Divergence, loss: fd.Loss, budget: float) -> Remedies:
-    clipped, p = against_clip(div, loss, budget), usual_power(loss)
-    if p is None:
-        return Remedies(clipped, None, None, None)
-    steeper = _power(p)
-    return Remedies(
-        clipped, steeper, against_clip(steeper, loss, budget), against_power(loss, budget)
-    )
-
-
-@lru_cache(64)
-def _power(p: float) -> fd.Divergence:
-    return fd.divergence("chi2") if p == 2 else fd.divergence("power", p=p)

@@ -108,6 +108,10 @@ class Scene:
         return [row for row in closed_forms(self.case.div) if row.applies_to(self.case.loss)]
 
     @cached_property
+    def row_values(self) -> list[float]:
+        return [row.value(self.case.loss, self.case.budget, self.lam, self.c) for row in self.rows]
+
+    @cached_property
     def value_axis(self) -> tuple[Warp, tuple[float, float]]:
         """One scale for the bound, with room for the optimum of every budget on the slider."""
         loss, values = self.case.loss, self.case.path.value
@@ -127,7 +131,9 @@ class Scene:
     def along_lam(self) -> Curves:
         window = self.plane.window
         dip = np.interp(self.c, np.maximum.accumulate(window.valley), np.log(window.lam))
-        lam = np.exp(_packed(*np.log(window.lam_span), float(dip)))
+        lam = np.exp(
+            _packed(math.log(window.lam_span[0]), math.log(window.lam_span[1]), float(dip))
+        )
         lam = np.r_[lam, window.lam[-20:], np.clip(self.lam, *window.lam_span)]
         room = self.case.loss.h_max - self.c
         if room > 0 and 0 < (wall := self.case.div.slope_at_infinity / room) < lam.max():

@@ -45,7 +45,7 @@ def _density_axis(found: Measures) -> dict[str, object]:
     return style.log_axis("density", (max(least / 2, top * 1e-12), top))
 
 
-def measures(found: Measures, line: Line) -> Figure:
+def side_by_side(found: Measures, line: Line) -> Figure:
     grey = {"color": style.MUTED, "width": 2}
     traces: list[Trace] = []
     notes, shapes = [], []

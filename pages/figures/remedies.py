@@ -6,7 +6,7 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array
-from pages.analysis.remedies import PowerSweep, Remedies, clip_warp
+from pages.analysis.remedies import PowerSweep, Sweep, clip_warp
 from pages.analysis.scales import Warp
 from pages.figures import style
 from pages.figures.style import Figure, Line, axis, curve, figure, level, number
@@ -20,29 +20,27 @@ def _value_axis(values: Array, loss: fd.Loss) -> tuple[Warp, dict[str, Any]]:
     return warp, axis("best bound", range=[-0.06 * top, 1.06 * top])
 
 
-def _pickable(setting: str, line: Line) -> dict[str, Any]:
+def _pickable(setting: str, prefix: str, line: Line) -> dict[str, Any]:
     marker = {"color": line["color"], "size": 7}
-    return {"mode": "lines+markers", "marker": marker, "meta": {"pick": setting}}
+    return {"mode": "lines+markers", "marker": marker, "meta": {"pick": [setting, prefix]}}
 
 
-def against_clip(
-    div: fd.Divergence, loss: fd.Loss, found: Remedies, line: Line, steeper_line: Line
-) -> Figure:
-    (levels, values), across = found.clipped, clip_warp(loss)
-    others = [found.steeper_clipped[1]] if found.steeper_clipped else []
-    warp, value_axis = _value_axis(np.concatenate([values, *others]), loss)
-    x = ("M", levels, across)
+def against_clip(loss: fd.Loss, sweeps: list[tuple[str, Line, Sweep]]) -> Figure:
+    """The first sweep is the infinite divergence; any other is there for contrast."""
+    across, levels = clip_warp(loss), sweeps[0][2][0]
+    warp, value_axis = _value_axis(np.concatenate([values for _, _, (_, values) in sweeps]), loss)
     traces = [
-        curve("clipped", div.label, line, x, ("bound", values, warp), **_pickable("clip", line))
+        curve(f"clipped{k}", name, line, ("M", levels, across), ("bound", values, warp))
+        for k, (name, line, (_, values)) in enumerate(sweeps)
     ]
-    if found.steeper:
-        name = f"{found.steeper.label} levels off"
-        traces.append(curve("steeper", name, steeper_line, x, ("bound", others[0], warp)))
+    traces[0] |= _pickable("clip", "", sweeps[0][1])
     return figure(
         "Clipped at M it is finite, but it grows without limit",
         traces,
         {"xaxis": across, "yaxis": warp},
-        xaxis=axis("clip level M (click a point to use it)"),
+        xaxis=axis(
+            "clip level M (click a point to use it)", range=[0, 1.03 * across.position(levels[-1])]
+        ),
         yaxis=value_axis,
         showlegend=True,
     )
@@ -66,7 +64,7 @@ def against_power(loss: fd.Loss, sweep: PowerSweep, line: Line) -> Figure:
             line,
             ("p", sweep.powers, None),
             ("bound", sweep.values, warp),
-            **_pickable("p", line),
+            **_pickable("divergence", "power:p=", line),
         ),
     ]
     return figure(

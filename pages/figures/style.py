@@ -22,8 +22,8 @@ INK, MUTED, GRID, PAPER = "var(--ink)", "var(--muted)", "var(--grid)", "var(--pa
 SHIFT, MOMENT, PRICE = "var(--shift)", "var(--moment)", "var(--price)"
 OPTIMUM, INFINITE = "var(--optimum)", "var(--infinite)"
 
-POINT = {"symbol": "circle", "size": 12, "color": INK, "line": {"color": PAPER, "width": 2}}
-STAR = {"symbol": "star", "size": 16, "color": OPTIMUM, "line": {"color": INK, "width": 1}}
+POINT = {"symbol": "circle", "size": 11, "color": INK, "line": {"color": PAPER, "width": 1.5}}
+STAR = {"symbol": "star", "size": 22, "color": OPTIMUM, "line": {"color": INK, "width": 1}}
 FORM_LINES = {
     "plain": {"color": INK, "width": 2.2},
     "refined": {"color": "var(--refined)", "width": 2.2, "dash": "7px,3px"},

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import streamlit as st
 from streamlit.components import v1, v2
 
 from pages.figures.style import Figure
+from pages.ui.state import session
 
 _BOARD = Path(__file__).parent / "board"
 _PLOTLY = Path(plotly.__file__).parent / "package_data"
@@ -50,22 +51,18 @@ def encoded(value: Any) -> Any:
 
 def board(
     figures: Mapping[str, Figure],
-    on_commit: Callable[[dict[str, str]], None],
     *,
     key: str = "board",
     **panels: Any,
 ) -> None:
-    """Draw `figures` under the optional `panels` (controls, readout, live; see board.js).
-
-    `on_commit` receives the settings that the user changed, as text.
-    """
+    """Draw `figures` under the optional `panels` (controls, readout, live; see board.js)."""
     loader, css, fingerprint = _source()
     seen = f"{key}-acknowledged"
 
     def commit() -> None:
         message = st.session_state[key].get("commit") or {}
         st.session_state[seen] = message.get("id")
-        on_commit({str(name): str(text) for name, text in message.get("changes", {}).items()})
+        session().commit({name: str(text) for name, text in message.get("changes", {}).items()})
 
     mount = v2.component("fdiv_board", js=loader, css=css, isolate_styles=False)
     data = {

@@ -15,6 +15,7 @@ _COMPACT = """<style>
 [data-testid="stSidebarUserContent"] [data-testid="stColumn"] { min-width: 0; }
 [data-testid="stHeader"] { height: 2.9rem; min-height: 2.9rem; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-notices:empty) { display: none; }
+.st-key-notices h3 { padding: 0; }
 [data-stale="true"] { opacity: 1 !important; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""
@@ -36,7 +37,7 @@ _ICON = (
 
 def as_markdown(message: str) -> str:
     """`message` with its quoted part as code, in which Markdown, links and HTML are only text."""
-    before, quoted, after = (re.split(r"""(['"].*['"])""", message, maxsplit=1) + ["", ""])[:3]
+    before, quoted, after = [*re.split(r"""(['"].*['"])""", message, maxsplit=1), "", ""][:3]
     before, after = (re.sub(r"([*_])", r"\\\1", part) for part in (before, after))
     return f"{before}`{quoted.replace('`', 'ˋ')}`{after}" if quoted else before
 

@@ -21,10 +21,18 @@ def built(spec: Spec[Any], clip: float | None = None) -> Any:
     return spec.build() if clip is None else built(spec, None).clip(clip)
 
 
+CHI2 = Spec.of(DIVERGENCES["chi2"])
+_PARETO = Spec.of(LOSSES["pareto"], alpha=3)
+
+
+def power_spec(p: float) -> Spec[fd.Divergence]:
+    return CHI2 if p == 2 else Spec.of(DIVERGENCES["power"], p=p)
+
+
 @dataclass(frozen=True)
 class View:
-    divergence: Spec[fd.Divergence] = Spec.of(DIVERGENCES["chi2"])
-    loss: Spec[fd.Loss] = Spec.of(LOSSES["pareto"], alpha=3)
+    divergence: Spec[fd.Divergence] = CHI2
+    loss: Spec[fd.Loss] = _PARETO
     clip: float | None = None
     budget: float = 0.1
     form: str = "plain"
@@ -69,6 +77,11 @@ def apply_texts(view: View, texts: Mapping[str, str]) -> tuple[View, list[str]]:
             view = replace(view, **{name: _PARSERS[name](text)})
         except fd.InputError as error:
             problems.append(str(error))
+    return view, problems
+
+
+def from_query(query: Mapping[str, str]) -> tuple[View, list[str]]:
+    view, problems = apply_texts(View(), query)
     try:
         check_form(view.div, view.form)
     except fd.InputError as error:

@@ -17,7 +17,11 @@ def budget_only(div: fd.Divergence, budget: float) -> Panel:
     return {"state": {"budget": budget}, "sliders": {"budget": {"span": budget_span(div, budget)}}}
 
 
-def controls(scene: Scene, follow: bool) -> Panel:
+def of_scene(scene: Scene, follow: bool) -> dict[str, Panel]:
+    return {"controls": _controls(scene, follow), "readout": _readout(scene), "live": _live(scene)}
+
+
+def _controls(scene: Scene, follow: bool) -> Panel:
     window = scene.plane.window
     panel = budget_only(scene.case.div, scene.case.budget)
     panel["state"] |= {"lam": scene.lam, "c": scene.c, "follow": follow}
@@ -28,7 +32,7 @@ def controls(scene: Scene, follow: bool) -> Panel:
     return panel
 
 
-def readout(scene: Scene) -> Panel:
+def _readout(scene: Scene) -> Panel:
     case = scene.case
     infinite = scene.value == math.inf
     return {
@@ -42,7 +46,7 @@ def readout(scene: Scene) -> Panel:
     }
 
 
-def live(scene: Scene) -> Panel:
+def _live(scene: Scene) -> Panel:
     warp, span = scene.value_axis
     return {
         "tables": preview_tables(scene.case.div, scene.case.loss, scene.case.path, scene.plane),

@@ -1,12 +1,11 @@
 """One user's view, kept in step with the address bar."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import streamlit as st
 
-from pages.ui.links import View, apply_texts, to_query
+from pages.ui.links import View, apply_texts, from_query, to_query
 
 
 @dataclass
@@ -27,9 +26,14 @@ class Session:
         if changes.keys() & {"divergence", "loss", "clip"}:
             self.placement = "review"
 
-    def change_by_text(self, texts: Mapping[str, str]) -> None:
-        self.view, problems = apply_texts(self.view, texts)
-        self.notices, self._edited = [f"Not changed: {problem}." for problem in problems], True
+    def commit(self, texts: dict[str, str]) -> None:
+        """Apply what the board sends: settings as a link spells them, and perhaps `jump`."""
+        jump = texts.pop("jump", None)
+        view, problems = apply_texts(self.view, texts)
+        self.change(**{name: getattr(view, name) for name in texts.keys() & vars(view).keys()})
+        self.notices = [f"Not changed: {problem}." for problem in problems]
+        if jump:
+            self.placement = "optimum"
 
     def refuse(self, problem: str) -> None:
         self.notices = [f"Not changed: {problem}."]
@@ -38,7 +42,7 @@ class Session:
         """Follow the address bar, unless a control has spoken since."""
         query = st.query_params.to_dict()
         if query != self._query and not self._edited:
-            self.view, problems = apply_texts(View(), query)
+            self.view, problems = from_query(query)
             self.notices = [f"Left out of the link: {problem}." for problem in problems]
             self._query, self.placement = query, "keep"
         return self.view

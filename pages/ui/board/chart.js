@@ -124,8 +124,9 @@ export class Chart {
       if (update.length) this.Plotly.relayout(element, Object.fromEntries(update));
     });
     element.on("plotly_click", ({ points: [point] }) => {
-      const setting = point?.data.meta?.pick;
-      if (setting) this.onPick({ [setting]: point.customdata[0] });
+      // A trace may offer its points as choices: "pick" is a setting and the start of its text.
+      const [setting, prefix] = point?.data.meta?.pick ?? [];
+      if (setting) this.onPick({ [setting]: prefix + point.customdata[0] });
     });
   }
 

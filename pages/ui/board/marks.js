@@ -50,8 +50,8 @@ export class Marks {
 
   /** A height on the value axis. An infinite or very large bound sits at the top. */
   pinned(value) {
-    const position = this.valueScale.position(value);
-    return Number.isNaN(position) ? OUT_OF_VIEW : clamp(position, ...this.valueSpan);
+    const [position, [bottom, top]] = [this.valueScale.position(value), this.valueSpan];
+    return Number.isNaN(position) ? OUT_OF_VIEW : clamp(position, bottom, 0.96 * top);
   }
 
   contours(budget) {

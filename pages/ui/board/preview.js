@@ -9,13 +9,14 @@ const ROUNDING = 1e-9;
 /** The cell of an ascending axis that holds x, and how far into it x lies. */
 function locate(count, axisAt, x) {
   let [low, high] = [0, count - 1];
+  if (count === 1) return [0, 0];
   while (high - low > 1) {
     const middle = (low + high) >> 1;
     if (axisAt(middle) <= x) low = middle;
     else high = middle;
   }
   const width = axisAt(high) - axisAt(low);
-  return [low, width > 0 ? clamp((x - axisAt(low)) / width, 0, 1) : 0];
+  return [low, x >= axisAt(high) ? 1 : clamp((x - axisAt(low)) / width || 0, 0, 1)];
 }
 
 const locateIn = (axis, x) => locate(axis.length, (i) => axis[i], x);
@@ -84,7 +85,7 @@ export class Preview {
     if (!values) return this.bound("plain", lam, c, budget);
     const x = { lam: Math.log(lam), c: this.cScale.position(c) }[free[0]] ?? 0;
     if (!covers(axis, x) || !covers(this.path.logBudget, Math.log(budget))) return NaN;
-    const across = axis.length > 1 ? locateIn(axis, x) : [0, 0];
+    const across = locateIn(axis, x);
     const atBudget = (k) => between((j) => values[k][j], across);
     return this.restore(between(atBudget, locateIn(this.path.logBudget, Math.log(budget))));
   }
@@ -140,10 +141,11 @@ export class Preview {
       }
       if (slack >= 0) {
         const target = Math.log(height - this.floor);
-        const edge = (count, step) => {
-          const cell = locate(count, (j) => stored[lowest + step * j], target);
-          return between((j) => position[lowest + step * j], [cell[0], cell[1] || 0]);
-        };
+        const edge = (count, step) =>
+          between(
+            (j) => position[lowest + step * j],
+            locate(count, (j) => stored[lowest + step * j], target),
+          );
         lower.push([logLam, edge(lowest + 1, -1)]);
         upper.push([logLam, edge(stored.length - lowest, 1)]);
       }

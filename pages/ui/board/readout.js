@@ -6,7 +6,7 @@ const MOMENT_TERMS = {
   plain: "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>))",
   refined:
     "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>)) + " +
-    "<i>f</i>&hairsp;(<i>m</i>) − (<i>m</i> − 1)<i>f</i>&hairsp;′(<i>m</i>)",
+    "<i>f</i>&hairsp;(<i>m</i>) − (<i>m</i> − 1)<i>f</i>&hairsp;<sup>′</sup>(<i>m</i>)",
 };
 
 const overLambda = (top) => `<span class="fraction"><span>${top}</span><i>λ</i></span>`;

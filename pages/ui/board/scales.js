@@ -45,15 +45,23 @@ const digitsOf = (value) => value.toExponential().replace(/^-|\.|e.*/g, "").leng
 
 const tickText = (value) => format(value, Math.abs(value) < 1e5 ? 12 : digitsOf(value));
 
-/** About `count` round ticks between two positions. */
+function evenValues(low, high, count) {
+  const step = roundest((0.9 * (high - low)) / count, (2.3 * (high - low)) / count, 0);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: 2 * count }, (_, k) => Number(((first + k) * step).toPrecision(14)));
+}
+
+/** About `count` round ticks between two positions: evenly spaced, if the axis is near linear. */
 export function ticks(scale, [low, high], count) {
   const gap = (high - low) / count;
   const inView = (value) => scale.position(value) >= low && scale.position(value) <= high;
+  const steps = spaced(low, high - gap, count).map((at) => scale.value(at + gap) - scale.value(at));
   // Anchor on 0 when it is in view, so that it always gets a tick.
   const first = inView(0) ? low + ((scale.position(0) - low) % gap) : low + gap / 2;
-  const values = Array.from({ length: count + 1 }, (_, k) =>
-    roundAt(scale, first + k * gap, 0.3 * gap),
-  );
+  const values =
+    Math.max(...steps) < 2 * Math.min(...steps)
+      ? evenValues(scale.value(low), scale.value(high), count)
+      : Array.from({ length: count + 1 }, (_, k) => roundAt(scale, first + k * gap, 0.3 * gap));
   const shown = [...new Set(values.filter(inView))];
   return { tickvals: shown.map(scale.position), ticktext: shown.map(tickText) };
 }
@@ -63,10 +71,7 @@ export function logTicks([low, high], count) {
   const decades = high - low;
   let values;
   if (decades < 0.8) {
-    const scale = { position: Math.log10, value: (position) => 10 ** position };
-    values = ticks(scale, [low, high], count).tickvals.map((at) =>
-      Number((10 ** at).toPrecision(12)),
-    );
+    values = evenValues(10 ** low, 10 ** high, count);
   } else {
     const digits = count >= 3 * decades ? [1, 2, 5] : count >= 1.6 * decades ? [1, 3] : [1];
     const stride = Math.ceil(decades / (1.3 * count));

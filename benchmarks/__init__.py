@@ -1,0 +1,1 @@
+"""Speed and memory beside peers: `make bench`. docs/speed.md gives the method."""

@@ -1,0 +1,41 @@
+"""The catalogue as test cases, and the reference values."""
+
+import json
+from pathlib import Path
+
+import fdiv_core as fd
+from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.specs import Spec
+
+ROOT = Path(__file__).parent.parent
+
+DIVERGENCE_SPECS = [
+    *(str(Spec.of(entry)) for entry in DIVERGENCES.values()),
+    *(f"power:p={p}" for p in (1.5, 0.3, -2)),
+]
+LOSS_SPECS = [str(Spec.of(entry)) for entry in LOSSES.values()]
+
+
+def div_of(text):
+    return Spec.parse("divergence", DIVERGENCES, text).build()
+
+
+def loss_of(text, clip=None):
+    loss = Spec.parse("loss", LOSSES, text).build()
+    return loss if clip is None else loss.clip(clip)
+
+
+def reference(name):
+    return json.loads((ROOT / "tests" / "data" / name).read_text())
+
+
+def case_of(row):
+    given = row["loss"]
+    if "values" in given:
+        loss = fd.empirical(given["values"], given.get("weights"))
+    else:
+        loss = fd.loss(given["family"], **given["params"])
+    if "clip" in given:
+        loss = loss.clip(given["clip"])
+    return fd.divergence(row["divergence"], **row["params"]), loss

@@ -1,0 +1,58 @@
+"""Running the app without a browser."""
+
+import base64
+import json
+
+import numpy as np
+from streamlit.testing.v1 import AppTest
+
+from tests.cases import ROOT
+
+
+def opened(**query):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    app.query_params.update({name: str(value) for name, value in query.items()})
+    return checked(app.run())
+
+
+def checked(app):
+    assert not app.exception
+    return app
+
+
+def _decoded(item):
+    if "number" in item:
+        return float(item["number"])
+    if "float64" in item:
+        flat = np.frombuffer(base64.b64decode(item["float64"]))
+        return flat.reshape(-1, item["columns"]) if item["columns"] else flat
+    return item
+
+
+def board_of(app):
+    """What the page sent to the chart component."""
+    (element,) = app.get("bidi_component")
+    return json.loads(element.proto.json, object_hook=_decoded)["content"]
+
+
+def link_of(app):
+    return {name: x if isinstance(x, str) else x[-1] for name, x in app.query_params.items()}
+
+
+def assert_drawable(content):
+    """No NaN anywhere, every axis has room, and every chart has a curve in view."""
+
+    def walk(item):
+        for inner in item.values() if isinstance(item, dict) else item:
+            if isinstance(inner, dict | list):
+                walk(inner)
+            elif isinstance(inner, float | np.ndarray):
+                assert not np.isnan(inner).any()
+
+    walk(content)
+    for name, figure in content["figures"].items():
+        layout = figure["layout"]
+        for axis in (layout[key] for key in layout if key[1:5] == "axis"):
+            assert -np.inf < axis["range"][0] < axis["range"][1] < np.inf, name
+        heights = [t["y"] for t in figure["data"] if isinstance(t.get("y"), np.ndarray)]
+        assert any(np.isfinite(y).any() for y in heights), name

@@ -1,0 +1,125 @@
+import math
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+import fdiv_core as fd
+from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.losses.catalogue import LOSSES
+from pages.ui.links import from_query, to_query
+from tests.cases import LOSS_SPECS, div_of, loss_of, reference
+from tests.pages.running import assert_drawable, board_of, checked, link_of, opened
+
+
+def test_it_opens_on_a_finite_heavy_tail():
+    app = opened()
+    content = board_of(app)
+    assert list(content["figures"]) == ["plane", "slices", "budget", "measures"]
+    assert content["readout"]["best"]["value"] == pytest.approx(1.773861279)
+    assert 1.78 < content["readout"]["value"] < 2
+    assert not app.warning
+
+
+@pytest.mark.parametrize("loss", LOSS_SPECS)
+def test_every_divergence_on_every_family(spec, loss):
+    app = opened(divergence=spec, loss=loss)
+    content, best = board_of(app), fd.optimize(div_of(spec), loss_of(loss), 0.1)
+    assert not app.error
+    assert_drawable(content)
+    if best.value == math.inf:
+        assert content["readout"]["value"] == math.inf
+        assert (np.diff(content["figures"]["clip"]["data"][0]["y"]) >= -1e-9).all()
+        content = board_of(checked(app.main.button[0].click().run()))
+        assert_drawable(content)
+        best = fd.optimize(div_of(spec), loss_of(loss, float(link_of(app)["clip"])), 0.1)
+    assert content["readout"]["best"]["value"] == best.value
+    assert best.value <= content["readout"]["value"] < math.inf
+    if 0 < best.lam < math.inf:
+        sliders = content["controls"]["sliders"]
+        warp, (low, high) = sliders["c"]["warp"], sliders["c"]["span"]
+        assert sliders["lam"]["span"][0] < best.lam < sliders["lam"]["span"][1]
+        assert low < math.asinh((best.c - warp["centre"]) / warp["width"]) < high
+
+
+@pytest.mark.parametrize("query", [{}, {"divergence": "kl"}, {"divergence": "js", "clip": 9}])
+def test_figures_are_valid_plotly(query):
+    for figure in board_of(opened(**query))["figures"].values():
+        figure["layout"]["font"]["family"] = "serif"
+        assert go.Figure(figure).layout.title.text
+
+
+def test_the_other_remedy_is_a_steeper_divergence():
+    app = opened(divergence="kl", loss="pareto:alpha=1.3")
+    assert "p > 4.33333" in app.main.markdown[0].value
+    checked(app.main.button[1].click().run())
+    assert link_of(app)["divergence"] == "power:p=6"
+    assert board_of(app)["readout"]["value"] < math.inf
+
+
+def test_controls_write_a_link_that_restores_the_view():
+    app = opened(form="refined")
+    app.selectbox(key="divergence").select("power").run()
+    app.text_input(key="divergence-power-p-box").input("1.75").run()
+    app.selectbox(key="loss").select("student_t").run()
+    app.select_slider(key="loss-student_t-df-slider").set_value(6.0).run()
+    app.toggle(key="clipped").set_value(True).run()
+    link = link_of(checked(app))
+    assert (link["divergence"], link["loss"]) == ("power:p=1.75", "student_t:df=6")
+    assert link["form"] == "plain"  # p = 3 came in between, and has no refined form
+    assert board_of(opened(**link))["readout"] == board_of(app)["readout"]
+
+
+def test_a_bad_typed_value_is_named_and_changes_nothing():
+    app = opened(loss="pareto:alpha=4")
+    checked(app.text_input(key="loss-pareto-alpha-box").input("-2").run())
+    assert "alpha must be a finite number > 0" in app.warning[0].value
+    assert app.text_input(key="loss-pareto-alpha-box").value == "4"
+
+
+def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():
+    app = opened(divergence="tv", loss="uniform", budget="nan", form="refined", hue="red")
+    assert [
+        word in w.value for word, w in zip(["budget", "hue", "form"], app.warning, strict=True)
+    ] == [True] * 3
+    assert board_of(app)["readout"]["best"]["value"] == pytest.approx(0.595)
+
+
+@pytest.mark.parametrize("row", reference("links.json"), ids=lambda row: str(row["value"]))
+def test_released_links_keep_their_meaning(row):
+    view, problems = from_query(row["query"])
+    assert not problems
+    assert from_query(to_query(view)) == (view, [])
+    value = board_of(opened(**row["query"]))["readout"]["value"]
+    assert value == pytest.approx(float(row["value"]), rel=1e-9)
+
+
+EXTREMES = [0, 1, -1, 1e-300, 1e-9, 0.02, 0.5, 1.0001, 3, 250, 1e9, 1e300, -1e9]
+
+
+def extreme_query(seed):
+    rng = np.random.default_rng(seed)
+
+    def spec(catalogue):
+        entry = rng.choice(list(catalogue.values()))
+        values = {
+            p.name: rng.choice(EXTREMES if rng.random() < 0.25 else [*p.slider, p.example])
+            for p in entry.parameters
+        }
+        return f"{entry.name}:" + ",".join(f"{name}={x}" for name, x in values.items())
+
+    query = {"divergence": spec(DIVERGENCES), "loss": spec(LOSSES)}
+    query |= {
+        name: rng.choice(EXTREMES) for name in ("budget", "lam", "c", "clip") if rng.random() < 0.5
+    }
+    return query | {"form": rng.choice(["plain", "refined"]), "follow": int(rng.random() < 0.2)}
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_no_link_breaks_the_page(seed):
+    app = opened(**extreme_query(seed))
+    content = board_of(app)
+    assert_drawable(content)
+    assert content["figures"] or app.error or app.main.subheader
+    if "best" in content.get("readout", {}):
+        assert content["readout"]["value"] >= content["readout"]["best"]["value"]
