@@ -13,6 +13,7 @@ from fdiv_core.losses.families import Family
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 from fdiv_core.losses.rule import Rule
 from fdiv_core.losses.sample import Sample
+from fdiv_core.patience import check_time
 
 _LAST_LEVEL = 12
 _ROWS_AT_LEVEL_0 = 256
@@ -164,6 +165,7 @@ class Law(Loss):
             block = max(_ROWS_AT_LEVEL_0 >> level, 1)
             unresolved = []
             for start in range(0, pending.size, block):
+                check_time()
                 rows = pending[start : start + block]
                 nodes = self._rule.nodes(shape, rows, level)
                 means = integrand(nodes)

@@ -165,11 +165,15 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) 
     width = np.minimum(spread_of(loss), min(div.curvature, 1.0) / lam)
     finest = np.clip(warp.position(window.valley + 0.7 * width) - middle, 1e-7, 0.7)[:, None]
 
-    def fan(reach: Array, count: int) -> Array:
-        return finest * np.sinh(np.arcsinh(reach[:, None] / finest) * np.linspace(0, 1, count))
+    def fan(reach: Array, first: Array, count: int) -> Array:
+        return first * np.sinh(np.arcsinh(reach[:, None] / first) * np.linspace(0, 1, count))
 
-    below = -fan(middle - lowest, ROWS // 2)[:, :0:-1]
-    position = middle[:, None] + np.hstack([below, fan(c_span[1] - middle, ROWS // 2 + 1)])
+    floor = middle[:, None]
+    below = floor - fan(middle - lowest, finest, ROWS // 2)
+    if not div.finite_on_limit(loss):  # it climbs without end at the wall, so crowd rows there too
+        logs = fan(np.log(middle / lowest), np.minimum(finest / floor, 0.7), ROWS // 2)
+        below = floor * np.exp(-logs)
+    position = np.hstack([below[:, :0:-1], floor + fan(c_span[1] - middle, finest, ROWS // 2 + 1)])
     c = np.maximum(warp.value(position), limit[:, None])
     base = {form: fd.bound(div, loss.sketch(), 0, lam[:, None], c, form) for form in forms_of(div)}
     return Plane(replace(window, c_span=c_span), position, base)

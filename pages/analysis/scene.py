@@ -47,6 +47,12 @@ class Case:
         return landscape.plane_over(self.div, self.loss, window, landscape.c_span_with(window, c))
 
     @property
+    def has_finite_points(self) -> bool:
+        """At budget 0 the optimum is the mean even where every (λ, c) gives +∞."""
+        finite = self.div.need.met_by(self.loss) and not self.div.sinks(self.loss)
+        return finite and math.isfinite(self.best.value)
+
+    @property
     def has_best_point(self) -> bool:
         return 0 < self.best.lam < math.inf
 

@@ -21,7 +21,7 @@ def preview_tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) 
     """Bounds are stored as log(bound − floor), in which they are close to piecewise linear."""
     window = plane.window
     lowest = min(float(grid.min()) for grid in plane.base.values())
-    margin = 0.02 * spread_of(loss)
+    margin = spread_of(loss)
     floor = min(loss.mean if math.isfinite(loss.mean) else lowest, lowest, path.value[0]) - margin
 
     def stored(values: Array) -> Array:

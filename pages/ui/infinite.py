@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from fdiv_core.bounds import why_infinite
 from pages.analysis import remedies
 from pages.analysis.scene import Case
 from pages.figures import remedies as pictures
@@ -21,11 +22,14 @@ def _offer(label: str, primary: bool = False, **changes: Any) -> None:
 
 
 def explain(case: Case) -> None:
-    sign = "+" if case.best.value > 0 else "−"
-    st.subheader(f"The bound is {sign}∞" + " for every λ and c" * (case.budget > 0), anchor=False)
+    sinks = case.best.value == -math.inf
+    heading = "The worst case is −∞" if sinks else "The bound is +∞ for every λ and c"
+    st.subheader(heading, anchor=False)
+    if math.isfinite(case.best.value):
+        st.markdown(as_markdown(why_infinite(case.div, case.loss, 1.0, 0.0)))
     st.markdown(as_markdown(case.best.reason))
     with st.container(horizontal=True):
-        if case.best.value < 0:
+        if sinks:
             _offer("Use Pearson χ² with ρ = 0.1", primary=True, divergence=CHI2, budget=0.1)
             return
         level, p = remedies.usual_clip(case.loss), remedies.usual_power(case.loss)
@@ -36,7 +40,7 @@ def explain(case: Case) -> None:
 
 
 def figures(view: View, case: Case) -> dict[str, Figure]:
-    if case.best.value < 0:
+    if case.best.value < math.inf:
         return {}
     clipped = remedies.against_clip(case.div, case.loss, case.budget)
     if clipped[1].min() == -math.inf:  # clipping leaves only the lower tail's infinity

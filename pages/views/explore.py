@@ -1,12 +1,13 @@
 """Explore: one divergence, one loss, and the bound over (λ, c)."""
 
-import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 import fdiv_core as fd
+from fdiv_core.patience import time_limit
 from pages.analysis.measures import measures
 from pages.analysis.scene import Case, Point, Scene
 from pages.figures import explore as pictures
@@ -17,6 +18,8 @@ from pages.ui.charts import board
 from pages.ui.frame import as_markdown, show_notices
 from pages.ui.links import View
 from pages.ui.state import session
+
+_PATIENCE_SECONDS = 5.0
 
 
 def show() -> None:
@@ -30,27 +33,27 @@ def show() -> None:
     with messages:
         show_notices(session().notices)
 
-    case, scene = Case(view.div, view.law, view.budget), None
+    case = Case(view.div, view.law, view.budget)
     content: dict[str, Any] = {"figures": {}, "controls": panels.budget_only(view.div, view.budget)}
+    details = None
     try:
-        content["readout"] = {"form": view.form, "value": case.best.value}
-        if math.isfinite(case.best.value):
-            scene = Scene(case, view.form, *_point(view, case))
-            content = {"figures": figures(view, scene), **panels.of_scene(scene, view.follow)}
-            view, rows = replace(view, lam=scene.lam, c=scene.c), scene.row_values
-        else:
-            with messages:
+        with messages, time_limit(_PATIENCE_SECONDS):
+            content["readout"] = {"form": view.form, "value": case.best.value}
+            if case.has_finite_points:
+                scene = Scene(case, view.form, *_point(view, case))
+                view = replace(view, lam=scene.lam, c=scene.c)
+                content = {"figures": figures(view, scene), **panels.of_scene(scene, view.follow)}
+                details = partial(_show_details, scene, scene.row_values)
+            else:
                 infinite.explain(case)
-            content["figures"] = infinite.figures(view, case)
+                content["figures"] = infinite.figures(view, case)
     except fd.ConvergenceError as error:
-        scene = None
-        with messages:
-            st.error(f"This case is too extreme to draw. {as_markdown(str(error))}")
-            st.button("Start again", on_click=lambda: session().change(**vars(View())))
+        messages.error(f"This case is too extreme to draw. {as_markdown(str(error))}")
+        messages.button("Start again", on_click=partial(session().change, **vars(View())))
     board(**content)
     session().publish(view)
-    if scene:
-        _show_details(scene, rows)
+    if details:
+        details()
 
 
 def _point(view: View, case: Case) -> Point:

@@ -9,6 +9,7 @@ import pytest
 import fdiv_core as fd
 from fdiv_core import solver
 from fdiv_core.cli import main
+from fdiv_core.patience import time_limit
 
 KL, SAMPLE = fd.divergence("kl"), fd.empirical([1, 2, 3, 10])
 
@@ -93,6 +94,12 @@ def test_a_search_that_is_cut_short_raises(monkeypatch):
     monkeypatch.setattr(solver, "_RESIDUAL", 0.05)
     with pytest.raises(fd.ConvergenceError):
         fd.optimize(KL, SAMPLE, 0.3)
+
+
+def test_a_time_limit_raises_and_then_lifts():
+    with pytest.raises(fd.ConvergenceError, match="too long"), time_limit(-1):
+        fd.optimize(KL, fd.loss("normal"), 0.5)
+    assert fd.optimize(KL, fd.loss("normal"), 0.5).value == pytest.approx(1)
 
 
 def run(capsys, line):

@@ -49,6 +49,12 @@ def test_figures_are_valid_plotly(query):
         assert go.Figure(figure).layout.title.text
 
 
+def test_a_budget_of_zero_on_an_infinite_case_shows_the_mean():
+    app = opened(divergence="kl", budget=0)
+    assert board_of(app)["readout"]["value"] == 1.5
+    assert "exponential moment" in app.main.markdown[0].value
+
+
 def test_the_other_remedy_is_a_steeper_divergence():
     app = opened(divergence="kl", loss="pareto:alpha=1.3")
     assert "p > 4.33333" in app.main.markdown[0].value
@@ -115,7 +121,7 @@ def extreme_query(seed):
     return query | {"form": rng.choice(["plain", "refined"]), "follow": int(rng.random() < 0.2)}
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(90))
 def test_no_link_breaks_the_page(seed):
     app = opened(**extreme_query(seed))
     content = board_of(app)

@@ -61,7 +61,7 @@ export class Readout {
       this.form = numbers.form;
       this.element.querySelector(".moment .fraction > span").innerHTML = MOMENT_TERMS[this.form];
     }
-    // A preview is good to about three digits, so it is not written with seven.
+    // A preview is interpolated, so it is not written with seven digits.
     const exact = numbers.exact !== false;
     const digits = exact ? 7 : 4;
     const hasPoint = lam !== undefined;

@@ -1,0 +1,23 @@
+"""`python -m benchmarks [row …]` prints the table of docs/speed.md."""
+
+import sys
+
+from benchmarks import classroom, interaction, laws, samples
+
+ROWS = {
+    "drag": interaction.dragging,
+    "paint": interaction.release_to_paint,
+    "skfolio": samples.beside_skfolio,
+    "cvxpy": samples.beside_cvxpy,
+    "quad": laws.beside_quad,
+    "plane": samples.plane_scaling,
+    "large": samples.optimum_scaling,
+    "class": classroom.a_class,
+}
+
+chosen = sys.argv[1:] or list(ROWS)
+if not set(chosen) <= set(ROWS):
+    sys.exit(f"Rows are: {', '.join(ROWS)}")
+print("| Work | Measured | Reach | |\n|---|---|---|---|")
+for name in chosen:
+    ROWS[name]()

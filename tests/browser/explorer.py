@@ -1,0 +1,87 @@
+"""The page, as a user handles it."""
+
+import math
+from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
+
+
+def to_number(text):
+    return float(text.replace("−", "-").replace("∞", "inf"))
+
+
+class Explorer:
+    def __init__(self, page, url):
+        self.page = page
+        self.sent = []
+        page.on("websocket", lambda socket: socket.on("framesent", self.sent.append))
+        page.set_default_timeout(60_000)
+        page.goto(url)
+        page.wait_for_selector(".fdiv-board[data-state=exact]")
+
+    def __getitem__(self, test_id):
+        return self.page.get_by_test_id(test_id)
+
+    @property
+    def value(self):
+        return to_number(self["bound-value"].text_content())
+
+    @property
+    def point(self):
+        """budget, λ and c, as their boxes show them."""
+        return [to_number(self[f"input-{x}"].input_value()) for x in ("budget", "lambda", "c")]
+
+    @property
+    def link(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    @contextmanager
+    def answered(self):
+        """Wait afterwards until Python's answer is drawn and the address bar has followed."""
+        version = self.page.get_attribute(".fdiv-board", "data-version")
+        yield
+        self.page.wait_for_selector(
+            f".fdiv-board[data-state=exact]:not([data-version='{version}'])"
+        )
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+
+    def next_frame(self):
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+    def slide(self, name, share):
+        """Press on a slider at this share of its length, and keep holding."""
+        box = self[f"slider-{name}"].bounding_box()
+        self.page.mouse.move(
+            box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2
+        )
+        if not self.page.evaluate("document.querySelector('input:active') !== null"):
+            self.page.mouse.down()
+        self.next_frame()
+
+    def release(self):
+        with self.answered():
+            self.page.mouse.up()
+
+    def type(self, name, text):
+        with self.answered():
+            self[f"input-{name}"].fill(text)
+            self[f"input-{name}"].press("Enter")
+
+    def drawn(self, chart, uid):
+        """The box on screen of whatever shows a trace just now: Plotly's own or a preview."""
+        return self[f"chart-{chart}"].evaluate(
+            """(chart, uid) => {
+              const paths = [...chart.querySelectorAll(`.trace${uid} path`)];
+              return paths.map((path) => path.getBoundingClientRect().toJSON()).find((b) => b.width);
+            }""",
+            uid,
+        )
+
+    def centre_of(self, chart, uid):
+        box = self.drawn(chart, uid)
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def distance(self, chart, uid, place):
+        return math.dist(self.centre_of(chart, uid), place)
+
+    def layout(self, chart):
+        return self[f"chart-{chart}"].evaluate("(chart) => chart.layout")

@@ -1,0 +1,90 @@
+import math
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from benchmarks.harness import ROOT, serving, streamlit_command
+
+DEEP_LINK = "/?divergence=power:p=1.5&loss=pareto:alpha=2.5&clip=20&budget=0.2&lam=0.4&c=1.5"
+
+
+@pytest.mark.parametrize("base", ["", "/class/fdiv"])
+def test_a_deep_link_to_a_fresh_server(visit, base):
+    with serving(streamlit_command("app.py", f"--server.baseUrlPath={base}")) as fresh:
+        assert visit(DEEP_LINK, fresh.url + base).value == 4.765754
+
+
+def test_the_wheel_starts_the_app_from_any_folder(visit, tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"fdiv_core"}
+    # Isolated from the checkout, which an editable install puts on the path.
+    start = (
+        f"import sys; sys.path = [{str(site)!r}] + [p for p in sys.path if p != {str(ROOT)!r}];"
+        "from fdiv_core.cli import main; main()"
+    )
+    with serving([sys.executable, "-c", start], tmp_path, "--port") as installed:
+        app = visit(DEEP_LINK, installed.url)
+        assert app.value == 4.765754
+        assert app.page.get_by_text("Deploy").count() == 0
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_projector_shows_the_sliders_the_value_and_the_plane(visit, scheme):
+    app = visit(color_scheme=scheme)
+    for part in ("slider-lambda", "slider-c", "slider-budget", "bound-value", "chart-plane"):
+        box = app[part].bounding_box()
+        assert 0 < box["y"] < box["y"] + box["height"] <= 768
+    assert (
+        app.layout("plane")["paper_bgcolor"].lower()
+        == {"light": "#ffffff", "dark": "#11161d"}[scheme]
+    )
+    assert app.page.locator(".katex").count() >= 3
+    assert app.page.locator(".katex-error").count() == 0
+
+
+def test_charts_follow_a_change_of_theme(visit):
+    app = visit(color_scheme="light")
+    app.page.emulate_media(color_scheme="dark")
+    app.page.wait_for_function("document.querySelector('.plane').layout.paper_bgcolor == '#11161d'")
+    assert app.layout("slices")["font"]["color"] == "#e8edf2"
+
+
+def test_typed_values_reach_the_link_and_back_undoes_them(visit):
+    app = visit("/?lam=0.4&c=-3")
+    first = app.value
+    app.type("c", "1")
+    assert app.value == pytest.approx(1 + (1 + 0.4**2 / 4 + 0.1) / 0.4)  # E (h − 1)² = 1
+    assert visit(url=app.page.url).value == app.value
+    with app.answered():
+        app.page.go_back()
+    assert app.value == first
+
+
+def test_what_a_user_types_stays_text(visit):
+    hostile = "`![x](/x.png) <b id=bold>"
+    app = visit()
+    before = app.point
+    app.type("lambda", hostile)
+    notice = app["stAlert"]
+    assert "lam must be a finite number > 0" in notice.text_content()
+    assert hostile[1:] in notice.text_content()
+    assert notice.locator("img, a, b").count() == 0
+    assert app.point == before
+
+
+def test_a_click_on_the_picture_remedies_an_infinite_case(visit):
+    app = visit("/?divergence=kl")
+    assert app.value == math.inf
+    box = app["chart-clip"].locator(".traceclipped0 .point").nth(8).bounding_box()
+    with app.answered():
+        app.page.mouse.move(box["x"] + 3, box["y"] + 3)
+        app.page.wait_for_selector(".hovertext")
+        app.page.mouse.click(box["x"] + 3, box["y"] + 3)
+    assert 1.5 < app.value < float(app.link["clip"])
+    assert app["chart-plane"].is_visible()
