@@ -1,4 +1,4 @@
-"""Explore's whole computation on a named law, beside `scipy.integrate.quad` and `scipy.optimize`."""
+"""Explore's whole computation on a named law, beside SciPy's `quad` and `minimize`."""
 
 import math
 import time

@@ -146,6 +146,11 @@ class _Problem:
             step = math.nan
             if mass > 0:
                 step = -_divide(mass * math.log1p(surplus), trial.stiffness * gearing)
+            if self.pole and self.loss.has_top_atom:
+                # The atom's share grows as e^(steepness · height): Newton's step in that share.
+                steepness = self.div.pole_steepness
+                growth = -steepness * _divide(surplus, trial.stiffness * gearing)
+                step = math.log1p(growth) / steepness if growth > -0.999 else step
             doubt = abs(surplus) * (abs(mean_u) + abs(_divide(surplus, trial.stiffness)))
             measure = _Measure(((1.0, trial),), 0.0, trial.cost - surplus * mean_u, trial.spread)
             exact = abs(surplus) <= _RESIDUAL and doubt <= _RESIDUAL * budget + self.noise(lam)

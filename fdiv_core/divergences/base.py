@@ -39,6 +39,7 @@ class Divergence(ABC):
     need: Need = BoundedLoss()
     growth = Growth(pole=True)  # of f*(λ(h − c))
     pole_order: float | None = None  # f* grows as |s|^this at its pole (0: a logarithm)
+    pole_steepness = 1.0  # and f*′ as |s|^−this; it only guides the solver
 
     @abstractmethod
     def f(self, t: Array) -> Array: ...

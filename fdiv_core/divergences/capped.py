@@ -137,6 +137,7 @@ class VinczeLeCam(Divergence):
     curvature = 1.0
     slope_at_zero = -4.0
     curvature_at_zero = 8.0
+    pole_steepness = 0.5
     largest_budget = 2.0
 
     def f(self, t: Array) -> Array:

@@ -97,8 +97,16 @@ def _exponential_means(loss: Loss, points: Points) -> Array:
     """E[e^u − 1], E[u e^u] and E[u² e^u]."""
 
     def means(nodes: Nodes) -> list[Array]:
-        u = np.clip(Slopes(nodes, points, 1.0, pole=False).u, -1e150, 1e150)
-        first = nodes.weighted_exp(u) * u
-        return [nodes.mean_expm1(u), nodes.total(first), nodes.total(first * u, rough=True)]
+        u = Slopes(nodes, points, 1.0, pole=False).u
+        if not -1e150 < u.min() <= u.max() < 300:
+            u = np.clip(u, -1e150, 1e150)
+            first = nodes.weighted_exp(u) * u
+            return [nodes.mean_expm1(u), nodes.total(first), nodes.total(first * u, rough=True)]
+        surplus = np.expm1(u)  # one exponential serves all three
+        first = surplus * u
+        first += u
+        mean = nodes.mean(surplus)
+        # E[u e^u] alone would be all rounding noise where e^u is close to 0.
+        return [mean, nodes.mean(first + surplus) - mean, nodes.mean(first * u, rough=True)]
 
     return loss.expect(means, Shape(points.origin, rate=points.lam))

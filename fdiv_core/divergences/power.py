@@ -12,13 +12,6 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.nodes import Growth, Nodes
 
 
-def _times(power: float, log_ratio: Array) -> Array:
-    """log r^power, where r ≤ 0 counts as r^power = 0 whatever the power."""
-    if power > 0:
-        return power * log_ratio
-    return np.where(log_ratio == -np.inf, -np.inf, power * log_ratio)
-
-
 class Power(Divergence):
     """f(t) = t^p − 1, or 1 − t^p for 0 < p < 1. Its conjugate has the power q = p/(p − 1)."""
 
@@ -28,6 +21,7 @@ class Power(Divergence):
         self.label = label or f"Power p = {p:.12g}"
         self.sign = -1.0 if 0 < p < 1 else 1.0
         self.unit_slope = self.sign * p
+        self.pole_steepness = 1 / (1 - p)
         self.curvature = self.sign * p * (p - 1)
         self.f_latex = f"1 - t^{{{p:g}}}" if 0 < p < 1 else f"t^{{{p:g}}} - 1"
         if p > 1:
@@ -58,8 +52,13 @@ class Power(Divergence):
         return (
             self.sign * (self.p - 1) * np.expm1(self.q * s.log_ratio),
             np.expm1(s.log_ratio / (self.p - 1)),
-            np.exp(_times(self.q - 2, s.log_ratio)) / self.curvature,
+            np.exp(self._log_stiffness(s)) / self.curvature,
         )
+
+    def _log_stiffness(self, s: Slopes) -> Array:
+        """log r^(q−2), and −∞ where f* is flat."""
+        logs = (self.q - 2) * s.log_ratio
+        return np.where(s.log_ratio == -np.inf, -np.inf, logs) if self.p >= 2 else logs
 
     def _ratio(self, s: Slopes) -> Array:
         return np.exp(s.log_ratio / (self.p - 1))
@@ -88,7 +87,7 @@ class Power(Divergence):
             points,
             lambda s, nodes: [
                 *self._moment_and_surplus(s, nodes),
-                nodes.mean_expm1(_times(self.q - 2, s.log_ratio), rough=True),
+                nodes.mean_expm1(self._log_stiffness(s), rough=True),
             ],
         )
         moment = self.sign * (self.p - 1) * top

@@ -78,7 +78,7 @@ class Slopes:
             exact = self.nodes.log_offset + np.log(self.lam / abs(self._unit_slope))
             logs = np.where(relative == np.inf, exact, logs)
         if self._pole:
-            near = relative < -0.9
+            near = relative < -0.99
             np.log(self.ratio, out=logs, where=near)
             on_edge = self.nodes.per_row(self._points.clearance) == 0
             if on_edge.any():

@@ -63,7 +63,7 @@ class Law(Loss):
 
     @cached_property
     def _sketch(self) -> Loss:
-        return replace(self, first_level=0, tolerance=1e-6)
+        return replace(self, first_level=0, tolerance=1e-4)
 
     @cached_property
     def _top(self) -> float:

@@ -15,7 +15,6 @@ import numpy as np
 from fdiv_core.arrays import Array, Mask
 from fdiv_core.losses.nodes import Nodes, Rows
 
-NEGLIGIBLE = 38.0  # e^-38 is below rounding
 _TINY, _HUGE = 1e-290, 1e290
 
 
@@ -64,8 +63,8 @@ def _finite_steps(level: int, before: int, after: int, centre: int) -> _Steps:
 
 
 @lru_cache(maxsize=64)
-def _infinite_steps(level: int, reach: int, direction: int, slow_decay: float) -> _Steps:
-    y, log_dy, coarse = _abscissae(level, NEGLIGIBLE, reach)
+def _infinite_steps(level: int, near: int, far: int, direction: int, slow_decay: float) -> _Steps:
+    y, log_dy, coarse = _abscissae(level, near, far)
     if slow_decay:
         # Far out the integrand is exactly C e^(−decay · y). Saying so avoids the cancellation
         # of two huge exponents when a moment is close to its threshold.
@@ -102,9 +101,17 @@ class Piece:
 
     @classmethod
     def infinite(
-        cls, edge: Edge, direction: int, unit: Array, level: int, reach: float, slow_decay: float
+        cls,
+        edge: Edge,
+        direction: int,
+        unit: Array,
+        level: int,
+        reach: tuple[float, float],
+        slow_decay: float,
     ) -> "Piece":
-        steps = _infinite_steps(level, math.ceil(reach), direction, slow_decay)
+        steps = _infinite_steps(
+            level, math.ceil(reach[0]), math.ceil(reach[1]), direction, slow_decay
+        )
         return cls(edge, edge, unit, steps, math.inf)
 
     def _from_ends(self, at_start: Array, at_end: Array) -> Array:
@@ -203,7 +210,9 @@ class RuleNodes(Nodes):
             np.exp(self.log_weight),
             lambda: scale * self._joined("depth"),
         )
-        self.unresolved = np.zeros(len(self.offset), dtype=bool)
+        # The two rules can agree on one integral by luck. They must also agree on the mass.
+        fine, rough = (self.weight @ self._fine_and_coarse).T
+        self.unresolved = np.abs(fine - rough) > 3 * tolerance
 
     def _joined(self, field: str) -> Array:
         return np.hstack([getattr(part, field) for part in self._parts])

@@ -9,7 +9,7 @@ import numpy as np
 from fdiv_core.arrays import Array
 from fdiv_core.losses.families import Family
 from fdiv_core.losses.nodes import Growth, Rows, Shape
-from fdiv_core.losses.quadrature import NEGLIGIBLE, Atom, Edge, Piece, RuleNodes
+from fdiv_core.losses.quadrature import Atom, Edge, Piece, RuleNodes
 
 _POLE_REACH = 42.0  # the solver takes c this many powers of e towards h_max
 
@@ -44,6 +44,16 @@ class Rule:
         # Deep levels face rounding noise in the integrand, not the error of the rule.
         tolerance = self.tolerance * min(2.0 ** max(level - 3, 0), 32)
         return RuleNodes(rows, pieces, atoms, self.scale, tolerance)
+
+    @property
+    def _negligible(self) -> float:
+        """Terms below e^−this are left out: 10⁻¹⁶ for reported numbers, 10⁻¹⁰ for pictures."""
+        return 38.0 if self.tolerance < 1e-8 else 23.0
+
+    def _reach(self, decay: float) -> tuple[float, float]:
+        """How far in log x to go either way, for an integrand that decays as x^−decay."""
+        far = 4 + (self._negligible + 4) / decay if math.isfinite(decay) else self._negligible
+        return self._negligible, far
 
     @property
     def _falls_from_low(self) -> bool:
@@ -98,9 +108,11 @@ class Rule:
         if math.isinf(b.x[0]):
             decay = tail.index - growth.upper
             slow = decay if decay < 1e-4 and not growth.logarithmic else 0.0
-            return Piece.infinite(a, 1, width + np.abs(a.x - median), level, _reach(decay), slow)
+            return Piece.infinite(
+                a, 1, width + np.abs(a.x - median), level, self._reach(decay), slow
+            )
         if math.isinf(a.x[0]):
-            reach = _reach(tail.lower_index - growth.lower)
+            reach = self._reach(tail.lower_index - growth.lower)
             return Piece.infinite(b, -1, width + np.abs(b.x - median), level, reach, 0.0)
 
         length = max(float((b.x - a.x).max()), 0.0)
@@ -110,14 +122,11 @@ class Rule:
             level = max(level, math.ceil(math.log2(layer / 16)))
         upper_power = ((self.log_atom is None and tail.edge) or 1.0) + growth.edge
         reaches = (
-            NEGLIGIBLE / min(self.family.lower_edge, 1.0) + stretch,
-            NEGLIGIBLE / min(upper_power, 1.0) + max(stretch, layer) + _POLE_REACH * growth.pole,
+            self._negligible / min(self.family.lower_edge, 1.0) + stretch,
+            self._negligible / min(upper_power, 1.0)
+            + max(stretch, layer)
+            + _POLE_REACH * growth.pole,
         )
         bulk_first = float(a.x.min()) >= median or self._falls_from_low
         centre = stretch / 2 * (-1 if bulk_first else 1)
         return Piece.finite(a, b, self.family.high - self.top, level, reaches, centre)
-
-
-def _reach(decay: float) -> float:
-    """How far in log x an integrand that decays as x^−decay still counts."""
-    return 4 + (NEGLIGIBLE + 4) / decay if math.isfinite(decay) else NEGLIGIBLE

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, Mask, as_vector, quietly, require
+from fdiv_core.arrays import Array, as_vector, quietly, require
 from fdiv_core.errors import InputError
 from fdiv_core.losses.base import Loss, Tail
 from fdiv_core.losses.nodes import Integrand, Nodes, Shape
@@ -16,6 +16,7 @@ from fdiv_core.losses.summary import spread_to_knots, thin_bulk
 # Temporaries of this many floats stay in the processor's cache, and memory stays level.
 _BLOCK = 12_288
 _PILOT_FROM = 50_000
+_SKETCH_FROM = 400
 
 
 class Sample(Loss):
@@ -72,18 +73,19 @@ class Sample(Loss):
     def std(self) -> float:
         return self._spreads[1]
 
-    def _mass(self, chosen: Mask) -> float:
+    def _mass(self, compare: np.ufunc, level: float) -> float:
         if self.weights is None:
-            return int(np.count_nonzero(chosen)) / self.values.size
-        return float(self.weights[chosen].sum())
+            count = sum(np.count_nonzero(compare(values, level)) for values, _ in self._blocks())
+            return int(count) / self.values.size
+        return math.fsum(weights @ compare(values, level) for values, weights in self._blocks())
 
     def mass_around(self, level: float) -> tuple[float, float]:
-        return self._mass(self.values < level), self._mass(self.values == level)
+        return self._mass(np.less, level), self._mass(np.equal, level)
 
     @cached_property
     def log_top_mass(self) -> float:
-        mass = self._mass(self.values == self.h_max)
-        return math.log(mass) if mass < 0.5 else math.log1p(-self._mass(self.values < self.h_max))
+        mass = self._mass(np.equal, self.h_max)
+        return math.log(mass) if mass < 0.5 else math.log1p(-self._mass(np.less, self.h_max))
 
     def quantile(self, probability: float) -> float:
         if self.weights is None:
@@ -107,7 +109,10 @@ class Sample(Loss):
 
     @cached_property
     def _sketch(self) -> Loss:
-        return Sample(*spread_to_knots(*self.atoms()), self.label)
+        if self.values.size < _SKETCH_FROM:
+            return self
+        ascending = (np.sort(self.values), None) if self.weights is None else self.atoms()
+        return Sample(*spread_to_knots(*ascending), self.label)
 
     def pilot(self) -> Loss | None:
         if self.values.size < _PILOT_FROM:

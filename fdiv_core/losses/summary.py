@@ -1,5 +1,7 @@
 """Small stand-ins for large samples. No reported number comes from them."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from fdiv_core.arrays import Array
@@ -8,27 +10,29 @@ _KNOTS_PER_RULE = 96
 _PILOT_SIZE = 2048
 
 
-def spread_to_knots(values: Array, masses: Array) -> tuple[Array, Array]:
+def spread_to_knots(values: Array, masses: Array | None) -> tuple[Array, Array]:
     """Share each of the ascending `values` between the knots on either side, keeping the mean.
 
     The result dominates the sample in convex order, so its plain bound is never the lower of the
     two. Knots are even in probability, geometric in rank from either end, and even in value.
     """
-    if values.size <= 4 * _KNOTS_PER_RULE:
-        return values, masses
     last = values.size - 1
     from_end = np.geomspace(1, values.size, _KNOTS_PER_RULE).astype(np.intp) - 1
     even = np.linspace(0, 1, _KNOTS_PER_RULE)
     by_value = np.searchsorted(values, values[0] + even[::2] * (values[-1] - values[0]))
-    by_mass = np.searchsorted(masses.cumsum(), even)
-    ranks = np.unique(np.r_[from_end[::3], last - from_end, by_value, by_mass, last].clip(0, last))
+    by_mass = even * last if masses is None else np.searchsorted(masses.cumsum(), even)
+    ranks = np.r_[from_end[::3], last - from_end, by_value, by_mass].astype(np.intp)
+    knots = np.unique(values[ranks.clip(0, last)])
 
-    knots, starts = values[ranks], ranks[:-1]
-    above_knot = values[:-1] - np.repeat(knots[:-1], np.diff(ranks))
-    moved_up = np.add.reduceat(masses[:-1] * above_knot, starts) / np.diff(knots)
-    shared = np.append(np.add.reduceat(masses[:-1], starts) - moved_up, masses[-1])
-    shared[1:] += moved_up
-    return knots[shared > 0], shared[shared > 0]
+    starts = np.searchsorted(values, knots)
+    blocks = [slice(*ends) for ends in pairwise([*starts, None])]
+    shared = np.zeros(knots.size + 1)
+    for k, (block, width) in enumerate(zip(blocks, [*np.diff(knots), 1.0], strict=True)):
+        above = values[block] - knots[k]
+        mass = above.size / values.size if masses is None else masses[block].sum()
+        moved = (above.sum() / values.size if masses is None else above @ masses[block]) / width
+        shared[k : k + 2] += mass - moved, moved
+    return knots[shared[:-1] > 0], shared[:-1][shared[:-1] > 0]
 
 
 def thin_bulk(values: Array, weights: Array | None, mean: float) -> tuple[Array, Array]:

@@ -174,6 +174,20 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) 
         logs = fan(np.log(middle / lowest), np.minimum(finest / floor, 0.7), ROWS // 2)
         below = floor * np.exp(-logs)
     position = np.hstack([below[:, :0:-1], floor + fan(c_span[1] - middle, finest, ROWS // 2 + 1)])
+    position = _shared_between_columns(position)
     c = np.maximum(warp.value(position), limit[:, None])
     base = {form: fd.bound(div, loss.sketch(), 0, lam[:, None], c, form) for form in forms_of(div)}
     return Plane(replace(window, c_span=c_span), position, base)
+
+
+def _shared_between_columns(position: Array) -> Array:
+    """Round rows to binary fractions, so that work that depends on c alone is done once for many.
+
+    The first row, the valley and the last row stay where they are.
+    """
+    gaps = np.diff(position)
+    step = np.exp2(np.floor(np.log2(np.minimum(gaps[:, 1:], gaps[:, :-1]) / 1.5)))
+    shared = position.copy()
+    np.multiply(np.round(position[:, 1:-1] / step), step, out=shared[:, 1:-1], where=step > 0)
+    shared[:, ROWS // 2 - 1] = position[:, ROWS // 2 - 1]
+    return shared

@@ -128,7 +128,7 @@ def curve(
     """A line whose hover shows true values, whatever the axes. Each of x and y is (symbol, values,
     warp)."""
     x_at, y_at = (values if warp is None else warp.position(values) for _, values, warp in (x, y))
-    hover = f"{x[0]} = %{{customdata[0]:.6~g}}<br>{y[0]} = %{{customdata[1]:.7~g}}<extra></extra>"
+    hover = f"{x[0]} = %{{customdata[0]:.6~g}}<br>{y[0]} = %{{customdata[1]:.5~g}}<extra></extra>"
     return {
         **mark(uid, name, line=line, hovertemplate=hover),
         "x": x_at,

@@ -45,7 +45,8 @@ class Explorer:
         self.page.wait_for_selector("[data-test-script-state=notRunning]")
 
     def next_frame(self):
-        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        for _ in range(2):  # one delivers the input, the next paints it
+            self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def slide(self, name, share):
         """Press on a slider at this share of its length, and keep holding."""
@@ -71,7 +72,8 @@ class Explorer:
         return self[f"chart-{chart}"].evaluate(
             """(chart, uid) => {
               const paths = [...chart.querySelectorAll(`.trace${uid} path`)];
-              return paths.map((path) => path.getBoundingClientRect().toJSON()).find((b) => b.width);
+              const boxes = paths.map((path) => path.getBoundingClientRect().toJSON());
+              return boxes.find((box) => box.width);
             }""",
             uid,
         )

@@ -6,15 +6,15 @@ import { logTicks, ticks, warpScale } from "./scales.js";
 const TICK_GAP = { x: 66, y: 36 };
 
 /** A copy in which `var(--name)` has its current value. Titles and labels are left as they are. */
-function themed(value, styles, key = "") {
+function themed(value, lookUp, key = "") {
   if (typeof value === "string") {
     const name = /color|family/.test(key) && /^var\((--[\w-]+)\)$/.exec(value)?.[1];
-    return name ? styles.getPropertyValue(name).trim() : value;
+    return name ? lookUp(name) : value;
   }
   if (key === "customdata" || ArrayBuffer.isView(value) || !value) return value;
-  if (Array.isArray(value)) return value.map((item) => themed(item, styles, key));
+  if (Array.isArray(value)) return value.map((item) => themed(item, lookUp, key));
   if (typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, themed(item, styles, k)]));
+  return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, themed(item, lookUp, k)]));
 }
 
 /** Plotly drops a trace with no points, and wants null for a gap. */
@@ -63,6 +63,7 @@ export class Chart {
       displaylogo: false,
       showSendToCloud: false,
       showTips: false,
+      typesetMath: false,
       doubleClick: "reset",
       modeBarButtons: [this.id === "plane" ? [move, ...tools] : tools, [save("png"), save("svg")]],
     };
@@ -85,7 +86,9 @@ export class Chart {
     const { element, Plotly } = this;
     const first = !element.data;
     this.figure = figure;
-    const { data, layout } = themed(figure, getComputedStyle(element));
+    const [styles, known] = [getComputedStyle(element), {}];
+    const lookUp = (name) => (known[name] ??= styles.getPropertyValue(name).trim());
+    const { data, layout } = themed(figure, lookUp);
     const traces = data.map((trace) =>
       drawable(trace.x ? trace : { ...trace, ...marks[trace.uid] }),
     );
