@@ -13,6 +13,9 @@ from playwright.sync_api import Browser, Page
 from benchmarks.harness import chromium, serving, streamlit_command
 from benchmarks.report import report, slow_down
 
+# Gets the k-th change ready, and returns the release that makes it.
+Prepare = Callable[[Page, int], Callable[[], None]]
+
 STEPS = 60
 _FRAME_MS = 1000 / 60
 
@@ -88,7 +91,7 @@ def dragging() -> None:
             report(f"Drag of `slider-{name}`", figure, "80%; two frames", met)
 
 
-def _time_to_paint(page: Page, prepare: Callable[[Page, int], Callable[[], None]], k: int) -> float:
+def _time_to_paint(page: Page, prepare: Prepare, k: int) -> float:
     release = prepare(page, k)
     page.wait_for_timeout(300)
     page.evaluate(_WATCH_PAINT)
@@ -98,7 +101,7 @@ def _time_to_paint(page: Page, prepare: Callable[[Page, int], Callable[[], None]
     return taken
 
 
-def _nudge_slider(pixels: float) -> Callable[[Page, int], Callable[[], None]]:
+def _nudge_slider(pixels: float) -> Prepare:
     def prepare(page: Page, k: int) -> Callable[[], None]:
         slider = page.locator("[data-testid=stSidebar] [data-testid=stSliderThumbValue]").first
         box = slider.locator("..").bounding_box()
@@ -133,27 +136,26 @@ def _pick_divergence(page: Page, k: int) -> Callable[[], None]:
     return page.mouse.up
 
 
+def _beside_stock(what: str, query: str, control: str, ours: Prepare, stock: Prepare) -> None:
+    changes = range(len(_DIVERGENCES))
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        with serving(streamlit_command()) as server:
+            page = _opened(browser, f"{server.url}/{query}")
+            our_times, saved = [], [json.loads(page.evaluate(_SAVE_FIGURES))]
+            for k in changes:
+                our_times.append(_time_to_paint(page, ours, k))
+                saved.append(json.loads(page.evaluate(_SAVE_FIGURES)))
+            page.close()
+        figures = Path(folder, "figures.json")
+        figures.write_text(json.dumps(saved), encoding="utf-8")
+        arguments = [str(figures), control, "First", *_DIVERGENCES]
+        with serving(streamlit_command("benchmarks/stock_page.py", *arguments)) as server:
+            page = _opened(browser, server.url)
+            stock_times = [_time_to_paint(page, stock, k) for k in changes]
+    work = f"Change of {what}, release to paint, beside `st.plotly_chart`"
+    slow_down(work, statistics.median(our_times), statistics.median(stock_times), 0.7)
+
+
 def release_to_paint() -> None:
-    changes = [
-        ("a loss parameter", "", _nudge_slider(5)),
-        ("divergence", "?clip=50", _pick_divergence),
-    ]
-    count = len(_DIVERGENCES)
-    for what, query, prepare in changes:
-        with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-            with serving(streamlit_command()) as server:
-                page = _opened(browser, f"{server.url}/{query}")
-                ours, saved = [], [json.loads(page.evaluate(_SAVE_FIGURES))]
-                for k in range(count):
-                    ours.append(_time_to_paint(page, prepare, k))
-                    saved.append(json.loads(page.evaluate(_SAVE_FIGURES)))
-                page.close()
-            figures = Path(folder, "figures.json")
-            figures.write_text(json.dumps(saved), encoding="utf-8")
-            with serving(streamlit_command("benchmarks/stock_page.py", str(figures))) as server:
-                page = _opened(browser, server.url)
-                width = page.get_by_test_id("stSlider").bounding_box()["width"]
-                step = _nudge_slider(0.97 * width / count)
-                stock = [_time_to_paint(page, step, k) for k in range(count)]
-        work = f"Change of {what}, release to paint, beside `st.plotly_chart`"
-        slow_down(work, statistics.median(ours), statistics.median(stock), 0.7)
+    _beside_stock("a loss parameter", "", "select_slider", _nudge_slider(5), _nudge_slider(25))
+    _beside_stock("divergence", "?clip=50", "selectbox", _pick_divergence, _pick_divergence)

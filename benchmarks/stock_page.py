@@ -15,7 +15,8 @@ def saved_figures() -> list[list[dict]]:
 
 st.set_page_config(layout="wide")
 cases = saved_figures()
-index = st.sidebar.select_slider("case", range(len(cases)))
+control = getattr(st.sidebar, sys.argv[2])  # the same kind as the one timed on Explore
+index = sys.argv[3:].index(control("Divergence", sys.argv[3:]))
 for pair in (cases[index][:2], cases[index][2:]):
     for column, figure in zip(st.columns(2), pair, strict=True):
         column.plotly_chart(go.Figure(figure), theme=None, height=figure["layout"]["height"])

@@ -6,12 +6,12 @@ not cancel as the budget shrinks and c runs off to infinity.
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fdiv_core.arrays import Array
+from fdiv_core.lazy import cached_property
 from fdiv_core.losses.nodes import Nodes
 
 

@@ -7,7 +7,6 @@ because quadrature needs them at points such as e^100000, which only a logarithm
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy import special, stats
 
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.errors import ConvergenceError
+from fdiv_core.lazy import cached_property
 from fdiv_core.losses.base import Tail
 
 INF = math.inf

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.errors import ConvergenceError
+from fdiv_core.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail, has_moment
 from fdiv_core.losses.families import Family
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape

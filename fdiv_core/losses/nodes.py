@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fdiv_core.arrays import Array
+from fdiv_core.lazy import cached_property
 
 Rows = NDArray[np.intp] | slice
 

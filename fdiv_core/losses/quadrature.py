@@ -7,12 +7,13 @@ each end and its logarithm, because tails and singularities reach beyond the ran
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fdiv_core.arrays import Array, Mask
+from fdiv_core.lazy import cached_property
 from fdiv_core.losses.nodes import Nodes, Rows
 
 _TINY, _HUGE = 1e-290, 1e290

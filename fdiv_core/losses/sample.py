@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fdiv_core.arrays import Array, as_vector, quietly, require
 from fdiv_core.errors import InputError
+from fdiv_core.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail
 from fdiv_core.losses.nodes import Integrand, Nodes, Shape
 from fdiv_core.losses.summary import spread_to_knots, thin_bulk
@@ -55,11 +56,11 @@ class Sample(Loss):
     @cached_property
     @quietly
     def _spreads(self) -> tuple[float, float]:
-        unit = (self.h_max - self.h_min) or 1.0  # keeps squares in range
+        unit = max(self.h_max - self.h_min, 1e-300)  # keeps squares in range
         absolute = squared = 0.0
         for values, weights in self._blocks():
             distance = np.abs(values - self.mean)
-            distance /= unit
+            distance *= 1 / unit
             absolute += float(distance @ weights)
             distance *= distance
             squared += float(distance @ weights)

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array
 from fdiv_core.closed_forms import ClosedForm, closed_forms
+from fdiv_core.lazy import cached_property
 from fdiv_core.solver import valley
 from pages.analysis import landscape
 from pages.analysis.landscape import Path, Plane, Window

@@ -2,14 +2,17 @@
 
 import json
 import math
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import numpy as np
 import pytest
 
 import fdiv_core as fd
-from fdiv_core import solver
 from fdiv_core.cli import main
+from fdiv_core.lazy import cached_property
 from fdiv_core.patience import time_limit
+from fdiv_core.solver import budget as outer_search
 
 KL, SAMPLE = fd.divergence("kl"), fd.empirical([1, 2, 3, 10])
 
@@ -91,9 +94,21 @@ def test_bad_input_names_the_argument(call, words):
 
 
 def test_a_search_that_is_cut_short_raises(monkeypatch):
-    monkeypatch.setattr(solver, "_RESIDUAL", 0.05)
+    monkeypatch.setattr(outer_search, "RESIDUAL", 0.05)
     with pytest.raises(fd.ConvergenceError):
         fd.optimize(KL, SAMPLE, 0.3)
+
+
+def test_one_thread_does_not_wait_for_anothers_cached_property():
+    meeting = Barrier(2, timeout=30)
+
+    class Slow:
+        @cached_property
+        def value(self):
+            return meeting.wait()
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(lambda slow: slow.value, [Slow(), Slow()])) == [0, 1]
 
 
 def test_a_time_limit_raises_and_then_lifts():

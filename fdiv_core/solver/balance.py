@@ -1,0 +1,215 @@
+"""The inner search: at one λ, the c at which the tilted measure has mass 1.
+
+Its unknown is a `height` that raises u everywhere, and so the mass.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.errors import ConvergenceError
+from fdiv_core.losses.base import Loss
+from fdiv_core.solver.roots import RootSearch
+from fdiv_core.solver.trials import Measure, Point, Search, Trial, divide
+
+RESIDUAL = 1e-10  # of the two equations; the value's error is of the order of its square
+ROUNDING = 2e-15
+MOST_STEPS = 300
+FAR_LIFT = 1e4  # beyond this, u loses digits to cancellation
+_EDGE = 41.0  # stopping this short of the pole costs the value less than its rounding
+
+
+class Guess(NamedTuple):
+    origin: float
+    height: float
+
+
+class Balancer(ABC):
+    def __init__(self, div: Divergence, loss: Loss):
+        self.div, self.loss = div, loss
+        self.slope = div.unit_slope
+
+    @abstractmethod
+    def first_guess(self, lam: float, budget: float) -> Guess: ...
+
+    @abstractmethod
+    def guess_at(self, point: Point) -> Guess: ...
+
+    @abstractmethod
+    def carried(self, measure: Measure, guess: Guess, factor: float) -> Guess:
+        """A guess that stays on the valley when λ is multiplied by `factor`."""
+
+    @abstractmethod
+    def c_at(self, point: Point) -> float: ...
+
+    @abstractmethod
+    def search(
+        self, lam: float, guess: Guess, budget: float, hasty: bool
+    ) -> Search[tuple[Measure, Guess]]:
+        """The measure of mass 1, and a better guess still.
+
+        A hasty search stops as soon as it is clear on which side of the budget the cost lies.
+        """
+
+    def noise(self, lam: float) -> float:
+        """The rounding error in a mean of u."""
+        return ROUNDING * min(lam * self.loss.deviation, max(abs(self.slope), 1.0))
+
+    def failure(self) -> ConvergenceError:
+        return ConvergenceError(
+            f"The search for the optimum of {self.div.label} on {self.loss.label} did not "
+            "converge. Try less extreme parameters, or clip the loss."
+        )
+
+    def _accepted(self, trial: Trial, mean_u: float, budget: float, hasty: bool) -> Measure | None:
+        """The trial's measure, if its surplus is too small to matter."""
+        surplus = trial.surplus
+        if surplus == 0:
+            return Measure.of(trial)
+        cost = trial.cost - surplus * mean_u
+        doubt = abs(surplus) * (abs(mean_u) + abs(divide(surplus, trial.stiffness)))
+        allowed = RESIDUAL * budget + self.noise(trial.point.lam)
+        exact = abs(surplus) <= RESIDUAL and doubt <= allowed
+        clear = hasty and abs(surplus) < 0.1 and doubt < 0.2 * min(abs(cost - budget), trial.cost)
+        return Measure.of(trial)._replace(cost=cost) if exact or clear else None
+
+
+def _lift_step(trial: Trial) -> float:
+    """Newton's step in u, on the logarithm of the mass."""
+    if not trial.surplus > -1:
+        return math.nan
+    return -divide((1 + trial.surplus) * math.log1p(trial.surplus), trial.stiffness)
+
+
+def _straddle(ends: dict[bool, Trial]) -> Measure:
+    """Mass 1 from two neighbouring floats, when the mass jumps between them."""
+    light, heavy = ends[True], ends[False]
+    share = light.surplus / (light.surplus - heavy.surplus)
+    return Measure.of(light).mixed_with(Measure.of(heavy), share)
+
+
+def _finite_or(value: float, otherwise: float) -> float:
+    return value if math.isfinite(value) else otherwise
+
+
+class LiftBalancer(Balancer):
+    """Where f* is finite everywhere, the height is the lift itself."""
+
+    def first_guess(self, lam: float, budget: float) -> Guess:
+        return Guess(self.loss.centre, 0.0)
+
+    def guess_at(self, point: Point) -> Guess:
+        return Guess(point.origin, point.lift)
+
+    def carried(self, measure: Measure, guess: Guess, factor: float) -> Guess:
+        lam, centre, h_max = (
+            measure.trial.point.lam,
+            _finite_or(measure.trial.centre, 0),
+            self.loss.h_max,
+        )
+        top_u = guess.height + lam * (h_max - guess.origin)
+        if factor > 2 and top_u - centre < 1e-2 * lam * (h_max - self.loss.centre):
+            return Guess(h_max, top_u)  # ν* has gathered at h_max, and only narrows from here
+        return self._rebased(lam * factor, guess.origin, centre + (guess.height - centre) * factor)
+
+    def _rebased(self, lam: float, origin: float, lift: float) -> Guess:
+        """The same point with as little lift as floats allow."""
+        pivot = min(origin - lift / lam, self.loss.h_max)
+        if not math.isfinite(pivot):
+            return Guess(self.loss.centre, 0.0)
+        return Guess(pivot, lift + lam * (pivot - origin))
+
+    def c_at(self, point: Point) -> float:
+        return point.origin - (point.lift + self.slope) / point.lam
+
+    def _roots(self, lift: float) -> RootSearch:
+        return RootSearch(-math.inf, math.inf, max(abs(self.slope), abs(lift)))
+
+    def search(
+        self, lam: float, guess: Guess, budget: float, hasty: bool
+    ) -> Search[tuple[Measure, Guess]]:
+        origin, lift = guess
+        roots, ends = self._roots(lift), {}
+        for _ in range(MOST_STEPS):
+            trial = yield Point(lam, origin, lift, math.nan)
+            lift, step = trial.point.lift, _lift_step(trial)
+            if measure := self._accepted(trial, trial.centre, budget, hasty and abs(step) < 1):
+                return measure, Guess(origin, lift + _finite_or(step, 0))
+            ends[trial.surplus < 0] = trial
+            lift = roots.advance(lift, trial.surplus < 0, step)
+            if abs(lift) > FAR_LIFT and roots.has_narrowed(1e-3):
+                origin, lift = self._rebased(lam, origin, lift)
+                roots = self._roots(lift)
+            if roots.has_narrowed(4e-16, min(lam * self.loss.deviation, abs(self.slope))):
+                return _straddle(ends), Guess(origin, lift)
+        raise self.failure()
+
+
+class PoleBalancer(Balancer):
+    """Where f* has a pole, the height is −log(λ(c − h_max) / |f′(1)|). The origin is unused."""
+
+    def _guess(self, height: float) -> Guess:
+        return Guess(self.loss.h_max, min(max(_finite_or(height, 1), 0.0), _EDGE))
+
+    def first_guess(self, lam: float, budget: float) -> Guess:
+        reach = lam * (self.loss.h_max - self.loss.centre) / -self.slope
+        if reach < 0.9 or not (budget and self.loss.has_top_atom):
+            return self._guess(-math.log1p(-min(reach, 0.9)))
+        # Most of the budget then goes on moving mass to the atom, at a price of |f′(1)|.
+        ratio = 1 + min(budget / -self.slope, 0.5) * np.exp(min(-self.loss.log_top_mass, 100))
+        return self._guess(-float(np.log(self.div.f_prime(ratio) / self.slope)))
+
+    def guess_at(self, point: Point) -> Guess:
+        return self._guess(-float(np.log(point.lam * point.clearance / -self.slope)))
+
+    def carried(self, measure: Measure, guess: Guess, factor: float) -> Guess:
+        if measure.pile:
+            return guess
+        trial = measure.trial
+        rate = _finite_or(-divide(trial.centre, trial.point.lam * trial.point.clearance), 0)
+        height = guess.height + rate * (factor - 1)
+        return self._guess(max(height, guess.height * factor) if factor < 1 else height)
+
+    def c_at(self, point: Point) -> float:
+        c = self.loss.h_max + point.clearance
+        # Rounding must not put c on the pole, nor closer to it than the search was.
+        return c if c - self.loss.h_max >= point.clearance else math.nextafter(c, math.inf)
+
+    def _step(self, trial: Trial) -> float:
+        gearing = trial.point.lam * trial.point.clearance  # du / d height
+        if self.loss.has_top_atom:
+            # The atom's share grows as e^(steepness · height): take Newton's step in that share.
+            steepness = self.div.pole_steepness
+            growth = -steepness * divide(trial.surplus, trial.stiffness * gearing)
+            if growth > -0.999:
+                return math.log1p(growth) / steepness
+        return divide(_lift_step(trial), gearing)
+
+    def search(
+        self, lam: float, guess: Guess, budget: float, hasty: bool
+    ) -> Search[tuple[Measure, Guess]]:
+        h_max, height = guess
+        roots, ends = RootSearch(0.0, _EDGE, 4.0), {}
+        for _ in range(MOST_STEPS):
+            top_u = self.slope * math.expm1(-height)
+            origin, clearance = h_max - top_u / lam, -self.slope * math.exp(-height) / lam
+            trial = yield Point(lam, origin, top_u - lam * (h_max - origin), clearance)
+            if trial.surplus < 0 and height >= _EDGE:
+                cost = trial.cost + self.slope * trial.surplus
+                slope = trial.spread + trial.stiffness * trial.centre * trial.centre
+                return Measure(((1.0, trial),), cost, slope, -trial.surplus), self._guess(height)
+            step, mean_u = self._step(trial), trial.centre + top_u
+            if measure := self._accepted(trial, mean_u, budget, hasty and abs(step) < 1):
+                return measure, self._guess(height + _finite_or(step, 0))
+            ends[trial.surplus < 0] = trial
+            height = roots.advance(height, trial.surplus < 0, step)
+            if roots.has_narrowed(4e-16):
+                return _straddle(ends), self._guess(height)
+        raise self.failure()
+
+
+def balancer_for(div: Divergence, loss: Loss) -> Balancer:
+    return (PoleBalancer if div.has_pole else LiftBalancer)(div, loss)

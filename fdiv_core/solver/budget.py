@@ -1,0 +1,89 @@
+"""The outer search: the λ at which the measure of mass 1 spends the budget."""
+
+import math
+
+import numpy as np
+
+from fdiv_core.lazy import cached_property
+from fdiv_core.solver.balance import MOST_STEPS, RESIDUAL, Balancer
+from fdiv_core.solver.roots import RootSearch
+from fdiv_core.solver.trials import Measure, Point, Search, divide
+
+_LOG_LARGEST_FLOAT = 700.0
+
+
+def _log(x: float) -> float:
+    return math.log(x) if x > 0 else math.nan
+
+
+class Spender:
+    def __init__(self, balancer: Balancer):
+        self.balancer, self.div, self.loss = balancer, balancer.div, balancer.loss
+        self.largest_cost = self.div.saturating_budget(self.loss.log_top_mass)
+        self.lam_limit = self.div.lam_limit(self.loss)
+
+    @cached_property
+    def _tail_norm(self) -> float:
+        level = np.array([self.loss.centre])
+        return max(self.loss.sketch().upper_norm(self.div.growth.upper, level).item(), 1e-300)
+
+    def _first_lam(self, budget: float) -> float:
+        """λ* for a small budget, lowered if that would overload the tail or the atom at h_max."""
+        div, loss = self.div, self.loss
+        std = loss.std if math.isfinite(loss.std) else loss.deviation
+        lam = math.sqrt(2 * div.curvature) * math.sqrt(budget) / max(std, 1e-300)
+        if loss.bounded and loss.h_max > loss.centre:
+            odds = np.exp(math.log(budget) - math.log(div.curvature) - loss.log_top_mass)
+            if odds > 4:
+                top_u = float(div.f_prime(np.array(odds))) - div.unit_slope
+                lam = min(lam, (1 + budget) * top_u / (loss.h_max - loss.centre))
+        if not loss.bounded and (order := div.growth.upper) > 2:
+            lam = min(lam, div.unit_slope * budget ** (1 / order) / self._tail_norm)
+        return min(max(lam, 1e-300), 0.5 * self.lam_limit, 1e300)
+
+    def _newton_step(self, measure: Measure, budget: float) -> float:
+        """On the log odds of the cost, which is close to linear in log λ at both ends."""
+        cost, most = measure.cost, self.largest_cost
+        room = 1 - cost / most
+        miss = _log(divide(budget, cost)) + _log(divide(room, 1 - budget / most))
+        return divide(miss * cost * room, measure.cost_slope)
+
+    def _roots(self, unit: float) -> RootSearch:
+        """Over x = log(λ / unit), as far as keeps λ and λh within the floats."""
+        log_unit, log_spread = math.log(unit), math.log(max(self.loss.deviation, 1e-300))
+        lowest = max(-log_unit, 0) - _LOG_LARGEST_FLOAT
+        roots = RootSearch(
+            lowest, _LOG_LARGEST_FLOAT - max(log_unit + max(log_spread + 40, 0), 0), 2
+        )
+        if unit == self.lam_limit:
+            roots.advance(0.0, False, math.nan)
+        return roots
+
+    def search(self, budget: float, start: Point | None, hasty: bool) -> Search[Measure]:
+        balancer = self.balancer
+        lam = start.lam if start else self._first_lam(budget)
+        guess = balancer.guess_at(start) if start else balancer.first_guess(lam, budget)
+        # Measuring from λ's limit, if it has one, lets x resolve the approach to it.
+        unit = self.lam_limit if math.isfinite(self.lam_limit) else lam
+        roots, x, ends = self._roots(unit), math.log(lam / unit), {}
+        for _ in range(MOST_STEPS):
+            measure, guess = yield from balancer.search(lam, guess, budget, hasty)
+            done = abs(measure.cost - budget) <= RESIDUAL * budget + balancer.noise(lam)
+            if not done:
+                is_below = measure.cost < budget
+                ends[is_below] = measure
+                next_x = roots.advance(x, is_below, self._newton_step(measure, budget))
+                if roots.has_narrowed(4e-16, 1.0) and len(ends) == 2:
+                    cheap, dear = ends[True], ends[False]
+                    return cheap.mixed_with(dear, (budget - cheap.cost) / (dear.cost - cheap.cost))
+                next_lam = unit * math.exp(next_x)
+                # If λ can go no further, the gap will say whether that matters.
+                done = next_x == x or not 0 < next_lam < self.lam_limit
+            if not done:
+                guess = balancer.carried(measure, guess, next_lam / lam)
+                x, lam = next_x, next_lam
+            elif hasty and abs(measure.trial.surplus + measure.pile) > RESIDUAL:
+                hasty = False
+            else:
+                return measure
+        raise balancer.failure()

@@ -1,0 +1,84 @@
+"""What the searches ask for and get back, and the loop that serves many of them in each pass."""
+
+import math
+from collections.abc import Generator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.tilt import Points
+from fdiv_core.losses.base import Loss
+
+_Result = TypeVar("_Result")
+
+
+class Point(NamedTuple):
+    """One row of `Points`."""
+
+    lam: float
+    origin: float
+    lift: float
+    clearance: float
+
+
+class Trial(NamedTuple):
+    """One row of `Tilt`, with the point it belongs to."""
+
+    point: Point
+    moment: float
+    surplus: float
+    cost: float
+    stiffness: float
+    centre: float
+    spread: float
+
+
+class Measure(NamedTuple):
+    """A mixture of tilted measures, plus a pile of mass at h_max."""
+
+    parts: tuple[tuple[float, Trial], ...]
+    cost: float  # its divergence, once any surplus of mass is removed
+    cost_slope: float  # d cost / d log λ
+    pile: float = 0.0
+
+    @classmethod
+    def of(cls, trial: Trial) -> "Measure":
+        return cls(((1.0, trial),), trial.cost, trial.spread)
+
+    @property
+    def trial(self) -> Trial:
+        return self.parts[-1][1]
+
+    def mixed_with(self, other: "Measure", share: float) -> "Measure":
+        parts = [(weight * (1 - share), trial) for weight, trial in self.parts]
+        parts += [(weight * share, trial) for weight, trial in other.parts]
+        blended = ((1 - share) * a + share * b for a, b in zip(self[1:], other[1:], strict=True))
+        return Measure(tuple(parts), *blended)
+
+
+# A search yields each point that it wants evaluated, and is sent the trial.
+Search = Generator[Point, Trial, _Result]
+
+
+def divide(top: float, bottom: float) -> float:
+    return top / bottom if bottom else math.nan
+
+
+def stacked(points: Sequence[Point]) -> Points:
+    return Points(*np.array(points).T)
+
+
+def run(div: Divergence, loss: Loss, searches: Sequence[Search[_Result]]) -> list[_Result]:
+    results: dict[int, _Result] = {}
+    wanted = {index: next(search) for index, search in enumerate(searches)}
+    while wanted:
+        rows = np.array(div.tilt(loss, stacked(list(wanted.values())))).T.tolist()
+        asked, wanted = wanted, {}
+        for (index, point), (*means, extra) in zip(asked.items(), rows, strict=True):
+            moved = point._replace(lift=point.lift + extra) if extra else point
+            try:
+                wanted[index] = searches[index].send(Trial(moved, *means))
+            except StopIteration as done:
+                results[index] = done.value
+    return [results[index] for index in range(len(searches))]
