@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from pages.analysis.scales import Warp, spread_of
 from pages.analysis.scene import Curves, Scene
 from pages.figures import style
@@ -88,8 +86,11 @@ def plane(scene: Scene) -> Figure:
             hovertemplate=_point_hover("Your point", scene.lam, scene.c, scene.value),
         ),
     ]
+    lesson = "the bound is lowest at the star"
+    if not case.has_best_point:
+        lesson = f"the bound keeps falling as λ → {number(best.lam)}"
     return figure(
-        "Drag the point: the bound is lowest at the star",
+        f"Drag the point: {lesson}",
         traces,
         {"yaxis": ticks},
         xaxis=style.log_axis("λ", window.lam_span, showgrid=False),
@@ -174,6 +175,6 @@ def against_budget(scene: Scene, line: Line) -> Figure:
         "One (λ, c) is best at one budget at most",
         traces,
         {"yaxis": warp},
-        xaxis=style.log_axis("budget ρ", (float(np.min(budgets)), float(np.max(budgets)))),
+        xaxis=style.log_axis("budget ρ", (budgets[0] / 1.2, budgets[-1] * 1.2)),
         yaxis=axis("bound", range=list(span)),
     )

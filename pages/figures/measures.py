@@ -39,8 +39,8 @@ def _density_axis(found: Measures) -> dict[str, object]:
     peak = max(float(np.quantile(m.density, 0.9, method="higher")) for m in (found.pi, found.nu))
     tallest = float(max(found.pi.density.max(), found.nu.density.max()))
     if not found.long_tailed:
-        return axis("density", range=[0, 1.08 * min(tallest, 2.5 * peak) or 1])
-    top = min(2 * tallest, 100 * peak) or 1.0
+        return axis("density", range=[0, 1.3 * min(tallest, 2.5 * peak) or 1])
+    top = min(12 * tallest, 600 * peak) or 1.0
     least = found.pi.density[found.pi.density > 0].min(initial=top / 100)
     return style.log_axis("density", (max(least / 2, top * 1e-12), top))
 
@@ -78,7 +78,7 @@ def side_by_side(found: Measures, line: Line) -> Figure:
             crowded = not 0.2 < (at - found.span[0]) / (found.span[1] - found.span[0]) < 0.8
             if crowded:
                 side = "left" if at < sum(found.span) / 2 else "right"
-            height = 0.99 if uid == "nu" else 0.9
+            height = 1.0 if uid == "nu" else 0.925
             notes.append(
                 style.note(
                     text,

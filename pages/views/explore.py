@@ -90,6 +90,8 @@ def _show_details(scene: Scene, row_values: list[float]) -> None:
         )
         st.latex(rf"f(t) = {case.div.f_latex}")
         st.latex(rf"f^*(s) = {case.div.conjugate_latex}")
+        if scene.form == "refined":
+            st.latex(r"m = \mathbb{E}_\pi f^{*\prime}(\lambda (h - c))")
     with right:
         for row, value in zip(scene.rows, row_values, strict=True):
             st.markdown(f"**Closed form: {number(value)}** ({row.name})")

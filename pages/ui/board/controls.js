@@ -48,7 +48,6 @@ class Slider {
     this.element.hidden = !setup;
     if (!setup) return;
     this.scale = setup.warp ? warpScale(setup.warp) : logScale;
-    this.ends = setup.warp ? setup.span.map(this.scale.value) : setup.span;
     const [low, high] = setup.warp ? setup.span : setup.span.map(Math.log);
     Object.assign(this, { low, step: (high - low) / STEPS });
   }
