@@ -63,7 +63,7 @@ class User:
                 ("divergence", "-divergence"),
                 ("box", "alpha-box"),
             ]:
-                if identity.endswith(key):
+                if identity.partition(".")[0].endswith(key):
                     self.widgets[name] = identity
         return time.perf_counter() - start
 

@@ -110,7 +110,7 @@ def _at_the_mean(div: Divergence, loss: Loss, reason: str) -> Optimum:
 
 def _from_solution(loss: Loss, found: Solution) -> Optimum:
     nu = _worst_case(loss, found.ratio, found.pile)
-    if found.pile and not loss.has_top_atom:
+    if nu.atom:
         status = Status.BOUNDARY
         reason = (
             "The best c is on the edge of the domain: the worst case piles "

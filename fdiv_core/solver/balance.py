@@ -59,9 +59,10 @@ class Balancer(ABC):
         return ROUNDING * min(lam * self.loss.deviation, max(abs(self.slope), 1.0))
 
     def failure(self) -> ConvergenceError:
+        remedy = "" if self.loss.bounded else ", or clip the loss"
         return ConvergenceError(
             f"The search for the optimum of {self.div.label} on {self.loss.label} did not "
-            "converge. Try less extreme parameters, or clip the loss."
+            f"converge. Try less extreme parameters{remedy}."
         )
 
     def _accepted(self, trial: Trial, mean_u: float, budget: float, hasty: bool) -> Measure | None:
@@ -125,14 +126,16 @@ class LiftBalancer(Balancer):
     def c_at(self, point: Point) -> float:
         return point.origin - (point.lift + self.slope) / point.lam
 
-    def _roots(self, lift: float) -> RootSearch:
-        return RootSearch(-math.inf, math.inf, max(abs(self.slope), abs(lift)))
+    def _roots(self, lam: float, lift: float, reach: float) -> RootSearch:
+        typical_u = min(reach, lam * self.loss.deviation)
+        return RootSearch(-math.inf, math.inf, max(abs(self.slope), abs(lift), typical_u))
 
     def search(
         self, lam: float, guess: Guess, budget: float, hasty: bool
     ) -> Search[tuple[Measure, Guess]]:
         origin, lift = guess
-        roots, ends = self._roots(lift), {}
+        # Under a steep f, u is as large as the budget wherever ν* has its mass.
+        roots, ends = self._roots(lam, lift, budget), {}
         for _ in range(MOST_STEPS):
             trial = yield Point(lam, origin, lift, math.nan)
             lift, step = trial.point.lift, _lift_step(trial)
@@ -141,8 +144,10 @@ class LiftBalancer(Balancer):
             ends[trial.surplus < 0] = trial
             lift = roots.advance(lift, trial.surplus < 0, step)
             if abs(lift) > FAR_LIFT and roots.has_narrowed(1e-3):
-                origin, lift = self._rebased(lam, origin, lift)
-                roots = self._roots(lift)
+                nearer = self._rebased(lam, origin, lift)
+                if abs(nearer.height) < abs(lift) / 16:
+                    origin, lift = nearer
+                    roots = self._roots(lam, lift, abs(trial.point.lift) * 1e-3)
             if roots.has_narrowed(4e-16, min(lam * self.loss.deviation, abs(self.slope))):
                 return _straddle(ends), Guess(origin, lift)
         raise self.failure()

@@ -169,18 +169,21 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) 
         return first * np.sinh(np.arcsinh(reach[:, None] / first) * np.linspace(0, 1, count))
 
     floor = middle[:, None]
-    below = floor - fan(middle - lowest, finest, ROWS // 2)
+    valley_row = ROWS // 2 - 1 if (lowest < middle).any() else 0  # it may run along the wall
+    below = floor - fan(middle - lowest, finest, valley_row + 1)
     if not div.finite_on_limit(loss):  # it climbs without end at the wall, so crowd rows there too
-        logs = fan(np.log(middle / lowest), np.minimum(finest / floor, 0.7), ROWS // 2)
+        logs = fan(np.log(middle / lowest), np.minimum(finest / floor, 0.7), valley_row + 1)
         below = floor * np.exp(-logs)
-    position = np.hstack([below[:, :0:-1], floor + fan(c_span[1] - middle, finest, ROWS // 2 + 1)])
-    position = _shared_between_columns(position)
+    position = np.hstack(
+        [below[:, :0:-1], floor + fan(c_span[1] - middle, finest, ROWS - valley_row)]
+    )
+    position = _shared_between_columns(position, valley_row)
     c = np.maximum(warp.value(position), limit[:, None])
     base = {form: fd.bound(div, loss.sketch(), 0, lam[:, None], c, form) for form in forms_of(div)}
     return Plane(replace(window, c_span=c_span), position, base)
 
 
-def _shared_between_columns(position: Array) -> Array:
+def _shared_between_columns(position: Array, valley_row: int) -> Array:
     """Round rows to binary fractions, so that work that depends on c alone is done once for many.
 
     The first row, the valley and the last row stay where they are.
@@ -189,5 +192,5 @@ def _shared_between_columns(position: Array) -> Array:
     step = np.exp2(np.floor(np.log2(np.minimum(gaps[:, 1:], gaps[:, :-1]) / 1.5)))
     shared = position.copy()
     np.multiply(np.round(position[:, 1:-1] / step), step, out=shared[:, 1:-1], where=step > 0)
-    shared[:, ROWS // 2 - 1] = position[:, ROWS // 2 - 1]
+    shared[:, valley_row] = position[:, valley_row]
     return shared

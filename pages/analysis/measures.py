@@ -7,7 +7,7 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
-from pages.analysis.scales import Warp, spread_of
+from pages.analysis.scales import Warp, extra_digits, spread_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,7 @@ class Measures:
     span: tuple[float, float]
     h: Array
     long_tailed: bool
+    digits: int  # enough to tell the two means apart
     pi: Measure
     nu: Measure
 
@@ -58,4 +59,12 @@ def measures(loss: fd.Loss, best: fd.Optimum) -> Measures:
     if nu.atom:
         atoms, moved = np.r_[atoms[:-1], loss.h_max], np.r_[moved[:-1], nu.atom]
     span = (float(first - margin), float(last + 2 * margin))
-    return Measures(warp, span, h, long_tailed, pi, Measure(tilted, atoms, moved, worst_mean))
+    return Measures(
+        warp,
+        span,
+        h,
+        long_tailed,
+        4 + extra_digits(loss),
+        pi,
+        Measure(tilted, atoms, moved, worst_mean),
+    )

@@ -35,3 +35,9 @@ def rounded(value: float, within: float) -> float:
 
 def significant(value: float, digits: int = 2) -> float:
     return float(f"{value:.{digits}g}")
+
+
+def extra_digits(loss: Loss) -> int:
+    """How many leading digits all of a loss's values share, and so say nothing."""
+    shared = math.log10(max(abs(loss.centre) / spread_of(loss), 1))
+    return int(min(max(shared - 1, 0), 8))

@@ -61,7 +61,7 @@ class Case:
         """The optimum, or the end of the valley that leads to it."""
         if self.has_best_point:
             return self.best.lam, self.best.c
-        window, end = self.window(), 0 if self.best.lam == 0 else -1
+        window, end = self.window(), 2 if self.best.lam == 0 else -3
         return float(window.lam[end]), float(window.valley[end])
 
     def first_point(self) -> Point:

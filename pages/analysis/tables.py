@@ -51,6 +51,7 @@ def preview_tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) 
         "floor": floor,
         "logLam": np.log(window.lam),
         "position": plane.position,
+        "valley": window.c_warp.position(window.valley),
         "forms": {form: stored(grid) for form, grid in plane.base.items()},
         "rows": rows,
         "path": {

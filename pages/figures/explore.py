@@ -76,7 +76,7 @@ def plane(scene: Scene) -> Figure:
         mark("guideC", line={"color": style.SHIFT, "width": 1.2, "dash": "3px,3px"}),
         mark(
             "best",
-            "optimum",
+            "optimum" if case.has_best_point else None,
             marker=style.STAR,
             hovertemplate=_point_hover("Optimum: click to go", best.lam, best.c, best.value),
         ),

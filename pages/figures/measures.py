@@ -74,7 +74,7 @@ def side_by_side(found: Measures, line: Line) -> Figure:
                     "line": dotted,
                 }
             )
-            text = f"E<sub>{name}</sub> h = {number(measure.mean, 4)}"
+            text = f"E<sub>{name}</sub> h = {number(measure.mean, found.digits)}"
             crowded = not 0.2 < (at - found.span[0]) / (found.span[1] - found.span[0]) < 0.8
             if crowded:
                 side = "left" if at < sum(found.span) / 2 else "right"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -19,17 +20,37 @@ from pages.ui.links import View, built
 from pages.ui.state import session
 
 
-def bound_to(key: str, shown: Any, accept: Callable[[Any], None]) -> dict[str, Any]:
-    """Widget arguments that make it show `shown`, and hand a change to `accept`."""
+@dataclass
+class _Edition:
+    number: int
+    first: Any
+    latest: Any
+
+
+def bound_to(name: str, shown: Any, accept: Callable[[Any], None]) -> tuple[Any, dict[str, Any]]:
+    """The first value and the arguments of a widget that shows `shown` and reports to `accept`.
+
+    When something else changes the value, the widget is replaced by an edition with a new key.
+    Setting its state instead would overwrite what is being typed, and a message still on its way
+    with the old value would then count as a change back.
+    """
+    editions: dict[str, _Edition] = st.session_state.setdefault("widget-editions", {})
+    edition = editions.setdefault(name, _Edition(0, shown, shown))
+    if edition.latest != shown or f"{name}.{edition.number}" not in st.session_state:
+        editions[name] = edition = _Edition(edition.number + 1, shown, shown)
+    key = f"{name}.{edition.number}"
 
     def on_change() -> None:
+        # After an interrupted run, Streamlit also calls this for widgets that have not changed.
+        if st.session_state[key] == edition.latest:
+            return
+        edition.latest = st.session_state[key]
         try:
-            accept(st.session_state[key])
+            accept(edition.latest)
         except (fd.InputError, fd.ConvergenceError) as error:
             session().refuse(str(error))
 
-    st.session_state[key] = shown
-    return {"key": key, "on_change": on_change}
+    return edition.first, {"key": key, "on_change": on_change}
 
 
 def _stops(parameter: Parameter) -> list[float]:
@@ -48,18 +69,17 @@ def number_control(
 ) -> None:
     """A slider over the usual values, beside a box that takes any valid one."""
     slider, box = st.columns([2.3, 1], vertical_alignment="bottom", gap="xsmall", wrap=False)
+    first, binding = bound_to(f"{key}-slider", value, accept)
     slider.select_slider(
         parameter.symbol,
-        sorted({*(_stops(parameter) if stops is None else stops), value}),
+        sorted({*(_stops(parameter) if stops is None else stops), first, value}),
+        first,
         format_func=exact_text,
         help=f"{parameter.meaning}.",
-        **bound_to(f"{key}-slider", value, accept),
+        **binding,
     )
-    box.text_input(
-        f"{parameter.symbol}, typed",
-        label_visibility="collapsed",
-        **bound_to(f"{key}-box", exact_text(value), lambda text: accept(parameter.parse(text))),
-    )
+    text, binding = bound_to(f"{key}-box", exact_text(value), lambda x: accept(parameter.parse(x)))
+    box.text_input(f"{parameter.symbol}, typed", text, label_visibility="collapsed", **binding)
 
 
 def _set_parameter(field: str, name: str, value: float) -> None:
@@ -84,12 +104,14 @@ def _pick(
         kept = {p.name: before[p.name] for p in catalogue[name].parameters if p.optional}
         session().change(**{field: Spec.of(catalogue[name], **kept)})
 
+    first, binding = bound_to(field, spec.entry.name, accept)
     st.selectbox(
         label,
         list(catalogue),
+        list(catalogue).index(first),
         format_func=lambda name: catalogue[name].title,
         help=tip,
-        **bound_to(field, spec.entry.name, accept),
+        **binding,
     )
     _parameters(field, spec, optional=False)
 
@@ -102,19 +124,18 @@ def divergence_controls(view: View) -> None:
 
 def loss_controls(view: View) -> None:
     _pick("loss", "Loss", LOSSES, view.loss, "The law π of the loss h.")
-    unclipped = built(view.loss, None)
-    st.toggle(
-        "Clip the loss",
-        help="Use min(h, M). A clipped loss is bounded, so every divergence gives a finite bound.",
-        **bound_to(
-            "clipped",
-            view.clip is not None,
-            lambda on: session().change(clip=usual_clip(unclipped) if on else None),
+    first, binding = bound_to(
+        "clipped",
+        view.clip is not None,
+        lambda on: session().change(
+            clip=usual_clip(built(session().view.loss, None)) if on else None
         ),
     )
+    tip = "Use min(h, M). A clipped loss is bounded, so every divergence gives a finite bound."
+    st.toggle("Clip the loss", first, help=tip, **binding)
     if view.clip is not None:
         try:
-            stops = clip_levels(unclipped, 60)
+            stops = clip_levels(built(view.loss, None), 60)
         except fd.ConvergenceError:
             stops = [view.clip / 2 - 1, view.clip / 2]
         number_control("clip", CLIP, view.clip, lambda level: session().change(clip=level), stops)
@@ -123,12 +144,14 @@ def loss_controls(view: View) -> None:
 
 
 def form_control(view: View) -> None:
+    first, binding = bound_to("form", view.form, lambda form: session().change(form=form))
     st.segmented_control(
         "Form",
         FORMS,
+        default=first,
         format_func=str.capitalize,
         required=True,
         disabled=not view.div.refinable,
         help="The refined form is tighter, but holds only for KL and for powers 1 < p ≤ 2.",
-        **bound_to("form", view.form, lambda form: session().change(form=form)),
+        **binding,
     )

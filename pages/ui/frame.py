@@ -16,6 +16,8 @@ _COMPACT = """<style>
 [data-testid="stHeader"] { height: 2.9rem; min-height: 2.9rem; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-notices:empty) { display: none; }
 .st-key-notices h3 { padding: 0; }
+/* A replaced widget lingers below its successor until the run ends. */
+[data-testid="stSidebar"] .stColumn .stElementContainer ~ .stElementContainer { display: none; }
 [data-stale="true"] { opacity: 1 !important; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""

@@ -27,7 +27,9 @@ def explain(case: Case) -> None:
     st.subheader(heading, anchor=False)
     if math.isfinite(case.best.value):
         st.markdown(as_markdown(why_infinite(case.div, case.loss, 1.0, 0.0)))
-    st.markdown(as_markdown(case.best.reason))
+        st.markdown(f"{as_markdown(case.best.reason)} That is **{number(case.best.value)}**.")
+    else:
+        st.markdown(as_markdown(case.best.reason))
     with st.container(horizontal=True):
         if sinks:
             _offer("Use Pearson χ² with ρ = 0.1", primary=True, divergence=CHI2, budget=0.1)

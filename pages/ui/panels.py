@@ -6,6 +6,7 @@ from typing import Any
 import fdiv_core as fd
 from fdiv_core.bounds import why_infinite
 from pages.analysis.landscape import budget_span
+from pages.analysis.scales import extra_digits
 from pages.analysis.scene import Scene
 from pages.analysis.tables import preview_tables
 from pages.figures.explore import band_levels
@@ -24,6 +25,7 @@ def of_scene(scene: Scene, follow: bool) -> dict[str, Panel]:
 def _controls(scene: Scene, follow: bool) -> Panel:
     window = scene.plane.window
     panel = budget_only(scene.case.div, scene.case.budget)
+    panel["extraDigits"] = extra_digits(scene.case.loss)
     panel["state"] |= {"lam": scene.lam, "c": scene.c, "follow": follow}
     panel["sliders"] |= {
         "lam": {"span": window.lam_span},

@@ -23,7 +23,7 @@ class Session:
         view = replace(self.view, **changes)
         self.view = view if view.div.refinable else replace(view, form="plain")
         self.notices, self._edited = [], True
-        if changes.keys() & {"divergence", "loss", "clip"}:
+        if self.placement == "keep" and changes.keys() & {"divergence", "loss", "clip"}:
             self.placement = "review"
 
     def commit(self, texts: dict[str, str]) -> None:
@@ -36,7 +36,7 @@ class Session:
             self.placement = "optimum"
 
     def refuse(self, problem: str) -> None:
-        self.notices = [f"Not changed: {problem}."]
+        self.notices, self._edited = [f"Not changed: {problem}."], True
 
     def read_link(self) -> View:
         """Follow the address bar, unless a control has spoken since."""

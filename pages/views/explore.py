@@ -1,5 +1,6 @@
 """Explore: one divergence, one loss, and the bound over (λ, c)."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -38,7 +39,6 @@ def show() -> None:
     details = None
     try:
         with messages, time_limit(_PATIENCE_SECONDS):
-            content["readout"] = {"form": view.form, "value": case.best.value}
             if case.has_finite_points:
                 scene = Scene(case, view.form, *_point(view, case))
                 view = replace(view, lam=scene.lam, c=scene.c)
@@ -46,6 +46,8 @@ def show() -> None:
                 details = partial(_show_details, scene, scene.row_values)
             else:
                 infinite.explain(case)
+                endless = -math.inf if case.div.sinks(case.loss) and case.loss.bounded else math.inf
+                content["readout"] = {"form": view.form, "value": endless}
                 content["figures"] = infinite.figures(view, case)
     except fd.ConvergenceError as error:
         messages.error(f"This case is too extreme to draw. {as_markdown(str(error))}")

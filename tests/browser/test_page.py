@@ -1,9 +1,11 @@
 import math
+import re
 import subprocess
 import sys
 import zipfile
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.harness import ROOT, serving, streamlit_command
 
@@ -88,3 +90,49 @@ def test_a_click_on_the_picture_remedies_an_infinite_case(visit):
         app.page.mouse.click(box["x"] + 3, box["y"] + 3)
     assert 1.5 < app.value < float(app.link["clip"])
     assert app["chart-plane"].is_visible()
+
+
+@pytest.mark.parametrize(
+    ("box", "text", "value"), [("budget, typed", "2", 2.724745), ("α, typed", "5", 1.352062)]
+)
+def test_a_value_typed_just_before_a_click_is_kept(visit, box, text, value):
+    app = visit()
+    app.page.get_by_label(box).fill(text)
+    app["go-to-optimum"].click()
+    expect(app["bound-value"]).to_have_text(str(value), timeout=30_000)
+    expect(app.page.get_by_role("textbox", name=box)).to_have_value(text)
+
+
+def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(visit):
+    app = visit()
+    app["input-budget"].fill("2")
+    with app.answered():
+        app.page.mouse.click(600, 400)
+    assert app.link["budget"] == "2"
+    assert float(app.link["lam"]) > 1
+
+
+def test_quick_changes_in_the_sidebar_all_count(visit):
+    app = visit()
+    app.page.get_by_label("α, typed").fill("6")
+    app.page.get_by_text("Refined", exact=True).click()
+    app.page.wait_for_url(re.compile("alpha%3D6&.*refined"))
+    app.page.wait_for_selector("[data-test-script-state=notRunning]")
+    app.page.get_by_role("slider", name="α").focus()
+    for _ in range(30):
+        app.page.keyboard.press("ArrowLeft")
+        app.page.wait_for_timeout(35)
+    app.page.wait_for_url(re.compile(r"alpha%3D4\.5&.*refined"))
+    expect(app.page.get_by_role("textbox", name="α, typed")).to_have_value("4.5")
+
+
+@pytest.mark.parametrize(
+    ("query", "value", "distance"),
+    [
+        ("budget=0&lam=5&c=3", 3.616667, "2.12 (140%) above the optimum 1.5"),
+        ("divergence=kl&loss=normal:loc=1e8&budget=0.125&follow=1", 1e8 + 0.5, "at the optimum"),
+    ],
+)
+def test_the_readout_in_corner_cases(visit, query, value, distance):
+    app = visit(f"/?{query}")
+    assert (app.value, app["distance"].text_content()) == (value, distance)

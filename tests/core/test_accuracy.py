@@ -176,6 +176,23 @@ def test_a_boundary_optimum_piles_mass_on_the_largest_loss():
     assert spread + best.nu.atom == pytest.approx(1, rel=1e-7)
 
 
+def test_an_atom_too_light_for_floats_is_reported_as_a_pile():
+    best = fd.optimize(fd.divergence("hellinger"), fd.loss("normal").clip(40), 0.1)
+    assert (best.status, best.nu.atom) == ("boundary", pytest.approx(0.19, abs=0.002))
+
+
+@pytest.mark.parametrize("p", [10, 50])
+def test_a_steep_f_whose_mass_jumps_between_floats(p):
+    """With two values, the worst case is one equation in the mass of the larger."""
+    div = fd.divergence("power", p=p)
+    exact = optimize.brentq(
+        lambda m: 0.1 * (10 * m) ** p + 0.9 * ((1 - m) / 0.9) ** p - 1e6 - 1, 0.1, 1
+    )
+    best = fd.optimize(div, fd.empirical([0, 1], [0.9, 0.1]), 1e6)
+    assert best.value == pytest.approx(exact, rel=1e-9)
+    assert best.nu.density([0, 1]) @ [0.9, 0.1] == pytest.approx(1)
+
+
 def test_a_lower_tail_without_a_mean():
     clipped = fd.loss("student_t", df=0.4).clip(5)
     assert clipped.mean == -math.inf

@@ -35,6 +35,11 @@ def board_of(app):
     return json.loads(element.proto.json, object_hook=_decoded)["content"]
 
 
+def labelled(widgets, label):
+    (widget,) = (one for one in widgets if one.label == label)
+    return widget
+
+
 def link_of(app):
     return {name: x if isinstance(x, str) else x[-1] for name, x in app.query_params.items()}
 

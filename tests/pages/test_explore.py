@@ -9,7 +9,7 @@ from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.losses.catalogue import LOSSES
 from pages.ui.links import from_query, to_query
 from tests.cases import LOSS_SPECS, div_of, loss_of, reference
-from tests.pages.running import assert_drawable, board_of, checked, link_of, opened
+from tests.pages.running import assert_drawable, board_of, checked, labelled, link_of, opened
 
 
 def test_it_opens_on_a_finite_heavy_tail():
@@ -51,7 +51,8 @@ def test_figures_are_valid_plotly(query):
 
 def test_a_budget_of_zero_on_an_infinite_case_shows_the_mean():
     app = opened(divergence="kl", budget=0)
-    assert board_of(app)["readout"]["value"] == 1.5
+    assert board_of(app)["readout"]["value"] == math.inf
+    assert "**1.5**" in app.main.markdown[1].value
     assert "exponential moment" in app.main.markdown[0].value
 
 
@@ -65,11 +66,11 @@ def test_the_other_remedy_is_a_steeper_divergence():
 
 def test_controls_write_a_link_that_restores_the_view():
     app = opened(form="refined")
-    app.selectbox(key="divergence").select("power").run()
-    app.text_input(key="divergence-power-p-box").input("1.75").run()
-    app.selectbox(key="loss").select("student_t").run()
-    app.select_slider(key="loss-student_t-df-slider").set_value(6.0).run()
-    app.toggle(key="clipped").set_value(True).run()
+    labelled(app.selectbox, "Divergence").select("power").run()
+    labelled(app.text_input, "p, typed").input("1.75").run()
+    labelled(app.selectbox, "Loss").select("student_t").run()
+    labelled(app.select_slider, "df").set_value(6.0).run()
+    labelled(app.toggle, "Clip the loss").set_value(True).run()
     link = link_of(checked(app))
     assert (link["divergence"], link["loss"]) == ("power:p=1.75", "student_t:df=6")
     assert link["form"] == "plain"  # p = 3 came in between, and has no refined form
@@ -78,9 +79,9 @@ def test_controls_write_a_link_that_restores_the_view():
 
 def test_a_bad_typed_value_is_named_and_changes_nothing():
     app = opened(loss="pareto:alpha=4")
-    checked(app.text_input(key="loss-pareto-alpha-box").input("-2").run())
+    checked(labelled(app.text_input, "α, typed").input("-2").run())
     assert "alpha must be a finite number > 0" in app.warning[0].value
-    assert app.text_input(key="loss-pareto-alpha-box").value == "4"
+    assert labelled(app.text_input, "α, typed").value == "4"
 
 
 def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():

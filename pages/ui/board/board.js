@@ -90,7 +90,7 @@ export class Board {
     const state = controls?.state ?? {};
     this.element.classList.toggle("dark", isDark(this.element));
     this.controls.show(state);
-    this.readout.show(state, readout);
+    this.readout.show(state, readout, controls?.extraDigits);
     for (const [id, chart] of this.charts) {
       if (id in figures) continue;
       chart.dispose();
@@ -130,9 +130,27 @@ export class Board {
     }
   }
 
+  /** Note changes for the next commit. Placing the point by hand ends following or jumping. */
+  note(changes) {
+    if ("lam" in changes || "c" in changes) {
+      delete this.unconfirmed.jump;
+      if (this.state.follow) Object.assign(this.unconfirmed, { follow: 0, ...this.point() });
+      this.state.follow = false;
+    }
+    Object.assign(this.unconfirmed, changes);
+  }
+
+  point() {
+    return { lam: this.state.lam, c: this.state.c };
+  }
+
   move(changes) {
+    this.note(changes);
+    this.show(changes);
+  }
+
+  show(changes) {
     const { state, marks } = this;
-    if ("lam" in changes || "c" in changes) state.follow = false;
     Object.assign(state, changes);
     if (marks && state.follow) Object.assign(state, marks.target(state.budget));
     this.moved = true;
@@ -147,7 +165,7 @@ export class Board {
     this.controls.show(state);
     if (!marks) return;
     const numbers = marks.numbers(state);
-    this.readout.show(state, numbers);
+    this.readout.show(state, numbers, this.content.controls.extraDigits);
     const moving = { ...marks.points(state, numbers), ...marks.curves(state, numbers) };
     if (state.budget !== this.contoursAt) Object.assign(moving, marks.contours(state.budget));
     this.contoursAt = state.budget;
@@ -155,30 +173,27 @@ export class Board {
   }
 
   jump() {
-    const { follow } = this.state;
-    this.move(this.marks.target(this.state.budget));
-    this.state.follow = follow;
+    this.show(this.marks.target(this.state.budget));
     this.commit({ jump: 1 });
   }
 
   /** Typed text goes to Python as it is, to be checked there. */
   type(name, text) {
-    if (name !== "budget") this.state.follow = false;
-    this.commit({ [name]: text });
+    const value = Number.parseFloat(text.replace("−", "-"));
+    this.note({ [name]: text });
+    this.show(Number.isFinite(value) && (name === "c" || value > 0) ? { [name]: value } : {});
+    this.commit();
   }
 
   commit(extra = {}) {
     if (!this.moved && !Object.keys(extra).length) return;
-    const { follow, ...numbers } = this.state;
-    if (this.moved) this.unconfirmed = {};
     Object.assign(this.unconfirmed, extra);
-    const changes = { ...numbers, ...this.unconfirmed };
-    if (follow !== undefined) changes.follow = Number(follow);
     this.moved = false;
     this.waiting = undefined;
     this.lastId = `${Date.now()}-${Math.random()}`;
     this.element.dataset.state = "waiting";
-    this.send({ id: this.lastId, changes });
+    // Earlier changes go again, since Streamlit may merge this message with the last.
+    this.send({ id: this.lastId, changes: { ...this.unconfirmed } });
   }
 
   dispose() {

@@ -93,8 +93,6 @@ export class Chart {
       drawable(trace.x ? trace : { ...trace, ...marks[trace.uid] }),
     );
     Object.assign(layout, { width: element.clientWidth, height: element.clientHeight });
-    layout.margin.t =
-      36 + 20 * legendLines(traces, layout.width - layout.margin.l - layout.margin.r);
 
     // A zoom lasts for as long as the axis that it was made on.
     const revisions = {};
@@ -106,6 +104,10 @@ export class Chart {
     const rangeOf = (name) => (zoomed(name) ? element.layout : layout)[name].range;
     for (const [name, marked] of this.ticksFor(layout, rangeOf))
       Object.assign(layout[name], marked);
+    const widest = Math.max(0, ...(layout.yaxis.ticktext ?? []).map((text) => text.length));
+    layout.margin.l = Math.max(layout.margin.l, 30 + 6.6 * widest);
+    layout.margin.t =
+      36 + 20 * legendLines(traces, layout.width - layout.margin.l - layout.margin.r);
     this.revisions = revisions;
     layout.uirevision = this.id;
 

@@ -60,11 +60,11 @@ class Slider {
     return roundAt(this.scale, position, (inset ? 0.2401 : 0.45) * this.step);
   }
 
-  show(value) {
+  show(value, digits) {
     if (this.element.hidden) return;
     const index = Math.round((this.scale.position(value) - this.low) / this.step);
     this.range.value = Math.min(Math.max(index, 0), STEPS);
-    const text = format(value, 15).length <= 11 ? format(value, 15) : format(value, 7);
+    const text = format(value, 15).length <= 11 ? format(value, 15) : format(value, digits);
     this.range.setAttribute("aria-valuetext", text);
     if (!this.typing && this.box.value !== text) this.box.value = text;
   }
@@ -83,19 +83,21 @@ export class Controls {
     this.follow = find('[role="switch"]');
     find("button").addEventListener("click", () => board.jump());
     this.follow.addEventListener("change", () => {
-      board.move({ follow: this.follow.checked });
+      board.move({ follow: Number(this.follow.checked) });
       board.commit();
     });
   }
 
   configure(setup) {
     this.element.hidden = !setup;
+    this.extraDigits = setup?.extraDigits ?? 0;
     for (const [name, slider] of this.sliders) slider.configure(setup?.sliders[name]);
     this.seek.hidden = !setup?.sliders.lam;
   }
 
   show(state) {
-    for (const [name, slider] of this.sliders) slider.show(state[name]);
+    for (const [name, slider] of this.sliders)
+      slider.show(state[name], 7 + (name === "c" ? this.extraDigits : 0));
     this.follow.checked = Boolean(state.follow);
   }
 }

@@ -27,6 +27,7 @@ export function makeDraggable(element, board) {
     const onTools = event.target.closest(".modebar, .legend");
     if (event.button || onTools || dragMode(element) || !plotArea(element).contains(event)) return;
     event.preventDefault();
+    document.activeElement?.blur(); // sends whatever was being typed
     element.setPointerCapture(event.pointerId);
     board.hold();
     follow(event);

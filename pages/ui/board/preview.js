@@ -102,8 +102,8 @@ export class Preview {
 
   /** The floor of the valley at the λ of the grid that is nearest to `lam`. */
   onValley(lam) {
-    const logLam = clamp(Math.log(lam), this.logLam[0], this.logLam.at(-1));
-    const position = this.column(this.position, logLam)(this.position[0].length / 2 - 1);
+    const logLam = clamp(Math.log(lam), this.logLam[2], this.logLam.at(-3));
+    const position = between((i) => this.valley[i], locateIn(this.logLam, logLam));
     const inside = Math.exp(logLam);
     return { lam: inside, c: Math.max(this.cScale.value(position), this.cLimit(inside)) };
   }

@@ -30,17 +30,21 @@ const TEMPLATE = `
 
 const STATUS_NOTES = { boundary: ", on the edge", saturated: ", the largest loss (λ → ∞)" };
 
-function distance({ value, best, exact, status, whyInfinite }) {
+function distance({ value, best, status, whyInfinite }, digits) {
   if (!best || Number.isNaN(value)) return "";
   if (value === Infinity) return whyInfinite || "Here the moment term is infinite.";
   const excess = value - best.value;
   const note = STATUS_NOTES[status] ?? "";
-  if (excess <= 1e-9 * Math.abs(best.value) + 1e-13 * Math.abs(best.c || 0)) {
+  if (
+    excess <=
+    10 ** -Math.max(digits + 2, 9) * Math.abs(best.value) +
+      1e-13 * (Number.isFinite(best.c) ? Math.abs(best.c) : 0)
+  ) {
     return `at the optimum${note}`;
   }
   const share = best.value > 0 && excess < 10 * best.value ? (100 * excess) / best.value : 0;
   const percent = share ? ` (${format(share, 2)}%)` : "";
-  return `${format(excess, 3)}${percent} above the optimum ${format(best.value, exact ? 7 : 4)}${note}`;
+  return `${format(excess, 3)}${percent} above the optimum ${format(best.value, digits)}${note}`;
 }
 
 export class Readout {
@@ -54,7 +58,7 @@ export class Readout {
     if (element.textContent !== text) element.textContent = text;
   }
 
-  show({ lam, c, budget }, numbers) {
+  show({ lam, c, budget }, numbers, extraDigits = 0) {
     this.element.hidden = !numbers;
     if (!numbers) return;
     if (numbers.form !== this.form) {
@@ -63,13 +67,13 @@ export class Readout {
     }
     // A preview is interpolated, so it is not written with seven digits.
     const exact = numbers.exact !== false;
-    const digits = exact ? 7 : 4;
+    const digits = (exact ? 7 : 4) + extraDigits;
     const hasPoint = lam !== undefined;
     this.element.classList.toggle("approximate", !exact);
-    this.write(".shift .number", hasPoint ? format(c, 7) : "");
+    this.write(".shift .number", hasPoint ? format(c, 7 + extraDigits) : "");
     this.write(".moment .number", format(hasPoint ? numbers.base - c : numbers.value, digits));
-    this.write(".price .number", hasPoint ? format(budget / lam, digits) : "");
+    this.write(".price .number", hasPoint ? format(budget / lam, exact ? 7 : 4) : "");
     this.write("output", format(numbers.value, digits));
-    this.write(".distance", distance({ ...numbers, exact }));
+    this.write(".distance", distance(numbers, digits));
   }
 }
