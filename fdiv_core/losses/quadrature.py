@@ -234,7 +234,7 @@ class RuleNodes(Nodes):
 
     def _total_below_peak(self, terms: Array, peak: Array) -> Array:
         # The exponents carry rounding errors in proportion to their size.
-        return self._checked_total(terms, self._tolerance * np.maximum(np.abs(peak) * 1e-2, 1))
+        return self._checked_total(terms, np.maximum(self._tolerance, 1e-12 * np.abs(peak)))
 
     def _checked_total(self, terms: Array, tolerance: Array | float) -> Array:
         fine, coarse = (terms @ self._fine_and_coarse).T

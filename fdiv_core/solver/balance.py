@@ -148,7 +148,7 @@ class LiftBalancer(Balancer):
                 if abs(nearer.height) < abs(lift) / 16:
                     origin, lift = nearer
                     roots = self._roots(lam, lift, abs(trial.point.lift) * 1e-3)
-            if roots.has_narrowed(4e-16, min(lam * self.loss.deviation, abs(self.slope))):
+            if roots.has_narrowed(4e-16, max(budget, self.noise(lam) / ROUNDING)):
                 return _straddle(ends), Guess(origin, lift)
         raise self.failure()
 

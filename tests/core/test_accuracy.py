@@ -124,13 +124,20 @@ def test_a_constant_loss(div):
         assert fd.optimize(div, loss, 0.1).value == 7
 
 
-def test_a_high_power_moment_lives_in_a_narrow_distant_peak():
-    """p = 1.02 needs E h^51. For a lognormal that sits near h = e^51."""
-    best = fd.optimize(fd.divergence("power", p=1.02), fd.loss("lognormal", sigma=1), 0.1)
-    c = mp.mpf(best.c)
-    moment = sum(mp.binomial(51, k) * mp.exp(k * k / 2) * (-c) ** (51 - k) for k in range(52))
-    exact = c + moment ** (mp.mpf(1) / 51) * mp.mpf(1.1) ** (mp.mpf(50) / 51)
-    assert best.value == pytest.approx(float(exact), rel=1e-10)
+@pytest.mark.parametrize(("q", "sigma"), [(21, 3), (51, 1), (161, 1.45), (401, 0.5), (1001, 0.2)])
+def test_a_high_power_moment_lives_in_a_narrow_distant_peak(q, sigma):
+    """For a lognormal, E h^q comes from around h = e^(qσ²)."""
+    div, loss = fd.divergence("power", p=q / (q - 1)), fd.loss("lognormal", sigma=sigma)
+    best = fd.optimize(div, loss, 0.1)
+
+    def table_one(c):
+        terms = (
+            mp.binomial(q, k) * mp.exp((k * sigma) ** 2 / 2) * (-c) ** (q - k) for k in range(q + 1)
+        )
+        return c + sum(terms) ** (mp.mpf(1) / q) * mp.mpf(1.1) ** (1 - mp.mpf(1) / q)
+
+    assert best.value == pytest.approx(float(table_one(mp.mpf(best.c))), rel=1e-9)
+    assert all(table_one(mp.mpf(best.c) * k) > best.value for k in (0.999, 1.001))
 
 
 def test_the_exponential_moment_ends_at_the_rate():
