@@ -56,7 +56,8 @@ def beside_cvxpy() -> None:
         ours, peer = partial(worst_case, div, values), partial(_conic, spec, values)
         work = f"`{spec}` on 10⁴ values, beside cvxpy"
         if abs(peer() / ours() - 1) < 1e-4:
-            speed_up(work, *seconds(ours, repeats=51), *seconds(peer, repeats=3), 100)
+            turns = [(*seconds(ours, repeats=21), *seconds(peer, repeats=1)) for _ in range(5)]
+            speed_up(work, *np.median(turns, axis=0), 100)
         else:
             took = 1e3 * seconds(ours, repeats=51)[0]
             report(work, f"{took:.1f} ms; Clarabel fails or is off by over 10⁻⁴", "none", True)

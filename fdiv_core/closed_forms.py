@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, singledispatch
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,10 @@ from fdiv_core.losses.nodes import Growth, Nodes, Shape
 
 # (loss, budget, λ, c) → (the bound, the λ at which Theorem 3 gives it)
 _Formula = Callable[[Loss, Array, Array, Array], tuple[Array, Array]]
+
+_AT_ZERO: WeakKeyDictionary[Loss, WeakKeyDictionary[Power, tuple[Array, Array]]] = (
+    WeakKeyDictionary()
+)
 
 
 @dataclass(frozen=True)
@@ -94,14 +99,23 @@ def _power(div: Power, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple
     return c + norm * (1 + budget) ** (1 / div.p), div.p * (1 + budget) ** (1 / div.q) / norm
 
 
+def _norm_and_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
+    """At c = 0. A page asks for it along every slice, so it is kept as long as the loss is."""
+    known = _AT_ZERO.setdefault(loss, WeakKeyDictionary())
+    if div not in known:
+        norm, entropy = div.norm_and_entropy(loss, np.zeros(1))
+        known[div] = norm[0], entropy[0]
+    return known[div]
+
+
 def _refined_power(
     div: Power, loss: Loss, budget: Array, lam: Array, c: Array
 ) -> tuple[Array, Array]:
     if not div.need.met_by(loss):
         return np.array(np.inf), lam
-    norm, entropy = div.norm_and_entropy(loss, np.zeros(1))
-    spread = norm[0] * entropy[0] ** (1 / div.q)
-    return norm[0] + spread * budget ** (1 / div.p), div.p * budget ** (1 / div.q) / spread
+    norm, entropy = _norm_and_entropy(div, loss)
+    spread = norm * entropy ** (1 / div.q)
+    return norm + spread * budget ** (1 / div.p), div.p * budget ** (1 / div.q) / spread
 
 
 def _bounded_power(

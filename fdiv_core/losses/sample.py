@@ -91,9 +91,22 @@ class Sample(Loss):
     def quantile(self, probability: float) -> float:
         if self.weights is None:
             rank = min(max(math.ceil(probability * self.values.size), 1), self.values.size) - 1
-            return float(np.partition(self.values, rank)[rank])
+            return self._ranked(rank)
         values, masses = self.atoms()
         return float(values[np.searchsorted(masses[:-1].cumsum(), probability)])
+
+    def _ranked(self, rank: int) -> float:
+        """The value of this rank. A stride brackets it first, to spare a copy of all the data."""
+        values, below = self.values, 0
+        if values.size >= _PILOT_FROM:
+            stride = np.sort(values[:: values.size // 4096])
+            near = rank * stride.size // values.size
+            low, high = stride[max(near - 150, 0)], stride[min(near + 150, stride.size - 1)]
+            between = np.concatenate([x[(x >= low) & (x <= high)] for x, _ in self._blocks()])
+            skipped = round(self._mass(np.less, low) * values.size)
+            if 0 <= rank - skipped < between.size:
+                values, below = between, skipped
+        return float(np.partition(values, rank - below)[rank - below])
 
     def atoms(self) -> tuple[Array, Array]:
         if self.weights is None:

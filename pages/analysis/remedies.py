@@ -22,6 +22,7 @@ def clip_warp(loss: fd.Loss) -> Warp:
     return Warp(median, width)
 
 
+@lru_cache(128)
 def clip_levels(loss: fd.Loss, count: int) -> list[float]:
     """Round levels from the median far into the tail."""
     warp = clip_warp(loss)

@@ -35,7 +35,9 @@ def _served(name: str, folder: Path) -> str:
 
 def encoded(value: Any) -> Any:
     """`value` as strict JSON: arrays become base64, and ±∞ becomes {"number": "Infinity"}."""
-    if isinstance(value, Mapping):
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, dict):
         return {key: encoded(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [encoded(item) for item in value]

@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 import fdiv_core as fd
-from fdiv_core.patience import time_limit
 from pages.analysis.measures import measures
 from pages.analysis.scene import Case, Point, Scene
 from pages.figures import explore as pictures
@@ -19,8 +18,7 @@ from pages.ui.charts import board
 from pages.ui.frame import as_markdown, show_notices
 from pages.ui.links import View
 from pages.ui.state import session
-
-_PATIENCE_SECONDS = 5.0
+from pages.ui.turns import computing
 
 
 def show() -> None:
@@ -38,7 +36,7 @@ def show() -> None:
     content: dict[str, Any] = {"figures": {}, "controls": panels.budget_only(view.div, view.budget)}
     details = None
     try:
-        with messages, time_limit(_PATIENCE_SECONDS):
+        with messages, computing():
             if case.has_finite_points:
                 scene = Scene(case, view.form, *_point(view, case))
                 view = replace(view, lam=scene.lam, c=scene.c)

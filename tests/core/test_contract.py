@@ -165,3 +165,11 @@ def test_the_summary_of_a_sample_errs_a_little_and_upwards(div):
     for budget in (1e-3, 0.1, 0.6):
         exact, pictured = (fd.optimize(div, x, budget).value for x in (loss, loss.sketch()))
         assert -1e-12 <= pictured / exact - 1 < 1e-3
+
+
+@pytest.mark.parametrize("order", [np.array, np.sort, lambda h: np.tile(h[:24], 4096)])
+def test_quantiles_of_a_large_sample_in_any_order(order):
+    h = order(np.random.default_rng(2).normal(size=98_304))
+    for probability in (1e-9, 0.003, 0.37, 0.9999, 1):
+        exact = np.quantile(h, probability, method="inverted_cdf")
+        assert fd.empirical(h).quantile(probability) == exact

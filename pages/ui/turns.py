@@ -1,0 +1,26 @@
+"""Sharing the server's processor between users."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fdiv_core.patience import time_limit
+
+_LONGEST_WAIT_SECONDS = 1.0
+_PATIENCE_SECONDS = 5.0
+_turn = threading.Lock()
+
+
+@contextmanager
+def computing() -> Iterator[None]:
+    """Take turns: threads of small NumPy calls lose more fighting for the GIL than they gain.
+
+    Nobody waits long behind a slow case, and no case runs for ever.
+    """
+    has_turn = _turn.acquire(timeout=_LONGEST_WAIT_SECONDS)
+    try:
+        with time_limit(_PATIENCE_SECONDS):
+            yield
+    finally:
+        if has_turn:
+            _turn.release()
