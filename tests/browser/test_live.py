@@ -154,3 +154,9 @@ def test_hover_on_the_plane_gives_the_bound(visit):
     lines.first.wait_for()
     lam, c, value = (float(t.split("= ")[1].replace("−", "-")) for t in lines.all_text_contents())
     assert value == pytest.approx(fd.bound(CHI2, PARETO, 0.1, lam, c), rel=1e-4)
+
+
+def test_an_infinite_point_has_no_height_on_the_slices(visit):
+    app = visit("/?divergence=hellinger&loss=uniform&lam=1&c=0.99")
+    assert app.value == math.inf
+    assert app.centre_of("slices", "lam-point")[1] < app["chart-slices"].bounding_box()["y"]

@@ -48,10 +48,10 @@ export class Marks {
     return { form: this.form, base, value: base + budget / lam, best, exact: false };
   }
 
-  /** A height on the value axis. An infinite or very large bound sits at the top. */
-  pinned(value) {
-    const [position, [bottom, top]] = [this.valueScale.position(value), this.valueSpan];
-    return Number.isNaN(position) ? OUT_OF_VIEW : clamp(position, bottom, 0.96 * top);
+  /** A position on the value axis. +∞ is out of view, so that it never reads as a number. */
+  height(value) {
+    const position = this.valueScale.position(value);
+    return Number.isNaN(position) ? OUT_OF_VIEW : clamp(position, -OUT_OF_VIEW, OUT_OF_VIEW);
   }
 
   contours(budget) {
@@ -77,9 +77,9 @@ export class Marks {
     const lam = clamp(state.lam, ...lamSpan);
     const c = clamp(this.cScale.position(state.c), ...cSpan);
     const budget = clamp(state.budget, ...this.budgetSpan);
-    const height = this.pinned(value);
+    const height = this.height(value);
     const dot = (x, y) => ({ x: [x], y: [y] });
-    const term = (from, to) => ({ x: [budget, budget], y: [this.pinned(from), this.pinned(to)] });
+    const term = (from, to) => ({ x: [budget, budget], y: [this.height(from), this.height(to)] });
     const hasStar = best.lam > 0 && best.lam < Infinity;
     const wall = this.cScale.position(preview.cLimit(state.lam));
     return {
@@ -92,7 +92,7 @@ export class Marks {
       "lam-infinite": box(Math.max(preview.lamLimit(state.c), lamSpan[0]), lamSpan[1], valueSpan),
       "c-infinite": box(cSpan[0], state.lam < preview.domain.lamLimit ? wall : cSpan[1], valueSpan),
       "budget-point": dot(budget, height),
-      "budget-best": dot(budget, this.pinned(best.value)),
+      "budget-best": dot(budget, this.height(best.value)),
       momentTerm: base < Infinity ? term(state.c, base) : { x: [], y: [] },
       priceTerm: term(base, value),
     };
