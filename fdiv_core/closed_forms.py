@@ -6,9 +6,8 @@ Every row takes Theorem 3's λ and c, so the paper's "h_max + c" is c here, and 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, singledispatch
+from functools import lru_cache, partial, singledispatch
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,10 +24,6 @@ from fdiv_core.losses.nodes import Growth, Nodes, Shape
 
 # (loss, budget, λ, c) → (the bound, the λ at which Theorem 3 gives it)
 _Formula = Callable[[Loss, Array, Array, Array], tuple[Array, Array]]
-
-_AT_ZERO: WeakKeyDictionary[Loss, WeakKeyDictionary[Power, tuple[Array, Array]]] = (
-    WeakKeyDictionary()
-)
 
 
 @dataclass(frozen=True)
@@ -99,13 +94,11 @@ def _power(div: Power, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple
     return c + norm * (1 + budget) ** (1 / div.p), div.p * (1 + budget) ** (1 / div.q) / norm
 
 
+@lru_cache(64)
 def _norm_and_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
-    """At c = 0. A page asks for it along every slice, so it is kept as long as the loss is."""
-    known = _AT_ZERO.setdefault(loss, WeakKeyDictionary())
-    if div not in known:
-        norm, entropy = div.norm_and_entropy(loss, np.zeros(1))
-        known[div] = norm[0], entropy[0]
-    return known[div]
+    """At c = 0. A page asks for it along every slice."""
+    norm, entropy = div.norm_and_entropy(loss, np.zeros(1))
+    return norm[0], entropy[0]
 
 
 def _refined_power(
@@ -222,6 +215,10 @@ def _(div: VinczeLeCam) -> tuple[ClosedForm, ...]:
 def _(div: Exponential) -> tuple[ClosedForm, ...]:
     latex = r"\operatorname{Ent}_\pi(h) + \log(e + \rho) \, \mathbb{E}_\pi h"
     return (ClosedForm("Section 5, entropy bound", latex, (), _entropy, needs_positive_loss=True),)
+
+
+def rows_for(div: Divergence, loss: Loss) -> list[ClosedForm]:
+    return [row for row in closed_forms(div) if row.applies_to(loss)]
 
 
 @quietly

@@ -8,7 +8,7 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array
-from fdiv_core.closed_forms import ClosedForm, closed_forms
+from fdiv_core.closed_forms import ClosedForm, rows_for
 from fdiv_core.lazy import cached_property
 from fdiv_core.solver import valley
 from pages.analysis import landscape
@@ -112,7 +112,7 @@ class Scene:
 
     @cached_property
     def rows(self) -> list[ClosedForm]:
-        return [row for row in closed_forms(self.case.div) if row.applies_to(self.case.loss)]
+        return rows_for(self.case.div, self.case.loss)
 
     @cached_property
     def row_values(self) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
-from fdiv_core.closed_forms import closed_forms
+from fdiv_core.closed_forms import rows_for
 from pages.analysis.landscape import Path, Plane
 from pages.analysis.scales import spread_of
 
@@ -37,9 +37,7 @@ def preview_tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) 
         ("c",): (positions, 1.0, window.c_warp.value(positions)),
     }
     rows = []
-    for row in closed_forms(div):
-        if not row.applies_to(loss):
-            continue
+    for row in rows_for(div, loss):
         table: dict[str, Any] = {"free": row.free}  # with λ and c both free, it is the plain form
         if row.free in free_axes:
             axis, lam, c = free_axes[row.free]
