@@ -107,8 +107,10 @@ class Scene:
 
     @property
     def value(self) -> float:
-        # Within rounding of the optimum, the bound is the optimum.
-        return max(self.base + self.case.budget / self.lam, self.case.best.value)
+        value, best = self.base + self.case.budget / self.lam, self.case.best.value
+        # Only rounding is smoothed over: a larger shortfall is a fault that the tests must see.
+        rounding = 1e-9 * (abs(best) + spread_of(self.case.loss))
+        return best if 0 < best - value <= rounding else value
 
     @cached_property
     def rows(self) -> list[ClosedForm]:

@@ -44,7 +44,7 @@ def show() -> None:
                 details = partial(_show_details, scene, scene.row_values)
             else:
                 infinite.explain(case)
-                endless = -math.inf if case.div.sinks(case.loss) and case.loss.bounded else math.inf
+                endless = -math.inf if case.best.value == -math.inf else math.inf
                 content["readout"] = {"form": view.form, "value": endless}
                 content["figures"] = infinite.figures(view, case)
     except fd.ConvergenceError as error:

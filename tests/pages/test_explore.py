@@ -56,6 +56,12 @@ def test_a_budget_of_zero_on_an_infinite_case_shows_the_mean():
     assert "exponential moment" in app.main.markdown[0].value
 
 
+def test_the_readout_agrees_with_a_worst_case_of_minus_infinity():
+    app = opened(loss="student_t:df=1", clip=5, budget=0)
+    assert "−∞" in app.main.subheader[0].value
+    assert board_of(app)["readout"]["value"] == -math.inf
+
+
 def test_the_other_remedy_is_a_steeper_divergence():
     app = opened(divergence="kl", loss="pareto:alpha=1.3")
     assert "p > 4.33333" in app.main.markdown[0].value
