@@ -5,17 +5,20 @@ import json
 import math
 import sys
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from runpy import run_module
 from typing import Any, NoReturn
 
 from fdiv_core.bounds import FORMS, bound, check_form, why_infinite
 from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.divergences.naming import parse_divergence
 from fdiv_core.errors import ConvergenceError, InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.optimum import Status, optimize
 from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
+from fdiv_core.ranking import EVERY, MATCHES, rank
 from fdiv_core.specs import Spec
 
 _Report = dict[str, Any]
@@ -28,6 +31,14 @@ class _Parser(argparse.ArgumentParser):
 
 def _names(catalogue: Mapping[str, Entry[Any]]) -> str:
     return ", ".join(str(Spec.of(entry)) for entry in catalogue.values())
+
+
+def _add_case(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--loss", required=True, help=f"{_names(LOSSES)}; each takes loc and scale")
+    add("--clip", metavar="M", help="use min(h, M)")
+    add("--budget", required=True, help="the largest divergence allowed")
+    add("--json", action="store_true", help='strict JSON; infinity is "inf"')
 
 
 def _parser() -> _Parser:
@@ -43,14 +54,22 @@ def _parser() -> _Parser:
     one = commands.add_parser(
         "bound", help="the best bound, or the bound at --lam and --c", allow_abbrev=False
     )
-    one.add_argument("--divergence", required=True, help=_names(DIVERGENCES))
-    one.add_argument("--loss", required=True, help=f"{_names(LOSSES)}; each takes loc and scale")
-    one.add_argument("--clip", metavar="M", help="use min(h, M)")
-    one.add_argument("--budget", required=True, help="the largest divergence allowed")
-    one.add_argument("--json", action="store_true", help='strict JSON; infinity is "inf"')
+    divergences = f"{_names(DIVERGENCES)}, custom:f=FORMULA, custom:g=FORMULA, reverse:NAME"
+    one.add_argument("--divergence", required=True, help=divergences)
+    _add_case(one)
     one.add_argument("--lam", metavar="L", help="evaluate at this lambda instead of optimising")
     one.add_argument("--c", metavar="C", help="and at this c")
     one.add_argument("--form", choices=FORMS, default="plain")
+
+    many = commands.add_parser("compare", help="divergences ranked by bound", allow_abbrev=False)
+    _add_case(many)
+    many.add_argument("--divergence", action="append", help="may be repeated; default: all")
+    many.add_argument(
+        "--match",
+        choices=MATCHES,
+        default="raw",
+        help="give each the same budget (raw), or the budget times its curvature f''(1)",
+    )
     return parser
 
 
@@ -71,7 +90,7 @@ def _loss(options: argparse.Namespace) -> Loss:
 
 
 def _bound(options: argparse.Namespace) -> _Report:
-    div = Spec.parse("divergence", DIVERGENCES, options.divergence).build()
+    div = parse_divergence(options.divergence).build()
     loss, budget = _loss(options), BUDGET.parse(options.budget)
     check_form(div, options.form)
     if (options.lam is None) != (options.c is None):
@@ -97,10 +116,54 @@ def _bound(options: argparse.Namespace) -> _Report:
     return report | {"divergence": div.label, "loss": loss.label, "budget": budget}
 
 
+def _compare(options: argparse.Namespace) -> list[_Report]:
+    specs = [parse_divergence(text) for text in options.divergence or []] or EVERY
+    divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
+    budgeting = partial(MATCHES[options.match], BUDGET.parse(options.budget))
+    reports = []
+    for row in rank(divergences, _loss(options), budgeting):
+        best = row.best
+        point = (best.lam, best.c) if best and row.is_finite else (None, None)
+        reports.append(
+            {
+                "name": str(row.spec),
+                "divergence": row.div.label,
+                "budget": row.budget,
+                "value": best.value if best else None,
+                "lam": point[0],
+                "c": point[1],
+                "status": row.status,
+                "needs": row.div.need.phrase,
+                "reason": row.reason,
+            }
+        )
+    return reports
+
+
+def _strict(report: _Report) -> _Report:
+    return {key: str(x) if x in (math.inf, -math.inf) else x for key, x in report.items()}
+
+
+def _print_ranking(reports: list[_Report], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps([_strict(report) for report in reports], allow_nan=False))
+        return
+    formats = {"name": "", "budget": ".6g", "value": ".10g", "lam": ".6g", "c": ".6g"}
+    formats |= {"status": "", "needs": ""}
+    lines = [list(formats)]
+    for report in reports:
+        lines.append(["-" if report[k] is None else format(report[k], formats[k]) for k in formats])
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    for report in reports:
+        if report["lam"] is None:
+            print(f"{report['name']}: {report['reason']}", file=sys.stderr)
+
+
 def _print(report: _Report, as_json: bool) -> None:
     if as_json:
-        strict = {key: str(x) if x in (math.inf, -math.inf) else x for key, x in report.items()}
-        print(json.dumps(strict, allow_nan=False))
+        print(json.dumps(_strict(report), allow_nan=False))
         return
     for key, value in report.items():
         digits = 2 if key == "gap" else 10
@@ -128,6 +191,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = _parser().parse_args(words)
         if options.command is None:
             _serve(options.port, options.address)
+        elif options.command == "compare":
+            _print_ranking(_compare(options), options.json)
         else:
             _print(_bound(options), options.json)
     except (InputError, ConvergenceError) as error:

@@ -1,4 +1,4 @@
-"""The paper's Tables 1 and 2, corrected; Remark 7's extension; Section 5's entropy bound.
+"""The paper's Tables 1 and 2, corrected, and Section 5's entropy bound.
 
 Every row takes Theorem 3's λ and c, so the paper's "h_max + c" is c here, and its γ is 1/λ.
 """
@@ -6,7 +6,7 @@ Every row takes Theorem 3's λ and c, so the paper's "h_max + c" is c here, and 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial, singledispatch
+from functools import partial, singledispatch
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
 from fdiv_core.errors import InputError
 from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.memory import remembered
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 
 # (loss, budget, λ, c) → (the bound, the λ at which Theorem 3 gives it)
@@ -35,6 +36,7 @@ class ClosedForm:
     free: tuple[str, ...]
     _formula: _Formula
     needs_positive_loss: bool = False
+    reaches_optimum: bool = True  # once its free parameters, if it has any, are minimised
 
     def applies_to(self, loss: Loss) -> bool:
         return loss.h_min >= 0 or not self.needs_positive_loss
@@ -94,7 +96,7 @@ def _power(div: Power, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple
     return c + norm * (1 + budget) ** (1 / div.p), div.p * (1 + budget) ** (1 / div.q) / norm
 
 
-@lru_cache(64)
+@remembered(64)
 def _norm_and_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
     """At c = 0. A page asks for it along every slice."""
     norm, entropy = div.norm_and_entropy(loss, np.zeros(1))
@@ -208,7 +210,9 @@ def _(div: Lin) -> tuple[ClosedForm, ...]:
 @closed_forms.register
 def _(div: VinczeLeCam) -> tuple[ClosedForm, ...]:
     latex = r"2c - \mathbb{E}_\pi h - \frac{4 \, \mathbb{E}_\pi[\sqrt{c - h}]^2}{2 + \rho}"
-    return (ClosedForm("Table 1, by Remark 7", latex, ("c",), _vincze_le_cam),)
+    return (
+        ClosedForm("Table 1, by Remark 7", latex, ("c",), _vincze_le_cam, reaches_optimum=False),
+    )
 
 
 @closed_forms.register
@@ -219,25 +223,3 @@ def _(div: Exponential) -> tuple[ClosedForm, ...]:
 
 def rows_for(div: Divergence, loss: Loss) -> list[ClosedForm]:
     return [row for row in closed_forms(div) if row.applies_to(loss)]
-
-
-@quietly
-def extended_bound(
-    div: Divergence, loss: Loss, budget: ArrayLike, lam: ArrayLike, c: ArrayLike
-) -> Any:
-    """The plain form with f continued to t < 0 by its Taylor polynomial of degree 2 (Remark 7).
-
-    That adds (f′(0) − s)₊² / 2f″(0) to f*(s), so the result is never below the plain form.
-    """
-    if div.curvature_at_zero is None:
-        raise InputError(f"div must have finite f′(0) and 0 < f″(0) < ∞; {div.label} does not")
-    plain = np.asarray(bound(div, loss, budget, lam, c))
-    _, lams, cs = check_arguments(budget, lam, c)
-    if not has_moment(2, loss.tail.lower_index):
-        return float_if_scalar(np.full_like(plain, np.inf))
-    kink = np.ravel(cs + div.slope_at_zero / lams)
-    log_square = loss.log_expect(
-        lambda nodes: np.where(nodes.offset < 0, 2 * nodes.log_offset, -np.inf),
-        Shape(kink, np.zeros_like(kink), flat_below=False, growth=Growth(lower=2)),
-    ).reshape(lams.shape)
-    return float_if_scalar(plain + np.exp(log_square + np.log(lams)) / (2 * div.curvature_at_zero))

@@ -1,4 +1,4 @@
-"""The two ways in which a call can fail."""
+"""The ways in which a call can fail."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class ConvergenceError(ArithmeticError):
     """An integral or a solve did not reach its accuracy, so no number is returned."""
+
+
+class Undecided(InputError):
+    """It is not known whether the bound is finite on this loss, so neither answer is given."""

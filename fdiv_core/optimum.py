@@ -103,7 +103,7 @@ def _infinite(reason: str) -> Optimum:
 
 
 def _at_the_mean(div: Divergence, loss: Loss, reason: str) -> Optimum:
-    c = math.inf if div.has_pole else -math.inf
+    c = math.inf if div.unit_slope < 0 else -math.inf
     nu = _worst_case(loss, np.ones_like, 0.0)
     return Optimum(loss.mean, 0.0, c, 0.0, Status.ATTAINED, reason, nu)
 

@@ -43,6 +43,10 @@ class Spec(Generic[_Built]):
         entry(given)  # refuses a missing parameter
         return cls.of(entry, **given)
 
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
     def changed(self, name: str, value: float) -> "Spec[_Built]":
         return Spec.of(self.entry, **(dict(self.values) | {name: value}))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import fdiv_core as fd
 from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.divergences.naming import parse_divergence
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.specs import Spec
 
@@ -18,7 +19,7 @@ LOSS_SPECS = [str(Spec.of(entry)) for entry in LOSSES.values()]
 
 
 def div_of(text):
-    return Spec.parse("divergence", DIVERGENCES, text).build()
+    return parse_divergence(text).build()
 
 
 def loss_of(text, clip=None):

@@ -31,9 +31,8 @@ class Divergence(ABC):
     curvature: float  # f″(1)
     slope_at_zero = -math.inf  # f′(0): f* is flat below it
     slope_at_infinity = 0.0  # f′(∞): f* is +∞ above it
-    curvature_at_zero: float | None = (
-        None  # f″(0), where it and f′(0) are finite and it is positive
-    )
+    curvature_at_zero: float | None = None  # f″(0) > 0, where it and f′(0) are finite
+    reverse_name = ""  # how a link spells the divergence of t f(1/t)
     largest_budget = math.inf
     refinable = False  # whether 1/f″ is concave, so that the refined form holds
     need: Need = BoundedLoss()
@@ -52,9 +51,28 @@ class Divergence(ABC):
         """φ(u) = f*(s) − f′(1), t − 1 and dt/ds, where t = f*′(s), for s in the domain."""
 
     @property
+    def has_wall(self) -> bool:
+        """Whether f* is +∞ beyond some s, which confines c to c ≥ h_max − f′(∞)/λ."""
+        return math.isfinite(self.slope_at_infinity)
+
+    @property
     def has_pole(self) -> bool:
-        """Whether f*′ blows up at s = 0, which confines c to c ≥ h_max."""
+        """Whether that wall is at s = 0, as Remark 5 advises, and so at c = h_max for every λ."""
         return self.slope_at_infinity == 0
+
+    @property
+    def wall_slope(self) -> float:
+        """f′(1), measured from the wall if there is one."""
+        return self.unit_slope - self.slope_at_infinity if self.has_wall else self.unit_slope
+
+    @property
+    def typical_slope(self) -> float:
+        """The scale of u, for the solver's first guess."""
+        return abs(self.unit_slope)
+
+    @property
+    def typical_curvature(self) -> float:
+        return self.curvature
 
     @quietly
     def between(self, nu: ArrayLike, pi: ArrayLike) -> float:
@@ -96,10 +114,11 @@ class Divergence(ABC):
     def _slopes_at(self, h: Array, points: Points, h_max: float) -> Slopes:
         row = h.reshape(1, -1)
         nodes = Nodes(slice(1), row - points.origin[0], np.ones(h.size), lambda: h_max - row)
-        return Slopes(nodes, points, self.unit_slope, self.has_pole)
+        return Slopes(nodes, points, self.wall_slope, self.has_wall)
 
     def _at_slopes(self, s: Array) -> Slopes:
-        return self._slopes_at(s, Points(*np.array([[1], [0], [-self.unit_slope], [0]])), 0.0)
+        point = Points(*np.array([[1], [0], [-self.unit_slope], [0]]))
+        return self._slopes_at(s, point, self.slope_at_infinity if self.has_wall else 0.0)
 
     @quietly
     def conjugate(self, s: Array) -> Array:
@@ -125,7 +144,7 @@ class Divergence(ABC):
 
     def c_limit(self, loss: Loss, lam: Array) -> Array:
         """The bound is infinite below this c."""
-        if math.isinf(self.slope_at_infinity):
+        if not self.has_wall:
             return np.full_like(lam, -np.inf)
         return loss.h_max - self.slope_at_infinity / lam
 
@@ -144,21 +163,25 @@ class Divergence(ABC):
 
     def points(self, loss: Loss, lam: Array, c: Array) -> Points:
         origin = c + self.unit_slope / lam
-        return Points(lam, origin, lam * (origin - c) - self.unit_slope, c - loss.h_max)
+        lift = lam * (origin - c) - self.unit_slope
+        return Points(lam, origin, lift, c - self.c_limit(loss, lam))
 
-    @quietly
-    def _expect(
-        self, loss: Loss, points: Points, means: Callable[[Slopes, Nodes], Sequence[Array]]
-    ) -> Array:
+    def _shape(self, points: Points) -> Shape:
         kink = None
         if math.isfinite(self.slope_at_zero):
             kink = (self.slope_at_zero - self.unit_slope - points.lift) / points.lam
         growth = self.growth
         if self.pole_order and not points.clearance.all():
             growth = Growth(lower=growth.lower, edge=self.pole_order, pole=True)
+        return Shape(points.origin, kink, growth=growth)
+
+    @quietly
+    def _expect(
+        self, loss: Loss, points: Points, means: Callable[[Slopes, Nodes], Sequence[Array]]
+    ) -> Array:
         return loss.expect(
-            lambda nodes: means(Slopes(nodes, points, self.unit_slope, self.has_pole), nodes),
-            Shape(points.origin, kink, growth=growth),
+            lambda nodes: means(Slopes(nodes, points, self.wall_slope, self.has_wall), nodes),
+            self._shape(points),
         )
 
     def _mean_moment(self, s: Slopes, nodes: Nodes) -> Array:
@@ -177,18 +200,22 @@ class Divergence(ABC):
         mass = 1 + tilt.surplus
         return self.plain(loss, lam, c) + (self.f(mass) - tilt.surplus * self.f_prime(mass)) / lam
 
+    def mass(self, loss: Loss, lam: Array, c: Array) -> Array:
+        """E f*′(λ(h − c)), at points inside the domain."""
+        return 1 + self.tilt(loss, self.points(loss, lam, c)).surplus
+
     def tilt(self, loss: Loss, points: Points) -> Tilt:
         def means(s: Slopes, nodes: Nodes) -> list[Array]:
             moment, surplus, stiffness = self.response(s)
             u = np.maximum(s.u, -_HUGE_RATIO)
-            arm = np.maximum(-s.lam * nodes.depth, -_HUGE_RATIO) if self.has_pole else u
+            arm = np.maximum(-s.lam * nodes.depth, -_HUGE_RATIO) if self.has_wall else u
             torque = stiffness * arm
             return [
                 nodes.mean(moment),
                 nodes.mean(surplus),
                 # E[u t] alone would be all rounding noise where t is close to 0.
                 nodes.mean(u * (1 + surplus) + moment),
-                *(nodes.mean(x, rough=True) for x in (stiffness, torque, torque * arm)),
+                *(nodes.mean(x, slack=math.inf) for x in (stiffness, torque, torque * arm)),
             ]
 
         moment, surplus, work, stiffness, torque, inertia = self._expect(loss, points, means)

@@ -1,6 +1,7 @@
 """Divergences with a largest value: total variation, Lin's measure and Vincze–Le Cam."""
 
 import math
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,7 @@ class TotalVariation(Divergence):
     label = "Total variation"
     f_latex = r"\tfrac12 |t - 1|"
     conjugate_latex = r"\max(s, -\tfrac12),\ s \le \tfrac12"
+    reverse_name = "tv"
     unit_slope = 0.0
     curvature = math.inf
     slope_at_zero = -0.5
@@ -84,6 +86,7 @@ class Lin(Divergence):
         self.theta = theta
         self.label = label or f"Lin θ = {theta:.12g}"
         self.f_latex += rf",\ \theta = {theta:g}"
+        self.reverse_name = "js" if theta == 0.5 else f"lin:theta={1 - Decimal(repr(theta))}"
         self.unit_slope = theta * math.log(theta)
         self.curvature = theta * (1 - theta)
         self.largest_budget = -self.unit_slope - (1 - theta) * math.log1p(-theta)
@@ -133,6 +136,7 @@ class VinczeLeCam(Divergence):
     conjugate_latex = (
         r"\begin{cases} -2 & s \le -4 \\ 2 - s - 4\sqrt{-s} & -4 \le s \le 0 \end{cases}"
     )
+    reverse_name = "vincze_le_cam"
     unit_slope = -1.0
     curvature = 1.0
     slope_at_zero = -4.0

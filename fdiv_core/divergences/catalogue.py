@@ -6,7 +6,7 @@ from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
-from fdiv_core.parameters import Entry, Parameter, look_up
+from fdiv_core.parameters import Entry, Parameter
 
 _P = Parameter(
     "p",
@@ -34,12 +34,3 @@ _ENTRIES: list[Entry[Divergence]] = [
     Entry("vincze_le_cam", "Vincze–Le Cam", VinczeLeCam),
 ]
 DIVERGENCES = {entry.name: entry for entry in _ENTRIES}
-
-
-def divergence(name: str, **parameters: float) -> Divergence:
-    """An f-divergence by name.
-
-    >>> divergence("power", p=1.5)
-    <Divergence: Power p = 1.5>
-    """
-    return look_up("divergence", DIVERGENCES, name)(parameters)

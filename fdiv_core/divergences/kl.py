@@ -21,6 +21,7 @@ class KullbackLeibler(Divergence):
     curvature = 1.0
     slope_at_infinity = math.inf
     refinable = True
+    reverse_name = "reverse_kl"
     need = ExponentialMoment()
     growth = Growth()
 
@@ -64,6 +65,9 @@ class KullbackLeibler(Divergence):
             cumulant[small] = np.log1p(surplus)
         return (origin + cumulant / rates)[position]
 
+    def mass(self, loss: Loss, lam: Array, c: Array) -> Array:
+        return np.exp(lam * (self.exact_valley(loss, lam) - c))
+
     def exact_valley(self, loss: Loss, lam: Array) -> Array:
         return self.refined(loss, lam, lam) - 1 / lam
 
@@ -101,12 +105,12 @@ def _exponential_means(loss: Loss, points: Points) -> Array:
         if not -1e150 < u.min() <= u.max() < 300:
             u = np.clip(u, -1e150, 1e150)
             first = nodes.weighted_exp(u) * u
-            return [nodes.mean_expm1(u), nodes.total(first), nodes.total(first * u, rough=True)]
+            return [nodes.mean_expm1(u), nodes.total(first), nodes.total(first * u, slack=math.inf)]
         surplus = np.expm1(u)  # one exponential serves all three
         first = surplus * u
         first += u
         mean = nodes.mean(surplus)
         # E[u e^u] alone would be all rounding noise where e^u is close to 0.
-        return [mean, nodes.mean(first + surplus) - mean, nodes.mean(first * u, rough=True)]
+        return [mean, nodes.mean(first + surplus) - mean, nodes.mean(first * u, slack=math.inf)]
 
     return loss.expect(means, Shape(points.origin, rate=points.lam))

@@ -1,6 +1,7 @@
 """Divergences whose conjugate is a power or a logarithm of r = s / f′(1)."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from fdiv_core.divergences.needs import PowerMoment
 from fdiv_core.divergences.tilt import Points, Slopes, Tilt
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.nodes import Growth, Nodes
+
+_NAMED_REVERSES = {2.0: "reverse_chi2", 0.5: "hellinger", -1.0: "chi2"}
 
 
 class Power(Divergence):
@@ -21,6 +24,7 @@ class Power(Divergence):
         self.label = label or f"Power p = {p:.12g}"
         self.sign = -1.0 if 0 < p < 1 else 1.0
         self.unit_slope = self.sign * p
+        self.reverse_name = _NAMED_REVERSES.get(p, f"power:p={1 - Decimal(repr(p))}")
         self.pole_steepness = 1 / (1 - p)
         self.curvature = self.sign * p * (p - 1)
         self.f_latex = f"1 - t^{{{p:g}}}" if 0 < p < 1 else f"t^{{{p:g}}} - 1"
@@ -87,7 +91,7 @@ class Power(Divergence):
             points,
             lambda s, nodes: [
                 *self._moment_and_surplus(s, nodes),
-                nodes.mean_expm1(self._log_stiffness(s), rough=True),
+                nodes.mean_expm1(self._log_stiffness(s), slack=math.inf),
             ],
         )
         moment = self.sign * (self.p - 1) * top
@@ -127,6 +131,7 @@ class ReverseKullbackLeibler(Divergence):
     label = "Reverse KL"
     f_latex = r"-\log t"
     conjugate_latex = r"-1 - \log(-s),\ s < 0"
+    reverse_name = "kl"
     unit_slope = -1.0
     curvature = 1.0
     pole_order = 0.0
@@ -153,7 +158,7 @@ class ReverseKullbackLeibler(Divergence):
             lambda s, nodes: [
                 self._mean_moment(s, nodes),
                 nodes.mean_expm1(-s.log_ratio),
-                nodes.mean_expm1(-2 * s.log_ratio, rough=True),
+                nodes.mean_expm1(-2 * s.log_ratio, slack=math.inf),
             ],
         )
         powers = (bottom, surplus, np.zeros_like(moment))
@@ -166,6 +171,7 @@ class Exponential(Divergence):
     label = "Exponential"
     f_latex = r"e^t - e"
     conjugate_latex = r"\begin{cases} e - 1 & s \le 1 \\ s \log s - s + e & s > 1 \end{cases}"
+    reverse_name = "custom:f=t*exp(1/t) - e*t"
     unit_slope = math.e
     curvature = math.e
     slope_at_zero = 1.0
@@ -201,8 +207,8 @@ class Exponential(Divergence):
                 self._mean_moment(s, nodes),
                 nodes.mean(surplus),
                 nodes.mean_expm1(surplus),
-                nodes.mean_expm1(-surplus, rough=True),
-                nodes.mean((surplus == -1).astype(np.float64), rough=True),
+                nodes.mean_expm1(-surplus, slack=math.inf),
+                nodes.mean((surplus == -1).astype(np.float64), slack=math.inf),
             ]
 
         moment, surplus, up, down, flat = self._expect(loss, points, means)

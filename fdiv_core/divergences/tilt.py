@@ -21,7 +21,7 @@ class Points(NamedTuple):
     lam: Array
     origin: Array
     lift: Array
-    clearance: Array  # c − h_max with all its digits; read only where f* has a pole
+    clearance: Array  # c − its least value, with all its digits; read only if f′(∞) is finite
 
     def take(self, rows: Array | slice) -> "Points":
         return Points(*(field[rows] for field in self))  # type: ignore[index]
@@ -34,7 +34,7 @@ class Tilt(NamedTuple):
     surplus: Array  # E t − 1
     cost: Array  # E[f(t) − f′(1)(t − 1)], which is D_f when the surplus is 0
     stiffness: Array  # E t′
-    centre: Array  # the t′-weighted mean of u, or of λ(h − h_max) where f* has a pole
+    centre: Array  # the t′-weighted mean of u, or of λ(h − h_max) if f′(∞) is finite
     spread: Array  # E t′ (u − its weighted mean)²: d cost / d log λ along the valley
     extra_lift: Array  # the means are those of the point with this much more lift
 
@@ -51,7 +51,10 @@ class Solution(NamedTuple):
 
 
 class Slopes:
-    """s = λ(h − c) at some nodes, in the forms that keep their digits."""
+    """s = λ(h − c) at some nodes, in the forms that keep their digits.
+
+    Where f′(∞) is finite, s and `unit_slope` are measured from it.
+    """
 
     def __init__(self, nodes: Nodes, points: Points, unit_slope: float, pole: bool):
         self.nodes = nodes

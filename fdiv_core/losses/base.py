@@ -85,6 +85,10 @@ class Loss(ABC):
         """The log density of the continuous part; −∞ where there is none."""
 
     @abstractmethod
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        """Independent draws."""
+
+    @abstractmethod
     def sketch(self) -> "Loss":
         """A stand-in that is quick enough for pictures; docs/numerics.md states its error."""
 

@@ -134,6 +134,11 @@ class Law(Loss):
     def quantile(self, probability: float) -> float:
         return min(self.loc + self.scale * float(self.family.quantile(probability)), self.h_max)
 
+    @quietly
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        standard = self.family.scipy_law.rvs(*self.family.shapes, size=count, random_state=rng)
+        return np.minimum(self.loc + self.scale * standard, self.h_max)
+
     def atoms(self) -> tuple[Array, Array]:
         count = int(self._is_clipped)
         return np.full(count, self.h_max), np.full(count, math.exp(self.log_top_mass))

@@ -34,13 +34,14 @@ class Shape:
     flat_below: bool = True  # and constant below that
     rate: Array | None = None  # it follows e^(rate · h)
     growth: Growth = Growth()
+    bends: Sequence[Array] = ()  # further offsets from the origin at which it is not smooth
 
 
 class Nodes:
     """Values of h with their weights. Arrays broadcast to (rows, nodes); means are by row.
 
     h is given as distances, because h itself has too few digits near the points that matter.
-    A mean marked `rough` only steers a solver, so quadrature is not refined for its sake.
+    `slack` multiplies quadrature's tolerance; it is infinite for a mean that only steers a solver.
     """
 
     def __init__(self, rows: Rows, offset: Array, weight: Array, depth: Callable[[], Array]):
@@ -71,22 +72,22 @@ class Nodes:
         """One value for each of the caller's rows, as a column for the rows at hand."""
         return values[self.rows, None]
 
-    def mean(self, values: Array, *, rough: bool = False) -> Array:
+    def mean(self, values: Array, *, slack: float = 1.0) -> Array:
         return values @ self.weight
 
-    def mean_expm1(self, exponent: Array, *, rough: bool = False) -> Array:
+    def mean_expm1(self, exponent: Array, *, slack: float = 1.0) -> Array:
         """E[e^x − 1]: exact for tiny x, and finite when only a tiny weight tames e^x."""
         if not exponent.max() > _SAFE_EXPONENT:
-            return self.mean(np.expm1(exponent), rough=rough)
+            return self.mean(np.expm1(exponent), slack=slack)
         small = self.weight * np.expm1(np.minimum(exponent, _SAFE_EXPONENT))
         terms = np.where(exponent > _SAFE_EXPONENT, self.weighted_exp(exponent), small)
-        return self.total(terms, rough=rough)
+        return self.total(terms, slack=slack)
 
     def weighted_exp(self, exponent: Array) -> Array:
         """weight · e^x, for `total`."""
         return np.exp(self.log_weight + exponent)
 
-    def total(self, terms: Array, *, rough: bool = False) -> Array:
+    def total(self, terms: Array, *, slack: float = 1.0) -> Array:
         """The sum of terms that already carry their weights."""
         return np.asarray(terms.sum(axis=-1))
 

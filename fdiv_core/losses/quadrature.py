@@ -226,11 +226,11 @@ class RuleNodes(Nodes):
     def log_depth(self) -> Array:
         return self._joined("log_depth") + math.log(self._scale)
 
-    def mean(self, values: Array, *, rough: bool = False) -> Array:
-        return self.total(self.weight * values, rough=rough)
+    def mean(self, values: Array, *, slack: float = 1.0) -> Array:
+        return self.total(self.weight * values, slack=slack)
 
-    def total(self, terms: Array, *, rough: bool = False) -> Array:
-        return self._checked_total(terms, math.inf if rough else self._tolerance)
+    def total(self, terms: Array, *, slack: float = 1.0) -> Array:
+        return self._checked_total(terms, slack * self._tolerance)
 
     def _total_below_peak(self, terms: Array, peak: Array) -> Array:
         # The exponents carry rounding errors in proportion to their size.

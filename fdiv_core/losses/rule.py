@@ -79,15 +79,21 @@ class Rule:
             mode = self.family.mode_tilted_by(self.scale * shape.rate[rows])
             if mode.max() > median + 3 * width:
                 edges.append(edge_at(np.clip(mode, median, 1e300)))
-        if shape.kink is not None:
-            offset = np.minimum(shape.kink[rows] / self.scale, origin_depth)
-            kink = Edge(origin + offset, offset, origin_depth - offset)
-            if shape.flat_below:
-                edges = [edge.ordered_with(kink)[1] for edge in edges]
-            else:
-                edges.append(edges[0].ordered_with(kink)[1])
-                if len(edges) == 3:
-                    edges[1:] = edges[1].ordered_with(edges[2])
+
+        def edge_after(offsets: Array) -> Edge:
+            offset = np.minimum(offsets[rows] / self.scale, origin_depth)
+            return Edge(origin + offset, offset, origin_depth - offset)
+
+        bends = list(shape.bends)
+        if shape.kink is not None and shape.flat_below:
+            kink = edge_after(shape.kink)
+            edges = [edge.ordered_with(kink)[1] for edge in edges]
+        elif shape.kink is not None:
+            bends.append(shape.kink)
+        for bend in bends:
+            edges.append(edges[0].ordered_with(edge_after(bend))[1])
+            for k in range(len(edges) - 2, 0, -1):
+                edges[k : k + 2] = edges[k].ordered_with(edges[k + 1])
         return [*edges, edge_at(self.top)]
 
     def _atom_below(self, start: Edge, log_weights: list[Array]) -> Atom:

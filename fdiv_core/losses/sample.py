@@ -118,6 +118,9 @@ class Sample(Loss):
     def log_density(self, h: Array) -> Array:
         return np.full_like(h, -np.inf)
 
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        return rng.choice(self.values, count, p=self.weights)
+
     def sketch(self) -> Loss:
         return self._sketch
 

@@ -30,7 +30,7 @@ class Guess(NamedTuple):
 class Balancer(ABC):
     def __init__(self, div: Divergence, loss: Loss):
         self.div, self.loss = div, loss
-        self.slope = div.unit_slope
+        self.slope = div.wall_slope
 
     @abstractmethod
     def first_guess(self, lam: float, budget: float) -> Guess: ...
@@ -154,7 +154,7 @@ class LiftBalancer(Balancer):
 
 
 class PoleBalancer(Balancer):
-    """Where f* has a pole, the height is −log(λ(c − h_max) / |f′(1)|). The origin is unused."""
+    """Where f* has a wall, the height is −log(λ · clearance / |slope|). The origin is unused."""
 
     def _guess(self, height: float) -> Guess:
         return Guess(self.loss.h_max, min(max(_finite_or(height, 1), 0.0), _EDGE))
@@ -165,7 +165,9 @@ class PoleBalancer(Balancer):
             return self._guess(-math.log1p(-min(reach, 0.9)))
         # Most of the budget then goes on moving mass to the atom, at a price of |f′(1)|.
         ratio = 1 + min(budget / -self.slope, 0.5) * np.exp(min(-self.loss.log_top_mass, 100))
-        return self._guess(-float(np.log(self.div.f_prime(ratio) / self.slope)))
+        return self._guess(
+            -float(np.log((self.div.f_prime(ratio) - self.div.slope_at_infinity) / self.slope))
+        )
 
     def guess_at(self, point: Point) -> Guess:
         return self._guess(-float(np.log(point.lam * point.clearance / -self.slope)))
@@ -179,9 +181,10 @@ class PoleBalancer(Balancer):
         return self._guess(max(height, guess.height * factor) if factor < 1 else height)
 
     def c_at(self, point: Point) -> float:
-        c = self.loss.h_max + point.clearance
+        wall = self.loss.h_max - self.div.slope_at_infinity / point.lam
+        c = wall + point.clearance
         # Rounding must not put c on the pole, nor closer to it than the search was.
-        return c if c - self.loss.h_max >= point.clearance else math.nextafter(c, math.inf)
+        return c if c - wall >= point.clearance else math.nextafter(c, math.inf)
 
     def _step(self, trial: Trial) -> float:
         gearing = trial.point.lam * trial.point.clearance  # du / d height
@@ -217,4 +220,4 @@ class PoleBalancer(Balancer):
 
 
 def balancer_for(div: Divergence, loss: Loss) -> Balancer:
-    return (PoleBalancer if div.has_pole else LiftBalancer)(div, loss)
+    return (PoleBalancer if div.has_wall else LiftBalancer)(div, loss)

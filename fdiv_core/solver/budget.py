@@ -31,14 +31,14 @@ class Spender:
         """λ* for a small budget, lowered if that would overload the tail or the atom at h_max."""
         div, loss = self.div, self.loss
         std = loss.std if math.isfinite(loss.std) else loss.deviation
-        lam = math.sqrt(2 * div.curvature) * math.sqrt(budget) / max(std, 1e-300)
+        lam = math.sqrt(2 * div.typical_curvature) * math.sqrt(budget) / max(std, 1e-300)
         if loss.bounded and loss.h_max > loss.centre:
-            odds = np.exp(math.log(budget) - math.log(div.curvature) - loss.log_top_mass)
+            odds = np.exp(math.log(budget) - math.log(div.typical_curvature) - loss.log_top_mass)
             if odds > 4:
                 top_u = float(div.f_prime(np.array(odds))) - div.unit_slope
                 lam = min(lam, (1 + budget) * top_u / (loss.h_max - loss.centre))
         if not loss.bounded and (order := div.growth.upper) > 2:
-            lam = min(lam, div.unit_slope * budget ** (1 / order) / self._tail_norm)
+            lam = min(lam, div.typical_slope * budget ** (1 / order) / self._tail_norm)
         return min(max(lam, 1e-300), 0.5 * self.lam_limit, 1e300)
 
     def _newton_step(self, measure: Measure, budget: float) -> float:

@@ -45,7 +45,7 @@ def solution_of(balancer: Balancer, measure: Measure, budget: float) -> Solution
         stake = primal - loss.mean if math.isfinite(loss.mean) else measure.cost / lam
         primal -= stake * (1 - budget / measure.cost)
     on_edge = measure.pile and div.finite_on_limit(loss)
-    c = loss.h_max if on_edge else balancer.c_at(best.point)
+    c = balancer.c_at(best.point._replace(clearance=0.0) if on_edge else best.point)
     parts = [(share / mass, trial.point) for share, trial in measure.parts if share and mass]
     ratio = partial(_mixed_ratio, div, loss.h_max, parts)
     return Solution(lam, c, _dual(budget, best), primal, ratio, divide(measure.pile, mass))

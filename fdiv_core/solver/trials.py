@@ -9,6 +9,7 @@ import numpy as np
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Points
 from fdiv_core.losses.base import Loss
+from fdiv_core.patience import check_time
 
 _Result = TypeVar("_Result")
 
@@ -73,6 +74,7 @@ def run(div: Divergence, loss: Loss, searches: Sequence[Search[_Result]]) -> lis
     results: dict[int, _Result] = {}
     wanted = {index: next(search) for index, search in enumerate(searches)}
     while wanted:
+        check_time()
         rows = np.array(div.tilt(loss, stacked(list(wanted.values())))).T.tolist()
         asked, wanted = wanted, {}
         for (index, point), (*means, extra) in zip(asked.items(), rows, strict=True):

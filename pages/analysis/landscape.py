@@ -6,13 +6,13 @@ of every budget on the slider, so nothing moves when the budget does.
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.bounds import FORMS
+from fdiv_core.losses.memory import remembered
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import valley
 from pages.analysis.scales import Warp, spread_of
@@ -72,7 +72,7 @@ def budget_span(div: fd.Divergence, budget: float) -> Span:
     return low, high
 
 
-@lru_cache(_CACHED)
+@remembered(_CACHED)
 def optimum_path(div: fd.Divergence, loss: fd.Loss, span: Span) -> Path:
     budgets = np.geomspace(*span, BUDGETS)
     optima = optimize_each(div, loss.sketch(), budgets.tolist())
@@ -113,7 +113,7 @@ def _columns(span: Span, limit: float) -> Array:
     return np.r_[even, closing]
 
 
-@lru_cache(_CACHED)
+@remembered(_CACHED)
 @quietly
 def window_over(div: fd.Divergence, loss: fd.Loss, span: Span) -> Window:
     lam = _columns(span, div.lam_limit(loss))
@@ -151,7 +151,7 @@ def c_span_with(window: Window, c: float | None) -> Span:
     return low - below, high + above
 
 
-@lru_cache(_CACHED)
+@remembered(_CACHED)
 @quietly
 def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) -> Plane:
     warp, lam = window.c_warp, window.lam

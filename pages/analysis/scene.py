@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +9,7 @@ import fdiv_core as fd
 from fdiv_core.arrays import Array
 from fdiv_core.closed_forms import ClosedForm, rows_for
 from fdiv_core.lazy import cached_property
+from fdiv_core.losses.memory import remembered
 from fdiv_core.solver import valley
 from pages.analysis import landscape
 from pages.analysis.landscape import Path, Plane, Window
@@ -19,7 +19,7 @@ Point = tuple[float, float]  # (λ, c)
 
 _SLICE_POINTS = 90
 
-optimum = lru_cache(256)(fd.optimize)
+optimum = remembered(256)(fd.optimize)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """The tables that the browser interpolates while a control is dragged (board/preview.js)."""
 
 import math
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,14 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.closed_forms import rows_for
+from fdiv_core.losses.memory import remembered
 from pages.analysis.landscape import Path, Plane
 from pages.analysis.scales import spread_of
 
 _ROW_POINTS = 121
 
 
-@lru_cache(64)
+@remembered(64)
 @quietly
 def preview_tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> dict[str, Any]:
     """Bounds are stored as log(bound − floor), in which they are close to piecewise linear."""

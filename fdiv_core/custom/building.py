@@ -1,0 +1,197 @@
+"""From what the user gives, a formula or a callable, to a checked divergence."""
+
+import math
+import reprlib
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import bisect
+
+from fdiv_core.arrays import Array, quietly
+from fdiv_core.custom import growth
+from fdiv_core.custom.formula import Formula
+from fdiv_core.custom.growth import Rise, Unknown, Wall, settled
+from fdiv_core.custom.knots import GRID, WALL_REACHED, Knots, check_convex, refined, usable_part
+from fdiv_core.custom.sampling import Function, Jet, Sampler, is_traceable, opaque_sampler, traced
+from fdiv_core.custom.table import Table
+from fdiv_core.custom.tabulated import Tabulated
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.errors import InputError
+
+_USUAL = np.exp(GRID[np.abs(GRID) < 6])
+_CORNER = "g's slope must pass through 1, and not jump over it"
+
+
+class _Given(NamedTuple):
+    function: Function
+    sampler: Sampler
+    transparent: bool  # it accepts a `Quantity`, so its limits can be worked out
+    text: str
+    latex: str
+
+    def ask(self, question: Callable[[Function], Any]) -> Any:
+        return settled(partial(question, self.function)) if self.transparent else None
+
+
+def _given(name: str, given: Any) -> _Given:
+    if isinstance(given, str):
+        formula = Formula(name, given)
+        short = formula.text if len(formula.text) <= 48 else f"{formula.text[:45]}…"
+        return _Given(formula, partial(traced, formula), True, short, formula.latex)
+    if not callable(given):
+        raise InputError(f"{name} must be a formula in t or a callable, got {reprlib.repr(given)}")
+    transparent = is_traceable(name, given)
+    sampler = partial(traced, given) if transparent else opaque_sampler(name, given)
+    return _Given(given, sampler, transparent, "", r"\text{your own function}")
+
+
+def _start(given: _Given, nearest: float) -> tuple[float, float]:
+    """The value and the slope at 0: by algebra, or else by whether they settle on the way."""
+    if (known := given.ask(growth.start_of)) is not None:
+        return known
+    jet = given.sampler(nearest ** np.array([1, 0.5, 0.25]))
+    value, slope = (
+        float(y[0]) if abs(y[0] - y[1]) <= 0.5 * abs(y[1] - y[2]) + 1e-9 * abs(y[2]) else limit
+        for y, limit in ((jet.value, math.inf), (jet.slope, -math.inf))
+    )
+    return value, slope
+
+
+def _check_bends_at_one(subject: str, knots: Knots) -> None:
+    beside = (knots.x != 0) & (np.abs(np.log(knots.t)) < 0.2)
+    lift = knots.u * knots.t - knots.phi  # f above its tangent at 1
+    for side in (knots.x < 0, knots.x > 0):
+        rows = np.flatnonzero(beside & side)
+        if not rows.size or not (lift[rows] > 4 * knots.noise[rows]).any():
+            raise InputError(f"{subject}: else laws other than π would cost nothing")
+
+
+def _up_to_wall(knots: Knots, rise: Rise, unit_slope: float) -> tuple[Knots, float]:
+    """The knots that are clear of f′(∞), and the u there."""
+    wall = rise.slope - unit_slope if isinstance(rise, Wall) else math.inf
+    if isinstance(rise, Unknown):
+        # If its slope levels off, f goes on as its last tangent, which can only raise the bound.
+        last, halfway = knots.u[-1], np.interp(knots.x[-1] / 2, knots.x, knots.u)
+        wall = float(last) if last < 1.01 * halfway else math.inf
+    reached = np.flatnonzero((knots.x > 0) & (knots.u >= wall * (1 - WALL_REACHED)))
+    return knots.take(slice(reached[0] + 1 if reached.size else None)), wall
+
+
+def from_f(f: Any) -> Tabulated:
+    given = _given("f", f)
+    return _tabulate(given, given.ask(growth.rise_from_f) or Unknown())
+
+
+@quietly
+def _tabulate(given: _Given, rise: Rise) -> Tabulated:
+    one = given.sampler(np.ones(1))
+    at_one, unit_slope = one.value.item(), one.slope.item()
+    size = np.abs(given.sampler(np.array([0.5, 2])).value).min()
+    if not abs(at_one) <= np.fmax(30 * one.error.item(), 1e-12 * size) < math.inf:
+        remedy = f"; subtract {at_one:.12g} from it" if math.isfinite(at_one) else ""
+        raise InputError(f"f(1) must be 0, got {at_one:.12g}{remedy}")
+    check_convex("f", given.sampler, _USUAL)
+
+    def graph(x: Array) -> Knots:
+        t = np.exp(x)
+        jet = given.sampler(t)
+        phi = t * jet.slope - (jet.value - at_one) - unit_slope
+        noise = jet.error + 2.3e-16 * (np.abs(t * jet.slope) + abs(unit_slope))
+        return Knots(x, jet.slope - unit_slope, t, phi, noise)
+
+    knots = usable_part("f", graph, np.exp)
+    check_convex("f", given.sampler, knots.t)
+    _check_bends_at_one("f must bend at t = 1, and not follow its tangent there", knots)
+    at_zero = _start(given, knots.t[0])[0]
+    if not given.transparent:  # close to 0, finite differences are all rounding
+        knots = knots.take((knots.x > -1) | (knots.noise < 1e-7 * np.abs(knots.u) * knots.t))
+    start = at_zero, _start(given, knots.t[0])[1]
+    knots, wall = _up_to_wall(knots, rise, unit_slope)
+    knots = refined("f", graph, knots)
+    check_convex("f", given.sampler, knots.t)
+    div = Tabulated(Table(knots, wall), rise, unit_slope, start, given.sampler)
+    div.function, div.f_latex = given.function, given.latex
+    div.curvature_at_zero = given.ask(growth.bend_at_zero)
+    div.label = f"f(t) = {given.text}" if given.text else "Your own f"
+    return div
+
+
+def _where_slope_is(sampler: Sampler, slope: float) -> float:
+    """The least point at which a convex function is steeper than `slope`."""
+    steeper = np.flatnonzero(sampler(np.exp(GRID)).slope > slope)
+    if not steeper.size:
+        raise InputError("g must grow faster than t, but its slope levels off")
+    if not steeper[0]:
+        return 0.0
+
+    def side(x: float) -> float:
+        return 1.0 if sampler(np.exp([x])).slope.item() > slope else -1.0
+
+    return math.exp(bisect(side, *GRID[steeper[0] - 1 : steeper[0] + 1], xtol=1e-16))
+
+
+@quietly
+def from_g(g: Any) -> Tabulated:
+    """Appendix A.2: f* is g on s ≥ 0, less its slope at 0 if that is positive, and level below."""
+    given = _given("g", g)
+    check_convex("g", given.sampler, _USUAL)
+    rise = given.ask(growth.rise_from_g) or Unknown()
+    at_zero, first_slope = _start(given, 1e-100)
+    if not given.transparent:
+        first_slope = given.sampler(
+            np.array([1e-6 if abs(at_zero) > 1e-50 else 1e-100])
+        ).slope.item()
+    if not math.isfinite(at_zero):
+        raise InputError("g must be a finite number for every t ≥ 0, but not at 0")
+    drift = max(first_slope, 0.0)
+    floor = 0.0 if first_slope >= 0 else _where_slope_is(given.sampler, 0.0)
+    unit_slope = _where_slope_is(given.sampler, drift + 1)
+    if unit_slope <= floor * (1 + 1e-9):
+        raise InputError(f"{_CORNER}: else laws other than π would cost nothing")
+    level = given.sampler(np.array([unit_slope])).value.item()
+
+    def typed_at(x: Array) -> Array:
+        return floor + (unit_slope - floor) * np.exp(x)
+
+    def graph(x: Array) -> Knots:
+        s = typed_at(x)
+        jet, u = given.sampler(s), (unit_slope - floor) * np.expm1(x)
+        t = np.where(x == 0, 1.0, np.maximum(jet.slope - drift, 0))
+        noise = jet.error + 2.3e-16 * (abs(level) + np.abs(s * jet.slope))
+        return Knots(x, u, t, jet.value - level - drift * u, noise)
+
+    knots = usable_part("g", graph, typed_at)
+    check_convex("g", given.sampler, np.unique(typed_at(knots.x)))
+    if not knots.t[-1] > 1.01 * np.interp(knots.x[-1] / 2, knots.x, knots.t):
+        raise InputError("g must grow faster than t, but its slope levels off")
+    _check_bends_at_one(_CORNER, knots)
+    table = Table(refined("g", graph, knots.take(knots.x > -37)), math.inf)
+    f_at_zero = -(table.at(table.starts[:1])[0].item() + unit_slope)
+    div = Tabulated(table, rise, unit_slope, (f_at_zero, floor), None)
+    div.label = f"From g(t) = {given.text}" if given.text else "From your own g"
+    div.f_latex = rf"g^*(t) - g^*(1), \quad g(t) = {given.latex}"
+    tilt = rf" - {drift:.6g}\,s_+" if drift else ""
+    argument = rf"\max(s, {floor:.6g})" if floor else "s_+"
+    constant = unit_slope - level + drift * unit_slope
+    div.conjugate_latex = rf"g({argument}){tilt} {constant:+.6g}"
+    return div
+
+
+def reversed_numerically(div: Divergence) -> Tabulated:
+    """t f(1/t), for an f whose reverse is not in the catalogue."""
+
+    def sampler(t: Array) -> Jet:
+        value, slope = div.f(1 / t), div.f_prime(1 / t)
+        error = 1e-12 * (np.abs(t * value) + np.abs(slope) + t * abs(div.unit_slope))
+        return Jet(t * value, value - slope / t, error)
+
+    if (function := getattr(div, "function", None)) is not None:
+        reverse = from_f(lambda t: t * function(1 / t))
+    else:  # it came from a g, so f is a table, and f(0) is finite
+        given = _Given(lambda t: sampler(t).value, sampler, False, "", "")
+        reverse = _tabulate(given, Wall(slope=div.f(np.zeros(1)).item()))
+    reverse.label = f"Reverse of {div.label.removeprefix('From ')}"
+    reverse.f_latex = rf"t\,f_0(1/t), \quad f_0(t) = {div.f_latex}"
+    return reverse

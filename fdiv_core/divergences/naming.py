@@ -1,0 +1,100 @@
+"""How code, links and the command line name a divergence: from the catalogue, or one's own."""
+
+import reprlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from fdiv_core.custom.building import from_f, from_g, reversed_numerically
+from fdiv_core.custom.formula import Formula
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.errors import InputError
+from fdiv_core.parameters import look_up
+from fdiv_core.specs import Spec
+
+CUSTOM, REVERSE = "custom", "reverse"
+_BUILDERS: dict[str, Callable[[Any], Divergence]] = {"f": from_f, "g": from_g}
+
+
+def divergence(name: str, **parameters: Any) -> Divergence:
+    """An f-divergence by name; docs/interface.md has "custom" and "reverse".
+
+    >>> divergence("power", p=1.5)
+    <Divergence: Power p = 1.5>
+    >>> divergence("custom", f="t*log(t)")
+    <Divergence: f(t) = t*log(t)>
+    >>> divergence("reverse", of=divergence("chi2"))
+    <Divergence: Reverse Pearson>
+    """
+    if isinstance(name, str) and name == CUSTOM:
+        if list(parameters) not in (["f"], ["g"]):
+            raise InputError("custom needs either f, or a moment function g")
+        ((key, given),) = parameters.items()
+        return _BUILDERS[key](given)
+    if isinstance(name, str) and name == REVERSE:
+        original = parameters.get("of")
+        if len(parameters) != 1 or not isinstance(original, Divergence):
+            raise InputError("reverse needs of, a divergence from fdiv_core.divergence()")
+        twin = original.reverse_name
+        return parse_divergence(twin).build() if twin else reversed_numerically(original)
+    return look_up("divergence", DIVERGENCES, name)(parameters)
+
+
+@dataclass(frozen=True)
+class FormulaSpec:
+    key: str  # "f" or "g"
+    text: str
+    name = CUSTOM
+
+    @classmethod
+    def of(cls, key: str, text: str) -> "FormulaSpec":
+        return cls(key, Formula(key, text).text)
+
+    def build(self) -> Divergence:
+        return divergence(CUSTOM, **{self.key: self.text})
+
+    def __str__(self) -> str:
+        return f"{CUSTOM}:{self.key}={self.text}"
+
+
+@dataclass(frozen=True)
+class ReverseSpec:
+    of: FormulaSpec
+    name = REVERSE
+
+    def build(self) -> Divergence:
+        return divergence(REVERSE, of=self.of.build())
+
+    def __str__(self) -> str:
+        return f"{REVERSE}:{self.of}"
+
+
+DivergenceSpec = Spec[Divergence] | FormulaSpec | ReverseSpec
+
+
+def parse_divergence(text: str) -> DivergenceSpec:
+    """It checks the spelling of a formula. Only `build` checks its convexity."""
+    name, _, rest = text.partition(":")
+    name = name.strip().lower()
+    if name == REVERSE:
+        if rest.strip().lower().startswith(f"{REVERSE}:"):
+            raise InputError("divergence must not be reversed twice: that is the divergence itself")
+        return reverse_of(parse_divergence(rest))
+    if name == CUSTOM:
+        key, _, formula = rest.partition("=")
+        if key.strip() not in _BUILDERS:
+            raise InputError(f"custom needs f=FORMULA or g=FORMULA, got {reprlib.repr(rest)}")
+        return FormulaSpec.of(key.strip(), formula)
+    return Spec.parse("divergence", DIVERGENCES, text)
+
+
+def reverse_of(spec: DivergenceSpec) -> DivergenceSpec:
+    if isinstance(spec, ReverseSpec):
+        return spec.of
+    if isinstance(spec, FormulaSpec):
+        return ReverseSpec(spec)
+    div = spec.build()
+    if not div.reverse_name:
+        raise InputError(f"{div.label} does not declare its reverse")
+    return parse_divergence(div.reverse_name)

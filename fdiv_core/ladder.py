@@ -1,0 +1,72 @@
+"""The bounds that the paper and its forerunner offer for one divergence, each at its best."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from fdiv_core.arrays import quietly
+from fdiv_core.closed_forms import ClosedForm, closed_forms, rows_for
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.capped import Lin
+from fdiv_core.divergences.power import Power
+from fdiv_core.losses.base import Loss
+from fdiv_core.optimum import Optimum, optimize
+
+
+class Rung(NamedTuple):
+    name: str
+    value: float
+
+
+@quietly
+def least_of(row: ClosedForm, loss: Loss, budget: float, best: Optimum) -> float:
+    """A row's least value over its free parameters. `best` is the divergence's optimum."""
+    if not row.free:
+        return float(row.value(loss, budget))
+    if not math.isfinite(best.value) or best.lam == 0:
+        return best.value
+    if row.reaches_optimum:  # if λ* is infinite, it does so in the limit
+        return (
+            float(row.value(loss, budget, best.lam, best.c)) if best.lam < math.inf else best.value
+        )
+
+    def at(log_room: float) -> float:
+        return float(row.value(loss, budget, c=loss.h_max + loss.deviation * np.exp(log_room)))
+
+    found = minimize_scalar(at, bounds=(-40, 14), method="bounded", options={"xatol": 1e-7})
+    return min(float(found.fun), at(-math.inf))
+
+
+def closed_rungs(div: Divergence, loss: Loss, budget: float, best: Optimum) -> list[Rung]:
+    symbols = {"lam": "λ", "c": "c"}
+    return [
+        Rung(
+            f"{row.name}, at its best {' and '.join(symbols[x] for x in row.free)}"
+            if row.free
+            else row.name,
+            least_of(row, loss, budget, best),
+        )
+        for row in rows_for(div, loss)
+    ]
+
+
+def alquier_guedj(div: Divergence, loss: Loss, budget: float) -> float | None:
+    """Their bound of 2018, (E h₊^q)^(1/q) (1 + ρ)^(1/p): the power row at c = 0, for p > 1."""
+    if not (isinstance(div, Power) and div.p > 1):
+        return None
+    return float(closed_forms(div)[0].value(loss, budget, c=0))
+
+
+def improvement(div: Divergence, loss: Loss, budget: float) -> tuple[float, float] | None:
+    """Alquier and Guedj's bound, and the refined row that improves on it for 1 < p ≤ 2."""
+    earlier = alquier_guedj(div, loss, budget)
+    if earlier is None or not div.refinable:
+        return None
+    return earlier, float(closed_forms(div)[1].value(loss, budget))
+
+
+def as_printed(div: Divergence, loss: Loss, budget: float) -> float | None:
+    """The best of a row that version 1 misprints. Its sign error adds −2θ log θ to the budget."""
+    return optimize(div, loss, budget - 2 * div.unit_slope).value if isinstance(div, Lin) else None
