@@ -4,13 +4,13 @@ import streamlit as st
 from streamlit import runtime
 
 from pages.ui.frame import set_up_page
-from pages.views import explore
+from pages.ui.navigation import navigate
+from pages.views import compare, duality, explore, tails
 
 
 def main() -> None:
     set_up_page()
-    pages = [st.Page(explore.show, title="Explore", url_path="explore", default=True)]
-    st.navigation(pages, position="top").run()
+    navigate({view.PAGE: view.show for view in (explore, compare, tails, duality)})
 
 
 # With a folder named pages/, a script-style app would miss deep links to a fresh server.

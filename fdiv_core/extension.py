@@ -27,9 +27,13 @@ class Extended(Divergence):
             raise InputError(f"div must have finite f′(0) and 0 < f″(0) < ∞; {div.label} does not")
         self._div, self._bend = div, div.curvature_at_zero
         self.label = f"{div.label}, extended"
-        self.unit_slope, self.curvature = div.unit_slope, div.curvature
+        self.unit_slope, self.curvature = div.unit_slope, div.typical_curvature
         self.slope_at_infinity, self.pole_steepness = div.slope_at_infinity, div.pole_steepness
         self.need, self.growth, self.pole_order = div.need, div.growth, div.pole_order
+
+    @property
+    def typical_slope(self) -> float:
+        return self._div.typical_slope
 
     @quietly
     def f(self, t: Array) -> Array:

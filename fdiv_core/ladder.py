@@ -27,6 +27,8 @@ def least_of(row: ClosedForm, loss: Loss, budget: float, best: Optimum) -> float
         return float(row.value(loss, budget))
     if not math.isfinite(best.value) or best.lam == 0:
         return best.value
+    if abs(best.c - loss.centre) > 1e4 * (abs(best.value - loss.centre) + loss.deviation):
+        return best.value  # so small a budget that a row, as it is written, cancels
     if row.reaches_optimum:  # if λ* is infinite, it does so in the limit
         return (
             float(row.value(loss, budget, best.lam, best.c)) if best.lam < math.inf else best.value

@@ -112,10 +112,6 @@ def _larger(a: Any, b: Any) -> Any:
     return _larger(b, a) if isinstance(b, Quantity) else np.maximum(a, b)
 
 
-def _abs(x: Any) -> Any:
-    return abs(x)
-
-
 def _max(*values: Any) -> Any:
     return reduce(_larger, values)
 
@@ -124,8 +120,7 @@ def _min(*values: Any) -> Any:
     return -_max(*(-x for x in values))
 
 
-# All that a formula may call.
-FUNCTIONS: Mapping[str, Callable[..., Any]] = {
+_OF_ONE: dict[str, Callable[[Any], Any]] = {
     "exp": _exp,
     "log": _log,
     "ln": _log,
@@ -136,10 +131,10 @@ FUNCTIONS: Mapping[str, Callable[..., Any]] = {
     "sqrt": lambda x: x**0.5,
     "cosh": lambda x: (_exp(x) + _exp(-x)) / 2,
     "sinh": lambda x: (_exp(x) - _exp(-x)) / 2,
-    "abs": _abs,
-    "max": _max,
-    "min": _min,
+    "abs": abs,
 }
+# All that a formula may call.
+FUNCTIONS: Mapping[str, Callable[..., Any]] = {**_OF_ONE, "max": _max, "min": _min}
 
 _UFUNCS: Mapping[str, Callable[..., Any]] = {
     **FUNCTIONS,

@@ -47,6 +47,10 @@ class PowerLike:
             return "a little more than a finite mean"
         return f"a finite moment of order {self.order:.6g}"
 
+    @property
+    def brief(self) -> str:
+        return f"moment {self.order:.4g}{'+' * (self.order == 1)}"
+
     def met_by(self, loss: Loss) -> bool:
         index = loss.tail.index
         met = has_moment(self.order, index)
@@ -70,6 +74,10 @@ class ExponentialLike:
             return "an exponential moment"
         return f"a finite mean of exp(λ h^{self.stretch:.4g})"
 
+    @property
+    def brief(self) -> str:
+        return "exp. moment" + f" of h^{self.stretch:.3g}" * (self.stretch != 1)
+
     def met_by(self, loss: Loss) -> bool:
         tail = loss.tail
         if loss.bounded:
@@ -87,6 +95,7 @@ class ExponentialLike:
 @dataclass(frozen=True)
 class Unknown:
     phrase: str = "a bounded loss, since the growth of f could not be established"
+    brief: str = "not established"
 
     def met_by(self, loss: Loss) -> bool:
         if not loss.bounded:

@@ -12,12 +12,17 @@ class Need(Protocol):
     def phrase(self) -> str:
         """Completes "The divergence needs …"."""
 
+    @property
+    def brief(self) -> str:
+        """The same for a table."""
+
     def met_by(self, loss: Loss) -> bool: ...
 
 
 @dataclass(frozen=True)
 class BoundedLoss:
     phrase: str = "a loss that is bounded above"
+    brief: str = "bounded loss"
 
     def met_by(self, loss: Loss) -> bool:
         return loss.bounded
@@ -26,6 +31,7 @@ class BoundedLoss:
 @dataclass(frozen=True)
 class ExponentialMoment:
     phrase: str = "an exponential moment"
+    brief: str = "exp. moment"
 
     def met_by(self, loss: Loss) -> bool:
         return loss.tail.rate > 0
@@ -39,6 +45,10 @@ class PowerMoment:
     @property
     def phrase(self) -> str:
         return self.name or f"a finite moment of order {self.order:.6g}"
+
+    @property
+    def brief(self) -> str:
+        return "mean of h log h" if self.order == 1 else f"moment {self.order:.4g}"
 
     def met_by(self, loss: Loss) -> bool:
         return has_moment(self.order, loss.tail.index)

@@ -15,14 +15,12 @@ from fdiv_core.bounds import FORMS
 from fdiv_core.losses.memory import remembered
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import valley
-from pages.analysis.scales import Warp, spread_of
+from pages.analysis.scales import Span, Warp, holding, spread_of
 
 COLUMNS, ROWS, BUDGETS = 80, 80, 60
 _CACHED = 64
 _USUAL_DECADES, _MOST_DECADES = 3.2, 7.0  # of λ
 _STRETCH_DECADES = 3.0  # how far a typed λ may widen the window
-
-Span = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +60,11 @@ def forms_of(div: fd.Divergence) -> tuple[str, ...]:
 
 
 def budget_span(div: fd.Divergence, budget: float) -> Span:
-    """The slider's range, widened by whole decades to take in a typed budget."""
+    """The slider's range. It takes in a typed budget, if the divergence can be that large."""
     high = min(10.0, div.largest_budget)
     low = min(1e-3, 10.0 ** math.floor(math.log10(high / 300)))
-    if 0 < budget < low:
-        low = max(10.0 ** math.floor(math.log10(budget)), 1e-300)
-    if high < budget < div.largest_budget:
-        high = min(10.0 ** min(math.ceil(math.log10(budget)), 300), div.largest_budget)
-    return low, high
+    low, high = holding((low, high), budget if budget < div.largest_budget else high)
+    return low, min(high, div.largest_budget)
 
 
 @remembered(_CACHED)
@@ -119,7 +114,7 @@ def window_over(div: fd.Divergence, loss: fd.Loss, span: Span) -> Window:
     lam = _columns(span, div.lam_limit(loss))
     floor = valley(div, loss.sketch(), lam)
     spread = spread_of(loss)
-    if math.isinf(div.slope_at_infinity):
+    if not div.has_wall:
         warp = Warp(loss.centre, 1.5 * spread)
     else:
         reach = (loss.h_max - loss.centre) or spread
@@ -162,7 +157,7 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) 
     lowest = np.minimum(np.maximum(warp.position(limit), c_span[0]), middle)
 
     # Rows start a fraction of the valley's width from its floor, and spread out geometrically.
-    width = np.minimum(spread_of(loss), min(div.curvature, 1.0) / lam)
+    width = np.minimum(spread_of(loss), min(div.typical_curvature, 1.0) / lam)
     finest = np.clip(warp.position(window.valley + 0.7 * width) - middle, 1e-7, 0.7)[:, None]
 
     def fan(reach: Array, first: Array, count: int) -> Array:
@@ -172,8 +167,10 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) 
     valley_row = ROWS // 2 - 1 if (lowest < middle).any() else 0  # it may run along the wall
     below = floor - fan(middle - lowest, finest, valley_row + 1)
     if not div.finite_on_limit(loss):  # it climbs without end at the wall, so crowd rows there too
-        logs = fan(np.log(middle / lowest), np.minimum(finest / floor, 0.7), valley_row + 1)
-        below = floor * np.exp(-logs)
+        wall = warp.position(div.c_limit(loss, lam))[:, None]
+        room = np.maximum(floor - wall, 1e-300)
+        reach = np.log(room[:, 0] / np.maximum(lowest - wall[:, 0], 1e-300))
+        below = wall + room * np.exp(-fan(reach, np.minimum(finest / room, 0.7), valley_row + 1))
     position = np.hstack(
         [below[:, :0:-1], floor + fan(c_span[1] - middle, finest, ROWS - valley_row)]
     )

@@ -1,70 +1,95 @@
-"""π and the worst-case ν*, ready to be drawn."""
+"""π and reweightings of it, such as the worst-case ν*, ready to be drawn."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
-from pages.analysis.scales import Warp, extra_digits, spread_of
+from fdiv_core.losses.memory import remembered
+from pages.analysis.scales import Span, Warp, extra_digits, spread_of
+
+_MOST_ATOMS = 40  # a sample with more is drawn as a histogram
+_BINS = 44
 
 
 @dataclass(frozen=True, eq=False)
 class Measure:
-    density: Array  # at the points `h` of `Measures`
+    density: Array  # at the points `h` of its `Grid`
     atoms: Array
     masses: Array
     mean: float
 
 
 @dataclass(frozen=True, eq=False)
-class Measures:
+class Grid:
+    loss: fd.Loss
     warp: Warp
-    span: tuple[float, float]
-    h: Array
+    span: Span
+    h: Array  # for a histogram, each edge of each bin
     long_tailed: bool
-    digits: int  # enough to tell the two means apart
-    pi: Measure
-    nu: Measure
+    binned: bool
+
+    @property
+    def digits(self) -> int:
+        """Enough to tell two means apart."""
+        return 4 + extra_digits(self.loss)
+
+    @quietly
+    def reweighted(self, ratio: Callable[[Array], Array], mean: float, pile: float = 0) -> Measure:
+        atoms, masses = _atoms(self.loss)
+        moved = np.where(masses > 0, masses * ratio(atoms), 0)
+        if self.binned:
+            edges = np.r_[self.h[::2], self.h[-1]]
+            # The largest loss stays an atom: a worst case may put much of its mass there.
+            totals = np.histogram(atoms[:-1], edges, weights=moved[:-1])[0]
+            return Measure(np.repeat(totals / np.diff(edges), 2), atoms[-1:], moved[-1:], mean)
+        density = np.exp(self.loss.log_density(self.h))
+        if pile:
+            atoms, moved = np.r_[atoms[:-1], self.loss.h_max], np.r_[moved[:-1], pile]
+        return Measure(np.where(density > 0, density * ratio(self.h), 0), atoms, moved, mean)
+
+    @property
+    def pi(self) -> Measure:
+        return self.reweighted(np.ones_like, self.loss.mean)
+
+    def worst_case(self, best: fd.Optimum) -> Measure:
+        if best.nu is None:
+            raise ValueError("An infinite optimum has no worst case.")
+        return self.reweighted(best.nu.density, best.value, best.nu.atom)
+
+
+@remembered(64)
+def _atoms(loss: fd.Loss) -> tuple[Array, Array]:
+    """Of a very large sample, those of its sketch, which keeps the largest values as they are."""
+    size = getattr(loss, "values", np.empty(0)).size
+    return (loss.sketch() if size > 200_000 else loss).atoms()
 
 
 @quietly
-def measures(loss: fd.Loss, best: fd.Optimum) -> Measures:
-    nu, worst_mean = best.nu, best.value
-    if nu is None:
-        raise ValueError("An infinite optimum has no worst case.")
-    median = loss.quantile(0.5)
-    width = (loss.quantile(0.75) - loss.quantile(0.25)) or spread_of(loss)
-    low = loss.h_min if median - loss.h_min < 6 * width else loss.quantile(0.002)
+def grid_for(loss: fd.Loss, largest_mean: float) -> Grid:
+    atoms, masses = _atoms(loss)
+    binned = atoms.size > _MOST_ATOMS
+    continuous = bool(binned or masses.sum() < 1 - 1e-12)
+    lower, median, upper = (loss.sketch().quantile(p) for p in (0.25, 0.5, 0.75))
+    width = (upper - lower) or spread_of(loss)
+    low = loss.h_min if binned or median - loss.h_min < 6 * width else loss.quantile(0.002)
     high = loss.h_max
     if not loss.bounded:
-        high = max(loss.quantile(1 - 1e-4), worst_mean + abs(worst_mean - loss.centre))
-    atoms, masses = loss.atoms()
-    continuous = masses.sum() < 1 - 1e-12
-    long_tailed = bool(continuous and max(high - median, median - low) > 8 * width)
+        high = max(loss.quantile(1 - 1e-4), largest_mean + abs(largest_mean - loss.centre))
+    long_tailed = continuous and max(high - median, median - low) > 8 * width
     warp = Warp(median, 2 * width if long_tailed else 10 * ((high - low) or width))
     first, last = warp.position(np.array([low, high]))
     margin = 0.04 * (last - first) or 0.1
 
     # Denser towards both ends, where densities can be singular.
-    h = warp.value(
-        first + (last - first) * np.sin(np.linspace(0.002, math.pi / 2 - 0.002, 300)) ** 2
-    )
-    h = h if continuous else h[:0]
-    density = np.exp(loss.log_density(h))
-    tilted = np.where(density > 0, density * nu.density(h), 0)
-    pi = Measure(density, atoms, masses, loss.mean)
-    moved = np.where(masses > 0, masses * nu.density(atoms), 0)
-    if nu.atom:
-        atoms, moved = np.r_[atoms[:-1], loss.h_max], np.r_[moved[:-1], nu.atom]
+    shares = np.sin(np.linspace(0.002, math.pi / 2 - 0.002, 300 * continuous)) ** 2
+    if binned:
+        shares = np.repeat(np.linspace(0, 1, _BINS + 1), 2)[1:-1]
+    h = warp.value(first + (last - first) * shares)
+    if binned:
+        h[0], h[-1] = low, high
     span = (float(first - margin), float(last + 2 * margin))
-    return Measures(
-        warp,
-        span,
-        h,
-        long_tailed,
-        4 + extra_digits(loss),
-        pi,
-        Measure(tilted, atoms, moved, worst_mean),
-    )
+    return Grid(loss, warp, span, h, bool(long_tailed), binned)

@@ -8,6 +8,8 @@ import numpy as np
 
 from fdiv_core import Loss
 
+Span = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Warp:
@@ -41,3 +43,11 @@ def extra_digits(loss: Loss) -> int:
     """How many leading digits all of a loss's values share, and so say nothing."""
     shared = math.log10(max(abs(loss.centre) / spread_of(loss), 1))
     return int(min(max(shared - 1, 0), 8))
+
+
+def holding(span: Span, value: float) -> Span:
+    """A logarithmic span, widened by whole decades to take in a typed value."""
+    low, high = span
+    if 0 < value < low:
+        low = max(10.0 ** math.floor(math.log10(value)), 1e-300)
+    return low, 10.0 ** min(math.ceil(math.log10(value)), 300) if value > high else high

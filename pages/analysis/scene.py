@@ -72,6 +72,12 @@ class Case:
         step = 0.8 * spread_of(self.loss)
         return lam, rounded(floor + step, step / 2)
 
+    def smoothed(self, value: float) -> float:
+        """The optimum, if only rounding parts `value` from it. Tests must see a real shortfall."""
+        best = self.best.value
+        size = abs(best) + spread_of(self.loss)
+        return best if -1e-13 * size <= best - value <= 1e-9 * size else value
+
     def suits(self, lam: float, c: float) -> bool:
         """Whether a point chosen for another case is still worth looking at."""
         if not self.window().holds(lam, c):
@@ -107,10 +113,7 @@ class Scene:
 
     @property
     def value(self) -> float:
-        value, best = self.base + self.case.budget / self.lam, self.case.best.value
-        # Only rounding is smoothed over: a larger shortfall is a fault that the tests must see.
-        rounding = 1e-9 * (abs(best) + spread_of(self.case.loss))
-        return best if 0 < best - value <= rounding else value
+        return self.case.smoothed(self.base + self.case.budget / self.lam)
 
     @cached_property
     def rows(self) -> list[ClosedForm]:

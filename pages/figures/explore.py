@@ -36,15 +36,7 @@ def _point_hover(name: str, lam: float, c: float, value: float) -> str:
 
 def _colour_bar(levels: list[float]) -> Trace:
     steps = [[(k + end) / BANDS, f"var(--band-{k})"] for k in range(BANDS) for end in (0, 1)]
-    bar = {
-        "title": {"text": "bound − optimum", "side": "right"},
-        "tickvals": list(range(BANDS + 1)),
-        "ticktext": ["0", *(number(height) for height in levels)],
-        "thickness": 10,
-        "outlinewidth": 0,
-        "xpad": 4,
-        "ypad": 0,
-    }
+    bar = style.colour_bar("bound − optimum", ["0", *map(number, levels)])
     marker = {"color": [0], "cmin": 0, "cmax": BANDS, "colorscale": steps, "colorbar": bar}
     return mark("scale", marker=marker, x=[None], y=[None])
 
@@ -52,7 +44,6 @@ def _colour_bar(levels: list[float]) -> Trace:
 def plane(scene: Scene) -> Figure:
     case, window = scene.case, scene.plane.window
     title, ticks = _c_axis(scene)
-    has_wall = math.isfinite(case.div.slope_at_infinity)
     has_limit = case.div.lam_limit(case.loss) < window.lam_span[1]
     best = case.best
     traces = [
@@ -61,10 +52,11 @@ def plane(scene: Scene) -> Figure:
         mark(
             "grid",
             mode="none",
+            meta={"columns": ["c", "bound"], "x": "λ"},
             hovertemplate="λ = %{x:.5~g}<br>c = %{customdata[0]:.6~g}"
             "<br>bound = %{customdata[1]:.5~g}<extra></extra>",
         ),
-        *([shade("infinite", "bound = +∞")] if has_wall or has_limit else []),
+        *([shade("infinite", "bound = +∞")] if case.div.has_wall or has_limit else []),
         curve(
             "valley",
             "valley c*(λ)",
@@ -96,7 +88,7 @@ def plane(scene: Scene) -> Figure:
         xaxis=style.log_axis("λ", window.lam_span, showgrid=False),
         yaxis=axis(title, range=list(window.c_span), showgrid=False),
         plot_bgcolor="var(--band-out)",
-        dragmode=False,
+        drags="point",
         margin={"l": 60, "r": 76, "b": 42},
     )
 

@@ -1,19 +1,30 @@
-"""π beside the worst-case ν*."""
+"""π beside reweightings of it."""
 
 import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pages.analysis.measures import Measure, Measures
+from pages.analysis.measures import Grid, Measure
 from pages.figures import style
 from pages.figures.style import Figure, Line, Trace, axis, curve, figure, mark, number
 
+GREY: Line = {"color": style.MUTED, "width": 2, "dash": "solid"}
 
-def _atoms(uid: str, name: str, found: Measures, measure: Measure, line: Line) -> list[Trace]:
+
+class Drawn(NamedTuple):
+    uid: str
+    name: str
+    line: Line
+    measure: Measure
+
+
+def _atoms(uid: str, name: str, grid: Grid, measure: Measure, line: Line) -> list[Trace]:
     if not measure.atoms.size:
         return []
-    at, masses = found.warp.position(measure.atoms), measure.masses
-    shared = {"yaxis": "y2" if found.h.size else "y", "legendgroup": uid}
+    at, masses = grid.warp.position(measure.atoms), measure.masses
+    shared = {"yaxis": "y2" if grid.h.size else "y", "legendgroup": uid}
     stems = mark(
         f"{uid}Stems",
         line=line | {"dash": "solid"},
@@ -25,7 +36,7 @@ def _atoms(uid: str, name: str, found: Measures, measure: Measure, line: Line) -
         f"{uid}Atoms",
         f"atom of {name}",
         line,
-        ("h", measure.atoms, found.warp),
+        ("h", measure.atoms, grid.warp),
         ("mass", masses, None),
         mode="markers",
         marker={"color": line["color"], "size": 5 + 1.6 * line["width"]},
@@ -35,78 +46,62 @@ def _atoms(uid: str, name: str, found: Measures, measure: Measure, line: Line) -
     return [stems, heads]
 
 
-def _density_axis(found: Measures) -> dict[str, object]:
-    peak = max(float(np.quantile(m.density, 0.9, method="higher")) for m in (found.pi, found.nu))
-    tallest = float(max(found.pi.density.max(), found.nu.density.max()))
-    if not found.long_tailed:
-        return axis("density", range=[0, 1.3 * min(tallest, 2.5 * peak) or 1])
-    top = min(12 * tallest, 600 * peak) or 1.0
-    least = found.pi.density[found.pi.density > 0].min(initial=top / 100)
+def _density_axis(grid: Grid, measures: Sequence[Measure]) -> dict[str, Any]:
+    peak = max(float(np.quantile(m.density, 0.9, method="higher")) for m in measures)
+    tallest = max(float(m.density.max()) for m in measures)
+    if not grid.long_tailed:
+        return axis("density", range=[0, 1.3 * min(tallest, 2.5 * peak or tallest) or 1])
+    top = min(12 * tallest, 600 * peak or math.inf) or 1.0
+    least = measures[0].density[measures[0].density > 0].min(initial=top / 100)
     return style.log_axis("density", (max(least / 2, top * 1e-12), top))
 
 
-def side_by_side(found: Measures, line: Line) -> Figure:
-    grey = {"color": style.MUTED, "width": 2}
+def overlaid(title: str, grid: Grid, others: Sequence[Drawn], **layout: Any) -> Figure:
+    """π first, then `others`. With several of those, the atoms have no stems or legend entries."""
+    drawn, several = [Drawn("pi", "π", GREY, grid.pi), *others], len(others) > 1
     traces: list[Trace] = []
-    notes, shapes = [], []
-    for uid, name, measure, own, side in (
-        ("pi", "π", found.pi, grey, "right"),
-        ("nu", "ν*", found.nu, line, "left"),
-    ):
-        if found.h.size:
-            traces.append(
-                curve(
-                    uid, name, own, ("h", found.h, found.warp), ("density", measure.density, None)
-                )
+    for uid, name, line, measure in drawn:
+        if grid.h.size:
+            # On a logarithmic axis, an empty bin falls out of view instead of breaking the line.
+            floor = 1e-300 if grid.binned and grid.long_tailed else 0
+            trace = curve(
+                uid, name, line, ("h", grid.h, grid.warp), ("density", measure.density, None)
             )
-        traces += _atoms(uid, name, found, measure, own | {"width": 6 if uid == "pi" else 2.6})
-        if math.isfinite(measure.mean):
-            at = float(found.warp.position(measure.mean))
-            dotted = {"color": own["color"], "width": 1.2, "dash": "2px,3px"}
-            shapes.append(
-                {
-                    "type": "line",
-                    "x0": at,
-                    "x1": at,
-                    "y0": 0,
-                    "y1": 1,
-                    "yref": "paper",
-                    "line": dotted,
-                }
-            )
-            text = f"E<sub>{name}</sub> h = {number(measure.mean, found.digits)}"
-            crowded = not 0.2 < (at - found.span[0]) / (found.span[1] - found.span[0]) < 0.8
-            if crowded:
-                side = "left" if at < sum(found.span) / 2 else "right"
-            height = 1.0 if uid == "nu" else 0.925
-            notes.append(
-                style.note(
-                    text,
-                    at,
-                    height,
-                    xref="x",
-                    xanchor=side,
-                    yanchor="top",
-                    font={"color": own["color"]},
-                    bgcolor="var(--veil)",
-                )
-            )
+            traces.append(trace | {"y": np.maximum(measure.density, floor)})
+        stems = _atoms(uid, name, grid, measure, line | {"width": 6 if uid == "pi" else 2.6})
+        traces += stems[several and uid != "pi" :]
+    if several:
+        traces = [trace | {"showlegend": trace["uid"] in ("pi", "nu")} for trace in traces]
 
-    heaviest = max(m.masses.max(initial=0) for m in (found.pi, found.nu))
+    measures = [one.measure for one in drawn]
+    heaviest = max(m.masses.max(initial=0) for m in measures)
     mass_axis = axis("probability", range=[0, 1.3 * heaviest or 1])
-    axes = {"yaxis": mass_axis}
-    if found.h.size:
-        axes = {"yaxis": _density_axis(found)}
-        if found.nu.atoms.size:
+    axes: dict[str, Any] = {"yaxis": mass_axis}
+    if grid.h.size:
+        axes = {"yaxis": _density_axis(grid, measures)}
+        if any(m.atoms.size for m in measures):
             beside = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
             axes["yaxis2"] = mass_axis | beside | {"title": {"text": "mass of the atom"}}
+    margin = {"l": 60, "r": 60 if len(axes) > 1 else 12, "b": 42}
+    across = axis("loss h", range=list(grid.span))
     return figure(
-        "The worst case ν* moves mass to the large losses",
-        traces,
-        {"xaxis": found.warp},
-        xaxis=axis("loss h", range=list(found.span)),
-        annotations=notes,
-        shapes=shapes,
-        margin={"l": 60, "r": 60 if len(axes) > 1 else 12, "b": 42},
-        **axes,
+        title, traces, {"xaxis": grid.warp}, xaxis=across, margin=margin, **(axes | layout)
     )
+
+
+def side_by_side(grid: Grid, worst: Measure, line: Line) -> Figure:
+    notes, shapes = [], []
+    for name, mean, colour, side, height in (
+        ("π", grid.loss.mean, GREY["color"], "right", 0.925),
+        ("ν*", worst.mean, line["color"], "left", 1.0),
+    ):
+        if not math.isfinite(mean):
+            continue
+        at = float(grid.warp.position(mean))
+        shapes.append(style.upright(at, colour))
+        if not 0.2 < (at - grid.span[0]) / (grid.span[1] - grid.span[0]) < 0.8:
+            side = "left" if at < sum(grid.span) / 2 else "right"
+        text = f"E<sub>{name}</sub> h = {number(mean, grid.digits)}"
+        notes.append(style.tag(text, at, height, colour, side))
+    title = "The worst case ν* moves mass to the large losses"
+    return overlaid(title, grid, [Drawn("nu", "ν*", line, worst)], annotations=notes, shapes=shapes)

@@ -9,20 +9,17 @@ from fdiv_core.arrays import Array
 from pages.analysis.remedies import PowerSweep, Sweep, clip_warp
 from pages.analysis.scales import Warp
 from pages.figures import style
-from pages.figures.style import Figure, Line, axis, curve, figure, level, number
+from pages.figures.style import Figure, Line, Trace, axis, curve, figure, level, number
 
 
 def _value_axis(values: Array, loss: fd.Loss) -> tuple[Warp, dict[str, Any]]:
-    least = min(float(values.min()), loss.centre)
-    width = max(float(np.median(values)) - least, 1e-9 * abs(least), 1e-300)
-    warp = Warp(least, min(width, 2 * clip_warp(loss).width))
-    top = max(float(warp.position(values.max())), 1.0)
-    return warp, axis("best bound", range=[-0.06 * top, 1.06 * top])
+    return style.bound_axis("best bound", loss.centre, values, 2 * clip_warp(loss).width)
 
 
-def _pickable(setting: str, prefix: str, line: Line) -> dict[str, Any]:
-    marker = {"color": line["color"], "size": 7}
-    return {"mode": "lines+markers", "marker": marker, "meta": {"pick": [setting, prefix]}}
+def _pickable(trace: Trace, **pick: str) -> Trace:
+    marker = {"color": trace["line"]["color"], "size": 7}
+    meta = trace["meta"] | {"pick": pick}
+    return trace | {"mode": "lines+markers", "marker": marker, "meta": meta}
 
 
 def against_clip(loss: fd.Loss, sweeps: list[tuple[str, Line, Sweep]]) -> Figure:
@@ -33,7 +30,7 @@ def against_clip(loss: fd.Loss, sweeps: list[tuple[str, Line, Sweep]]) -> Figure
         curve(f"clipped{k}", name, line, ("M", levels, across), ("bound", values, warp))
         for k, (name, line, (_, values)) in enumerate(sweeps)
     ]
-    traces[0] |= _pickable("clip", "", sweeps[0][1])
+    traces[0] = _pickable(traces[0], clip="{0}")
     return figure(
         "Clipped at M it is finite, but it grows without limit",
         traces,
@@ -50,6 +47,8 @@ def against_power(loss: fd.Loss, sweep: PowerSweep, line: Line) -> Figure:
     warp, value_axis = _value_axis(sweep.values, loss)
     left, right = sweep.least - 0.2 * (sweep.powers[-1] - sweep.least), 1.02 * sweep.powers[-1]
     low, high = value_axis["range"]
+    along, values = ("p", sweep.powers, None), ("bound", sweep.values, warp)
+    powers = curve("powers", "power divergence", line, along, values)
     traces = [
         style.shade(
             "infinite",
@@ -58,14 +57,7 @@ def against_power(loss: fd.Loss, sweep: PowerSweep, line: Line) -> Figure:
             y=[low, low, high, high],
         ),
         level("mean", style.MEAN_NAME, style.MEAN_LINE, [left, right], loss.mean, warp),
-        curve(
-            "powers",
-            "power divergence",
-            line,
-            ("p", sweep.powers, None),
-            ("bound", sweep.values, warp),
-            **_pickable("divergence", "power:p=", line),
-        ),
+        _pickable(powers, divergence="power:p={0}"),
     ]
     return figure(
         "A steeper f needs fewer moments",

@@ -6,12 +6,15 @@ light and dark.
 """
 
 import math
+import zlib
 from typing import Any
 
 import numpy as np
 
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.divergences.naming import DivergenceSpec
+from fdiv_core.specs import Spec
 from pages.analysis.scales import Warp
 
 Figure = dict[str, Any]
@@ -24,7 +27,7 @@ OPTIMUM, INFINITE = "var(--optimum)", "var(--infinite)"
 
 POINT = {"symbol": "circle", "size": 11, "color": INK, "line": {"color": PAPER, "width": 1.5}}
 STAR = {"symbol": "star", "size": 22, "color": OPTIMUM, "line": {"color": INK, "width": 1}}
-FORM_LINES = {
+FORM_LINES: dict[str, Line] = {
     "plain": {"color": INK, "width": 2.2},
     "refined": {"color": "var(--refined)", "width": 2.2, "dash": "7px,3px"},
 }
@@ -39,10 +42,23 @@ _HUES = 6
 _DASHES = ["solid", "9px,3px", "3px,3px"]
 
 
-def divergence_line(name: str) -> Line:
-    """A divergence's colour and dash, which follow from its place in the catalogue."""
-    dash, hue = divmod(list(DIVERGENCES).index(name), _HUES)
-    return {"color": f"var(--hue-{hue})", "width": 2.6, "dash": _DASHES[dash % len(_DASHES)]}
+def divergence_line(spec: DivergenceSpec) -> Line:
+    """A divergence's colour and dash, which follow from its place in the catalogue.
+
+    Members of one family share its colour, and differ in a pattern that their parameter fixes.
+    """
+    if not isinstance(spec, Spec):
+        return {"color": INK, "width": 2.6, "dash": _pattern(zlib.crc32(str(spec).encode()))}
+    dash, hue = divmod(list(DIVERGENCES).index(spec.name), _HUES)
+    line = {"color": f"var(--hue-{hue})", "width": 2.6, "dash": _DASHES[dash % len(_DASHES)]}
+    if dict(spec.values) != spec.entry.examples:
+        line["dash"] = _pattern(round(8 * sum(math.asinh(2 * (x - 1)) for _, x in spec.values)))
+    return line
+
+
+def _pattern(index: int) -> str:
+    length, dots = divmod(index % 9, 3)
+    return ",".join([f"{(5, 13, 22)[length]}px,3px", *["2px,3px"] * dots])
 
 
 def number(value: float, digits: int = 7) -> str:
@@ -68,8 +84,22 @@ def log_axis(title: str, span: tuple[float, float], **more: Any) -> dict[str, An
     return axis(title, type="log", range=[math.log10(end) for end in span], **more)
 
 
-def figure(title: str, traces: list[Trace], warps: dict[str, Warp], **layout: Any) -> Figure:
-    """`warps` names the axes whose coordinates are positions; the board writes their ticks."""
+def figure(
+    title: str,
+    traces: list[Trace],
+    warps: dict[str, Warp],
+    *,
+    size: str = "",
+    drags: str = "",
+    **layout: Any,
+) -> Figure:
+    """`warps` names the axes whose coordinates are positions; the board writes their ticks.
+
+    `size` holds classes of board.css. A drag across the chart moves the slider that `drags` names.
+    """
+    meta: dict[str, Any] = {"warps": {name: vars(warp) for name, warp in warps.items()}}
+    if drags:
+        layout = {"dragmode": False} | layout
     return {
         "data": traces,
         "layout": {
@@ -99,7 +129,7 @@ def figure(title: str, traces: list[Trace], warps: dict[str, Warp], **layout: An
             "hovermode": "closest",
             "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},
             "modebar": {"bgcolor": PAPER, "color": MUTED, "activecolor": INK},
-            "meta": {"warps": {name: vars(warp) for name, warp in warps.items()}},
+            "meta": meta | {"size": size, "drags": drags},
             **layout,
         },
     }
@@ -129,21 +159,28 @@ def curve(
     warp)."""
     x_at, y_at = (values if warp is None else warp.position(values) for _, values, warp in (x, y))
     hover = f"{x[0]} = %{{customdata[0]:.6~g}}<br>{y[0]} = %{{customdata[1]:.5~g}}<extra></extra>"
+    if name and name != y[0]:
+        hover = f"<b>{name}</b><br>{hover}"
     return {
         **mark(uid, name, line=line, hovertemplate=hover),
         "x": x_at,
         "y": y_at,
         "customdata": np.column_stack([x[1], y[1]]),
+        "meta": {"columns": [x[0], y[0]]},
         **more,
     }
 
 
-def level(uid: str, name: str, line: Line, x: Any, value: float, warp: Warp, **more: Any) -> Trace:
+def level(
+    uid: str, name: str, line: Line, x: Any, value: float, warp: Warp | None, **more: Any
+) -> Trace:
     """A horizontal line at `value`."""
     hover = f"{name} = {number(value)}<extra></extra>"
     across = np.asarray(x, dtype=np.float64)
-    y = np.full_like(across, warp.position(value))
-    return mark(uid, name, line=line, x=across, y=y, hovertemplate=hover) | more
+    y = np.full_like(across, warp.position(value) if warp else value)
+    return (
+        mark(uid, name, line=line, x=across, y=y, hovertemplate=hover, meta={"level": value}) | more
+    )
 
 
 def note(text: str, x: float, y: float, **more: Any) -> dict[str, Any]:
@@ -156,3 +193,53 @@ def note(text: str, x: float, y: float, **more: Any) -> dict[str, Any]:
         "yref": "paper",
         "showarrow": False,
     } | more
+
+
+def bound_axis(
+    title: str, least: float, values: Array, width: float
+) -> tuple[Warp, dict[str, Any]]:
+    """From `least` up to the largest finite value: linear over `width`, and logarithmic beyond."""
+    finite = np.r_[values[np.isfinite(values)], least]
+    least = float(finite.min())
+    rise = float(np.median(finite)) - least or float(finite.max()) - least or width
+    warp = Warp(least, max(min(rise, width), 1e-9 * abs(least), 1e-300))
+    top = min(max(float(warp.position(finite.max())), 1.0), 600.0)
+    return warp, axis(title, range=[-0.06 * top, 1.06 * top])
+
+
+def dot(uid: str, x: float, y: float, colour: str = INK, **more: Any) -> Trace:
+    return mark(uid, marker=POINT | {"color": colour, "size": 10}, x=[x], y=[y]) | more
+
+
+def segment(uid: str, line: Line, x: Any, y: Any, name: str | None = None) -> Trace:
+    return mark(uid, name, line=line, x=list(x), y=list(y))
+
+
+def upright(x: float, colour: str = MUTED) -> dict[str, Any]:
+    """A dotted line up the whole plotting area."""
+    line = {"color": colour, "width": 1.2, "dash": "2px,3px"}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+
+
+def tag(text: str, x: float, height: float, colour: str, side: str = "left") -> dict[str, Any]:
+    """A label for an `upright`."""
+    looks = {"font": {"color": colour}, "bgcolor": "var(--veil)"}
+    return note(text, x, height, xref="x", xanchor=side, yanchor="top", **looks)
+
+
+def colour_bar(title: str, edges: list[str]) -> dict[str, Any]:
+    """For bands numbered from 0, with a label at each edge."""
+    return {
+        "title": {"text": title, "side": "right"},
+        "tickvals": list(range(len(edges))),
+        "ticktext": edges,
+        "thickness": 10,
+        "outlinewidth": 0,
+        "xpad": 4,
+        "ypad": 0,
+    }
+
+
+def cursor(uid: str, x: float, span: Any) -> Trace:
+    """Where a slider stands on a chart; board/cursor.js moves it."""
+    return segment(f"{uid}cursor", {"color": MUTED, "width": 1.2, "dash": "3px,3px"}, (x, x), span)

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import math
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,9 @@ import plotly
 import streamlit as st
 from streamlit.components import v1, v2
 
-from pages.figures.style import Figure
 from pages.ui.state import session
+
+Content = dict[str, Any]  # figures, tables, controls, readout and live: see board.js
 
 _BOARD = Path(__file__).parent / "board"
 _PLOTLY = Path(plotly.__file__).parent / "package_data"
@@ -51,13 +51,7 @@ def encoded(value: Any) -> Any:
     return value
 
 
-def board(
-    figures: Mapping[str, Figure],
-    *,
-    key: str = "board",
-    **panels: Any,
-) -> None:
-    """Draw `figures` under the optional `panels` (controls, readout, live; see board.js)."""
+def board(content: Content, key: str) -> None:
     loader, css, fingerprint = _source()
     seen = f"{key}-acknowledged"
 
@@ -71,6 +65,6 @@ def board(
         "scripts": _served(f"board_{fingerprint}", _BOARD),
         "plotly": _served(f"plotly_{plotly.__version__}", _PLOTLY) + "plotly.min.js",
         "acknowledged": st.session_state.get(seen),
-        "content": encoded({"figures": figures, **panels}),
+        "content": encoded({"figures": {}} | content),
     }
     mount(key=key, data=data, on_commit_change=commit)

@@ -1,7 +1,6 @@
 """Page set-up, and messages that may quote what a user typed."""
 
 import re
-from collections.abc import Iterable
 
 import streamlit as st
 
@@ -14,8 +13,9 @@ _COMPACT = """<style>
 [data-testid="stSidebarUserContent"] h1 { padding: 0 0 1rem; }
 [data-testid="stSidebarUserContent"] [data-testid="stColumn"] { min-width: 0; }
 [data-testid="stHeader"] { height: 2.9rem; min-height: 2.9rem; }
-[data-testid="stLayoutWrapper"]:has(> .st-key-notices:empty) { display: none; }
-.st-key-notices h3 { padding: 0; }
+[data-testid="stLayoutWrapper"]:has(> [class*="st-key-notices"]:empty) { display: none; }
+[data-testid="stMain"] h3 { padding: 0.9rem 0 0.1rem; font-size: 1.45rem; }
+[class*="st-key-notices"] h3 { padding: 0 !important; }
 /* A replaced widget lingers below its successor until the run ends. */
 [data-testid="stSidebar"] .stColumn .stElementContainer ~ .stElementContainer { display: none; }
 [data-stale="true"] { opacity: 1 !important; }
@@ -39,11 +39,6 @@ _ICON = (
 
 def as_markdown(message: str) -> str:
     """`message` with its quoted part as code, in which Markdown, links and HTML are only text."""
-    before, quoted, after = [*re.split(r"""(['"].*['"])""", message, maxsplit=1), "", ""][:3]
-    before, after = (re.sub(r"([*_])", r"\\\1", part) for part in (before, after))
+    before, quoted, after = [*re.split(r"""((?<!\w)['"].*['"])""", message, maxsplit=1), "", ""][:3]
+    before, after = (re.sub(r"([*_$~\[\]])", r"\\\1", part) for part in (before, after))
     return f"{before}`{quoted.replace('`', 'ˋ')}`{after}" if quoted else before
-
-
-def show_notices(notices: Iterable[str]) -> None:
-    for notice in notices:
-        st.warning(as_markdown(notice))

@@ -1,8 +1,6 @@
 """The view of a case whose bound is infinite: why, a picture, and the remedies in one click."""
 
 import math
-from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -12,13 +10,8 @@ from pages.analysis.scene import Case
 from pages.figures import remedies as pictures
 from pages.figures.style import Figure, divergence_line, number
 from pages.ui.frame import as_markdown
-from pages.ui.links import CHI2, View, built, power_spec
-from pages.ui.state import session
-
-
-def _offer(label: str, primary: bool = False, **changes: Any) -> None:
-    kind: Any = "primary" if primary else "secondary"
-    st.button(label, type=kind, on_click=partial(session().change, **changes))
+from pages.ui.sections import offer, offer_clip
+from pages.ui.settings import CHI2, View, divergence_of, power_spec
 
 
 def explain(case: Case) -> None:
@@ -32,13 +25,12 @@ def explain(case: Case) -> None:
         st.markdown(as_markdown(case.best.reason))
     with st.container(horizontal=True):
         if sinks:
-            _offer("Use Pearson χ² with ρ = 0.1", primary=True, divergence=CHI2, budget=0.1)
+            offer("Use Pearson χ² with ρ = 0.1", primary=True, divergence=CHI2, budget=0.1)
             return
-        level, p = remedies.usual_clip(case.loss), remedies.usual_power(case.loss)
-        _offer(f"Clip the loss at {number(level)}", primary=True, clip=level)
-        if p is not None:
+        offer_clip()
+        if (p := remedies.usual_power(case.loss)) is not None:
             label = "Use Pearson χ² (power p = 2)" if p == 2 else f"Use the power p = {number(p)}"
-            _offer(label, divergence=power_spec(p))
+            offer(label, divergence=power_spec(p))
 
 
 def figures(view: View, case: Case) -> dict[str, Figure]:
@@ -47,17 +39,17 @@ def figures(view: View, case: Case) -> dict[str, Figure]:
     clipped = remedies.against_clip(case.div, case.loss, case.budget)
     if clipped[1].min() == -math.inf:  # clipping leaves only the lower tail's infinity
         return {}
-    sweeps = [(case.div.label, divergence_line(view.divergence.entry.name), clipped)]
+    sweeps = [(case.div.label, divergence_line(view.divergence), clipped)]
     p = remedies.usual_power(case.loss)
     if p is None:
         return {"clip": pictures.against_clip(case.loss, sweeps)}
 
     spec = power_spec(p)
-    steeper = built(spec, None)
+    steeper = divergence_of(spec)
     levelling = remedies.against_clip(steeper, case.loss, case.budget)
-    sweeps.append((f"{steeper.label} levels off", divergence_line(spec.entry.name), levelling))
+    sweeps.append((f"{steeper.label} levels off", divergence_line(spec), levelling))
     powers = remedies.against_power(case.loss, case.budget)
     return {
         "clip": pictures.against_clip(case.loss, sweeps),
-        "power": pictures.against_power(case.loss, powers, divergence_line("power")),
+        "power": pictures.against_power(case.loss, powers, divergence_line(power_spec(3))),
     }

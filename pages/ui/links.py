@@ -1,52 +1,24 @@
-"""What is on screen, and how a link spells it. Links are a stored format: see docs/app.md."""
+"""How a link spells a view. Links are a stored format: see docs/links.md."""
 
 import math
 import reprlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import fdiv_core as fd
 from fdiv_core.bounds import FORMS, check_form
-from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.divergences.naming import DivergenceSpec, parse_divergence
 from fdiv_core.losses.catalogue import LOSSES
-from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT
+from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
+from fdiv_core.ranking import MATCHES
 from fdiv_core.specs import Spec, exact_text
+from pages.analysis.assumptions import ASSUMPTIONS, ORDER
+from pages.analysis.reweighting import BOOST, TAIL
+from pages.ui.settings import View, divergence_of
 
-
-@lru_cache(128)
-def built(spec: Spec[Any], clip: float | None = None) -> Any:
-    """One object for each spec, so that the caches keyed on it are shared by all users."""
-    return spec.build() if clip is None else built(spec, None).clip(clip)
-
-
-CHI2 = Spec.of(DIVERGENCES["chi2"])
-_PARETO = Spec.of(LOSSES["pareto"], alpha=3)
-
-
-def power_spec(p: float) -> Spec[fd.Divergence]:
-    return CHI2 if p == 2 else Spec.of(DIVERGENCES["power"], p=p)
-
-
-@dataclass(frozen=True)
-class View:
-    divergence: Spec[fd.Divergence] = CHI2
-    loss: Spec[fd.Loss] = _PARETO
-    clip: float | None = None
-    budget: float = 0.1
-    form: str = "plain"
-    lam: float | None = None
-    c: float | None = None
-    follow: bool = False
-
-    @property
-    def div(self) -> fd.Divergence:
-        return built(self.divergence, None)
-
-    @property
-    def law(self) -> fd.Loss:
-        return built(self.loss, self.clip)
+MOST_COMPARED = 20
 
 
 def _choice(name: str, options: Mapping[str, Any], text: str) -> Any:
@@ -55,15 +27,53 @@ def _choice(name: str, options: Mapping[str, Any], text: str) -> Any:
     return options[text]
 
 
+def _word(name: str, words: Iterable[str]) -> Callable[[str], str]:
+    return partial(_choice, name, {word: word for word in words})
+
+
+def _switch(name: str) -> Callable[[str], bool]:
+    return partial(_choice, name, {"0": False, "1": True})
+
+
+def _whole(name: str, low: int, high: int, text: str) -> int:
+    value = Parameter(name, name, "", low, high, closed=True).parse(text)
+    if not value.is_integer():
+        raise fd.InputError(f"{name} must be a whole number, got {value:g}")
+    return int(value)
+
+
+def checked_divergence(text: str) -> DivergenceSpec:
+    spec = parse_divergence(text)
+    divergence_of(spec)  # refuses a formula that is not convex
+    return spec
+
+
+def _divergences(text: str) -> tuple[DivergenceSpec, ...]:
+    names = [name for name in text.split(";") if name.strip()]
+    if len(names) > MOST_COMPARED:
+        raise fd.InputError(f"compare may list {MOST_COMPARED} divergences, got {len(names)}")
+    return tuple(dict.fromkeys(checked_divergence(name) for name in names))
+
+
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    "divergence": partial(Spec.parse, "divergence", DIVERGENCES),
+    "divergence": checked_divergence,
     "loss": partial(Spec.parse, "loss", LOSSES),
     "clip": CLIP.parse,
     "budget": replace(BUDGET, high=1e300).parse,
-    "form": partial(_choice, "form", {form: form for form in FORMS}),
+    "form": _word("form", FORMS),
     "lam": LAMBDA.parse,
     "c": SHIFT.parse,
-    "follow": partial(_choice, "follow", {"0": False, "1": True}),
+    "follow": _switch("follow"),
+    "compare": _divergences,
+    "match": _word("match", [*MATCHES, "nu"]),
+    "tail": TAIL.parse,
+    "boost": BOOST.parse,
+    "printed": _switch("printed"),
+    "assume": _word("assume", ASSUMPTIONS),
+    "order": ORDER.parse,
+    "seed": partial(_whole, "seed", 0, 999_999),
+    "t": Parameter("t", "t", "A density ratio", 0, 1e6).parse,
+    "s": Parameter("s", "s", "A slope", -1e100, 1e100).parse,
 }
 
 
@@ -75,28 +85,35 @@ def apply_texts(view: View, texts: Mapping[str, str]) -> tuple[View, list[str]]:
             if name not in _PARSERS:
                 raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
             view = replace(view, **{name: _PARSERS[name](text)})
-        except fd.InputError as error:
+        except (fd.InputError, fd.ConvergenceError) as error:
             problems.append(str(error))
     return view, problems
 
 
-def from_query(query: Mapping[str, str]) -> tuple[View, list[str]]:
-    view, problems = apply_texts(View(), query)
+def from_query(query: Mapping[str, str], base: View) -> tuple[View, list[str]]:
+    view, problems = apply_texts(base, query)
     try:
         check_form(view.div, view.form)
     except fd.InputError as error:
         view = replace(view, form="plain")
-        problems.append(str(error))
+        problems += [str(error)] * ("form" in query)
     return view, problems
 
 
-def to_query(view: View) -> dict[str, str]:
+def _spelt(value: Any) -> str | None:
+    match value:
+        case None | False:
+            return None
+        case int() | float():
+            return exact_text(value) if math.isfinite(value) else None
+        case tuple():
+            return ";".join(map(str, value))
+    return str(value)
+
+
+def to_query(view: View, settings: Iterable[str]) -> dict[str, str]:
     """Defaults are spelt out too, so that a link outlives a change of default."""
-    query = {"divergence": str(view.divergence), "loss": str(view.loss)}
-    numbers = {"clip": view.clip, "budget": view.budget}
-    if not view.follow:
-        numbers |= {"lam": view.lam, "c": view.c}
-    query |= {
-        name: exact_text(x) for name, x in numbers.items() if x is not None and math.isfinite(x)
-    }
-    return query | {"form": view.form} | ({"follow": "1"} if view.follow else {})
+    if view.follow and "follow" in settings:
+        view = replace(view, lam=None, c=None)
+    texts = {name: _spelt(getattr(view, name)) for name in settings}
+    return {name: text for name, text in texts.items() if text is not None}

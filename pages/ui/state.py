@@ -1,11 +1,15 @@
-"""One user's view, kept in step with the address bar."""
+"""One user's view, kept in step with the address bar and carried from page to page."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import streamlit as st
 
-from pages.ui.links import View, apply_texts, from_query, to_query
+from pages.ui.links import apply_texts, from_query, to_query
+from pages.ui.settings import Page, View
+from pages.ui.turns import computing
+
+_LOSS = {"loss", "clip"}
 
 
 @dataclass
@@ -15,43 +19,80 @@ class Session:
     # What to do with (λ, c) once the case is solved: keep it, keep it only if it still suits the
     # case, or move it to the optimum.
     placement: Literal["keep", "review", "optimum"] = "keep"
+    destination: str | None = None  # the path of a page to go to
+    arriving: bool = False  # from another page, in this run
+    page: Page = field(default_factory=lambda: Page("", "", ()))
     _query: dict[str, str] | None = None  # as last read or written
+    _on_arrival: View | None = None  # what this page's bare address stands for
+    _loss_chosen: bool = False
     _edited: bool = False
+    _dragging: bool = False
 
     def change(self, **changes: Any) -> None:
         """Apply a change of case from a control."""
+        if changes.get("divergence", self.view.divergence) != self.view.divergence:
+            changes = {"s": None} | changes  # slopes are on another scale under another f
         view = replace(self.view, **changes)
         self.view = view if view.div.refinable else replace(view, form="plain")
-        self.notices, self._edited = [], True
-        if self.placement == "keep" and changes.keys() & {"divergence", "loss", "clip"}:
+        self.notices, self._edited, self._dragging = [], True, False
+        self._loss_chosen |= bool(changes.keys() & _LOSS)
+        if self.placement == "keep" and changes.keys() & {"divergence", *_LOSS}:
             self.placement = "review"
 
+    def go(self, path: str, **changes: Any) -> None:
+        self.change(**changes)
+        self.destination = path
+
     def commit(self, texts: dict[str, str]) -> None:
-        """Apply what the board sends: settings as a link spells them, and perhaps `jump`."""
-        jump = texts.pop("jump", None)
+        """Apply what the board sends: settings as a link spells them, and a few commands."""
+        jump, dragging, path = (texts.pop(name, None) for name in ("jump", "dragging", "page"))
         view, problems = apply_texts(self.view, texts)
         self.change(**{name: getattr(view, name) for name in texts.keys() & vars(view).keys()})
         self.notices = [f"Not changed: {problem}." for problem in problems]
+        self._dragging, self.destination = bool(dragging), path
+        if "clip" not in texts and "loss" in texts:
+            self.view = replace(self.view, clip=None)
         if jump:
             self.placement = "optimum"
 
     def refuse(self, problem: str) -> None:
         self.notices, self._edited = [f"Not changed: {problem}."], True
 
-    def read_link(self) -> View:
+    def enter(self, page: Page) -> View:
         """Follow the address bar, unless a control has spoken since."""
         query = st.query_params.to_dict()
-        if query != self._query and not self._edited:
-            self.view, problems = from_query(query)
-            self.notices = [f"Left out of the link: {problem}." for problem in problems]
-            self._query, self.placement = query, "keep"
+        moved = page != self.page
+        self.arriving = moved and self._query is not None and not query
+        self.page = page
+        if moved:
+            self._query, self._on_arrival, self._edited = None, None, False
+        if self.arriving:  # Streamlit clears the address on the way
+            if not self._loss_chosen and self.view.clip != page.clip:
+                self.view = replace(self.view, clip=page.clip)
+                self.placement = "review"
+            self._on_arrival, self._query, self.notices = self.view, query, []
+            self._edited = self.view != self._defaults({})
+        elif query != self._query and not self._edited:
+            self._read(query)
         return self.view
 
-    def publish(self, view: View) -> None:
-        """Record what is shown. An untouched link is left alone, so that Back keeps working."""
-        self.view, self.placement = view, "keep"
-        if self._edited:
-            self._query = to_query(view)
+    def _defaults(self, query: dict[str, str]) -> View:
+        defaults = View(clip=None if "loss" in query else self.page.clip)
+        return replace(self.view, **{name: getattr(defaults, name) for name in self.page.settings})
+
+    def _read(self, query: dict[str, str]) -> None:
+        base = self._on_arrival if self._on_arrival and not query else self._defaults(query)
+        with computing():
+            self.view, problems = from_query(query, base)
+        self.notices = [f"Left out of the link: {problem}." for problem in problems]
+        self._query = query
+        self.placement = "keep" if "lam" in self.page.settings else "review"
+        self._loss_chosen |= (self.view.loss, self.view.clip) != (View().loss, self.page.clip)
+
+    def publish(self) -> None:
+        """Write the link. An untouched one is left alone, so that Back keeps working."""
+        if self._edited and not self._dragging:
+            self._query = to_query(self.view, self.page.settings)
             if self._query != st.query_params.to_dict():
                 st.query_params.from_dict(self._query)
             self._edited = False

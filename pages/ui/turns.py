@@ -4,6 +4,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from fdiv_core.patience import time_limit
 
 _LONGEST_WAIT_SECONDS = 1.0
@@ -15,11 +17,11 @@ _turn = threading.Lock()
 def computing() -> Iterator[None]:
     """Take turns: threads of small NumPy calls lose more fighting for the GIL than they gain.
 
-    Nobody waits long behind a slow case, and no case runs for ever.
+    Nobody waits long behind a slow case, and no case runs for ever. An overflow is +∞, quietly.
     """
     has_turn = _turn.acquire(timeout=_LONGEST_WAIT_SECONDS)
     try:
-        with time_limit(_PATIENCE_SECONDS):
+        with time_limit(_PATIENCE_SECONDS), np.errstate(all="ignore"):
             yield
     finally:
         if has_turn:

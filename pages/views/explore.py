@@ -1,80 +1,64 @@
 """Explore: one divergence, one loss, and the bound over (λ, c)."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-import fdiv_core as fd
-from pages.analysis.measures import measures
-from pages.analysis.scene import Case, Point, Scene
+from pages.analysis.measures import grid_for
+from pages.analysis.scene import Case, Scene
 from pages.figures import explore as pictures
 from pages.figures.measures import side_by_side
 from pages.figures.style import Figure, divergence_line, number
-from pages.ui import controls, infinite, panels
-from pages.ui.charts import board
-from pages.ui.frame import as_markdown, show_notices
-from pages.ui.links import View
-from pages.ui.state import session
-from pages.ui.turns import computing
+from pages.ui import choosers, infinite, panels
+from pages.ui.charts import Content
+from pages.ui.frame import as_markdown
+from pages.ui.placing import place
+from pages.ui.sections import section, show_notices
+from pages.ui.settings import Page, View
+
+PAGE = Page(
+    "explore", "Explore", ("divergence", "loss", "clip", "budget", "lam", "c", "form", "follow")
+)
 
 
-def show() -> None:
-    view = session().read_link()
+def show(view: View) -> None:
     with st.sidebar:
-        controls.divergence_controls(view)
-        controls.loss_controls(view)
-        controls.form_control(view)
-    # Always there, so that a message does not move the board and make it start afresh.
-    messages = st.container(key="notices")
-    with messages:
-        show_notices(session().notices)
-
+        choosers.divergence(view)
+        choosers.loss(view)
+        choosers.form(view)
+    show_notices()
     case = Case(view.div, view.law, view.budget)
-    content: dict[str, Any] = {"figures": {}, "controls": panels.budget_only(view.div, view.budget)}
-    details = None
-    try:
-        with messages, computing():
-            if case.has_finite_points:
-                scene = Scene(case, view.form, *_point(view, case))
-                view = replace(view, lam=scene.lam, c=scene.c)
-                content = {"figures": figures(view, scene), **panels.of_scene(scene, view.follow)}
-                details = partial(_show_details, scene, scene.row_values)
-            else:
-                infinite.explain(case)
-                endless = -math.inf if case.best.value == -math.inf else math.inf
-                content["readout"] = {"form": view.form, "value": endless}
-                content["figures"] = infinite.figures(view, case)
-    except fd.ConvergenceError as error:
-        messages.error(f"This case is too extreme to draw. {as_markdown(str(error))}")
-        messages.button("Start again", on_click=partial(session().change, **vars(View())))
-    board(**content)
-    session().publish(view)
-    if details:
-        details()
+    details: list[Callable[[], None]] = []
 
+    def build() -> Content:
+        if not case.has_finite_points:
+            infinite.explain(case)
+            endless = -math.inf if case.best.value == -math.inf else math.inf
+            return {
+                "figures": infinite.figures(view, case),
+                "controls": panels.budget_only(view.div, view.budget),
+                "readout": {"form": view.form, "value": endless},
+            }
+        scene = Scene(case, view.form, *place(case))
+        content = {"figures": figures(view, scene), **panels.of_scene(scene, view.follow)}
+        details.append(partial(_show_details, scene, scene.row_values))
+        return content
 
-def _point(view: View, case: Case) -> Point:
-    placement = session().placement
-    if view.follow or placement == "optimum":
-        return case.best_point()
-    if view.lam is None or view.c is None:
-        lam, c = case.first_point()
-        return view.lam or lam, c if view.c is None else view.c
-    if placement == "review" and not case.suits(view.lam, view.c):
-        return case.first_point()
-    return view.lam, view.c
+    section("board", build, {"controls": panels.budget_only(view.div, view.budget)})
+    for show_details in details:
+        show_details()
 
 
 def figures(view: View, scene: Scene) -> dict[str, Figure]:
-    line = divergence_line(view.divergence.entry.name)
+    line, best = divergence_line(view.divergence), scene.case.best
+    grid = grid_for(scene.case.loss, best.value)
     return {
         "plane": pictures.plane(scene),
         "slices": pictures.slices(scene),
         "budget": pictures.against_budget(scene, line),
-        "measures": side_by_side(measures(scene.case.loss, scene.case.best), line),
+        "measures": side_by_side(grid, grid.worst_case(best), line),
     }
 
 

@@ -4,9 +4,7 @@ import math
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
-
-def to_number(text):
-    return float(text.replace("−", "-").replace("∞", "inf"))
+from tests.pages.running import to_number
 
 
 class Explorer:
@@ -16,10 +14,24 @@ class Explorer:
         page.on("websocket", lambda socket: socket.on("framesent", self.sent.append))
         page.set_default_timeout(60_000)
         page.goto(url)
-        page.wait_for_selector(".fdiv-board[data-state=exact]")
+        self.settle()
+
+    def settle(self):
+        self.page.wait_for_selector(".fdiv-board[data-state=exact]")
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+
+    def go_to(self, title):
+        self.page.get_by_role("link", name=title, exact=True).click()
+        self.page.wait_for_selector(f"[aria-current=page]:has-text('{title}')")
+        self.settle()
+
+    def cells(self, table, row):
+        return (
+            self[f"table-{table}"].locator("tr", has_text=row).first.locator("td").all_inner_texts()
+        )
 
     def __getitem__(self, test_id):
-        return self.page.get_by_test_id(test_id)
+        return self.page.get_by_test_id(test_id).first
 
     @property
     def value(self):

@@ -5,12 +5,21 @@ import json
 
 import numpy as np
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
 from tests.cases import ROOT
 
 
-def opened(**query):
+def opened(page=None, /, **query):
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    return visited(app, page, **query)
+
+
+def visited(app, page, /, **query):
+    """Go to a page, as a link or the navigation bar does."""
+    if page:
+        app._page_hash = calc_hash(page)  # `switch_page` knows only pages that are files
+    app.query_params.clear()
     app.query_params.update({name: str(value) for name, value in query.items()})
     return checked(app.run())
 
@@ -29,10 +38,26 @@ def _decoded(item):
     return item
 
 
+def boards_of(app):
+    """What the page sent to each chart component."""
+    sent = app.get("bidi_component")
+    return [json.loads(one.proto.json, object_hook=_decoded)["content"] for one in sent]
+
+
 def board_of(app):
-    """What the page sent to the chart component."""
-    (element,) = app.get("bidi_component")
-    return json.loads(element.proto.json, object_hook=_decoded)["content"]
+    return boards_of(app)[0]
+
+
+def rows_of(table):
+    """By the text of the first cell: the row's cells, by heading."""
+    headings = [column["text"] for column in table["columns"]]
+    return {
+        row["cells"][0]: dict(zip(headings, row["cells"], strict=True)) for row in table["rows"]
+    }
+
+
+def to_number(text):
+    return float(text.replace("−", "-").replace("∞", "inf").removeprefix("≈"))
 
 
 def labelled(widgets, label):
@@ -59,5 +84,9 @@ def assert_drawable(content):
         layout = figure["layout"]
         for axis in (layout[key] for key in layout if key[1:5] == "axis"):
             assert -np.inf < axis["range"][0] < axis["range"][1] < np.inf, name
-        heights = [t["y"] for t in figure["data"] if isinstance(t.get("y"), np.ndarray)]
+        heights = [
+            t["y"]
+            for t in figure["data"]
+            if ("y" in t and t.get("hoverinfo") != "skip") or t["uid"] == "straight"
+        ]
         assert any(np.isfinite(y).any() for y in heights), name

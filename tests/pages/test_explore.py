@@ -1,13 +1,11 @@
 import math
 
 import numpy as np
-import plotly.graph_objects as go
 import pytest
 
 import fdiv_core as fd
-from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.losses.catalogue import LOSSES
 from pages.ui.links import from_query, to_query
+from pages.ui.settings import View
 from tests.cases import LOSS_SPECS, div_of, loss_of, reference
 from tests.pages.running import assert_drawable, board_of, checked, labelled, link_of, opened
 
@@ -40,13 +38,6 @@ def test_every_divergence_on_every_family(spec, loss):
         warp, (low, high) = sliders["c"]["warp"], sliders["c"]["span"]
         assert sliders["lam"]["span"][0] < best.lam < sliders["lam"]["span"][1]
         assert low < math.asinh((best.c - warp["centre"]) / warp["width"]) < high
-
-
-@pytest.mark.parametrize("query", [{}, {"divergence": "kl"}, {"divergence": "js", "clip": 9}])
-def test_figures_are_valid_plotly(query):
-    for figure in board_of(opened(**query))["figures"].values():
-        figure["layout"]["font"]["family"] = "serif"
-        assert go.Figure(figure).layout.title.text
 
 
 def test_a_budget_of_zero_on_an_infinite_case_shows_the_mean():
@@ -100,39 +91,8 @@ def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():
 
 @pytest.mark.parametrize("row", reference("links.json"), ids=lambda row: str(row["value"]))
 def test_released_links_keep_their_meaning(row):
-    view, problems = from_query(row["query"])
+    view, problems = from_query(row["query"], View())
     assert not problems
-    assert from_query(to_query(view)) == (view, [])
+    assert from_query(to_query(view, row["query"]), View()) == (view, [])
     value = board_of(opened(**row["query"]))["readout"]["value"]
     assert value == pytest.approx(float(row["value"]), rel=1e-9)
-
-
-EXTREMES = [0, 1, -1, 1e-300, 1e-9, 0.02, 0.5, 1.0001, 3, 250, 1e9, 1e300, -1e9]
-
-
-def extreme_query(seed):
-    rng = np.random.default_rng(seed)
-
-    def spec(catalogue):
-        entry = rng.choice(list(catalogue.values()))
-        values = {
-            p.name: rng.choice(EXTREMES if rng.random() < 0.25 else [*p.slider, p.example])
-            for p in entry.parameters
-        }
-        return f"{entry.name}:" + ",".join(f"{name}={x}" for name, x in values.items())
-
-    query = {"divergence": spec(DIVERGENCES), "loss": spec(LOSSES)}
-    query |= {
-        name: rng.choice(EXTREMES) for name in ("budget", "lam", "c", "clip") if rng.random() < 0.5
-    }
-    return query | {"form": rng.choice(["plain", "refined"]), "follow": int(rng.random() < 0.2)}
-
-
-@pytest.mark.parametrize("seed", range(90))
-def test_no_link_breaks_the_page(seed):
-    app = opened(**extreme_query(seed))
-    content = board_of(app)
-    assert_drawable(content)
-    assert content["figures"] or app.error or app.main.subheader
-    if "best" in content.get("readout", {}):
-        assert content["readout"]["value"] >= content["readout"]["best"]["value"]

@@ -1,13 +1,20 @@
-// The chart component. It shows what Python sends, previews a drag from tables, and commits on
-// release. `content` holds `figures`, and optionally `controls`, `readout` and `live`
-// (pages/ui/panels.py).
+// The chart component. It shows what Python sends, previews a drag, and commits on release.
+// `content` holds `figures`, and optionally `tables`, `controls`, `readout`, `terms` and `live`.
 
 import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
+import { Cursor } from "./cursor.js";
+import { element } from "./dom.js";
+import { makeDraggable } from "./dragging.js";
 import { Marks } from "./marks.js";
-import { makeDraggable } from "./plane_drag.js";
 import { paint } from "./plotly_private.js";
 import { Readout } from "./readout.js";
+import { Table } from "./table.js";
+import { Tangents } from "./tangents.js";
+import { Terms } from "./terms.js";
+
+// Each places marks by trace uid: `still` for Python's answer, and `preview` during a drag.
+const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents };
 
 /** The inverse of `encoded` in pages/ui/charts.py. */
 function decoded(value) {
@@ -27,8 +34,8 @@ function decoded(value) {
   );
 }
 
-function isDark(element) {
-  const [red, green, blue] = getComputedStyle(element)
+function isDark(part) {
+  const [red, green, blue] = getComputedStyle(part)
     .color.match(/[\d.]+/g)
     .map(Number);
   return red + green + blue > 384;
@@ -38,12 +45,14 @@ export class Board {
   constructor(host, Plotly) {
     this.Plotly = Plotly;
     this.charts = new Map();
+    this.tables = new Map();
     this.unconfirmed = {}; // changes that Python has not yet answered
     this.controls = new Controls(this);
     this.readout = new Readout();
-    this.grid = Object.assign(document.createElement("div"), { className: "charts" });
-    this.element = Object.assign(document.createElement("div"), { className: "fdiv-board" });
-    this.element.append(this.readout.element, this.controls.element, this.grid);
+    this.terms = new Terms();
+    this.grid = element("div", { className: "charts" });
+    const parts = [this.readout, this.terms, this.controls].map((part) => part.element);
+    this.element = element("div", { className: "fdiv-board" }, ...parts, this.grid);
     host.append(this.element);
 
     // Streamlit changes the theme without a rerun, by restyling the elements above us.
@@ -58,17 +67,25 @@ export class Board {
     this.send = send;
     if (data.acknowledged === this.lastId) this.lastId = undefined;
     this.waiting = data.content;
-    this.settle();
+    if (!this.streaming || this.lastId) return this.settle();
+    // The slider stays under the pointer, and only the rest follows the answer.
+    this.accept();
+    this.draw();
+    if (this.moved) this.commit();
+  }
+
+  accept() {
+    this.content = decoded(this.waiting);
+    this.waiting = undefined;
+    this.live = this.content.live && new LIVE[this.content.live.kind](this.content);
   }
 
   /** Show the newest answer, unless the user is already ahead of it. */
   settle() {
     if (!this.waiting || (this.content && (this.held || this.lastId || this.moved))) return;
-    this.content = decoded(this.waiting);
-    this.waiting = undefined;
+    this.accept();
     this.unconfirmed = {};
     this.state = { ...this.content.controls?.state };
-    this.marks = this.content.live && new Marks(this.content);
     this.controls.configure(this.content.controls);
     this.draw();
     this.element.dataset.version = Number(this.element.dataset.version ?? 0) + 1;
@@ -86,33 +103,41 @@ export class Board {
   }
 
   draw() {
-    const { figures, controls, readout } = this.content;
+    const { figures, tables = {}, controls, readout, terms } = this.content;
     const state = controls?.state ?? {};
     this.element.classList.toggle("dark", isDark(this.element));
-    this.controls.show(state);
+    this.controls.show(this.held ? this.state : state);
     this.readout.show(state, readout, controls?.extraDigits);
-    for (const [id, chart] of this.charts) {
-      if (id in figures) continue;
-      chart.dispose();
-      this.charts.delete(id);
-    }
-    for (const id in figures) if (!this.charts.has(id)) this.addChart(id);
+    this.terms.configure(terms);
+    this.terms.show(terms?.numbers);
+    this.keep(this.charts, figures, (id) => this.newChart(id));
+    this.keep(this.tables, tables, (id) => new Table(id));
+    for (const [id, table] of this.tables) table.draw(tables[id]);
+    for (const [id, chart] of this.charts) chart.fit(figures[id]);
 
-    const marks = this.marks && {
-      ...this.marks.backdrop(state.budget),
-      ...this.marks.contours(state.budget),
-      ...this.marks.points(state, readout),
-    };
-    this.contoursAt = state.budget;
+    const marks = this.live?.still(state, readout ?? terms);
     this.drawnAs = this.appearance();
     for (const [id, chart] of this.charts) chart.draw(figures[id], marks);
   }
 
-  addChart(id) {
+  /** Make `shown` hold one part for each id of `wanted`. */
+  keep(shown, wanted, make) {
+    for (const [id, part] of shown) {
+      if (id in wanted) continue;
+      part.dispose();
+      shown.delete(id);
+    }
+    for (const id in wanted) {
+      if (shown.has(id)) continue;
+      shown.set(id, make(id));
+      this.grid.append(shown.get(id).element);
+    }
+  }
+
+  newChart(id) {
     const chart = new Chart(id, this.Plotly, (changes) => this.commit(changes));
-    this.charts.set(id, chart);
-    this.grid.append(chart.element);
-    if (id === "plane") makeDraggable(chart.element, this);
+    makeDraggable(chart, this);
+    return chart;
   }
 
   /** A drag has begun: no redraw may disturb it. */
@@ -121,7 +146,8 @@ export class Board {
     const done = new AbortController();
     const release = () => {
       done.abort();
-      this.held = false;
+      this.moved ||= this.streaming; // the address bar has yet to hear of it
+      this.held = this.streaming = false;
       // A range input sends no `change` if it ends where it began.
       setTimeout(() => (this.moved ? this.commit() : this.settle()));
     };
@@ -147,12 +173,15 @@ export class Board {
   move(changes) {
     this.note(changes);
     this.show(changes);
+    const streams = Object.keys(changes).some((name) => this.controls.sliders.get(name)?.stream);
+    this.streaming = this.held && streams;
+    if (this.streaming && !this.lastId) this.commit();
   }
 
   show(changes) {
-    const { state, marks } = this;
+    const { state, live } = this;
     Object.assign(state, changes);
-    if (marks && state.follow) Object.assign(state, marks.target(state.budget));
+    if (live?.target && state.follow) Object.assign(state, live.target(state.budget));
     this.moved = true;
     this.element.dataset.state = "preview";
     this.frame ??= requestAnimationFrame(() => this.repaint());
@@ -161,27 +190,31 @@ export class Board {
   repaint() {
     this.frame = undefined;
     if (this.element.dataset.state === "exact") return;
-    const { state, marks } = this;
+    const { state, content } = this;
     this.controls.show(state);
-    if (!marks) return;
-    const numbers = marks.numbers(state);
-    this.readout.show(state, numbers, this.content.controls.extraDigits);
-    const moving = { ...marks.points(state, numbers), ...marks.curves(state, numbers) };
-    if (state.budget !== this.contoursAt) Object.assign(moving, marks.contours(state.budget));
-    this.contoursAt = state.budget;
-    for (const chart of this.charts.values()) paint(chart.element, moving);
+    const committed = (name) => state[name] === content.controls.state[name];
+    const needsPython = [...this.controls.sliders].some(
+      ([name, { stream }]) => stream && !committed(name),
+    );
+    if (!this.live || this.streaming || needsPython) return;
+    const { numbers, marks } = this.live.preview(state);
+    if (content.readout) this.readout.show(state, numbers, content.controls.extraDigits);
+    this.terms.show(numbers);
+    for (const table of this.tables.values()) table.preview(numbers);
+    for (const chart of this.charts.values()) paint(chart.element, marks);
   }
 
   jump() {
-    this.show(this.marks.target(this.state.budget));
+    if (this.live?.target) this.show(this.live.target(this.state.budget));
     this.commit({ jump: 1 });
   }
 
   /** Typed text goes to Python as it is, to be checked there. */
   type(name, text) {
     const value = Number.parseFloat(text.replace("−", "-"));
+    const fits = Number.isFinite(this.controls.sliders.get(name).scale.position(value));
     this.note({ [name]: text });
-    this.show(Number.isFinite(value) && (name === "c" || value > 0) ? { [name]: value } : {});
+    this.show(fits ? { [name]: value } : {});
     this.commit();
   }
 
@@ -193,7 +226,10 @@ export class Board {
     this.lastId = `${Date.now()}-${Math.random()}`;
     this.element.dataset.state = "waiting";
     // Earlier changes go again, since Streamlit may merge this message with the last.
-    this.send({ id: this.lastId, changes: { ...this.unconfirmed } });
+    this.send({
+      id: this.lastId,
+      changes: { ...this.unconfirmed, ...(this.streaming && { dragging: 1 }) },
+    });
   }
 
   dispose() {

@@ -20,7 +20,8 @@ function themed(value, lookUp, key = "") {
 /** Plotly drops a trace with no points, and wants null for a gap. */
 function drawable(trace) {
   if (!trace.x?.length) return { ...trace, x: [null], y: [null] };
-  return { ...trace, y: Array.from(trace.y, (y) => (Number.isFinite(y) ? y : null)) };
+  const gap = (y) => (typeof y === "string" || Number.isFinite(y) ? y : null);
+  return { ...trace, y: Array.from(trace.y, gap) };
 }
 
 const axesOf = (layout) => Object.keys(layout).filter((name) => /^[xy]axis/.test(name));
@@ -39,7 +40,8 @@ function legendLines(traces, width) {
 export class Chart {
   constructor(id, Plotly, onPick) {
     Object.assign(this, { id, Plotly, onPick });
-    this.element = Object.assign(document.createElement("div"), { className: `chart ${id}` });
+    this.element = document.createElement("div");
+    this.element.className = `chart ${id}`;
     this.element.dataset.testid = `chart-${id}`;
     this.element.setAttribute("role", "figure");
   }
@@ -54,7 +56,7 @@ export class Chart {
     });
     const move = {
       name: "move",
-      title: "Move the point",
+      title: "Drag the point",
       icon: Plotly.Icons.drawcircle,
       click: (chart) => Plotly.relayout(chart, { dragmode: false }),
     };
@@ -65,7 +67,10 @@ export class Chart {
       showTips: false,
       typesetMath: false,
       doubleClick: "reset",
-      modeBarButtons: [this.id === "plane" ? [move, ...tools] : tools, [save("png"), save("svg")]],
+      modeBarButtons: [
+        this.figure.layout.meta.drags ? [move, ...tools] : tools,
+        [save("png"), save("svg")],
+      ],
     };
   }
 
@@ -79,6 +84,13 @@ export class Chart {
       const range = rangeOf(name);
       return [[name, warp ? ticks(warpScale(warp), range, count) : logTicks(range, count)]];
     });
+  }
+
+  /** Take up room. All charts do so before any is drawn, since each affects the others' width. */
+  fit({ layout: { meta } }) {
+    this.element.classList.remove(...(this.sizes ?? []));
+    this.sizes = [...meta.size.split(" "), meta.drags && "draggable"].filter(Boolean);
+    this.element.classList.add(...this.sizes);
   }
 
   /** `marks` gives the coordinates of the traces that come without any. */
@@ -105,8 +117,8 @@ export class Chart {
     for (const [name, marked] of this.ticksFor(layout, rangeOf))
       Object.assign(layout[name], marked);
     const widest = Math.max(0, ...(layout.yaxis.ticktext ?? []).map((text) => text.length));
-    layout.margin.l = Math.max(layout.margin.l, 30 + 6.6 * widest);
-    layout.margin.t =
+    if (widest) layout.margin.l = Math.max(layout.margin.l, 30 + 6.6 * widest);
+    layout.margin.t ??=
       36 + 20 * legendLines(traces, layout.width - layout.margin.l - layout.margin.r);
     this.revisions = revisions;
     layout.uirevision = this.id;
@@ -129,9 +141,12 @@ export class Chart {
       if (update.length) this.Plotly.relayout(element, Object.fromEntries(update));
     });
     element.on("plotly_click", ({ points: [point] }) => {
-      // A trace may offer its points as choices: "pick" is a setting and the start of its text.
-      const [setting, prefix] = point?.data.meta?.pick ?? [];
-      if (setting) this.onPick({ [setting]: prefix + point.customdata[0] });
+      // A trace may offer its points as choices: "pick" holds settings, with {0} or {1} in their
+      // texts for the point's custom data.
+      const pick = point?.data.meta?.pick;
+      if (!pick) return;
+      const filled = (text) => text.replace(/\{(.)\}/, (_, key) => point.customdata[key]);
+      this.onPick(Object.fromEntries(Object.entries(pick).map(([k, text]) => [k, filled(text)])));
     });
   }
 

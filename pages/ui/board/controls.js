@@ -1,34 +1,25 @@
 // The sliders, their boxes for typing, "Go to the optimum" and its switch.
 
-import { format, logScale, roundAt, warpScale } from "./scales.js";
+import { element } from "./dom.js";
+import { format, linearScale, logScale, roundAt, warpScale } from "./scales.js";
 
 const STEPS = 500;
-const SLIDERS = {
-  lam: { testId: "lambda", label: "<i>λ</i> scale" },
-  c: { testId: "c", label: "<i>c</i> shift" },
-  budget: { testId: "budget", label: "<i>ρ</i> budget" },
-};
 
-const TEMPLATE = `${Object.entries(SLIDERS)
-  .map(
-    ([name, { testId, label }]) => `
-    <div class="slider" data-name="${name}">
-      <label for="fdiv-${name}">${label}</label>
-      <input type="text" aria-label="${testId}, typed" data-testid="input-${testId}"
-        spellcheck="false" autocomplete="off">
-      <input type="range" id="fdiv-${name}" min="0" max="${STEPS}" data-testid="slider-${testId}">
-    </div>`,
-  )
-  .join("")}
-  <div class="seek">
-    <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
-    <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>
-  </div>`;
+const SEEK = `
+  <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
+  <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>`;
 
 class Slider {
-  constructor(element, name, board) {
-    this.element = element;
-    [this.box, this.range] = element.querySelectorAll("input");
+  constructor(name, { symbol, label, testId, tone }, board) {
+    const id = `fdiv-${name}-${Math.random().toString(36).slice(2)}`;
+    this.box = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
+    this.box.setAttribute("aria-label", `${testId}, typed`);
+    this.range = element("input", { type: "range", id, min: 0, max: STEPS });
+    this.box.dataset.testid = `input-${testId}`;
+    this.range.dataset.testid = `slider-${testId}`;
+    const caption = element("label", { htmlFor: id }, element("i", {}, symbol), ` ${label}`);
+    this.element = element("div", { className: `slider ${tone}` }, caption, this.box, this.range);
+
     this.range.addEventListener("pointerdown", () => board.hold());
     this.range.addEventListener("input", () => board.move({ [name]: this.picked() }));
     this.range.addEventListener("change", () => board.commit());
@@ -44,26 +35,28 @@ class Slider {
     });
   }
 
-  configure(setup) {
-    this.element.hidden = !setup;
-    if (!setup) return;
-    this.scale = setup.warp ? warpScale(setup.warp) : logScale;
-    const [low, high] = setup.warp ? setup.span : setup.span.map(Math.log);
-    Object.assign(this, { low, step: (high - low) / STEPS });
+  configure({ warp, scale, span, stream, whole }) {
+    this.scale = warp ? warpScale(warp) : scale === "log" ? logScale : linearScale;
+    const [low, high] = warp ? span : span.map(this.scale.position);
+    Object.assign(this, { low, step: (high - low) / STEPS, stream, whole });
   }
 
-  picked() {
-    const index = this.range.valueAsNumber;
+  indexOf(value) {
+    const index = Math.round((this.scale.position(value) - this.low) / this.step);
+    return Math.min(Math.max(index, 0), STEPS);
+  }
+
+  picked(index = this.range.valueAsNumber) {
     // At either end, round inwards so as to stay in the window.
     const inset = index === 0 ? 0.24 : index === STEPS ? -0.24 : 0;
     const position = this.low + (index + inset) * this.step;
-    return roundAt(this.scale, position, (inset ? 0.2401 : 0.45) * this.step);
+    const value = roundAt(this.scale, position, (inset ? 0.2401 : 0.45) * this.step);
+    return this.whole ? Math.round(value) : value;
   }
 
   show(value, digits) {
-    if (this.element.hidden) return;
-    const index = Math.round((this.scale.position(value) - this.low) / this.step);
-    this.range.value = Math.min(Math.max(index, 0), STEPS);
+    // Where many steps round to one value, the thumb must still be able to leave it.
+    if (this.picked() !== value) this.range.value = this.indexOf(value);
     const text = format(value, 15).length <= 11 ? format(value, 15) : format(value, digits);
     this.range.setAttribute("aria-valuetext", text);
     if (!this.typing && this.box.value !== text) this.box.value = text;
@@ -72,27 +65,37 @@ class Slider {
 
 export class Controls {
   constructor(board) {
-    this.element = Object.assign(document.createElement("div"), { className: "controls" });
-    this.element.innerHTML = TEMPLATE;
-    const find = (selector) => this.element.querySelector(selector);
-    this.sliders = Object.keys(SLIDERS).map((name) => [
-      name,
-      new Slider(find(`[data-name="${name}"]`), name, board),
-    ]);
-    this.seek = find(".seek");
-    this.follow = find('[role="switch"]');
-    find("button").addEventListener("click", () => board.jump());
+    this.board = board;
+    this.sliders = new Map();
+    this.seek = element("div", { className: "seek", innerHTML: SEEK });
+    this.action = element("button", { type: "button", className: "action" });
+    this.element = element("div", { className: "controls" });
+    this.follow = this.seek.querySelector('[role="switch"]');
+    this.seek.querySelector("button").addEventListener("click", () => board.jump());
+    this.action.addEventListener("click", () => board.commit(this.changes));
     this.follow.addEventListener("change", () => {
       board.move({ follow: Number(this.follow.checked) });
       board.commit();
     });
   }
 
-  configure(setup) {
-    this.element.hidden = !setup;
-    this.extraDigits = setup?.extraDigits ?? 0;
-    for (const [name, slider] of this.sliders) slider.configure(setup?.sliders[name]);
-    this.seek.hidden = !setup?.sliders.lam;
+  /** `action` is a button: its label, and the changes that it commits. */
+  configure({ sliders = {}, seek, action, extraDigits = 0 } = {}) {
+    Object.assign(this, { extraDigits, changes: action?.changes });
+    this.action.textContent = action?.label ?? "";
+    for (const name of this.sliders.keys()) if (!(name in sliders)) this.sliders.delete(name);
+    const parts = Object.entries(sliders).map(([name, setup]) => {
+      if (!this.sliders.has(name)) this.sliders.set(name, new Slider(name, setup, this.board));
+      this.sliders.get(name).configure(setup);
+      return this.sliders.get(name).element;
+    });
+    parts.push(...(seek ? [this.seek] : []), ...(action ? [this.action] : []));
+    this.element.hidden = !parts.length;
+    // Moving an element would take the focus from it.
+    for (const child of [...this.element.children]) if (!parts.includes(child)) child.remove();
+    parts.forEach((part, k) => {
+      if (!part.parentNode) this.element.insertBefore(part, this.element.children[k]);
+    });
   }
 
   show(state) {

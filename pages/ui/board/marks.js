@@ -23,18 +23,32 @@ export class Marks {
     this.valueSpan = live.valueAxis.span;
     this.cScale = warpScale(sliders.c.warp);
     this.valueScale = warpScale(live.valueAxis.warp);
-    this.preview = new Preview(live.tables, this.cScale);
+    this.tables = new Preview(live.tables, this.cScale);
+  }
+
+  still(state, readout) {
+    this.contoursAt = state.budget;
+    const { budget } = state;
+    return { ...this.backdrop(budget), ...this.contours(budget), ...this.points(state, readout) };
+  }
+
+  preview(state) {
+    const numbers = this.numbers(state);
+    const marks = { ...this.points(state, numbers), ...this.curves(state, numbers) };
+    if (state.budget !== this.contoursAt) Object.assign(marks, this.contours(state.budget));
+    this.contoursAt = state.budget;
+    return { numbers, marks };
   }
 
   best(budget) {
-    return budget === this.committed.budget ? this.readout.best : this.preview.optimum(budget);
+    return budget === this.committed.budget ? this.readout.best : this.tables.optimum(budget);
   }
 
   /** Where "Go to the optimum" leads. */
   target(budget) {
     if (budget === this.committed.budget) return this.readout.target;
-    const { lam, c } = this.preview.optimum(budget);
-    return lam > 0 && lam < Infinity ? { lam, c } : this.preview.onValley(lam);
+    const { lam, c } = this.tables.optimum(budget);
+    return lam > 0 && lam < Infinity ? { lam, c } : this.tables.onValley(lam);
   }
 
   /** The numbers at `state`: the core's own if nothing has moved, and interpolated otherwise. */
@@ -43,7 +57,7 @@ export class Marks {
     const samePoint = lam === this.committed.lam && c === this.committed.c;
     if (samePoint && budget === this.committed.budget) return { ...this.readout, exact: true };
     const atBest = follow && lam === best.lam;
-    let base = samePoint ? this.readout.base : this.preview.base(this.form, lam, c);
+    let base = samePoint ? this.readout.base : this.tables.base(this.form, lam, c);
     if (atBest || base + budget / lam < best.value) base = best.value - budget / lam;
     return { form: this.form, base, value: base + budget / lam, best, exact: false };
   }
@@ -56,24 +70,24 @@ export class Marks {
 
   contours(budget) {
     const least = this.best(budget).value;
-    const band = (height, k) => [`band${k}`, this.preview.band(this.form, budget, least + height)];
+    const band = (height, k) => [`band${k}`, this.tables.band(this.form, budget, least + height)];
     return Object.fromEntries(this.bands.map(band));
   }
 
   /** What does not move with the point. */
   backdrop(budget) {
-    const { preview, lamSpan, cSpan } = this;
-    let infinite = box(preview.domain.lamLimit, lamSpan[1], cSpan);
-    if (preview.domain.wall > -Infinity) {
+    const { tables, lamSpan, cSpan } = this;
+    let infinite = box(tables.domain.lamLimit, lamSpan[1], cSpan);
+    if (tables.domain.wall > -Infinity) {
       const lams = spaced(...lamSpan.map(Math.log), 120).map(Math.exp);
-      const edge = lams.map((lam) => Math.max(this.cScale.position(preview.cLimit(lam)), cSpan[0]));
+      const edge = lams.map((lam) => Math.max(this.cScale.position(tables.cLimit(lam)), cSpan[0]));
       infinite = { x: [...lams, lamSpan[1], lamSpan[0]], y: [...edge, cSpan[0], cSpan[0]] };
     }
-    return { infinite, grid: preview.nodes(this.form, budget) };
+    return { infinite, grid: tables.nodes(this.form, budget) };
   }
 
   points(state, { base, value, best }) {
-    const { preview, lamSpan, cSpan, valueSpan } = this;
+    const { tables, lamSpan, cSpan, valueSpan } = this;
     const lam = clamp(state.lam, ...lamSpan);
     const c = clamp(this.cScale.position(state.c), ...cSpan);
     const budget = clamp(state.budget, ...this.budgetSpan);
@@ -81,7 +95,7 @@ export class Marks {
     const dot = (x, y) => ({ x: [x], y: [y] });
     const term = (from, to) => ({ x: [budget, budget], y: [this.height(from), this.height(to)] });
     const hasStar = best.lam > 0 && best.lam < Infinity;
-    const wall = this.cScale.position(preview.cLimit(state.lam));
+    const wall = this.cScale.position(tables.cLimit(state.lam));
     return {
       point: dot(lam, c),
       best: hasStar ? dot(best.lam, this.cScale.position(best.c)) : dot(lam, OUT_OF_VIEW),
@@ -89,8 +103,8 @@ export class Marks {
       guideC: { x: lamSpan, y: [c, c] },
       "lam-point": dot(lam, height),
       "c-point": dot(c, height),
-      "lam-infinite": box(Math.max(preview.lamLimit(state.c), lamSpan[0]), lamSpan[1], valueSpan),
-      "c-infinite": box(cSpan[0], state.lam < preview.domain.lamLimit ? wall : cSpan[1], valueSpan),
+      "lam-infinite": box(Math.max(tables.lamLimit(state.c), lamSpan[0]), lamSpan[1], valueSpan),
+      "c-infinite": box(cSpan[0], state.lam < tables.domain.lamLimit ? wall : cSpan[1], valueSpan),
       "budget-point": dot(budget, height),
       "budget-best": dot(budget, this.height(best.value)),
       momentTerm: base < Infinity ? term(state.c, base) : { x: [], y: [] },
@@ -100,11 +114,11 @@ export class Marks {
 
   /** Interpolated stand-ins for the curves that Python computes on release. */
   curves({ lam, c, budget }, { base, best }) {
-    const { preview, cScale } = this;
+    const { tables, cScale } = this;
     const lams = spaced(...this.lamSpan.map(Math.log), SLICE_POINTS).map(Math.exp);
     const positions = spaced(...this.cSpan, SLICE_POINTS);
     const cs = positions.map(cScale.value);
-    const budgets = Array.from(preview.path.logBudget, Math.exp);
+    const budgets = Array.from(tables.path.logBudget, Math.exp);
     const line = (x, values, least = best.value) => ({
       x,
       y: values.map((value) => this.valueScale.position(Math.max(value, least))),
@@ -128,9 +142,9 @@ export class Marks {
         cs.map((x) => at(lam, x, budget)),
       );
     };
-    for (const form in preview.forms) addSlices(form, preview.bound.bind(preview, form));
-    preview.rows.forEach((_, k) => {
-      const at = preview.closedForm.bind(preview, k);
+    for (const form in tables.forms) addSlices(form, tables.bound.bind(tables, form));
+    tables.rows.forEach((_, k) => {
+      const at = tables.closedForm.bind(tables, k);
       addSlices(`row${k}`, at);
       marks[`budget-row${k}`] = line(
         budgets,

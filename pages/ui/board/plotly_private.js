@@ -4,7 +4,7 @@
 import { clamp } from "./scales.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const FAR = 1e4;
+const FAR = 1e6;
 
 const axisOf = (chart, id) => chart._fullLayout[id.replace(/^(.)/, "$1axis")];
 const toPixel = (axis, value) =>
@@ -57,13 +57,13 @@ export function paint(chart, marks) {
     const [xAxis, yAxis] = [axisOf(chart, trace.xaxis ?? "x"), axisOf(chart, trace.yaxis ?? "y")];
     let [outline, pen] = ["", "M"];
     for (let i = 0; i < mark.x.length; i++) {
-      const drawable = Number.isFinite(mark.y[i]);
+      const drawable = Number.isFinite(mark.y[i]) && Number.isFinite(mark.x[i]);
       const [x, y] = [toPixel(xAxis, mark.x[i]), toPixel(yAxis, mark.y[i])];
       if (drawable) outline += `${pen}${x.toFixed(1)},${y.toFixed(1)}`;
       pen = drawable ? "L" : "M";
     }
     const [name, text] = trace.marker
-      ? ["transform", `translate(${outline.slice(1)})`]
+      ? ["transform", `translate(${outline.slice(1) || FAR})`]
       : ["d", outline];
     if (path.getAttribute(name) !== text) path.setAttribute(name, text);
   }

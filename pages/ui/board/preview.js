@@ -28,6 +28,10 @@ function between(valueAt, [cell, share]) {
   return (1 - share) * valueAt(cell) + share * valueAt(cell + 1);
 }
 
+/** NaN outside the ascending `axis`. */
+export const interpolate = (axis, values, x) =>
+  covers(axis, x) ? between((i) => values[i], locateIn(axis, x)) : NaN;
+
 export class Preview {
   constructor(tables, cScale) {
     Object.assign(this, tables, { cScale });

@@ -1,5 +1,6 @@
 // The inequality with its current numbers.
 
+import { element } from "./dom.js";
 import { format } from "./scales.js";
 
 const MOMENT_TERMS = {
@@ -49,13 +50,12 @@ function distance({ value, best, status, whyInfinite }, digits) {
 
 export class Readout {
   constructor() {
-    this.element = Object.assign(document.createElement("div"), { className: "readout" });
-    this.element.innerHTML = TEMPLATE;
+    this.element = element("div", { className: "readout", innerHTML: TEMPLATE });
   }
 
   write(selector, text) {
-    const element = this.element.querySelector(selector);
-    if (element.textContent !== text) element.textContent = text;
+    const part = this.element.querySelector(selector);
+    if (part.textContent !== text) part.textContent = text;
   }
 
   show({ lam, c, budget }, numbers, extraDigits = 0) {

@@ -5,6 +5,8 @@ export const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
 export const spaced = (low, high, count) =>
   Array.from({ length: count }, (_, i) => low + ((high - low) * i) / (count - 1));
 
+export const linearScale = { position: (value) => value, value: (position) => position };
+
 export const logScale = { position: Math.log, value: Math.exp };
 
 /** Linear within `width` of `centre`, and logarithmic beyond. */

@@ -1,0 +1,6 @@
+/** A new element. Strings among `children` become text, and never markup. */
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,59 @@
+"""The parts that every page is made of: a heading, and a board that survives a hard case."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+import fdiv_core as fd
+from fdiv_core.errors import Undecided
+from pages.analysis.remedies import usual_clip
+from pages.figures.style import number
+from pages.ui.charts import Content, board
+from pages.ui.frame import as_markdown
+from pages.ui.settings import View
+from pages.ui.state import session
+from pages.ui.turns import computing
+
+
+def heading(title: str, text: str = "", tip: str | None = None) -> None:
+    st.subheader(title, anchor=False, help=tip)
+    if text:
+        st.markdown(text)
+
+
+def offer(label: str, key: str | None = None, primary: bool = False, **changes: Any) -> None:
+    """A button that changes the view."""
+    kind: Any = "primary" if primary else "secondary"
+    st.button(label, key, type=kind, on_click=partial(session().change, **changes))
+
+
+def offer_clip(key: str | None = None) -> None:
+    level = usual_clip(session().view.unclipped)
+    offer(f"Clip the loss at {number(level)}", key, primary=True, clip=level)
+
+
+def show_notices() -> None:
+    # Always there, so that a message does not move a board and make it start afresh.
+    with st.container(key="notices"):
+        for notice in session().notices:
+            st.warning(as_markdown(notice))
+
+
+def section(key: str, build: Callable[[], Content], fallback: Content | None = None) -> None:
+    """Draw what `build` returns, below whatever it writes. If it fails, say why."""
+    content = fallback or {}
+    with st.container(key=f"notices-{key}"):
+        try:
+            try:
+                with computing():
+                    content = build()
+            except Undecided as error:
+                st.info(as_markdown(str(error)))
+                if not session().view.law.bounded:
+                    offer_clip(f"{key}-clip")
+        except fd.ConvergenceError as error:
+            st.error(f"This case is too extreme to draw. {as_markdown(str(error))}")
+            offer("Start again", f"{key}-restart", **vars(View(clip=session().page.clip)))
+    board(content, key)

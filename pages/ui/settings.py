@@ -1,0 +1,76 @@
+"""What is on screen. One `View` serves every page, so a choice carries from one to the next."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import fdiv_core as fd
+from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.divergences.naming import DivergenceSpec
+from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.ranking import EVERY
+from fdiv_core.specs import Spec
+
+
+@lru_cache(128)
+def built(spec: Any, clip: float | None = None) -> Any:
+    """One object for each spec, so that the caches keyed on it are shared by all users."""
+    return spec.build() if clip is None else built(spec, None).clip(clip)
+
+
+def divergence_of(spec: DivergenceSpec) -> fd.Divergence:
+    return built(spec, None)
+
+
+CHI2 = Spec.of(DIVERGENCES["chi2"])
+KL = Spec.of(DIVERGENCES["kl"])
+_PARETO = Spec.of(LOSSES["pareto"], alpha=3)
+
+
+def power_spec(p: float) -> Spec[fd.Divergence]:
+    return CHI2 if p == 2 else Spec.of(DIVERGENCES["power"], p=p)
+
+
+@dataclass(frozen=True)
+class View:
+    divergence: DivergenceSpec = CHI2
+    loss: Spec[fd.Loss] = _PARETO
+    clip: float | None = None
+    budget: float = 0.1
+    form: str = "plain"
+    lam: float | None = None
+    c: float | None = None
+    follow: bool = False
+    # Compare
+    compare: tuple[DivergenceSpec, ...] = tuple(EVERY)
+    match: str = "raw"
+    tail: float = 0.05
+    boost: float = 4.0
+    printed: bool = False
+    # Tails
+    assume: str = "moments"
+    order: float = 2.5
+    seed: int = 0
+    # Duality
+    t: float = 2.0
+    s: float | None = None
+
+    @property
+    def div(self) -> fd.Divergence:
+        return divergence_of(self.divergence)
+
+    @property
+    def unclipped(self) -> fd.Loss:
+        return built(self.loss, None)
+
+    @property
+    def law(self) -> fd.Loss:
+        return built(self.loss, self.clip)
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    title: str
+    settings: tuple[str, ...]  # those that its links hold
+    clip: float | None = None  # until the user has chosen a loss

@@ -1,0 +1,126 @@
+import math
+
+import numpy as np
+import pytest
+
+import fdiv_core as fd
+from tests.cases import div_of, loss_of
+from tests.pages.running import (
+    assert_drawable,
+    board_of,
+    boards_of,
+    checked,
+    labelled,
+    link_of,
+    opened,
+    rows_of,
+    to_number,
+    visited,
+)
+
+
+def ranking(app):
+    return rows_of(board_of(app)["tables"]["ranking"])
+
+
+def bounds(rows):
+    return {name: to_number(row["Bound"]) for name, row in rows.items() if row["Bound"] != "?"}
+
+
+def test_it_opens_on_a_clipped_heavy_tail_where_all_take_part():
+    app = opened("compare")
+    values = bounds(ranking(app))
+    assert len(values) == 12
+    assert list(values.values()) == sorted(values.values())
+    expected = fd.optimize(div_of("js"), loss_of("pareto:alpha=3", 20), 0.1).value
+    assert values["Jensen–Shannon"] == pytest.approx(expected, rel=1e-6)
+    assert list(board_of(app)["figures"]) == ["budgets", "measures", "ratios"]
+    for content in boards_of(app):
+        assert_drawable(content)
+
+
+def test_infinite_ones_stay_listed_with_the_reason_and_a_remedy():
+    app = opened("compare", loss="pareto:alpha=3")
+    assert ranking(app)["KL"] | {"Bound": "+∞", "Status": "infinite"} == ranking(app)["KL"]
+    assert "moments only below order 3" in board_of(app)["tables"]["ranking"]["notes"][0]
+    checked(labelled(app.button, "Clip the loss at 10").click().run())
+    assert max(bounds(ranking(app)).values()) < 10
+
+
+def test_matching_by_curvature_leaves_total_variation_out():
+    rows = ranking(opened("compare", match="curvature"))
+    assert (rows["Pearson χ²"]["ρ f″(1)"], rows["Total variation"]["Bound"]) == ("0.2", "?")
+
+
+def test_the_same_nu_by_hand():
+    rows = ranking(opened("compare", match="nu", loss="uniform", tail=0.25, boost=3))
+    values = bounds(rows)
+    assert values.pop("True mean under ν") == pytest.approx(0.5 * 0.375 + 0.5 * 0.875)
+    assert to_number(rows["Total variation"]["D_f"]) == 0.25
+    assert to_number(rows["Pearson χ²"]["D_f"]) == pytest.approx(1 / 3, abs=1e-3)
+    assert min(values.values()) > 0.625
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {},
+        {"tail": 1e-6, "boost": 1e4},
+        {"boost": 0.2},
+        {"loss": "bernoulli:p=0.1", "tail": 0.4},
+        {"loss": "student_t:df=3", "tail": 0.9},
+        {"loss": "normal", "clip": -1, "tail": 0.01},
+    ],
+)
+def test_the_true_mean_is_below_every_bound(query):
+    content = board_of(opened("compare", match="nu", **query))
+    values = bounds(rows_of(content["tables"]["ranking"]))
+    assert values.pop("True mean under ν") <= min(values.values())
+    traces = content["figures"]["boosts"]["data"]
+    curves = {t["uid"]: t["customdata"][:, 1] for t in traces if "customdata" in t}
+    truth = curves.pop("truth")
+    assert all((curve >= truth - 1e-5).all() for curve in curves.values())
+
+
+def test_several_powers_and_a_formula():
+    app = opened("compare", compare="kl;custom:f=t*log(t)")
+    checked(labelled(app.text_input, "Powers p").input("1.25, -2;4").run())
+    assert link_of(app)["compare"] == "kl;custom:f=t*log(t);power:p=1.25;power:p=-2;power:p=4"
+    values = bounds(ranking(app))
+    assert values["f(t) = t*log(t)"] == values["KL"]
+    lines = [str(row["line"]) for row in board_of(app)["tables"]["ranking"]["rows"]]
+    assert len(set(lines)) == 5
+    checked(labelled(app.text_input, "Powers p").input("2, 1").run())
+    assert "other than 0 and 1" in app.warning[0].value
+    assert labelled(app.text_input, "Powers p").value == "2, 1"
+
+
+def test_the_ladder_shows_the_improvement_in_numbers():
+    app = opened("compare", loss="pareto:alpha=3", printed=1)
+    rungs = bounds(rows_of(boards_of(app)[1]["tables"]["ladder"]))
+    assert rungs["Alquier and Guedj: the power row at c = 0"] == pytest.approx(math.sqrt(3.3))
+    assert rungs["Table 1, refined at c = 0"] == pytest.approx(1.5 + math.sqrt(0.075))
+    assert any("1.7739" in text.value and "1.8166" in text.value for text in app.markdown)
+
+
+def test_the_jensen_shannon_row_as_printed_stays_at_the_largest_loss():
+    rungs = bounds(rows_of(boards_of(opened("compare", printed=1))[1]["tables"]["ladder"]))
+    assert rungs["Jensen–Shannon row, as printed"] == 20 > rungs["Jensen–Shannon row, corrected"]
+
+
+def test_every_ladder_starts_at_the_optimum(spec):
+    ladder = boards_of(opened("compare", compare="kl", divergence=spec))[1]
+    assert_drawable(ladder)
+    rungs = bounds(rows_of(ladder["tables"]["ladder"]))
+    assert next(iter(rungs)) == "The optimum"
+    assert np.isfinite(list(rungs.values())).all()
+
+
+def test_choices_carry_between_pages_but_the_default_clip_does_not():
+    app = visited(opened(divergence="power:p=4", budget=0.3), "compare")
+    assert (link_of(app)["budget"], link_of(app)["clip"]) == ("0.3", "20")
+    assert "Power p = 4" in ranking(app)
+    assert "clip" not in link_of(visited(app, "explore"))
+    checked(labelled(app.text_input, "α, typed").input("5").run())
+    link = link_of(visited(app, "compare"))
+    assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", None)
