@@ -11,6 +11,7 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import loss
 from fdiv_core.losses.sample import empirical
 from fdiv_core.optimum import Optimum, Status, optimize
+from fdiv_core.reading import read_losses
 
 __all__ = [
     "ConvergenceError",
@@ -24,4 +25,5 @@ __all__ = [
     "empirical",
     "loss",
     "optimize",
+    "read_losses",
 ]

@@ -1,0 +1,266 @@
+"""`read_losses`, workbooks, arrays and the limits."""
+
+import datetime
+import gzip
+import io
+import pickle
+import subprocess
+import sys
+import warnings
+import zipfile
+
+import numpy as np
+import openpyxl
+import pytest
+
+import fdiv_core as fd
+from fdiv_core.reading import Ambiguous, ReadingWarning, limits, open_table, read_file
+from tests.cases import ROOT
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "losses.dat"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+def workbook(**sheets):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def edited(data, old, new):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(stream, "w", 8) as target:
+        assert old in source.read(SHEET)
+        for name in source.namelist():
+            part = source.read(name)
+            target.writestr(name, part.replace(old, new, 1) if name == SHEET else part)
+    return stream.getvalue()
+
+
+def npy(array):
+    stream = io.BytesIO()
+    np.save(stream, array)
+    return stream.getvalue()
+
+
+def test_a_clean_file_gives_no_warning(saved):
+    with warnings.catch_warnings(action="error"):
+        loss = fd.read_losses(saved("<b>gain,w\n1,3\n5,1\n9,0\n"), weights="W", negate=True)
+    assert (loss.mean, loss.h_max) == (-2, -1)
+    assert "gain" not in loss.label
+
+
+def test_a_warning_points_at_the_caller(saved):
+    with pytest.warns(ReadingWarning, match="row 3") as caught:
+        assert fd.read_losses(saved("loss\n1\nNA\n5\n")).mean == 3
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        ("Loss", 5),
+        ("loss", 6),
+        (" DE\u0301GA\u0302T ", 7),
+        (2, 6),
+        (np.int64(3), 7),
+        ("2", 6),
+        ("1", 8),
+    ],
+)
+def test_naming_a_column(saved, column, value):
+    path = saved("Loss,loss,dégât,1\n5,6,7,8\n")
+    assert fd.read_losses(path, column, header=True).mean == value
+
+
+def test_a_header_of_numbers(saved):
+    path = saved("2023,2024\n2,6\n4,8\n")
+    assert read_file(path, "2024").values.tolist() == [6, 8]
+    assert read_file(path, 2, header=True).values.tolist() == [6, 8]
+    assert read_file(path, 2).values.tolist() == [2024, 6, 8]
+    assert "header of numbers" in read_file(path, 2).notes[0]
+    assert read_file(saved("2,7\n3,8\n"), "2").values.tolist() == [7, 8]
+    assert read_file(saved("2;7\n3;8\n"), "2").values.tolist() == [7, 8]
+    assert read_file(saved("id,2023\n1,6\n2,8\n"), "2023").values.tolist() == [6, 8]
+    assert read_file(saved("name,2023\na,6\nb,8\n"), "2023").values.tolist() == [6, 8]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"column": "los"}, "'loss'"),
+        ({"column": 0}, "from 1 to 4"),
+        ({"column": True}, "name or a position"),
+        ({"column": "loss", "weights": 1}, "both"),
+        ({"column": "loss", "weights": "minus"}, "row 3: the weight -1"),
+        ({"column": "loss", "weights": "zero"}, "all zero, in rows 2 and 3"),
+        ({"column": "loss", "weights": "word"}, "row 3"),
+        ({"column": "loss", "negate": "no"}, "negate"),
+        ({"column": 1, "header": False}, "row 1"),
+        ({"decimal": ";"}, "decimal"),
+        ({"header": 0}, "header"),
+        ({"sheet": 1}, "not a workbook"),
+    ],
+)
+def test_a_bad_argument(saved, arguments, message):
+    with pytest.raises(fd.InputError, match=message):
+        fd.read_losses(saved("loss,minus,zero,word\n5,1,0,1\n6,-1,0,x\n"), **arguments)
+
+
+def test_weights_stay_with_their_rows():
+    table = open_table(b"id,loss,w\n1,5,2\n2,,1\n3,6,\n4,7,0\n5,8,6\n")
+    for _ in range(2):  # negating must not change the table
+        reading = table.select(weights="w", negate=True)
+        assert reading.values.tolist() == [-5, -7, -8]
+    assert (reading.weights.tolist(), reading.rows.tolist()) == ([2, 0, 6], [2, 5, 6])
+    assert reading.loss.mean == pytest.approx(-7.25)
+    assert "column 'w', in row 4" in reading.notes[-1]
+    assert [(c.name, c.position, c.is_index) for c in table.columns][:2] == [
+        ("id", 1, True),
+        ("loss", 2, False),
+    ]
+    assert table.columns[1].preview == ("5", "", "6", "7", "8")
+    assert table.select("id").values.tolist() == [1, 2, 3, 4, 5]
+
+
+def test_a_path_that_is_no_file(tmp_path):
+    for path, message in [(tmp_path / "no", "cannot read"), (tmp_path, "directory"), (3, "path")]:
+        with pytest.raises(fd.InputError, match=message):
+            fd.read_losses(path)
+
+
+def test_a_workbook():
+    day = datetime.date(2020, 1, 5)
+    cells = [1.234, "2,5 €", None, 1e-7, "=1+2"]
+    rows = [
+        ["Claims", 2020],
+        [],
+        [None, "day", "paid", "loss"],
+        *([None, day, True, x] for x in cells),
+    ]
+    data = workbook(About=[["Read me"]], Data=rows)
+    with pytest.raises(fd.InputError, match=r"row 8.*no saved value"):
+        open_table(data).select()
+    table = open_table(edited(workbook(Data=rows), b"</f><v />", b"</f><v>3</v>"))
+    assert table.select().values.tolist() == [1.234, 2.5, 1e-7, 3]
+    assert table.select().rows.tolist() == [4, 5, 7, 8]
+    assert [(c.position, c.numeric) for c in table.columns] == [(2, False), (3, False), (4, True)]
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", True, datetime.date(2020, 1, 5), "Total"])
+def test_a_bad_cell_in_a_workbook(cell):
+    with pytest.raises(fd.InputError, match="row 3"):
+        open_table(workbook(Data=[["loss"], [1], [cell], [2]])).select()
+
+
+def test_choosing_a_sheet():
+    data = workbook(Fire=[[1], [2]], Notes=[["none"]], Motor=[[5, 6, 7]])
+    with pytest.raises(Ambiguous) as caught:
+        open_table(data)
+    assert pickle.loads(pickle.dumps(caught.value)).options == ("Fire", "Motor")
+    for sheet in ("motor", 3):
+        table = open_table(data, sheet=sheet)
+        assert (table.sheet, table.sheets) == ("Motor", ("Fire", "Notes", "Motor"))
+        assert table.select().values.tolist() == [5, 6, 7]
+
+
+SMALL = workbook(Data=[["loss"], [1], [2]])
+
+
+def test_a_range_declared_too_small_loses_no_row():
+    assert open_table(edited(SMALL, b"A1:A3", b"A1:A2")).select().values.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b"A1:A3", b"A1:XFD1048576", "limit"),
+        (b'<row r="3"><c r="A3"', b'<row r="9000"><c r="XFD9000"', "limit"),
+        (b"<sheetData>", b"<sheetData>" + b" " * 21_000_000, "unpacks"),
+        (b"<worksheet", b'<!DOCTYPE w [<!ENTITY a "1">]><worksheet', "entities"),
+        (b"</sheetData>", b"", "damaged"),
+    ],
+    ids=["declared", "sparse", "packed", "entity", "broken"],
+)
+def test_an_unreadable_workbook(old, new, message):
+    with pytest.raises(fd.InputError, match=message):
+        open_table(edited(SMALL, old, new))
+
+
+@pytest.mark.parametrize(
+    ("array", "column"),
+    [
+        (np.array([5, 6.5, np.nan], ">f4"), None),
+        (np.array([[5, 6.5]]), None),
+        (np.array([[5], [6.5]]), None),
+        (np.asfortranarray([[9, 5], [1, 6.5]]), 2),
+        (np.array([("a", 5), ("b", 6.5)], [("name", "U1"), ("Loss", "f8")]), "loss"),
+    ],
+)
+def test_an_array(array, column):
+    assert open_table(npy(array)).select(column).values.tolist() == [5, 6.5]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "empty"),
+        (bytes(range(256)), "not text"),
+        (b"\xff\xfe1\0\n", "damaged"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "xls"),
+        (gzip.compress(b"1\n2\n"), "gzip"),
+        (b"PAR1\x15\x04", "Parquet"),
+        (b"<html>\n<td>1</td>", "HTML"),
+        (b"PK\x05\x06" + bytes(18), "not xlsx"),
+        (SMALL[:-50], "damaged"),
+        (npy(np.array([1, None])), "pickled"),
+        (npy(np.array([1j])), "not a real number"),
+        (npy(np.array([True])), "not a real number"),
+        (npy(np.array([1, np.inf])), "row 2"),
+        (npy(np.zeros((2, 2, 2))), "shape"),
+        (npy(np.zeros(0)), "shape"),
+        (npy(np.zeros(9))[:-1], "cut short"),
+        (npy(np.zeros(9))[:30], "damaged"),
+        (npy(np.zeros(9)) * 2, "several arrays"),
+        (npy(np.zeros(9)).replace(b"(9,), }" + b" " * 12, b"(9000000000000,), }"), "limit"),
+    ],
+    ids=lambda given: given if isinstance(given, str) else "",
+)
+def test_an_unreadable_file(saved, data, message):
+    with pytest.raises(fd.InputError, match=message):
+        fd.read_losses(saved(data))
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
+def test_a_limit(saved, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    for data in (b"5;6;7\n" * 3, npy(np.ones((3, 3)))):
+        with pytest.raises(fd.InputError, match="limit"):
+            fd.read_losses(saved(data), 1)
+
+
+def test_progress_rises_to_one():
+    shares = []
+    open_table(b"1.2345678901234\n" * 300_000, progress=shares.append)
+    assert shares == sorted(shares)
+    assert 0 < shares[0] < 0.5
+    assert shares[-1] == 1
+
+
+def test_importing_the_core_loads_no_reader():
+    code = "import sys, fdiv_core; print({'pyarrow', 'openpyxl', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
