@@ -16,7 +16,7 @@ from fdiv_core.reading.messages import Ambiguous, listing, quote
 PREVIEW = 5
 
 _WRITTEN_INDEX = r"unnamed: \d+(\.\d+)?|row[._ ]?names?|\.\.\.1|level_0|__index_level_0__"
-_COUNTER = r"#|№|i|x|idx|index|obs|row|line|(.*[ _.])?(id|no|nr|number|#)\.?"
+_COUNTER = r"#|№|i|idx|index|obs|row|line|(.*[ _.])?(id|no|nr|number|#)\.?"
 # In fewer rows, a column of any other name may well hold the losses 1, 2, 3.
 _LONG_COUNT = 20
 
@@ -89,28 +89,26 @@ def is_counter_name(name: str) -> bool:
 
 
 def mark_indexes(columns: Sequence[Column]) -> tuple[Column, ...]:
-    """A lone column is data, whatever it holds."""
-    return tuple(
-        replace(column, is_index=len(columns) > 1 and _is_index(column, columns))
-        for column in columns
-    )
+    return tuple(replace(column, is_index=_is_index(column, columns)) for column in columns)
 
 
 def _is_index(column: Column, columns: Sequence[Column]) -> bool:
     if re.fullmatch(_WRITTEN_INDEX, folded(column.name)):
         return True
     first, counter = column is columns[0], is_counter_name(column.name)
-    if not column.numeric or not (first or counter):
+    if len(columns) == 1 or not column.numeric or not (first or counter):
         return False
     values = column.values[np.isfinite(column.values)]
     if not values.size or (values != np.floor(values)).any():
         return False
     if first and not column.name and any(other.name for other in columns):
         return True
-    if counter and folded(column.name) != "x":  # R's name for row names, and anyone's for data
+    if first and counter:
         return bool((values[1:] > values[:-1]).all())
     if values[0] not in (0, 1) or (np.diff(values) != 1).any():
         return False
+    if not first:
+        return True
     if not column.name:
         return values.size >= 3
     return values.size >= _LONG_COUNT and sum(other.numeric for other in columns) > 1

@@ -137,11 +137,14 @@ def _commas_separate(commas: _Trial, spaces: _Trial, decimal: str | None) -> boo
         if not any(commas.whole_numbers((",",))):
             if not commas.named and len(whole) >= 5 and commas.has_counter:
                 raise _one_or_several(commas)
-            return commas.named
+            return commas.named and commas.even
         if decimal == ".":
             return commas.named or not all(commas.whole_numbers((".",)))
         if not commas.named and any(re.search("[^-+0-9.,]", line.strip()) for line in commas.lines):
             return False  # a sign or a space that belongs to the whole
+        cents = all(len(row[-1]) == 2 for row in commas.rows)
+        if not commas.named and cents and any("." in line for line in commas.lines):
+            return False  # as in "1.234,56"
     elif commas.named or not (spaces.fits and spaces.keeps_commas and spaces.even):
         return True
     elif spaces.named or not commas.even or all(all(map(is_number, row)) for row in spaces.rows):

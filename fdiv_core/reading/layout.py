@@ -16,7 +16,11 @@ HEAD_ROWS = 300
 
 _COMMENT = r"#(?![A-Z]*-?[0-9]|#*$|N/A|DIV/|[A-Z]+[!?])|#$"
 # A cell that starts like a number or a date, or is a spreadsheet's error, is an unlikely name.
-_DAMAGED = SHEET_ERROR + r"|[-−+(<>~$€£]*\.?[0-9](?!.* [^\W\d]{3})|[-–—?]+$|(TRUE|FALSE)$"
+_DAMAGED = (
+    SHEET_ERROR
+    + r"|(?i:about |approx\.? |ca\. )?[-−+(<>~≈$€£ ]*\.?\d(?!.* [^\W\d]{3})|[-–—?]+$|(TRUE|FALSE)$"
+)
+_AMOUNT = r"\b(?!(19|20)\d\d\b)\d"  # a number, but not a year
 
 
 @dataclass(frozen=True)
@@ -111,8 +115,8 @@ class _Head:
         row = self.rows[place]
         if self.delimiter == "," and ", " in self.lines[place] and ", " not in self._last_line:
             return True
-        words = 2 if len(self.used) == 1 else 3
-        return any(len(cell.split()) >= words or cell.endswith(":") for cell in row)
+        phrase = len(self.used) == 1 and any(" " in cell for cell in row)
+        return phrase or any(cell.endswith(":") for cell in row)
 
     def _is_damaged(self, row: Row) -> bool:
         """Whether a row with no numbers looks like data all the same."""
@@ -131,7 +135,7 @@ class _Head:
     def first_numbers(self) -> int:
         for header in (i for i in self.content if self._is_names(self.rows[i])):
             above = [i for i in self.with_numbers if i < header]
-            if above and len(above) < len(self.with_numbers):
+            if above and 2 * len(above) <= len(self.with_numbers):
                 if all(self._is_caption(i, header) for i in above):
                     return self.with_numbers[len(above)]
                 break
@@ -155,6 +159,9 @@ class _Head:
             if header:
                 return place, place + 1
             return (place - 1, place) if self._follows_names(place) else (None, place)
+        for place in above[::-1] if header is not False else ():
+            if self._is_names(self.rows[place]) and not self._is_prose(place):
+                return place, place + 1  # the rows between are faulty data, not titles
         if header is None:
             header = self._numbers_are_header(start)
         return (start, start + 1) if header else (None, start)
@@ -173,7 +180,9 @@ class _Head:
             return True
         if self.spaced:
             return len(row) == self.length
-        return sum(map(bool, row)) > 1 or self._is_full(row) or self.numeric == [_extent(row) - 1]
+        spans = not self.delimiter or len(row) >= self.length
+        over_last = spans and self.numeric[-1:] == [_extent(row) - 1]
+        return sum(map(bool, row)) > 1 or self._is_full(row) or over_last
 
     def lacks_index_name(self, place: int) -> bool:
         """R and pandas may write no cell at all above the row names."""
@@ -188,7 +197,7 @@ class _Head:
         if self.delimiter == "," and not any("." in "".join(cells[1:]) for cells in self.body):
             return False  # the extra cell may come from an unquoted decimal comma
         if counts_up(labels):
-            return len(labels) > 1 and not is_counter_name(row[0]) and not self._is_prose(place)
+            return len(labels) > 1 and not is_counter_name(row[0])
         return self.spaced and len(row) > 1 and 0 not in self.numeric
 
     def _follows_names(self, place: int) -> bool:
@@ -251,11 +260,16 @@ def find_layout(
         names = ["", *names]
     notes = []
     if titles := [i + 1 for i in head.content if i < (start if place is None else place)]:
-        notes.append(f"Skipped {in_rows(titles)}, above the table.")
+        below = f"the header {quote(', '.join(filter(None, map(shown, names))))}"
+        notes.append(f"Skipped {in_rows(titles)}, above {below if names else 'the table'}.")
     if place is None and header is None and head.with_numbers:
         names = head.commented_names(start)
         if not names and head.could_be_names(start):
             notes.append(f"Read row {start + 1} as data, though it could be a header of numbers.")
+    if header is None and len(names) == 1 and re.search(_AMOUNT, names[0]) and place is not None:
+        notes.append(f"Took row {place + 1}, {quote(names[0])}, for the header.")
     widest = max((_extent(row) for row in rows[start:]), default=1)
+    if names and len({len(row) for row in rows[start:] if any(row)}) > 1:
+        widest = 0  # a cell beyond the last name is then a stray one, not an unnamed column
     width = max(_extent(names), min(widest, len(names) or head.length), 1)
     return Layout(start + 1, tuple(shown(name) for name in names[:width]), width, tuple(notes))

@@ -41,6 +41,7 @@ _PATTERNS = {mark: _pattern(mark) for mark in MARKS}
 ANY_NUMBER = f"^(?:\\x00.*|{'|'.join(_PATTERNS.values())})$"
 SHEET_ERROR = "#[A-Z][A-Z/0]*[!?]|###"
 INFINITE = f"(?i)^\\x00?[{_MINUS}+]?(?:inf|infinity|∞)$"
+UNSAVED_FORMULA = "#FORMULA!"
 # Cells that were meant as amounts, such as "12k".
 UNREADABLE = (
     f"^(?:(?:{SHEET_ERROR}).*|(?:{_CURRENCY})?[{_MINUS}]?[0-9][0-9.,]* ?[^-0-9 :/]{{1,8}})$"
@@ -100,6 +101,13 @@ def is_missing(cell: str) -> bool:
 
 def is_text(cell: str) -> bool:
     return not is_missing(cell) and not is_number(cell)
+
+
+def narrowed(text: str) -> str:
+    """With ASCII for full-width digits. NFKC would also turn 10² into 102."""
+    if text.isascii() or not re.search("[０-９]", text):
+        return text
+    return text.translate(str.maketrans("０１２３４５６７８９．－", "0123456789.-"))
 
 
 def shown(cell: str) -> str:

@@ -155,6 +155,8 @@ def _compact(values: Array) -> NDArray[Any]:
 def _defect(cell: str, mark: str | None) -> str:
     if re.match(notation.INFINITE, cell):
         return "is infinite"
+    if cell == notation.UNSAVED_FORMULA:
+        return "is a formula with no saved value; open the workbook in a spreadsheet and save it"
     if mark and any(notation.spelling(cell, other) for other in MARKS):
         return f"is not a number with a decimal {_MARK_NAMES[mark]}, as the column is read"
     return "is a spreadsheet error" if re.match(notation.SHEET_ERROR, cell) else "is not a number"

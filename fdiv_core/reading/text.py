@@ -18,7 +18,7 @@ from fdiv_core.reading.cells import is_blank
 from fdiv_core.reading.delimiters import character, split, tidied
 from fdiv_core.reading.layout import HEAD_ROWS, Layout, Row, find_layout, is_comment
 from fdiv_core.reading.messages import quote
-from fdiv_core.reading.notation import PADDING
+from fdiv_core.reading.notation import PADDING, narrowed
 from fdiv_core.reading.parsing import Block, block_of, parse
 from fdiv_core.reading.table import Table
 
@@ -101,6 +101,11 @@ def _encoding(data: bytes) -> tuple[str, str]:
     return "utf-8", "strict"
 
 
+def _cleaned(text: str) -> str:
+    """Text copied from Markdown comes with its fences."""
+    return narrowed(re.sub(r"(?m)^```\w*$", "", text) if "`" in text else text)
+
+
 def _head_lines(stream: TextIO) -> list[str]:
     """Enough lines to show the table's form, but fewer of a wide table."""
     lines: list[str] = []
@@ -108,7 +113,7 @@ def _head_lines(stream: TextIO) -> list[str]:
     while line := stream.readline(_BLOCK_CHARACTERS):
         if len(line) == _BLOCK_CHARACTERS:
             raise InputError(f"row {len(lines) + 1} is too long for a row of a table")
-        lines.append(line)
+        lines.append(_cleaned(line))
         size += len(line)
         shown += bool(line.strip(PADDING + ",;|")) and not is_comment([line])
         if shown >= HEAD_ROWS or (size > _HEAD_CHARACTERS and shown >= 10) or size > 1 << 22:
@@ -165,7 +170,7 @@ class _Body:
     def blocks(self, report: Callable[[], None] = lambda: None) -> Iterator[Block]:
         size = max(_BLOCK_CHARACTERS, self.layout.width * _COLUMN_CHARACTERS)
         while text := self.stream.read(size) + self.stream.readline():
-            text = tidied(text if text.endswith("\n") else text + "\n", self.delimiter)
+            text = tidied(_cleaned(text.removesuffix("\n") + "\n"), self.delimiter)
             if "\0" in text or delimiters.NONE in text:
                 place = min(text.find(mark) % len(text) for mark in ("\0", delimiters.NONE))
                 row = self.layout.row(self.done + text.count("\n", 0, place))

@@ -16,7 +16,7 @@ from fdiv_core.reading.archive import check_archive
 from fdiv_core.reading.columns import find
 from fdiv_core.reading.layout import HEAD_ROWS, Layout, Row, find_layout, has_number
 from fdiv_core.reading.messages import Ambiguous, quote
-from fdiv_core.reading.notation import NATIVE, PADDING, is_number
+from fdiv_core.reading.notation import NATIVE, PADDING, UNSAVED_FORMULA, is_number, narrowed
 from fdiv_core.reading.parsing import Block, block_of, parse
 from fdiv_core.reading.table import Choice, Table
 
@@ -122,7 +122,7 @@ def _rows(sheet: Any, formulas: Any = None) -> Iterator[Row]:
                 and cells[place].value is None
                 and cells[place].data_type == "n"
             ):
-                filled.append((place + 1, "#FORMULA! with no saved value"))
+                filled.append((place + 1, UNSAVED_FORMULA))
         row = [""] * max((column for column, _ in filled), default=0)
         for column, text in filled:
             row[column - 1] = text
@@ -137,7 +137,7 @@ def _text(cell: Any) -> str:
         return NATIVE + repr(value)
     if cell.data_type == "e" and value == "#N/A":
         return "#N/A!"  # a failed look-up, not a cell that someone marked as missing
-    return str(value).replace(NATIVE, "\ufffd").strip(PADDING)
+    return narrowed(str(value)).replace(NATIVE, "\ufffd").strip(PADDING)
 
 
 def _blocks(rows: Iterator[Row], report: Callable[[int], None]) -> Iterator[Block]:
