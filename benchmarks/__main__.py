@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import classroom, interaction, laws, samples
+from benchmarks import classroom, interaction, laws, reading, samples
 
 ROWS = {
     "drag": interaction.dragging,
@@ -12,6 +12,7 @@ ROWS = {
     "quad": laws.beside_quad,
     "plane": samples.plane_scaling,
     "large": samples.optimum_scaling,
+    "read": reading.beside_pandas,
     "class": classroom.a_class,
 }
 

@@ -43,8 +43,6 @@ def read_losses(
     `column`, `weights` and `sheet` are names, or positions from 1. `negate` turns gains into
     losses. `decimal` ("." or ",") and `header` settle a file that can be read in two ways, which
     otherwise raises `InputError`. Whatever is left out is reported with a warning.
-
-    >>> read_losses("claims.csv", column="loss", decimal=",")  # doctest: +SKIP
     """
     reading = read_file(
         path, column, weights, negate=negate, decimal=decimal, sheet=sheet, header=header
