@@ -7,7 +7,7 @@ run: .venv/.run
 	.venv/bin/streamlit run app.py
 
 test: .venv/.dev
-	.venv/bin/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2
 
 lint: .venv/.dev
 	.venv/bin/ruff check .

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from fdiv_core.bounds import FORMS, bound, check_form, why_infinite
 from fdiv_core.divergences.catalogue import DIVERGENCES
+from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.naming import parse_divergence
 from fdiv_core.errors import ConvergenceError, InputError
 from fdiv_core.losses.base import Loss
@@ -19,9 +20,13 @@ from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.optimum import Status, optimize
 from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
 from fdiv_core.ranking import EVERY, MATCHES, rank
+from fdiv_core.reading import Ambiguous, read_file
+from fdiv_core.reading.messages import listing, quote
+from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
 from fdiv_core.specs import Spec
 
 _Report = dict[str, Any]
+_FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,10 +40,21 @@ def _names(catalogue: Mapping[str, Entry[Any]]) -> str:
 
 def _add_case(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--loss", required=True, help=f"{_names(LOSSES)}; each takes loc and scale")
+    source = command.add_mutually_exclusive_group(required=True).add_argument
+    source("--loss", help=f"{_names(LOSSES)}; each takes loc and scale")
+    source("--file", help="losses in a CSV, TSV, text, xlsx or npy file")
     add("--clip", metavar="M", help="use min(h, M)")
-    add("--budget", required=True, help="the largest divergence allowed")
+    size = command.add_mutually_exclusive_group(required=True).add_argument
+    size("--budget", help="the largest divergence allowed")
+    size("--confidence", metavar="B", help="the budget -ln(1 - B): with kl, the entropic VaR")
     add("--json", action="store_true", help='strict JSON; infinity is "inf"')
+    add = command.add_argument_group("with --file").add_argument
+    add("--column", help="the loss column: a name, or a position from 1")
+    add("--weights", metavar="W", help="the weight column")
+    add("--negate", action="store_true", default=None, help="flip the sign, for returns or gains")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--sheet", help="a workbook's sheet: a name, or a position from 1")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is one")
 
 
 def _parser() -> _Parser:
@@ -85,19 +101,47 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
 
 
 def _loss(options: argparse.Namespace) -> Loss:
-    loss = Spec.parse("loss", LOSSES, options.loss).build()
-    return loss if options.clip is None else loss.clip(CLIP.parse(options.clip))
+    clip = math.inf if options.clip is None else CLIP.parse(options.clip)
+    choices = {name: x for name in _FILE_OPTIONS if (x := getattr(options, name)) is not None}
+    if options.file is None:
+        if choices:
+            raise InputError(f"--{next(iter(choices))} goes with --file")
+        return Spec.parse("loss", LOSSES, options.loss).build().clip(clip)
+    try:
+        reading = read_file(options.file, **choices)
+    except Ambiguous as doubt:
+        flags = [f"--{doubt.setting} {quote(option)}" for option in doubt.options]
+        flags = ["--header", "--no-header"] if doubt.setting == "header" else flags
+        raise InputError(f"{doubt.cause} Pass {listing(flags, 'or')}.") from None
+    for note in reading.notes:
+        _warn(note)
+    return reading.loss.clip(clip)
+
+
+def _warn(message: object) -> None:
+    print(f"fdiv: warning: {message}", file=sys.stderr)
+
+
+def _budget(options: argparse.Namespace) -> float:
+    if options.confidence is None:
+        return BUDGET.parse(options.budget)
+    return entropic_budget(CONFIDENCE.parse(options.confidence))
 
 
 def _bound(options: argparse.Namespace) -> _Report:
     div = parse_divergence(options.divergence).build()
-    loss, budget = _loss(options), BUDGET.parse(options.budget)
+    budget = _budget(options)
+    if options.confidence is not None and not isinstance(div, KullbackLeibler):
+        raise InputError("--confidence gives a budget for kl only; use --budget")
     check_form(div, options.form)
     if (options.lam is None) != (options.c is None):
         raise InputError("--lam and --c go together; leave both out for the optimum")
     point = None if options.lam is None else (LAMBDA.parse(options.lam), SHIFT.parse(options.c))
 
+    loss = _loss(options)
     best = optimize(div, loss, budget)
+    if options.file and (driven := drivers(div, loss, budget, best.value)):
+        _warn(driven)
     report: _Report = {"value": best.value, "status": best.status.value, "reason": best.reason}
     if point:
         value = bound(div, loss, budget, *point, options.form)
@@ -113,13 +157,18 @@ def _bound(options: argparse.Namespace) -> _Report:
                 }
     elif best.status is not Status.INFINITE:
         report |= {"lam": best.lam, "c": best.c, "gap": best.gap}
-    return report | {"divergence": div.label, "loss": loss.label, "budget": budget}
+    return report | {
+        "divergence": div.label,
+        "loss": loss.label,
+        "mean": loss.mean,
+        "budget": budget,
+    }
 
 
 def _compare(options: argparse.Namespace) -> list[_Report]:
     specs = [parse_divergence(text) for text in options.divergence or []] or EVERY
     divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
-    budgeting = partial(MATCHES[options.match], BUDGET.parse(options.budget))
+    budgeting = partial(MATCHES[options.match], _budget(options))
     reports = []
     for row in rank(divergences, _loss(options), budgeting):
         best = row.best

@@ -16,6 +16,14 @@ def exact_text(value: float) -> str:
     return repr(float(value)).removesuffix(".0").replace("e+", "e")
 
 
+def short_text(value: float, digits: int) -> str:
+    """`value` to so many digits, with an exponent only if it is below 10⁻⁴ or from 10⁷ up."""
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    if exponent and 0 < int(exponent) < 7:
+        return f"{float(f'{mantissa}e{exponent}'):.0f}"
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
 @dataclass(frozen=True)
 class Spec(Generic[_Built]):
     """A catalogue entry with a value for each parameter. It is hashable, so it can key a cache."""
@@ -53,10 +61,15 @@ class Spec(Generic[_Built]):
     def build(self) -> _Built:
         return self.entry(dict(self.values))
 
-    def __str__(self) -> str:
-        pairs = [
-            f"{name}={exact_text(value)}"
+    @property
+    def given(self) -> dict[str, float]:
+        """The values, without the optional ones that are at their defaults."""
+        return {
+            name: value
             for parameter, (name, value) in zip(self.entry.parameters, self.values, strict=True)
             if not (parameter.optional and value == parameter.example)
-        ]
+        }
+
+    def __str__(self) -> str:
+        pairs = [f"{name}={exact_text(value)}" for name, value in self.given.items()]
         return ":".join(filter(None, [self.entry.name, ",".join(pairs)]))

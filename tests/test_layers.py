@@ -6,7 +6,14 @@ import pytest
 
 from tests.cases import ROOT
 
-LAYERS = ["fdiv_core", "pages.analysis", "pages.figures", "pages.ui", "pages.views"]
+LAYERS = [
+    "fdiv_core",
+    "pages.analysis",
+    "pages.figures",
+    "pages.exports",
+    "pages.ui",
+    "pages.views",
+]
 
 
 def imports_of(layer):
@@ -20,7 +27,7 @@ def imports_of(layer):
 
 @pytest.mark.parametrize("rank", range(len(LAYERS) - 1))
 def test_a_layer_imports_only_from_below(rank):
-    forbidden = (*LAYERS[rank + 1 :], *(["streamlit", "plotly"] if rank < 3 else []))
+    forbidden = (*LAYERS[rank + 1 :], *(["streamlit", "plotly"] if rank < 4 else []))
     found = set(imports_of(LAYERS[rank]))
     assert found
     assert not [name for name in found if name.startswith(forbidden)]

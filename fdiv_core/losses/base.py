@@ -37,6 +37,7 @@ class Loss(ABC):
     h_min: float
     h_max: float
     tail: Tail
+    holds_data = False  # then no shared cache may keep it
 
     def clip(self, level: float) -> "Loss":
         """The law of min(h, level), which has an atom at `level`."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
-from fdiv_core.losses.sample import Sample
+from fdiv_core.losses.base import Loss
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -17,7 +17,7 @@ def remembered(size: int) -> Callable[[_Function], _Function]:
 
         @wraps(function)
         def wrapper(*arguments: Any) -> Any:
-            sample = next((x for x in arguments if isinstance(x, Sample)), None)
+            sample = next((x for x in arguments if isinstance(x, Loss) and x.holds_data), None)
             if sample is None:
                 return shared(*arguments)
             caches = vars(sample).setdefault("_caches", {})

@@ -24,6 +24,7 @@ class Sample(Loss):
     """Values with positive weights that sum to 1. `weights=None` means equal weights."""
 
     tail = Tail()
+    holds_data = True
 
     def __init__(self, values: Array, weights: Array | None = None, label: str | None = None):
         self.values = values

@@ -72,6 +72,6 @@ def illusions(
         if not np.abs(draws).max() < 1e300:
             raise fd.ConvergenceError("Draws from this loss overflow. Try a lighter tail.")
         for column, size in enumerate(SIZES):
-            sample = fd.empirical(draws[:size])
+            sample = fd.empirical(draws[:size]).sketch()
             values[:, run, column] = [fd.optimize(div, sample, budget).value for div in divs]
     return [Illusion(*pair) for pair in zip(values, truths, strict=True)]

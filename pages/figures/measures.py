@@ -71,7 +71,10 @@ def overlaid(title: str, grid: Grid, others: Sequence[Drawn], **layout: Any) -> 
         stems = _atoms(uid, name, grid, measure, line | {"width": 6 if uid == "pi" else 2.6})
         traces += stems[several and uid != "pi" :]
     if several:
-        traces = [trace | {"showlegend": trace["uid"] in ("pi", "nu")} for trace in traces]
+        traces = [
+            trace | {"showlegend": trace["uid"] in ("pi", "nu"), "legendgroup": ""}
+            for trace in traces
+        ]
 
     measures = [one.measure for one in drawn]
     heaviest = max(m.masses.max(initial=0) for m in measures)

@@ -14,7 +14,7 @@ import numpy as np
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.naming import DivergenceSpec
-from fdiv_core.specs import Spec
+from fdiv_core.specs import Spec, short_text
 from pages.analysis.scales import Warp
 
 Figure = dict[str, Any]
@@ -62,7 +62,7 @@ def _pattern(index: int) -> str:
 
 
 def number(value: float, digits: int = 7) -> str:
-    return f"{value:.{digits}g}".replace("inf", "∞").replace("-", "−")
+    return short_text(value, digits).replace("inf", "∞").replace("-", "−")
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.parameters import CLIP
 from fdiv_core.specs import Spec
 from pages.analysis.remedies import clip_levels, usual_clip
+from pages.ui.datasets import DATA
 from pages.ui.frame import as_markdown
 from pages.ui.links import checked_divergence
 from pages.ui.settings import View, built
@@ -93,13 +94,21 @@ def divergence(view: View, label: str = "Divergence", with_formula: bool = True)
 
 
 def _accept_loss(name: str) -> None:
-    before = dict(session().view.loss.values)
-    kept = {p.name: before[p.name] for p in LOSSES[name].parameters if p.optional}
-    session().change(loss=Spec.of(LOSSES[name], **kept))
+    view = session().view
+    if name == DATA and view.data:
+        session().use(view.data)
+    elif isinstance(view.loss, Spec):
+        before = dict(view.loss.values)
+        kept = {p.name: before[p.name] for p in LOSSES[name].parameters if p.optional}
+        session().change(loss=Spec.of(LOSSES[name], **kept))
+    else:
+        session().change(loss=Spec.of(LOSSES[name]), clip=None)
 
 
 def loss(view: View) -> None:
     titles = {name: entry.title for name, entry in LOSSES.items()}
+    if view.data:
+        titles = {DATA: "Synthetic example" if view.data.source.synthetic else "Your data"} | titles
     _pick("Loss", titles, view.loss.name, _accept_loss, "The law π of the loss h.")
     _parameters("loss", view.loss, optional=False)
     first, binding = bound_to(
@@ -115,8 +124,11 @@ def loss(view: View) -> None:
         except fd.ConvergenceError:
             stops = [view.clip / 2 - 1, view.clip / 2]
         number_control("clip", CLIP, view.clip, lambda level: session().change(clip=level), stops)
-    with st.expander("Location and scale"):
-        _parameters("loss", view.loss, optional=True)
+    if isinstance(view.loss, Spec):
+        with st.expander("Location and scale"):
+            _parameters("loss", view.loss, optional=True)
+    else:
+        st.caption(f"{view.size:,} values. Any bound on a sample is finite: see Data for its tail.")
 
 
 def form(view: View) -> None:

@@ -37,8 +37,12 @@ _ICON = (
 )
 
 
+_QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+
+
 def as_markdown(message: str) -> str:
-    """`message` with its quoted part as code, in which Markdown, links and HTML are only text."""
-    before, quoted, after = [*re.split(r"""((?<!\w)['"].*['"])""", message, maxsplit=1), "", ""][:3]
-    before, after = (re.sub(r"([*_$~\[\]])", r"\\\1", part) for part in (before, after))
-    return f"{before}`{quoted.replace('`', 'ˋ')}`{after}" if quoted else before
+    """`message` with its quoted parts as code, in which Markdown, links and HTML are only text."""
+    return "".join(
+        f"`{part.replace('`', 'ˋ')}`" if k % 2 else re.sub(r"([*_$~\[\]`\\])", r"\\\1", part)
+        for k, part in enumerate(_QUOTED.split(message))
+    )

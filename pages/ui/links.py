@@ -13,12 +13,19 @@ from fdiv_core.divergences.naming import DivergenceSpec, parse_divergence
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
 from fdiv_core.ranking import MATCHES
+from fdiv_core.risk import CONFIDENCE
 from fdiv_core.specs import Spec, exact_text
 from pages.analysis.assumptions import ASSUMPTIONS, ORDER
 from pages.analysis.reweighting import BOOST, TAIL
+from pages.analysis.samples import TOP
+from pages.ui.datasets import DATA
 from pages.ui.settings import View, divergence_of
 
 MOST_COMPARED = 20
+NEEDS_DATA = (
+    "its loss is a file of data, which no link holds. Load that file on the Data page. Until "
+    "then, the numbers here are for another loss"
+)
 
 
 def _choice(name: str, options: Mapping[str, Any], text: str) -> Any:
@@ -74,6 +81,9 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "seed": partial(_whole, "seed", 0, 999_999),
     "t": Parameter("t", "t", "A density ratio", 0, 1e6).parse,
     "s": Parameter("s", "s", "A slope", -1e100, 1e100).parse,
+    "confidence": CONFIDENCE.parse,
+    "top": TOP.parse,
+    "level": Parameter("level", "level", "A mean to reach").parse,
 }
 
 
@@ -84,7 +94,11 @@ def apply_texts(view: View, texts: Mapping[str, str]) -> tuple[View, list[str]]:
         try:
             if name not in _PARSERS:
                 raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
-            view = replace(view, **{name: _PARSERS[name](text)})
+            is_data = (name, text) == ("loss", DATA)
+            if is_data and not view.data:
+                raise fd.InputError(NEEDS_DATA)
+            value: Any = view.data if is_data else _PARSERS[name](text)
+            view = replace(view, **{name: value})
         except (fd.InputError, fd.ConvergenceError) as error:
             problems.append(str(error))
     return view, problems

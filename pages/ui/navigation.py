@@ -7,13 +7,15 @@ import streamlit as st
 
 from pages.ui.settings import Page, View
 from pages.ui.state import session
+from pages.ui.takeaways import Takeaway, menu
 
-Show = Callable[[View], None]
+Show = Callable[[View], Takeaway]
 
 
 def _run(page: Page, show: Show) -> None:
-    show(session().enter(page))
+    takeaway = show(session().enter(page))
     session().publish()
+    menu(takeaway)
 
 
 def navigate(views: Mapping[Page, Show]) -> None:

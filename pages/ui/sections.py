@@ -1,6 +1,7 @@
 """The parts that every page is made of: a heading, and a board that survives a hard case."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -16,9 +17,12 @@ from pages.ui.settings import View
 from pages.ui.state import session
 from pages.ui.turns import computing
 
+_QUICK_UP_TO = 300_000
 
-def heading(title: str, text: str = "", tip: str | None = None) -> None:
-    st.subheader(title, anchor=False, help=tip)
+
+def heading(title: str, text: str = "") -> None:
+    st.subheader(title, anchor=False)
+    session().shown.append(title)
     if text:
         st.markdown(text)
 
@@ -41,13 +45,20 @@ def show_notices() -> None:
             st.warning(as_markdown(notice))
 
 
-def section(key: str, build: Callable[[], Content], fallback: Content | None = None) -> None:
-    """Draw what `build` returns, below whatever it writes. If it fails, say why."""
+def section(
+    key: str, build: Callable[[], Content], fallback: Content | None = None, size: int | None = None
+) -> None:
+    """Draw what `build` returns, below whatever it writes. If it fails, say why.
+
+    `size` is that of the sample that it works on, if that is not the view's loss.
+    """
+    size = session().view.size if size is None else size
+    waiting = st.spinner("Working through the data…") if size > _QUICK_UP_TO else nullcontext()
     content = fallback or {}
     with st.container(key=f"notices-{key}"):
         try:
             try:
-                with computing():
+                with waiting, computing(size):
                     content = build()
             except Undecided as error:
                 st.info(as_markdown(str(error)))
@@ -55,5 +66,9 @@ def section(key: str, build: Callable[[], Content], fallback: Content | None = N
                     offer_clip(f"{key}-clip")
         except fd.ConvergenceError as error:
             st.error(f"This case is too extreme to draw. {as_markdown(str(error))}")
-            offer("Start again", f"{key}-restart", **vars(View(clip=session().page.clip)))
+            offer(
+                "Start again",
+                f"{key}-restart",
+                **vars(View(clip=session().page.clip, data=session().view.data)),
+            )
     board(content, key)

@@ -1,6 +1,6 @@
 """What is on screen. One `View` serves every page, so a choice carries from one to the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,9 @@ from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.naming import DivergenceSpec
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.ranking import EVERY
+from fdiv_core.risk import entropic_budget
 from fdiv_core.specs import Spec
+from pages.ui.datasets import Dataset
 
 
 @lru_cache(128)
@@ -34,7 +36,7 @@ def power_spec(p: float) -> Spec[fd.Divergence]:
 @dataclass(frozen=True)
 class View:
     divergence: DivergenceSpec = CHI2
-    loss: Spec[fd.Loss] = _PARETO
+    loss: Spec[fd.Loss] | Dataset = _PARETO
     clip: float | None = None
     budget: float = 0.1
     form: str = "plain"
@@ -54,6 +56,29 @@ class View:
     # Duality
     t: float = 2.0
     s: float | None = None
+    # Data
+    data: Dataset | None = None  # it stays when a named law is chosen again
+    confidence: float = 0.95
+    top: float = 0.1
+    level: float | None = None
+
+    def changed(self, **changes: Any) -> "View":
+        """With `changes`, and with what follows from them."""
+        if changes.get("divergence", self.divergence) != self.divergence:
+            changes = {"s": None} | changes  # slopes are on another scale under another f
+        if "confidence" in changes and self.is_entropic:
+            changes = {"budget": entropic_budget(changes["confidence"])} | changes
+        view = replace(self, **changes)
+        return view if view.div.refinable else replace(view, form="plain")
+
+    @property
+    def is_entropic(self) -> bool:
+        """Whether the budget is KL's for the confidence level, and so moves with it."""
+        return self.divergence == KL and self.budget == entropic_budget(self.confidence)
+
+    @property
+    def size(self) -> int:
+        return self.loss.reading.values.size if isinstance(self.loss, Dataset) else 0
 
     @property
     def div(self) -> fd.Divergence:
@@ -61,11 +86,14 @@ class View:
 
     @property
     def unclipped(self) -> fd.Loss:
-        return built(self.loss, None)
+        return self._loss(None)
 
     @property
     def law(self) -> fd.Loss:
-        return built(self.loss, self.clip)
+        return self._loss(self.clip)
+
+    def _loss(self, clip: float | None) -> fd.Loss:
+        return self.loss.loss(clip) if isinstance(self.loss, Dataset) else built(self.loss, clip)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ _LABELS = {
     "tail": ("a", "share of π in the tail", "tail", "moment"),
     "boost": ("k", "times the weight", "boost", "price"),
     "order": ("k", "highest finite moment", "order", "moment"),
+    "confidence": ("β", "confidence level", "confidence", "moment"),
+    "top": ("a", "share of the sample that the tail is fitted to", "top", "price"),
+    "level": ("m", "mean to reach", "level", "shift"),
     "t": ("t", "density ratio", "t", "moment"),
     "s": ("s", "slope", "s", "shift"),
 }

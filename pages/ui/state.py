@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from pages.ui.datasets import DATA, Dataset, Source, example
 from pages.ui.links import apply_texts, from_query, to_query
 from pages.ui.settings import Page, View
 from pages.ui.turns import computing
@@ -22,6 +23,9 @@ class Session:
     destination: str | None = None  # the path of a page to go to
     arriving: bool = False  # from another page, in this run
     page: Page = field(default_factory=lambda: Page("", "", ()))
+    pending: Source | None = None  # a file that is not yet read, or that could not be
+    shown: list[Any] = field(default_factory=list)  # this run's headings and boards, for export
+    _awaits_data: bool = False
     _query: dict[str, str] | None = None  # as last read or written
     _on_arrival: View | None = None  # what this page's bare address stands for
     _loss_chosen: bool = False
@@ -30,18 +34,21 @@ class Session:
 
     def change(self, **changes: Any) -> None:
         """Apply a change of case from a control."""
-        if changes.get("divergence", self.view.divergence) != self.view.divergence:
-            changes = {"s": None} | changes  # slopes are on another scale under another f
-        view = replace(self.view, **changes)
-        self.view = view if view.div.refinable else replace(view, form="plain")
+        self.view = self.view.changed(**changes)
         self.notices, self._edited, self._dragging = [], True, False
         self._loss_chosen |= bool(changes.keys() & _LOSS)
         if self.placement == "keep" and changes.keys() & {"divergence", *_LOSS}:
             self.placement = "review"
 
-    def go(self, path: str, **changes: Any) -> None:
-        self.change(**changes)
-        self.destination = path
+    def use(self, data: Dataset) -> None:
+        """Make `data` the loss. A clip was on another scale, unless a link came with it."""
+        kept = {"clip": self.view.clip} if self._awaits_data else {"clip": None, "level": None}
+        self.pending, self._awaits_data = None, False
+        self.change(data=data, loss=data, **kept)
+
+    @property
+    def source(self) -> Source:
+        return self.pending or (self.view.data or example()).source
 
     def commit(self, texts: dict[str, str]) -> None:
         """Apply what the board sends: settings as a link spells them, and a few commands."""
@@ -63,7 +70,7 @@ class Session:
         query = st.query_params.to_dict()
         moved = page != self.page
         self.arriving = moved and self._query is not None and not query
-        self.page = page
+        self.page, self.shown = page, []
         if moved:
             self._query, self._on_arrival, self._edited = None, None, False
         if self.arriving:  # Streamlit clears the address on the way
@@ -86,6 +93,7 @@ class Session:
             self.view, problems = from_query(query, base)
         self.notices = [f"Left out of the link: {problem}." for problem in problems]
         self._query = query
+        self._awaits_data = query.get("loss") == DATA and not self.view.data
         self.placement = "keep" if "lam" in self.page.settings else "review"
         self._loss_chosen |= (self.view.loss, self.view.clip) != (View().loss, self.page.clip)
 
@@ -93,6 +101,8 @@ class Session:
         """Write the link. An untouched one is left alone, so that Back keeps working."""
         if self._edited and not self._dragging:
             self._query = to_query(self.view, self.page.settings)
+            if self.view.data and self.page.path == DATA:
+                self._query["loss"] = DATA  # so that whoever opens the link is told
             if self._query != st.query_params.to_dict():
                 st.query_params.from_dict(self._query)
             self._edited = False

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -25,7 +26,7 @@ from pages.figures import tables
 from pages.figures.compare import TRUTH, Series
 from pages.figures.measures import Drawn, overlaid
 from pages.figures.style import Figure, Line, divergence_line, number
-from pages.ui import choosers, infinite, panels, widgets
+from pages.ui import cases, choosers, infinite, panels, widgets
 from pages.ui.charts import Content
 from pages.ui.comparing import choose_several, ranked
 from pages.ui.frame import as_markdown
@@ -35,6 +36,7 @@ from pages.ui.sections import heading, offer_clip, section, show_notices
 from pages.ui.settings import Page, View, divergence_of
 from pages.ui.sliders import slider, sliders
 from pages.ui.state import session
+from pages.ui.takeaways import Takeaway
 
 PAGE = Page(
     "compare",
@@ -62,7 +64,7 @@ _SENTENCES = {
 _POINTS = 41
 
 
-def show(view: View) -> None:
+def show(view: View) -> Takeaway:
     mine = session()
     if mine.arriving and view.divergence not in view.compare:
         mine.change(compare=(*view.compare[: MOST_COMPARED - 1], view.divergence))
@@ -74,7 +76,8 @@ def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.segments("match", "Compare at", _MATCHES, label_visibility="collapsed")
         st.caption(_SENTENCES[view.match], width="stretch")
-    section("ranking", partial(_same_nu if view.match == "nu" else _same_budget, view))
+    rows: list[Ranked] = []
+    section("ranking", partial(_same_nu if view.match == "nu" else _same_budget, view, rows))
 
     heading(
         "A ladder of tightness", "One divergence, one budget, and every bound on offer for them."
@@ -87,6 +90,9 @@ def show(view: View) -> None:
         widgets.switch("printed", "Add the Lin and Jensen–Shannon rows as printed", tip)
         verdict = st.container()
     section("ladder", partial(_ladder, view, verdict))
+    ladder = cases.of_case(mine.view)
+    summary = [*ladder.summary, _SENTENCES[view.match]]
+    return replace(ladder, summary=summary, code=[*ladder.code, *cases.ranking_in_code(rows)])
 
 
 def _series(rows: Sequence[Ranked], loss: fd.Loss, budgets: Callable[[Any], Any]) -> list[Series]:
@@ -137,9 +143,9 @@ def _worst_cases(
     }
 
 
-def _same_budget(view: View) -> Content:
+def _same_budget(view: View, rows: list[Ranked]) -> Content:
     loss, match, span = view.law, MATCHES[view.match], holding((1e-3, 10), view.budget)
-    rows = ranked(view.compare, loss, partial(match, view.budget))
+    rows += ranked(view.compare, loss, partial(match, view.budget))
     _remedy(rows, loss)
     budgets = np.geomspace(*span, _POINTS)
     figures = {}
@@ -160,10 +166,10 @@ def _same_budget(view: View) -> Content:
     }
 
 
-def _same_nu(view: View) -> Content:
+def _same_nu(view: View, rows: list[Ranked]) -> Content:
     loss, span = view.law, holding((1, 100), view.boost)
     parts = split(loss, view.tail)
-    rows = ranked(view.compare, loss, partial(parts.divergence, view.boost))
+    rows += ranked(view.compare, loss, partial(parts.divergence, view.boost))
     _remedy(rows, loss)
     boosts, truth = np.geomspace(*span, _POINTS), float(parts.mean_under(view.boost))
     figures = {}

@@ -13,9 +13,10 @@ from fdiv_core.specs import exact_text
 from pages.analysis import duality, sweeps
 from pages.analysis.landscape import budget_span
 from pages.analysis.scene import Case
+from pages.exports.code import literal
 from pages.figures import duality as pictures
 from pages.figures.style import MUTED, divergence_line, number
-from pages.ui import choosers, infinite, panels
+from pages.ui import cases, choosers, infinite, panels
 from pages.ui.charts import Content
 from pages.ui.frame import as_markdown
 from pages.ui.links import checked_divergence
@@ -24,6 +25,7 @@ from pages.ui.sections import heading, offer, section, show_notices
 from pages.ui.settings import CHI2, Page, View, divergence_of
 from pages.ui.sliders import slider, sliders
 from pages.ui.state import session
+from pages.ui.takeaways import Takeaway
 from pages.ui.terms import term, terms
 
 PAGE = Page(
@@ -33,7 +35,7 @@ PAGE = Page(
 _F, _STAR = "<i>f</i>&hairsp;", "<i>f</i>&hairsp;*"
 
 
-def show(view: View) -> None:
+def show(view: View) -> Takeaway:
     with st.sidebar:
         choosers.divergence(view, with_formula=False)
         choosers.loss(view)
@@ -57,6 +59,16 @@ def show(view: View) -> None:
     section("theorem", partial(_theorem, view))
     heading("Remarks 6 and 7: the price of the budget, and of a smoother conjugate")
     section("remarks", partial(_remarks, view))
+
+    view = session().view
+    case = cases.of_case(view)
+    more = []
+    if view.s is not None:
+        more += [f"print(fd.bound(div, fd.empirical([{literal(view.s)}]), 0, lam=1, c=0))  # f*(s)"]
+    if view.lam and view.c is not None:
+        point = f"lam={literal(view.lam)}, c={literal(view.c)}"
+        more += [f"print(fd.bound(div, loss, 0, {point}))  # Theorem 1's plain form"]
+    return replace(case, code=[*case.code, *more])
 
 
 def _pair(view: View) -> Content:

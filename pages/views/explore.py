@@ -7,23 +7,26 @@ from functools import partial
 import streamlit as st
 
 from pages.analysis.measures import grid_for
+from pages.analysis.samples import drivers
 from pages.analysis.scene import Case, Scene
 from pages.figures import explore as pictures
 from pages.figures.measures import side_by_side
 from pages.figures.style import Figure, divergence_line, number
-from pages.ui import choosers, infinite, panels
+from pages.ui import cases, choosers, infinite, panels
 from pages.ui.charts import Content
 from pages.ui.frame import as_markdown
 from pages.ui.placing import place
 from pages.ui.sections import section, show_notices
 from pages.ui.settings import Page, View
+from pages.ui.state import session
+from pages.ui.takeaways import Takeaway
 
 PAGE = Page(
     "explore", "Explore", ("divergence", "loss", "clip", "budget", "lam", "c", "form", "follow")
 )
 
 
-def show(view: View) -> None:
+def show(view: View) -> Takeaway:
     with st.sidebar:
         choosers.divergence(view)
         choosers.loss(view)
@@ -43,12 +46,15 @@ def show(view: View) -> None:
             }
         scene = Scene(case, view.form, *place(case))
         content = {"figures": figures(view, scene), **panels.of_scene(scene, view.follow)}
+        if view.size and (driven := drivers(case.div, case.loss, case.budget, case.best.value)):
+            st.sidebar.warning(str(driven))
         details.append(partial(_show_details, scene, scene.row_values))
         return content
 
     section("board", build, {"controls": panels.budget_only(view.div, view.budget)})
     for show_details in details:
         show_details()
+    return cases.of_case(session().view, with_point=bool(details))
 
 
 def figures(view: View, scene: Scene) -> dict[str, Figure]:

@@ -1,29 +1,31 @@
 """Tails: which divergence can I use, and why a sample cannot tell me."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from fdiv_core.ranking import EVERY, MATCHES
+from fdiv_core.ranking import EVERY, MATCHES, Ranked
 from pages.analysis import sweeps
 from pages.analysis.assumptions import ASSUMPTIONS, flattest_power
 from pages.analysis.scales import holding
 from pages.figures import tables
 from pages.figures import tails as pictures
 from pages.figures.style import divergence_line
-from pages.ui import choosers, widgets
+from pages.ui import cases, choosers, widgets
 from pages.ui.charts import Content
 from pages.ui.comparing import ranked
 from pages.ui.sections import heading, offer, section, show_notices
 from pages.ui.settings import CHI2, KL, Page, View, divergence_of, power_spec
 from pages.ui.sliders import slider, sliders
+from pages.ui.takeaways import Takeaway
 
 PAGE = Page(
     "tails", "Tails", ("assume", "order", "match", "divergence", "loss", "clip", "budget", "seed")
 )
 
 
-def show(view: View) -> None:
+def show(view: View) -> Takeaway:
     with st.sidebar:
         choosers.divergence(view)
         choosers.loss(view)
@@ -32,7 +34,8 @@ def show(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**What can you assume of the loss?**", width="content")
         widgets.segments("assume", "Assumption", titles, label_visibility="collapsed")
-    section("usable", partial(_usable, view))
+    rows: list[Ranked] = []
+    section("usable", partial(_usable, view, rows))
 
     heading(
         "The sampling illusion",
@@ -41,16 +44,18 @@ def show(view: View) -> None:
     )
     section("illusion", partial(_illusion, view))
     offer("Draw new samples", seed=(view.seed + 1) % 1_000_000)
+    case = cases.of_case(view, with_point=False)
+    return replace(case, code=[*case.code, *cases.ranking_in_code(rows)])
 
 
-def _usable(view: View) -> Content:
+def _usable(view: View, rows: list[Ranked]) -> Content:
     assumption, loss = ASSUMPTIONS[view.assume], view.law
     by_order = view.assume == "moments"
     flattest = [power_spec(flattest_power(view.order))] if by_order else []
     candidates = dict.fromkeys([*EVERY, *flattest, view.divergence])
     usable = [spec for spec in candidates if assumption.allows(divergence_of(spec), view.order)]
     match = "curvature" if view.match == "curvature" else "raw"
-    rows = ranked(usable, loss, partial(MATCHES[match], view.budget))
+    rows += ranked(usable, loss, partial(MATCHES[match], view.budget))
 
     statement = assumption.statement.format(order=view.order)
     title = f"Finite given {statement}; the best on {loss.label} first"
@@ -82,6 +87,8 @@ def _usable(view: View) -> Content:
 
 
 def _illusion(view: View) -> Content:
+    if view.law.bounded:
+        st.caption("This loss is bounded, so here every bound settles. Try an unclipped Pareto.")
     specs = (CHI2 if view.divergence == KL else view.divergence, KL)
     divs = tuple(map(divergence_of, specs))
     found = sweeps.illusions(divs, view.law, view.budget, view.seed)

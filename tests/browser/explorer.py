@@ -18,7 +18,8 @@ class Explorer:
 
     def settle(self):
         self.page.wait_for_selector(".fdiv-board[data-state=exact]")
-        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        if self.page.url.startswith("http"):
+            self.page.wait_for_selector("[data-test-script-state=notRunning]")
 
     def go_to(self, title):
         self.page.get_by_role("link", name=title, exact=True).click()

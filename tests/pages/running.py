@@ -90,3 +90,7 @@ def assert_drawable(content):
             if ("y" in t and t.get("hoverinfo") != "skip") or t["uid"] == "straight"
         ]
         assert any(np.isfinite(y).any() for y in heights), name
+
+
+def uploaded(app, text, name="losses.csv"):
+    return checked(app.file_uploader[0].set_value((name, text.encode(), "text/csv")).run())

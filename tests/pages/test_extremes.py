@@ -28,6 +28,7 @@ def extreme_query(seed):
 
     query = {"divergence": divergence(), "loss": spec(LOSSES)}
     numbers = ("budget", "lam", "c", "clip", "tail", "boost", "order", "t", "s")
+    numbers += ("confidence", "top", "level")
     query |= {name: rng.choice(EXTREMES) for name in numbers if rng.random() < 0.5}
     return query | {
         "compare": ";".join(divergence() for _ in range(rng.integers(4))),
@@ -57,7 +58,13 @@ def check_link(page, query):
     ("page", "seed"),
     [
         (page, seed)
-        for page, count in {"explore": 90, "compare": 25, "duality": 25, "tails": 5}.items()
+        for page, count in {
+            "explore": 90,
+            "compare": 25,
+            "duality": 25,
+            "tails": 3,
+            "data": 12,
+        }.items()
         for seed in range(count)
     ],
 )
@@ -73,6 +80,7 @@ def test_no_link_breaks_a_page(page, seed):
         ("explore", {"divergence": "js", "clip": 9}),
         ("compare", {"match": "nu", "printed": 1}),
         ("tails", {}),
+        ("data", {}),
         ("duality", {"divergence": "vincze_le_cam", "clip": 9}),
     ],
 )

@@ -1,5 +1,6 @@
 // A table beside the charts (pages/figures/tables.py). Every cell is text.
 
+import { saveTable } from "./csv.js";
 import { element } from "./dom.js";
 import { format } from "./scales.js";
 
@@ -13,6 +14,7 @@ function swatch({ color, dash }) {
 
 export class Table {
   constructor(id) {
+    this.id = id;
     this.element = element("div");
     this.element.dataset.testid = `table-${id}`;
   }
@@ -34,7 +36,10 @@ export class Table {
       element("thead", {}, element("tr", {}, ...head)),
       element("tbody", {}, ...body),
     );
-    this.element.replaceChildren(table, ...notes.map((note) => element("p", {}, note)));
+    const save = element("button", { type: "button", title: "Download the table as CSV" }, "CSV");
+    save.addEventListener("click", () => saveTable(this.id, { columns, rows }));
+    const paragraph = (note) => element("p", { className: note[0] === "⚠" ? "alert" : "" }, note);
+    this.element.replaceChildren(save, table, ...notes.map(paragraph));
   }
 
   /** Interpolated values, by the uid of each row's curve. The other numbers are then stale. */

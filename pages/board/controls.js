@@ -98,6 +98,15 @@ export class Controls {
     });
   }
 
+  /** Without Python, a control works only if the board's `live` part can preview it. */
+  keepOnlyPreviewed(live) {
+    for (const { box, range, stream } of this.sliders.values()) {
+      box.disabled = range.disabled = stream || !live;
+    }
+    this.action.remove();
+    if (!live?.target) this.seek.remove();
+  }
+
   show(state) {
     for (const [name, slider] of this.sliders)
       slider.show(state[name], 7 + (name === "c" ? this.extraDigits : 0));

@@ -1,8 +1,14 @@
 // One Plotly chart: theme colours, round ticks on warped axes, and redraws that keep the zoom.
 
+import { saveChart } from "./csv.js";
 import { erase } from "./plotly_private.js";
 import { logTicks, ticks, warpScale } from "./scales.js";
 
+const GRID_ICON = {
+  width: 14,
+  height: 14,
+  path: "M0 1h4v3H0zm5 0h9v3H5zM0 5h4v3H0zm5 0h9v3H5zM0 9h4v3H0zm5 0h9v3H5z",
+};
 const TICK_GAP = { x: 66, y: 36 };
 
 /** A copy in which `var(--name)` has its current value. Titles and labels are left as they are. */
@@ -54,6 +60,12 @@ export class Chart {
       icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
       click: (chart) => Plotly.downloadImage(chart, { format, filename: this.id, scale: 2 }),
     });
+    const numbers = {
+      name: "csv",
+      title: "Download the numbers as CSV",
+      icon: GRID_ICON,
+      click: (chart) => saveChart(this.id, chart.data),
+    };
     const move = {
       name: "move",
       title: "Drag the point",
@@ -69,7 +81,7 @@ export class Chart {
       doubleClick: "reset",
       modeBarButtons: [
         this.figure.layout.meta.drags ? [move, ...tools] : tools,
-        [save("png"), save("svg")],
+        [save("png"), save("svg"), numbers],
       ],
     };
   }

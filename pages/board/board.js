@@ -16,7 +16,7 @@ import { Terms } from "./terms.js";
 // Each places marks by trace uid: `still` for Python's answer, and `preview` during a drag.
 const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents };
 
-/** The inverse of `encoded` in pages/ui/charts.py. */
+/** The inverse of `encoded` in pages/exports/bundle.py. */
 function decoded(value) {
   if (Array.isArray(value)) return value.map(decoded);
   if (!value || typeof value !== "object") return value;
@@ -63,6 +63,7 @@ export class Board {
     }
   }
 
+  /** A saved page has no `send`: there, the preview is all there is. */
   receive(data, send) {
     this.send = send;
     if (data.acknowledged === this.lastId) this.lastId = undefined;
@@ -87,6 +88,7 @@ export class Board {
     this.unconfirmed = {};
     this.state = { ...this.content.controls?.state };
     this.controls.configure(this.content.controls);
+    if (!this.send) this.controls.keepOnlyPreviewed(this.live);
     this.draw();
     this.element.dataset.version = Number(this.element.dataset.version ?? 0) + 1;
     this.element.dataset.state = "exact";
@@ -219,7 +221,7 @@ export class Board {
   }
 
   commit(extra = {}) {
-    if (!this.moved && !Object.keys(extra).length) return;
+    if (!this.send || (!this.moved && !Object.keys(extra).length)) return;
     Object.assign(this.unconfirmed, extra);
     this.moved = false;
     this.waiting = undefined;

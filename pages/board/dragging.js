@@ -31,7 +31,7 @@ export function makeDraggable(chart, board) {
     const { drags, warps } = chart.figure.layout.meta;
     onStar = drags === "point" && overPlane(board, area, x, y);
     const slider = board.controls.sliders.get(drags);
-    if (!slider) return;
+    if (!slider || slider.range.disabled) return;
     const value = warps.xaxis ? warpScale(warps.xaxis).value(area.xAt(x)) : area.xAt(x);
     board.move({ [drags]: slider.picked(slider.indexOf(value) || 0) });
   }

@@ -52,11 +52,11 @@ export class Marks {
   }
 
   /** The numbers at `state`: the core's own if nothing has moved, and interpolated otherwise. */
-  numbers({ lam, c, budget, follow }) {
+  numbers({ lam, c, budget }) {
     const best = this.best(budget);
     const samePoint = lam === this.committed.lam && c === this.committed.c;
     if (samePoint && budget === this.committed.budget) return { ...this.readout, exact: true };
-    const atBest = follow && lam === best.lam;
+    const atBest = lam === best.lam && c === best.c;
     let base = samePoint ? this.readout.base : this.tables.base(this.form, lam, c);
     if (atBest || base + budget / lam < best.value) base = best.value - budget / lam;
     return { form: this.form, base, value: base + budget / lam, best, exact: false };

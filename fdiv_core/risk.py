@@ -1,0 +1,92 @@
+"""The optimum in a risk analyst's terms."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fdiv_core.arrays import quietly
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.errors import ConvergenceError
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.sample import Sample, empirical
+from fdiv_core.optimum import optimize
+from fdiv_core.parameters import Parameter
+from fdiv_core.solver.roots import RootSearch
+from fdiv_core.specs import short_text
+
+CONFIDENCE = Parameter("confidence", "β", "Confidence level", 0, 1)
+
+_FEW = 5
+_DRIVEN_FROM = 0.25
+
+
+def entropic_budget(confidence: float) -> float:
+    """The KL budget whose optimum is the entropic value at risk: −ln(1 − β)."""
+    return -math.log1p(-confidence)
+
+
+def value_at_risk(loss: Loss, confidence: float) -> float:
+    """The least x with π(h ≤ x) ≥ β. Rounding must not make 95% of 20 values more than 19."""
+    return loss.quantile(confidence * (1 - 1e-12))
+
+
+def conditional_value_at_risk(loss: Loss, confidence: float) -> float:
+    """The mean of the worst 1 − β of the mass, which may take part of an atom."""
+    level = value_at_risk(loss, confidence)
+    excess = loss.upper_norm(1, np.array([level])).item() if level < loss.h_max else 0.0
+    return min(level + excess / (1 - confidence), loss.h_max)
+
+
+@quietly
+def budget_for(div: Divergence, loss: Loss, level: float) -> float | None:
+    """The least budget that lets the mean reach `level`, on a bounded loss. None if none does."""
+    if level <= loss.mean:
+        return 0.0
+    if level >= loss.h_max:
+        most = div.saturating_budget(loss.log_top_mass)
+        return most if level == loss.h_max and most < math.inf else None
+    sketch = loss.sketch()
+    start = None if sketch is loss else budget_for(div, sketch, level)
+    x, rise = math.log(start or min(0.1, div.largest_budget / 4)), level - loss.mean
+    roots = RootSearch(-700, 700, 2.0)
+    for _ in range(200):
+        best = optimize(div, loss, budget := math.exp(x))
+        reached = best.value - loss.mean
+        if abs(best.value - level) <= 1e-11 * min(rise, loss.h_max - level) or roots.has_narrowed(
+            1e-13, 1
+        ):
+            return budget
+        # Newton's step between logarithms: the optimum's slope in the budget is 1/λ*.
+        step = math.log(rise / reached) * reached * best.lam / budget if reached > 0 else math.nan
+        x = roots.advance(x, best.value < level, step)
+    raise ConvergenceError("The budget for this level is beyond the range of a float.")
+
+
+class Drivers(NamedTuple):
+    """The few largest values of a sample, and the bound without them."""
+
+    number: int
+    value: float
+    without: float
+
+    def __str__(self) -> str:
+        one, fall = self.number == 1, (short_text(x, 4) for x in (self.value, self.without))
+        return (
+            f"The largest {'value drives' if one else f'{self.number} values drive'} this answer: "
+            f"without {'it' if one else 'them'} it falls from {' to '.join(fall)}. A new sample "
+            "could differ as much."
+        )
+
+
+def drivers(div: Divergence, loss: Loss, budget: float, value: float) -> Drivers | None:
+    """The few values that make up over a quarter of the bound's height above the mean, if any."""
+    if not isinstance(loss, Sample) or loss.values.size < 2 or value <= loss.mean:
+        return None
+    count = min(max(loss.values.size // 20, 1), _FEW)
+    rest = np.ones(loss.values.size, dtype=bool)
+    rest[np.argpartition(loss.values, -count)[-count:]] = False
+    trimmed = empirical(loss.values[rest], None if loss.weights is None else loss.weights[rest])
+    without = optimize(div, trimmed, budget).value
+    driven = value - without > _DRIVEN_FROM * (value - loss.mean)
+    return Drivers(count, value, without) if driven else None

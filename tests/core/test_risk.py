@@ -1,0 +1,122 @@
+"""Risk measures, the fitted tail, and files on the command line."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import fdiv_core as fd
+from fdiv_core import risk
+from fdiv_core.cli import main
+from fdiv_core.losses.spliced import fit_gpd, with_fitted_tail
+from tests.cases import div_of
+
+SAMPLE = fd.empirical([1, 2, 3, 10])
+
+
+def test_value_at_risk_and_its_conditional_by_hand():
+    twenty = fd.empirical(np.arange(1, 21))
+    assert [risk.value_at_risk(twenty, b) for b in (0.55, 0.95, 0.951)] == [11, 19, 20]
+    assert risk.conditional_value_at_risk(twenty, 0.9) == pytest.approx(19.5)
+    assert risk.conditional_value_at_risk(SAMPLE, 0.6) == pytest.approx((2.5 + 0.45) / 0.4)
+    weighted = fd.empirical([1, 2, 3], [7, 1, 2])
+    assert [risk.value_at_risk(weighted, b) for b in (0.7, 0.8, 0.81)] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("level", [4.0001, 6, 9.9])
+def test_the_budget_for_a_level_reaches_it(div, level):
+    budget = risk.budget_for(div, SAMPLE, level)
+    assert fd.optimize(div, SAMPLE, budget).value == pytest.approx(level, rel=1e-10)
+
+
+def test_the_budget_at_and_beyond_the_ends():
+    chi2 = div_of("chi2")
+    assert [risk.budget_for(chi2, SAMPLE, x) for x in (3, 10, 11)] == [0, pytest.approx(3), None]
+    assert risk.budget_for(div_of("reverse_kl"), SAMPLE, 10) is None
+
+
+def test_only_outliers_drive_an_answer():
+    values, kl = np.random.default_rng(0).normal(size=2000), div_of("kl")
+    for extra, driven in (([], False), ([80], True)):
+        loss = fd.empirical([*values, *extra])
+        assert bool(risk.drivers(kl, loss, 0.1, fd.optimize(kl, loss, 0.1).value)) == driven
+
+
+@pytest.mark.parametrize("xi", [-0.4, 0, 0.3, 1.5])
+def test_the_fit_agrees_with_scipy_and_weights_count_as_repeats(xi):
+    rng = np.random.default_rng(1)
+    excess, counts = (
+        stats.genpareto.rvs(xi, scale=3, size=300, random_state=rng),
+        rng.integers(1, 4, 300),
+    )
+    shape, _, scale = stats.genpareto.fit(np.repeat(excess, counts), floc=0)
+    assert fit_gpd(excess, 1.0 * counts) == pytest.approx((shape, scale), rel=1e-3, abs=1e-3)
+
+
+@pytest.mark.parametrize("xi", [-0.3, 0.25])
+def test_the_spliced_law_agrees_with_a_fine_sample_of_itself(div, xi):
+    draws = stats.genpareto.rvs(xi, size=400, random_state=np.random.default_rng(2))
+    values, masses = fd.empirical(draws).atoms()
+    spliced = with_fitted_tail(values, masses, 0.25).clip(3)
+    tail = spliced.upper
+    upper = tail.loc + tail.scale * tail.family.quantile((np.arange(10_000) + 0.5) / 10_000)
+    fine = fd.empirical([*values[:300], *upper], [*masses[:300], *[0.25 / 10_000] * 10_000]).clip(3)
+    assert spliced.share == pytest.approx(0.25)
+    assert fd.optimize(div, spliced, 0.02).value == pytest.approx(
+        fd.optimize(div, fine, 0.02).value, rel=2e-4
+    )
+
+
+def test_a_fitted_heavy_tail_makes_kl_infinite():
+    atoms = fd.empirical(np.random.default_rng(3).pareto(3, 5000)).atoms()
+    assert fd.optimize(div_of("kl"), with_fitted_tail(*atoms, 0.1), 0.1).status == "infinite"
+    with pytest.raises(fd.InputError, match="10 distinct values"):
+        with_fitted_tail(*atoms, 0.001)
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(text, *words, command=("bound", "--divergence", "kl")):
+        (tmp_path / "losses.csv").write_text(text)
+        status = main([*command, "--file", str(tmp_path / "losses.csv"), "--json", *words])
+        printed = capsys.readouterr()
+        return status, json.loads(printed.out or "null"), printed.err
+
+    return run
+
+
+def test_a_file_on_the_command_line(run):
+    text = "Year;Gain;n\n2001;-1,0;2\n2002;-2,0;2\n2003;NA;2\n2004;-3,0;2\n2005;-10,0;2\n"
+    status, report, errors = run(
+        text, "--column", "gain", "--weights", "N", "--negate", "--confidence", "0.5"
+    )
+    assert (status, report["mean"], report["budget"]) == (0, 4, math.log(2))
+    assert report["value"] == pytest.approx(8.50585296263)
+    assert "row 4" in errors
+    assert "drives this answer" in errors
+    _, rows, _ = run("1\n2\n3\n10\n", "--budget", "2", command=["compare"])
+    assert {row["name"]: row["value"] for row in rows}["chi2"] == pytest.approx(8.97911212877)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("a,b\n5,7\n2.5,1\n", "--column 'a' or --column 'b'"),
+        ('loss\n"1,234"\n"2,500"\n', "--decimal"),
+        ("loss\n1\nabc\n2\n3\n", "row 3"),
+        ("", "empty"),
+    ],
+)
+def test_a_doubtful_file_gets_one_line_that_names_the_cause(run, text, named):
+    status, report, errors = run(text, "--budget", "1")
+    assert (status, report, errors.count("\n")) == (2, None, 1)
+    assert named in errors
+
+
+@pytest.mark.parametrize(
+    "words", ["--loss normal --budget 1 --column a", "--budget 1", "--loss normal --confidence 0.9"]
+)
+def test_options_that_do_not_go_together(words):
+    assert main(["bound", "--divergence", "chi2", *words.split()]) == 2

@@ -1,0 +1,110 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from pages.exports import latex
+from tests.pages.running import board_of, boards_of, opened, rows_of, to_number, uploaded, visited
+
+HOSTILE = "=<b>_x_</b> \\input{/x} $&#%~^ é Ω 損 \"');print(1)#"
+HOSTILE_FILE = f'"{HOSTILE.replace(chr(34), 2 * chr(34))}",w\n-1,1\n-2,1\n-3,1\n-10,1\n'
+
+
+def shown(app, language):
+    (block,) = (one for one in app.code if one.language == language)
+    return block.value
+
+
+def printed_by_code(app, capsys):
+    exec(shown(app, "python"), {})
+    return [
+        float(word)
+        for word in capsys.readouterr().out.split()
+        if word[0] in "-0123456789" and word[-1] != ">" and not word.count("(")
+    ]
+
+
+def hostile_app():
+    app = uploaded(opened("data", budget=2), HOSTILE_FILE, "a'b $_%.csv")
+    app.button[1].click().run()
+    app.toggle[0].set_value(True).run()
+    return app
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"form": "refined"},
+        {"divergence": "lin:theta=0.3", "loss": "normal:loc=2", "clip": 3},
+        {"divergence": "reverse:custom:f=-log(t)", "loss": "gamma:shape=2"},
+    ],
+)
+def test_the_code_prints_what_explore_shows(query, capsys):
+    app = opened(**query)
+    readout, printed = board_of(app)["readout"], printed_by_code(app, capsys)
+    assert printed == pytest.approx([*readout["best"].values(), readout["value"]], rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("page", "table", "query"),
+    [
+        ("compare", "ranking", {"match": "nu"}),
+        ("compare", "ranking", {"match": "curvature"}),
+        ("tails", "usable", {}),
+    ],
+)
+def test_the_code_prints_the_ranking(page, table, query, capsys):
+    app = opened(page, **query)
+    printed = printed_by_code(app, capsys)
+    rows = [
+        row
+        for row in rows_of(board_of(app)["tables"][table]).values()
+        if row["Status"] == "attained"
+    ]
+    assert len(rows) > 3
+    for row in rows:
+        assert pytest.approx(to_number(row["Bound"]), rel=1e-6) in printed
+
+
+def test_the_code_prints_what_duality_shows(capsys):
+    app = opened("duality", divergence="kl", clip=9)
+    pair, _, theorem, _ = (board.get("terms", {}).get("numbers") for board in boards_of(app))
+    assert printed_by_code(app, capsys)[-2:] == pytest.approx([pair["conjugate"], theorem["plain"]])
+
+
+def test_the_code_reads_the_file_whatever_its_names(capsys, tmp_path, monkeypatch):
+    app = hostile_app()
+    (tmp_path / "a'b $_%.csv").write_text(HOSTILE_FILE)
+    monkeypatch.chdir(tmp_path)
+    printed = printed_by_code(app, capsys)
+    assert (printed[0], *printed[3:5]) == (pytest.approx(8.97911212877), 4, 10)
+
+
+def test_text_is_escaped():
+    assert latex.text("a_1 χ² −5% \\é") == r"a\_1 $\chi {}^2$ $-$5\% $\backslash$\'{e}"
+
+
+def test_the_latex_of_every_page_compiles(tmp_path):
+    if not shutil.which("pdflatex"):
+        missing = "No pdflatex on PATH."
+        pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
+    app = hostile_app()
+    documents = [shown(app, "latex"), shown(visited(app, "compare"), "latex")]
+    for page, query in [
+        ("explore", {"form": "refined", "lam": 1e-9}),
+        ("explore", {"divergence": "kl"}),
+        ("explore", {"divergence": "exp"}),
+        ("compare", {"match": "curvature", "printed": 1, "divergence": "js"}),
+        ("tails", {"divergence": "reverse:custom:g=t^2*log1p(t)"}),
+        ("duality", {"divergence": "custom:f=abs(t-1)/2+max(t-1,0)^2*1e-9"}),
+    ]:
+        documents.append(shown(opened(page, **query), "latex"))
+    assert "8.979112129" in documents[0]
+    assert "Jensen--Shannon" in documents[1]
+    for document in documents:
+        assert document.isascii()
+        (tmp_path / "a.tex").write_text(document)
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "a.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stdout[-600:]
