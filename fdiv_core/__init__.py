@@ -11,9 +11,11 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import loss
 from fdiv_core.losses.sample import empirical
 from fdiv_core.optimum import Optimum, Status, optimize
+from fdiv_core.pac_bayes.certificate import Certificate, certificate
 from fdiv_core.reading import read_losses
 
 __all__ = [
+    "Certificate",
     "ConvergenceError",
     "Divergence",
     "InputError",
@@ -21,6 +23,7 @@ __all__ = [
     "Optimum",
     "Status",
     "bound",
+    "certificate",
     "divergence",
     "empirical",
     "loss",

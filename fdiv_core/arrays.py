@@ -62,3 +62,12 @@ def require(name: str, values: Array, valid: Mask, expected: str) -> None:
 
 def float_if_scalar(values: Array) -> Any:
     return float(values) if values.ndim == 0 else values
+
+
+def as_probabilities(name: str, given: Any) -> Array:
+    values = as_vector(name, given)
+    require(name, values, np.isfinite(values) & (values >= 0), "finite and ≥ 0")
+    total = values.sum()
+    if abs(total - 1) > 1e-6:
+        raise InputError(f"{name} must sum to 1, got {total:.9g}")
+    return np.asarray(values / total)

@@ -16,9 +16,13 @@ from fdiv_core.parameters import BUDGET, LAMBDA, SHIFT
 FORMS = ("plain", "refined")
 
 
-def check_case(div: object, loss: object) -> None:
+def check_divergence(div: object) -> None:
     if not isinstance(div, Divergence):
         raise InputError(f"div must come from fdiv_core.divergence(), got {reprlib.repr(div)}")
+
+
+def check_case(div: object, loss: object) -> None:
+    check_divergence(div)
     if not isinstance(loss, Loss):
         got = reprlib.repr(loss)
         raise InputError(f"loss must come from fdiv_core.loss() or empirical(), got {got}")

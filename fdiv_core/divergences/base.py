@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, Mask, as_vector, quietly, require
+from fdiv_core.arrays import Array, Mask, as_probabilities, quietly
 from fdiv_core.divergences.needs import BoundedLoss, Need
 from fdiv_core.divergences.tilt import Points, Slopes, Solution, Tilt
 from fdiv_core.errors import InputError
@@ -82,7 +82,7 @@ class Divergence(ABC):
         >>> divergence("chi2").between([1, 0], [0.5, 0.5])
         1.0
         """
-        new, old = _probabilities("nu", nu), _probabilities("pi", pi)
+        new, old = as_probabilities("nu", nu), as_probabilities("pi", pi)
         if new.size != old.size:
             raise InputError(f"nu and pi must have one length, got {new.size} and {old.size}")
         if new[old == 0].any():
@@ -250,12 +250,3 @@ class Divergence(ABC):
 
     def __repr__(self) -> str:
         return f"<Divergence: {self.label}>"
-
-
-def _probabilities(name: str, given: ArrayLike) -> Array:
-    values = as_vector(name, given)
-    require(name, values, np.isfinite(values) & (values >= 0), "finite and ≥ 0")
-    total = values.sum()
-    if abs(total - 1) > 1e-6:
-        raise InputError(f"{name} must sum to 1, got {total:.9g}")
-    return np.asarray(values / total)

@@ -20,6 +20,7 @@ class Tail:
     rate: float = math.inf  # E e^(λh) < ∞ exactly when λ < rate
     lower_index: float = math.inf  # E h₋^k < ∞ exactly when k < lower_index
     edge: float = 0.0  # π(h > h_max − d) behaves as d^edge; 0 means an atom at h_max
+    gaussian_scale: float = math.inf  # each 1-Lipschitz function of h is sub-Gaussian with this σ
 
 
 def has_moment(order: float, index: float) -> bool:

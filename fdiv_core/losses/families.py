@@ -162,7 +162,7 @@ def normal() -> Family:
         (),
         lambda at: -0.5 * at.x**2 - _LOG_ROOT_2PI,
         0.0,
-        Tail(),
+        Tail(gaussian_scale=1.0),
         low=-INF,
         mode_tilted_by=lambda rate: rate,
     )

@@ -45,7 +45,9 @@ class Law(Loss):
         if self._is_clipped:
             tail = Tail(lower_index=tail.lower_index)
         else:
-            tail = replace(tail, rate=tail.rate / self.scale)
+            tail = replace(
+                tail, rate=tail.rate / self.scale, gaussian_scale=tail.gaussian_scale * self.scale
+            )
         vars(self).update(tail=tail, h_min=h_min, h_max=min(h_max, self.ceiling))
 
     @property

@@ -105,12 +105,16 @@ def _accept_loss(name: str) -> None:
         session().change(loss=Spec.of(LOSSES[name]), clip=None)
 
 
-def loss(view: View) -> None:
+def law(view: View, label: str, tip: str) -> None:
     titles = {name: entry.title for name, entry in LOSSES.items()}
     if view.data:
         titles = {DATA: "Synthetic example" if view.data.source.synthetic else "Your data"} | titles
-    _pick("Loss", titles, view.loss.name, _accept_loss, "The law π of the loss h.")
+    _pick(label, titles, view.loss.name, _accept_loss, tip)
     _parameters("loss", view.loss, optional=False)
+
+
+def loss(view: View) -> None:
+    law(view, "Loss", "The law π of the loss h.")
     first, binding = bound_to(
         "clipped",
         view.clip is not None,

@@ -11,16 +11,19 @@ import fdiv_core as fd
 from fdiv_core.bounds import FORMS, check_form
 from fdiv_core.divergences.naming import DivergenceSpec, parse_divergence
 from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.pac_bayes.assumptions import EPSILON
 from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
 from fdiv_core.ranking import MATCHES
 from fdiv_core.risk import CONFIDENCE
 from fdiv_core.specs import Spec, exact_text
 from pages.analysis.assumptions import ASSUMPTIONS, ORDER
+from pages.analysis.learning import REACH
 from pages.analysis.reweighting import BOOST, TAIL
 from pages.analysis.samples import TOP
 from pages.ui.datasets import DATA
 from pages.ui.settings import View, divergence_of
 
+CAP = Parameter("cap", "M", "Clip level: the loss becomes min(|Y − θ|, M)", 1e-60, 1e60)
 MOST_COMPARED = 20
 NEEDS_DATA = (
     "its loss is a file of data, which no link holds. Load that file on the Data page. Until "
@@ -84,6 +87,13 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "confidence": CONFIDENCE.parse,
     "top": TOP.parse,
     "level": Parameter("level", "level", "A mean to reach").parse,
+    "cap": CAP.parse,
+    "n": partial(_whole, "n", 1, 100_000),
+    "epsilon": replace(EPSILON, low=1e-30).parse,
+    "repeat": Parameter("repeat", "s", "Chance of a repeat", 0, 0.999, closed=True).parse,
+    "prior_centre": Parameter("prior_centre", "", "", -REACH, REACH, closed=True).parse,
+    "prior_width": Parameter("prior_width", "", "", 0.01, 1e6, closed=True).parse,
+    "experiments": _switch("experiments"),
 }
 
 

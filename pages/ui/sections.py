@@ -46,12 +46,20 @@ def show_notices() -> None:
 
 
 def section(
-    key: str, build: Callable[[], Content], fallback: Content | None = None, size: int | None = None
+    key: str,
+    build: Callable[[], Content],
+    fallback: Content | None = None,
+    size: int | None = None,
+    deferred: bool = False,
 ) -> None:
     """Draw what `build` returns, below whatever it writes. If it fails, say why.
 
-    `size` is that of the sample that it works on, if that is not the view's loss.
+    `size` is that of the sample that it works on, if that is not the view's loss. A `deferred`
+    section is too slow to follow a drag, and waits for its end.
     """
+    kept = f"{key}-content"
+    if deferred and session().dragging and kept in st.session_state:
+        build = partial(dict, st.session_state[kept])
     size = session().view.size if size is None else size
     waiting = st.spinner("Working through the data…") if size > _QUICK_UP_TO else nullcontext()
     content = fallback or {}
@@ -71,4 +79,6 @@ def section(
                 f"{key}-restart",
                 **vars(View(clip=session().page.clip, data=session().view.data)),
             )
+    if deferred:
+        st.session_state[kept] = content
     board(content, key)

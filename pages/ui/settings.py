@@ -61,6 +61,14 @@ class View:
     confidence: float = 0.95
     top: float = 0.1
     level: float | None = None
+    # PAC-Bayes
+    cap: float | None = None
+    n: int = 1000
+    epsilon: float = 0.05
+    repeat: float = 0.0
+    prior_centre: float = 1.0
+    prior_width: float = 1.5
+    experiments: bool = False
 
     def changed(self, **changes: Any) -> "View":
         """With `changes`, and with what follows from them."""
@@ -68,6 +76,7 @@ class View:
             changes = {"s": None} | changes  # slopes are on another scale under another f
         if "confidence" in changes and self.is_entropic:
             changes = {"budget": entropic_budget(changes["confidence"])} | changes
+        changes.setdefault("experiments", False)  # they run only when asked to
         view = replace(self, **changes)
         return view if view.div.refinable else replace(view, form="plain")
 

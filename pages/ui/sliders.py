@@ -17,6 +17,11 @@ _LABELS = {
     "confidence": ("β", "confidence level", "confidence", "moment"),
     "top": ("a", "share of the sample that the tail is fitted to", "top", "price"),
     "level": ("m", "mean to reach", "level", "shift"),
+    "n": ("n", "observations", "n", "shift"),
+    "epsilon": ("ε", "failure probability", "epsilon", "price"),
+    "repeat": ("s", "chance of a repeat", "repeat", "moment"),
+    "prior_centre": ("μ", "centre of the prior, in interquartile ranges", "prior-centre", "shift"),
+    "prior_width": ("w", "width of the prior", "prior-width", "moment"),
     "t": ("t", "density ratio", "t", "moment"),
     "s": ("s", "slope", "s", "shift"),
 }

@@ -21,6 +21,7 @@ class Session:
     # case, or move it to the optimum.
     placement: Literal["keep", "review", "optimum"] = "keep"
     destination: str | None = None  # the path of a page to go to
+    dragging: bool = False  # a slider is still held
     arriving: bool = False  # from another page, in this run
     page: Page = field(default_factory=lambda: Page("", "", ()))
     pending: Source | None = None  # a file that is not yet read, or that could not be
@@ -30,12 +31,11 @@ class Session:
     _on_arrival: View | None = None  # what this page's bare address stands for
     _loss_chosen: bool = False
     _edited: bool = False
-    _dragging: bool = False
 
     def change(self, **changes: Any) -> None:
         """Apply a change of case from a control."""
         self.view = self.view.changed(**changes)
-        self.notices, self._edited, self._dragging = [], True, False
+        self.notices, self._edited, self.dragging = [], True, False
         self._loss_chosen |= bool(changes.keys() & _LOSS)
         if self.placement == "keep" and changes.keys() & {"divergence", *_LOSS}:
             self.placement = "review"
@@ -56,7 +56,7 @@ class Session:
         view, problems = apply_texts(self.view, texts)
         self.change(**{name: getattr(view, name) for name in texts.keys() & vars(view).keys()})
         self.notices = [f"Not changed: {problem}." for problem in problems]
-        self._dragging, self.destination = bool(dragging), path
+        self.dragging, self.destination = bool(dragging), path
         if "clip" not in texts and "loss" in texts:
             self.view = replace(self.view, clip=None)
         if jump:
@@ -99,7 +99,7 @@ class Session:
 
     def publish(self) -> None:
         """Write the link. An untouched one is left alone, so that Back keeps working."""
-        if self._edited and not self._dragging:
+        if self._edited and not self.dragging:
             self._query = to_query(self.view, self.page.settings)
             if self.view.data and self.page.path == DATA:
                 self._query["loss"] = DATA  # so that whoever opens the link is told

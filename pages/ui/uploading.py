@@ -1,9 +1,12 @@
 """Taking in a file or pasted text, and asking what it leaves open."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+import pyarrow
+import pyarrow.csv
 import streamlit as st
 
 import fdiv_core as fd
@@ -78,13 +81,25 @@ def read_pending() -> None:
     slot.empty()
 
 
+def option_title(setting: str, option: Any) -> str:
+    return _WORDS.get(setting, {}).get(option) or f"Use {setting} {quote(option)}"
+
+
+def download_csv(label: str, name: str, columns: Callable[[], Mapping[str, Any]]) -> None:
+    """Columns of numbers, worked out only if the button is pressed."""
+
+    def content() -> bytes:
+        pyarrow.csv.write_csv(pyarrow.table(columns()), file := io.BytesIO())
+        return file.getvalue()
+
+    st.download_button(label, content, name, "text/csv", on_click="ignore")
+
+
 def _ask(source: Source, doubt: Ambiguous) -> None:
     st.warning(as_markdown(f"{quote(source.name)} can be read in more than one way. {doubt.cause}"))
     with st.container(horizontal=True):
         for rank, option in enumerate(doubt.options[:_MOST_BUTTONS]):
-            label = (
-                _WORDS.get(doubt.setting, {}).get(option) or f"Use {doubt.setting} {quote(option)}"
-            )
+            label = option_title(doubt.setting, option)
             answer = partial(_choose, source, doubt.setting, option)
             st.button(as_markdown(label), f"answer-{rank}", on_click=answer)
 
@@ -98,7 +113,7 @@ def _select(source: Source, setting: str, label: str, titles: Mapping[Any, str],
     st.selectbox(label, options, index, titles.__getitem__, placeholder="Choose", **binding)
 
 
-def _column_titles(table: Table) -> dict[Any, str]:
+def column_titles(table: Table) -> dict[Any, str]:
     return {
         table.key(column): f"{column.name[:40] or f'Column {column.position}'}"
         + (" (row index)" if column.is_index else "" if column.numeric else " (text)")
@@ -112,7 +127,7 @@ def choices(source: Source, dataset: Dataset) -> None:
     if table and len(table.sheets) > 1:
         _select(source, "sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
     if table:
-        titles = _column_titles(table)
+        titles = column_titles(table)
         settled = table.key(dataset.reading.column) if source is dataset.source else None
         _select(source, "column", "Loss column", titles, chosen.get("column", settled))
         weights = {None: "None: equal weights"} | titles

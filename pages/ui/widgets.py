@@ -101,3 +101,10 @@ def segments(setting: str, label: str, titles: Mapping[str, str], **options: Any
 def switch(setting: str, label: str, tip: str) -> None:
     first, binding = _setting(setting)
     st.toggle(label, first, help=tip, **binding)
+
+
+def typed(setting: str, label: str, tip: str) -> None:
+    """A box whose text is read as a link's would be."""
+    text = str(getattr(session().view, setting))
+    first, binding = bound_to(setting, text, lambda x: session().commit({setting: x}))
+    st.text_input(label, first, help=tip, **binding)

@@ -1,12 +1,10 @@
 """Data: from a file of losses to a bound."""
 
-import io
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 import streamlit as st
 
 import fdiv_core as fd
@@ -174,14 +172,8 @@ def _rows(view: View, dataset: Dataset) -> Content:
         answer = f"Under {view.div.label}, {subject} takes a budget of ρ = {number(needed)}."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{as_markdown(answer)}**", width="stretch")
-        make = partial(_weights_file, reading, best)
-        st.download_button(
-            "Every row's weight, as CSV",
-            make,
-            "worst-case-weights.csv",
-            "text/csv",
-            on_click="ignore",
-        )
+        weights = partial(_weight_columns, reading, best)
+        uploading.download_csv("Every row's weight, as CSV", "worst-case-weights.csv", weights)
 
     warp = Warp(loss.mean, spread)
     span = (min(warp.position(level), 0.0), max(warp.position(max(level, loss.h_max)), 0.1))
@@ -222,13 +214,8 @@ def _rows(view: View, dataset: Dataset) -> Content:
     }
 
 
-def _weights_file(reading: Reading, best: fd.Optimum) -> bytes:
-    prior, worst = samples.row_weights(reading, best)
-    columns = {
-        "row": reading.rows,
-        "loss": reading.values,
-        "weight": prior,
-        "worst_case_weight": worst,
-    }
-    pyarrow.csv.write_csv(pa.table(columns), file := io.BytesIO())
-    return file.getvalue()
+def _weight_columns(reading: Reading, best: fd.Optimum) -> dict[str, Any]:
+    weights = dict(
+        zip(("weight", "worst_case_weight"), samples.row_weights(reading, best), strict=True)
+    )
+    return {"row": reading.rows, "loss": reading.values} | weights

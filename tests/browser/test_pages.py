@@ -102,3 +102,15 @@ def test_a_formula_carries_to_explore_and_back_returns(visit):
     expect(app.page.get_by_role("textbox", name="Your own f(t)")).to_have_value(
         "t*log(t) + 2*(t-1)"
     )
+
+
+def test_pac_bayes_tightens_with_n_and_runs_its_experiments(visit):
+    app = visit("/pac-bayes?n=50")
+    before = to_number(app.cells("certificates", "Pearson")[1])
+    app.slide("n", 0.6)
+    app.release()
+    assert int(app.link["n"]) > 500
+    assert to_number(app.cells("certificates", "Pearson")[1]) < before
+    app.page.get_by_role("button", name="Run 1,000 experiments").click()
+    app["table-failures"].wait_for()
+    assert app.cells("failures", "Pearson")[1:3] == ["0", "50"]

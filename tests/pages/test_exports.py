@@ -73,6 +73,13 @@ def test_the_code_prints_what_duality_shows(capsys):
     assert printed_by_code(app, capsys)[-2:] == pytest.approx([pair["conjugate"], theorem["plain"]])
 
 
+def test_the_code_prints_the_certificates(capsys):
+    app = opened("pac-bayes", cap=3, n=200)
+    printed = printed_by_code(app, capsys)
+    for row in rows_of(board_of(app)["tables"]["certificates"]).values():
+        assert pytest.approx(to_number(row["Value"]), rel=1e-5) in printed
+
+
 def test_the_code_reads_the_file_whatever_its_names(capsys, tmp_path, monkeypatch):
     app = hostile_app()
     (tmp_path / "a'b $_%.csv").write_text(HOSTILE_FILE)
@@ -95,6 +102,7 @@ def test_the_latex_of_every_page_compiles(tmp_path):
         ("explore", {"form": "refined", "lam": 1e-9}),
         ("explore", {"divergence": "kl"}),
         ("explore", {"divergence": "exp"}),
+        ("pac-bayes", {"cap": 3}),
         ("compare", {"match": "curvature", "printed": 1, "divergence": "js"}),
         ("tails", {"divergence": "reverse:custom:g=t^2*log1p(t)"}),
         ("duality", {"divergence": "custom:f=abs(t-1)/2+max(t-1,0)^2*1e-9"}),

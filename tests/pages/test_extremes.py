@@ -28,7 +28,7 @@ def extreme_query(seed):
 
     query = {"divergence": divergence(), "loss": spec(LOSSES)}
     numbers = ("budget", "lam", "c", "clip", "tail", "boost", "order", "t", "s")
-    numbers += ("confidence", "top", "level")
+    numbers += ("confidence", "top", "level", "cap", "n", "epsilon", "repeat", "prior_width")
     query |= {name: rng.choice(EXTREMES) for name in numbers if rng.random() < 0.5}
     return query | {
         "compare": ";".join(divergence() for _ in range(rng.integers(4))),
@@ -64,6 +64,8 @@ def check_link(page, query):
             "duality": 25,
             "tails": 3,
             "data": 12,
+            "pac-bayes": 20,
+            "tour": 16,
         }.items()
         for seed in range(count)
     ],
@@ -81,6 +83,7 @@ def test_no_link_breaks_a_page(page, seed):
         ("compare", {"match": "nu", "printed": 1}),
         ("tails", {}),
         ("data", {}),
+        ("pac-bayes", {"experiments": 1, "n": 30}),
         ("duality", {"divergence": "vincze_le_cam", "clip": 9}),
     ],
 )

@@ -1,0 +1,1 @@
+"""Generalisation bounds over a finite set of predictors; docs/pac-bayes.md derives each."""

@@ -1,0 +1,131 @@
+"""Each certificate as a function of a posterior's empirical risk and its divergence.
+
+Every rule holds for all posteriors at once, on an event that its constants fix before the data.
+Arrays have a row for each data set.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import rel_entr
+
+from fdiv_core.arrays import Array, Mask
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.power import Power
+from fdiv_core.pac_bayes.posteriors import gibbs, power_posterior, searched
+
+
+class Rule(ABC):
+    div: Divergence
+    statement: str
+
+    @abstractmethod
+    def value(self, empirical: Array, divergence: Array) -> Array:
+        """It rises in both."""
+
+    def best_posterior(self, risks: Array, prior: Array) -> Array:
+        return searched(self.div, risks, prior, self.value)
+
+
+def _largest(holds: Callable[[Array], Mask], low: Array) -> Array:
+    """The largest x in [low, 1] at which `holds`, by bisection, erring upwards."""
+    high = np.ones_like(low)
+    for _ in range(54):
+        middle = (low + high) / 2
+        inside = holds(middle)
+        low, high = np.where(inside, middle, low), np.where(inside, high, middle)
+    return high
+
+
+@dataclass(frozen=True)
+class MomentRule(Rule):
+    """Alquier and Guedj's. `level` is (M/ε)^(1/q)."""
+
+    div: Power
+    level: float
+    statement = "E_ν R ≤ E_ν r + (M/ε)^(1/q) (1 + D)^(1/p)"
+
+    def value(self, empirical: Array, divergence: Array) -> Array:
+        if not self.level:
+            return np.where(divergence < np.inf, empirical, np.inf)
+        return empirical + self.level * (1 + divergence) ** (1 / self.div.p)
+
+    def best_posterior(self, risks: Array, prior: Array) -> Array:
+        return power_posterior(self.div.q, risks, prior, self.level)
+
+
+@dataclass(frozen=True)
+class SubGaussianRule(Rule):
+    """`variance` is σ²/n, and `confidence` ln(2/ε)."""
+
+    div: Divergence
+    variance: float
+    confidence: float
+    lam: float
+    statement = "E_ν R ≤ E_ν r + (KL + ln(2/ε))/λ + λσ²/2n"
+
+    def value(self, empirical: Array, divergence: Array) -> Array:
+        return empirical + (divergence + self.confidence) / self.lam + self.lam * self.variance / 2
+
+    def best_posterior(self, risks: Array, prior: Array) -> Array:
+        return gibbs(risks, prior, np.full(len(risks), self.lam))
+
+
+@dataclass(frozen=True)
+class BoundedRule(Rule):
+    """The worst-case mean of a gap that is `width` with probability `chance`, and else 0."""
+
+    div: Divergence
+    width: float
+    chance: float
+    statement = "E_ν R ≤ E_ν r + B · max{x : D(Bernoulli x, Bernoulli m) ≤ D}, m = √(V/ε)/B"
+
+    def value(self, empirical: Array, divergence: Array) -> Array:
+        m, cost = self.chance, self.div.above_tangent
+        if m >= 1:
+            return empirical + self.width
+
+        def affordable(x: Array) -> Mask:
+            return m * cost(x / m) + (1 - m) * cost((1 - x) / (1 - m)) <= divergence
+
+        return empirical + self.width * _largest(affordable, np.full_like(divergence, m))
+
+
+Budget = Callable[[Array], Array]  # from D to a bound on E_ν Δ(r, R)
+
+
+@dataclass(frozen=True)
+class DeltaRule(Rule):
+    """Δ(E_ν r, E_ν R) ≤ budget(D), once the loss is scaled from [low, low + width] to [0, 1]."""
+
+    div: Divergence
+    statement: str
+    invert: Callable[[Array, Array], Array]
+    budget: Budget
+    low: float
+    width: float
+    lam: float | None = None  # of the best posterior, in the scaled loss, if it is known
+
+    def value(self, empirical: Array, divergence: Array) -> Array:
+        scaled = np.clip((empirical - self.low) / self.width, 0, 1)
+        return self.low + self.width * self.invert(scaled, self.budget(divergence))
+
+    def best_posterior(self, risks: Array, prior: Array) -> Array:
+        if self.lam is None:
+            return super().best_posterior(risks, prior)
+        return gibbs(risks, prior, np.full(len(risks), self.lam / self.width))
+
+
+def invert_square(r: Array, budget: Array) -> Array:
+    return r + np.sqrt(budget / 2)
+
+
+def invert_kl(r: Array, budget: Array) -> Array:
+    return _largest(lambda x: rel_entr(r, x) + rel_entr(1 - r, 1 - x) <= budget, r)
+
+
+def invert_catoni(weight: float, r: Array, budget: Array) -> Array:
+    return np.expm1(-weight * r - budget) / math.expm1(-weight)

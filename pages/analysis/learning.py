@@ -1,0 +1,138 @@
+"""A learning problem whose true risks are known: locate Y, under the loss min(|Y − θ|, cap)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.arrays import Array, quietly
+from fdiv_core.lazy import cached_property
+from fdiv_core.losses.base import has_moment
+from fdiv_core.losses.memory import remembered
+from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.pac_bayes import moments
+from fdiv_core.pac_bayes.assumptions import NotApplicable
+from pages.analysis.scales import spread_of
+
+PREDICTORS = 41
+REACH = 3.0  # of the grid, in interquartile ranges about the median
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    noise: fd.Loss
+    cap: float
+
+    @cached_property
+    def unit(self) -> float:
+        unit = (self.noise.quantile(0.75) - self.noise.quantile(0.25)) or spread_of(self.noise)
+        if not 1e-9 * abs(self.noise.quantile(0.5)) < unit < 1e60 or unit < 1e-60:
+            raise fd.ConvergenceError("The noise is too narrow or too wide to learn from.")
+        return unit
+
+    @cached_property
+    def grid(self) -> Array:
+        return self.noise.quantile(0.5) + self.unit * np.linspace(-REACH, REACH, PREDICTORS)
+
+    @property
+    def largest_loss(self) -> float:
+        return float(
+            min(self.cap, max(self.noise.h_max - self.grid[0], self.grid[-1] - self.noise.h_min))
+        )
+
+    @property
+    def index(self) -> float:
+        """The loss has moments below this order."""
+        tail = self.noise.tail
+        return math.inf if self.cap < math.inf else min(tail.index, tail.lower_index)
+
+    @property
+    def sub_gaussian_scale(self) -> float:
+        """+∞ if none is known. The loss is a 1-Lipschitz function of the noise."""
+        return min(self.largest_loss / 2, self.noise.tail.gaussian_scale)
+
+    @quietly
+    def _moment(self, order: float, about: Array) -> Array:
+        """E |ℓ − about|^order for each predictor."""
+        if not has_moment(order, self.index):
+            return np.full(PREDICTORS, np.inf)
+        reaches = [about] + [np.full(PREDICTORS, self.cap)] * (self.cap < math.inf)
+        bends = [np.zeros(PREDICTORS), *(side * x for x in reaches if x.any() for side in (-1, 1))]
+
+        def logs(nodes: Nodes) -> Array:
+            distance = np.abs(np.minimum(np.abs(nodes.offset), self.cap) - nodes.per_row(about))
+            return order * np.where(distance < np.inf, np.log(distance), nodes.log_offset)
+
+        growth = Growth() if self.cap < math.inf else Growth(order, order)
+        return np.exp(self.noise.log_expect(logs, Shape(self.grid, growth=growth, bends=bends)))
+
+    @cached_property
+    def true_risks(self) -> Array:
+        return self._moment(1, np.zeros(PREDICTORS))
+
+    def central(self, order: float) -> Array:
+        known = vars(self).setdefault("_central", {})
+        if order not in known:
+            known[order] = self._moment(order, self.true_risks)
+        return known[order]
+
+    def gap_moment(self, order: float, n: int, repeat: float) -> Array:
+        """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""
+        needed = order if order <= 2 else 4.0
+        if not has_moment(order, self.index):
+            raise NotApplicable(
+                f"It needs a moment of order {order:.4g}, and the loss has moments only below "
+                f"order {self.index:.4g}."
+            )
+        if order > 4 + 1e-9:
+            raise NotApplicable(
+                f"It needs the gap's moment of order {order:.4g}: none above 4 is worked out."
+            )
+        if not has_moment(needed, self.index):
+            raise NotApplicable(
+                f"Its moment of order {order:.4g} is bounded through the fourth, which is infinite."
+            )
+        if order > 2:
+            return moments.fourth(self.central(2), self.central(4), n, repeat) ** (order / 4)
+        through_variance = moments.second(self.central(2), n, repeat) ** (order / 2)
+        return np.minimum(
+            through_variance, moments.low_order(order, self.central(order), n, repeat)
+        )
+
+    def prior(self, centre: float, width: float) -> Array:
+        """A bell, in the grid's units. No predictor is ruled out."""
+        logs = -0.5 * ((np.linspace(-REACH, REACH, PREDICTORS) - centre) / width) ** 2
+        weights = np.exp(np.maximum(logs - logs.max(), -60))
+        return weights / weights.sum()
+
+    def draw(self, n: int, repeat: float, seed: tuple[int, ...]) -> Array:
+        """A longer draw with the same seed starts with the shorter one."""
+        values = self.noise.draw(n, np.random.default_rng([*seed, 0]))
+        if not repeat:
+            return values
+        fresh = np.random.default_rng([*seed, 1]).random(n) >= repeat
+        return values[np.maximum.accumulate(np.arange(n) * fresh)]
+
+    def empirical_risks(self, data: Array) -> Array:
+        """By sorting once, instead of a pass for each predictor."""
+        grid, cap = self.grid - self.grid[0], min(self.cap, 1e300)
+        data = np.sort(np.clip(data - self.grid[0], -cap, grid[-1] + cap))
+        totals = np.r_[0, data.cumsum()]
+
+        def above(levels: Array) -> Array:
+            """Σ (y − level)₊."""
+            below = np.searchsorted(data, levels)
+            return totals[-1] - totals[below] - (data.size - below) * levels
+
+        def beneath(levels: Array) -> Array:
+            below = np.searchsorted(data, levels)
+            return below * levels - totals[below]
+
+        sums = above(grid) + beneath(grid) - above(grid + cap) - beneath(grid - cap)
+        return np.clip(sums / data.size, 0, self.largest_loss)
+
+
+@remembered(32)
+def task_for(noise: fd.Loss, cap: float) -> Task:
+    return Task(noise, cap)
