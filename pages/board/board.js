@@ -1,7 +1,7 @@
 // The chart component. It shows what Python sends, previews a drag, and commits on release.
 // `content` holds `figures`, and optionally `tables`, `controls`, `readout`, `terms` and `live`.
 
-import { Chart } from "./chart.js";
+import { Chart, zoom } from "./chart.js";
 import { Controls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { element } from "./dom.js";
@@ -95,7 +95,7 @@ export class Board {
   }
 
   appearance() {
-    return `${this.element.clientWidth} ${window.innerHeight} ${isDark(this.element)}`;
+    return `${this.element.clientWidth} ${window.innerHeight} ${isDark(this.element)} ${zoom()}`;
   }
 
   refit() {
@@ -148,14 +148,18 @@ export class Board {
     const done = new AbortController();
     const release = () => {
       done.abort();
-      this.moved ||= this.streaming; // the address bar has yet to hear of it
-      this.held = this.streaming = false;
-      // A range input sends no `change` if it ends where it began.
-      setTimeout(() => (this.moved ? this.commit() : this.settle()));
+      this.release();
     };
     for (const type of ["pointerup", "pointercancel"]) {
       window.addEventListener(type, release, { signal: done.signal });
     }
+  }
+
+  release() {
+    this.moved ||= this.streaming; // the address bar has yet to hear of it
+    this.held = this.streaming = false;
+    // A range input sends no `change` if it ends where it began.
+    setTimeout(() => (this.moved ? this.commit() : this.settle()));
   }
 
   /** Note changes for the next commit. Placing the point by hand ends following or jumping. */
@@ -200,7 +204,12 @@ export class Board {
     );
     if (!this.live || this.streaming || needsPython) return;
     const { numbers, marks } = this.live.preview(state);
-    if (content.readout) this.readout.show(state, numbers, content.controls.extraDigits);
+    if (content.readout)
+      this.readout.show(
+        state,
+        { ...numbers, hunting: content.readout.hunting },
+        content.controls.extraDigits,
+      );
     this.terms.show(numbers);
     for (const table of this.tables.values()) table.preview(numbers);
     for (const chart of this.charts.values()) paint(chart.element, marks);

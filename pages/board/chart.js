@@ -11,8 +11,15 @@ const GRID_ICON = {
 };
 const TICK_GAP = { x: 66, y: 36 };
 
-/** A copy in which `var(--name)` has its current value. Titles and labels are left as they are. */
+/** Charts grow with the page's type, which a presentation enlarges. */
+export const zoom = () =>
+  Math.max(Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 15, 1);
+
+/** A copy at the page's size, in which `var(--name)` has its current value. */
 function themed(value, lookUp, key = "") {
+  if (typeof value === "number" && /^(size|width|thickness|[lrtb])$/.test(key)) {
+    return value * lookUp.zoom ** (key === "width" ? 1.8 : 1);
+  }
   if (typeof value === "string") {
     const name = /color|family/.test(key) && /^var\((--[\w-]+)\)$/.exec(value)?.[1];
     return name ? lookUp(name) : value;
@@ -39,6 +46,17 @@ function legendLines(traces, width) {
     const entry = 45 + 5.7 * name.replace(/<[^>]*>/g, "").length;
     if (used + entry > width) [lines, used] = [lines + 1, 0];
     used += entry;
+  }
+  return lines;
+}
+
+/** Plotly cuts off a title that is too long. */
+function wrapped(text, letters) {
+  const lines = [""];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`.trim();
+    if (longer.replace(/<[^>]*>/g, "").length > letters && lines.at(-1)) lines.push(word);
+    else lines[lines.length - 1] = longer;
   }
   return lines;
 }
@@ -91,7 +109,7 @@ export class Chart {
     return axesOf(layout).flatMap((name) => {
       const [warp, { type, domain = [0, 1] }] = [layout.meta.warps[name], layout[name]];
       if (!warp && type !== "log") return [];
-      const length = name[0] === "x" ? layout.width - 80 : layout.height - 100;
+      const length = name[0] === "x" ? layout.width / zoom() - 80 : layout.height / zoom() - 100;
       const count = Math.max(Math.round((length * (domain[1] - domain[0])) / TICK_GAP[name[0]]), 4);
       const range = rangeOf(name);
       return [[name, warp ? ticks(warpScale(warp), range, count) : logTicks(range, count)]];
@@ -112,7 +130,10 @@ export class Chart {
     this.figure = figure;
     const [styles, known] = [getComputedStyle(element), {}];
     const lookUp = (name) => (known[name] ??= styles.getPropertyValue(name).trim());
-    const { data, layout } = themed(figure, lookUp);
+    const scale = zoom();
+    const { meta } = figure.layout;
+    const { data, layout } = themed(figure, Object.assign(lookUp, { zoom: scale }));
+    layout.meta = meta;
     const traces = data.map((trace) =>
       drawable(trace.x ? trace : { ...trace, ...marks[trace.uid] }),
     );
@@ -129,9 +150,13 @@ export class Chart {
     for (const [name, marked] of this.ticksFor(layout, rangeOf))
       Object.assign(layout[name], marked);
     const widest = Math.max(0, ...(layout.yaxis.ticktext ?? []).map((text) => text.length));
-    if (widest) layout.margin.l = Math.max(layout.margin.l, 30 + 6.6 * widest);
-    layout.margin.t ??=
-      36 + 20 * legendLines(traces, layout.width - layout.margin.l - layout.margin.r);
+    if (widest) layout.margin.l = Math.max(layout.margin.l, (30 + 6.6 * widest) * scale);
+    const title = wrapped(layout.title.text, layout.width / scale / 7.1);
+    layout.title.text = title.join("<br>");
+    layout.title.pad.t += (title.length > 1) * 12 * scale;
+    const legend = legendLines(traces, (layout.width - layout.margin.l - layout.margin.r) / scale);
+    layout.margin.t =
+      (layout.margin.t ?? (36 + 20 * legend) * scale) + 19 * scale * (title.length - 1);
     this.revisions = revisions;
     layout.uirevision = this.id;
 

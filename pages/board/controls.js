@@ -4,21 +4,24 @@ import { element } from "./dom.js";
 import { format, linearScale, logScale, roundAt, warpScale } from "./scales.js";
 
 const STEPS = 500;
+const SWEEP_MS = 7000;
 
 const SEEK = `
   <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
   <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>`;
 
 class Slider {
-  constructor(name, { symbol, label, testId, tone }, board) {
+  constructor(name, { testId, tone }, board) {
     const id = `fdiv-${name}-${Math.random().toString(36).slice(2)}`;
     this.box = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
     this.box.setAttribute("aria-label", `${testId}, typed`);
     this.range = element("input", { type: "range", id, min: 0, max: STEPS });
     this.box.dataset.testid = `input-${testId}`;
     this.range.dataset.testid = `slider-${testId}`;
-    const caption = element("label", { htmlFor: id }, element("i", {}, symbol), ` ${label}`);
+    const caption = element("label", { htmlFor: id }, element("i"), "");
     this.element = element("div", { className: `slider ${tone}` }, caption, this.box, this.range);
+    this.caption = caption;
+    if (name === "budget") this.addPlayButton(name, board);
 
     this.range.addEventListener("pointerdown", () => board.hold());
     this.range.addEventListener("input", () => board.move({ [name]: this.picked() }));
@@ -35,7 +38,47 @@ class Slider {
     });
   }
 
-  configure({ warp, scale, span, stream, whole }) {
+  /** It sweeps the slider from end to end, as a drag would. */
+  addPlayButton(name, board) {
+    this.play = element("button", { type: "button", className: "play" }, "▶");
+    this.play.setAttribute("aria-label", "Sweep the budget");
+    this.play.dataset.testid = "play";
+    this.element.insertBefore(this.play, this.box);
+    let frame;
+    const stop = () => {
+      if (frame === undefined) return;
+      frame = cancelAnimationFrame(frame);
+      this.play.textContent = "▶";
+      board.release();
+    };
+    const start = () => {
+      // A sweep that was paused goes on from there.
+      const first = this.range.valueAsNumber === this.pausedAt ? this.pausedAt % STEPS : 0;
+      const began = performance.now();
+      const advance = () => {
+        if (!this.element.isConnected) return;
+        const index = Math.min(
+          Math.round(first + (STEPS * (performance.now() - began)) / SWEEP_MS),
+          STEPS,
+        );
+        this.range.value = this.pausedAt = index;
+        board.held = true;
+        board.move({ [name]: this.picked(index) });
+        if (index < STEPS) frame = requestAnimationFrame(advance);
+        else stop();
+      };
+      this.play.textContent = "❚❚";
+      frame = requestAnimationFrame(advance);
+    };
+    this.play.addEventListener("click", () => (frame === undefined ? start() : stop()));
+    for (const part of [this.range, this.box]) part.addEventListener("focus", stop);
+  }
+
+  configure({ symbol, label, warp, scale, span, stream, whole, hidden = false }, previewed) {
+    this.caption.firstChild.textContent = symbol;
+    this.caption.lastChild.textContent = ` ${label}`;
+    this.element.hidden = hidden;
+    if (this.play) this.play.hidden = !(stream || previewed);
     this.scale = warp ? warpScale(warp) : scale === "log" ? logScale : linearScale;
     const [low, high] = warp ? span : span.map(this.scale.position);
     Object.assign(this, { low, step: (high - low) / STEPS, stream, whole });
@@ -86,11 +129,11 @@ export class Controls {
     for (const name of this.sliders.keys()) if (!(name in sliders)) this.sliders.delete(name);
     const parts = Object.entries(sliders).map(([name, setup]) => {
       if (!this.sliders.has(name)) this.sliders.set(name, new Slider(name, setup, this.board));
-      this.sliders.get(name).configure(setup);
+      this.sliders.get(name).configure(setup, Boolean(this.board.live));
       return this.sliders.get(name).element;
     });
     parts.push(...(seek ? [this.seek] : []), ...(action ? [this.action] : []));
-    this.element.hidden = !parts.length;
+    this.element.hidden = parts.every((part) => part.hidden);
     // Moving an element would take the focus from it.
     for (const child of [...this.element.children]) if (!parts.includes(child)) child.remove();
     parts.forEach((part, k) => {
@@ -100,11 +143,17 @@ export class Controls {
 
   /** Without Python, a control works only if the board's `live` part can preview it. */
   keepOnlyPreviewed(live) {
-    for (const { box, range, stream } of this.sliders.values()) {
-      box.disabled = range.disabled = stream || !live;
+    for (const { box, range, play = {}, stream } of this.sliders.values()) {
+      box.disabled = range.disabled = play.hidden = stream || !live;
     }
     this.action.remove();
     if (!live?.target) this.seek.remove();
+  }
+
+  /** Whether the user may change this setting here. */
+  offers(name) {
+    const slider = this.sliders.get(name);
+    return Boolean(slider) && !slider.element.hidden && !slider.range.disabled;
   }
 
   show(state) {

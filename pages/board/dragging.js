@@ -10,15 +10,18 @@ function overPlane(board, area, x, y) {
   const { cScale } = board.live;
   const best = board.live.best(board.state.budget);
   const [starX, starY] = area.clientOf(best.lam, cScale.position(best.c));
-  if (Math.hypot(x - starX, y - starY) <= STAR_RADIUS) {
+  const free = ["lam", "c"].filter((name) => board.controls.offers(name));
+  const snaps = free.length === 2 && !board.content.readout.hunting;
+  if (snaps && Math.hypot(x - starX, y - starY) <= STAR_RADIUS) {
     board.move(board.live.target(board.state.budget));
     return true;
   }
   const [above, below] = [area.yAt(y - 0.5), area.yAt(y + 0.5)];
-  board.move({
+  const point = {
     lam: roundest(area.xAt(x - 0.5), area.xAt(x + 0.5), area.xAt(x)),
     c: roundAt(cScale, (above + below) / 2, (above - below) / 2),
-  });
+  };
+  if (free.length) board.move(Object.fromEntries(free.map((name) => [name, point[name]])));
   return false;
 }
 
@@ -30,8 +33,8 @@ export function makeDraggable(chart, board) {
     const area = plotArea(element);
     const { drags, warps } = chart.figure.layout.meta;
     onStar = drags === "point" && overPlane(board, area, x, y);
+    if (!board.controls.offers(drags)) return;
     const slider = board.controls.sliders.get(drags);
-    if (!slider || slider.range.disabled) return;
     const value = warps.xaxis ? warpScale(warps.xaxis).value(area.xAt(x)) : area.xAt(x);
     board.move({ [drags]: slider.picked(slider.indexOf(value) || 0) });
   }

@@ -27,6 +27,7 @@ const TEMPLATE = `
   <div class="result">
     <output data-testid="bound-value" aria-live="off" aria-label="The bound"></output>
     <span class="distance" data-testid="distance"></span>
+    <meter min="0" max="1" low="0.35" high="0.75" optimum="1" aria-label="Closeness" hidden></meter>
   </div>`;
 
 const STATUS_NOTES = { boundary: ", on the edge", saturated: ", the largest loss (λ → ∞)" };
@@ -46,6 +47,21 @@ function distance({ value, best, status, whyInfinite }, digits) {
   const share = best.value > 0 && excess < 10 * best.value ? (100 * excess) / best.value : 0;
   const percent = share ? ` (${format(share, 2)}%)` : "";
   return `${format(excess, 3)}${percent} above the optimum ${format(best.value, digits)}${note}`;
+}
+
+/** While the optimum is hidden: a verdict, and a share of the meter. */
+function closeness({ value, best }) {
+  const share = (value - best.value) / (Math.abs(best.value) || 1);
+  if (!(share < Infinity)) return [Number.isNaN(share) ? "" : "Cold: here the bound is +∞.", 0];
+  const verdicts = [
+    [0.001, "Found it"],
+    [0.01, "Hot"],
+    [0.1, "Warm"],
+    [Infinity, "Cold"],
+  ];
+  const [, verdict] = verdicts.find(([limit]) => share < limit);
+  const gap = share < 0.001 ? "within 0.1% of" : `${format(100 * share, 2)}% above`;
+  return [`${verdict}: ${gap} the hidden optimum`, -Math.log10(Math.max(share, 0.001)) / 3.3 + 0.1];
 }
 
 export class Readout {
@@ -74,6 +90,8 @@ export class Readout {
     this.write(".moment .number", format(hasPoint ? numbers.base - c : numbers.value, digits));
     this.write(".price .number", hasPoint ? format(budget / lam, exact ? 7 : 4) : "");
     this.write("output", format(numbers.value, digits));
-    this.write(".distance", distance(numbers, digits));
+    const [verdict, share] = numbers.hunting ? closeness(numbers) : [distance(numbers, digits), 0];
+    this.write(".distance", verdict);
+    Object.assign(this.element.querySelector("meter"), { hidden: !numbers.hunting, value: share });
   }
 }

@@ -25,8 +25,10 @@ _MATHS = {letter: f"\\{name}" for letter, name in _GREEK.items()} | {
     "~": r"\sim",
     "½": r"\tfrac12",
 }
+_MATHS |= {"√": r"\surd", "ℓ": r"\ell", "‖": r"\|", "·": r"\cdot", "Γ": r"\Gamma", "⚠": "(!)"}
+_MATHS |= {"$": r"\$", "£": r"\mathsterling"}
 _TEXT = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"\\{sign}" for sign in "&%#_{}"},
     **{symbol: f"${maths}$" for symbol, maths in _MATHS.items()},
     # Braces keep these from being read as part of the \\ that ends the row before.
     "[": "{[}",
@@ -39,7 +41,6 @@ _TEXT = {
     "…": r"\dots{}",
     "ß": r"\ss{}",
     "ø": r"\o{}",
-    "£": r"\pounds{}",
     "€": "EUR",
 }
 _ACCENTS = {

@@ -92,11 +92,17 @@ def overlaid(title: str, grid: Grid, others: Sequence[Drawn], **layout: Any) -> 
     )
 
 
-def side_by_side(grid: Grid, worst: Measure, line: Line) -> Figure:
+def side_by_side(
+    grid: Grid,
+    worst: Measure,
+    line: Line,
+    nu: str = "ν*",
+    title: str = "The worst case ν* moves mass to the large losses",
+) -> Figure:
     notes, shapes = [], []
     for name, mean, colour, side, height in (
         ("π", grid.loss.mean, GREY["color"], "right", 0.925),
-        ("ν*", worst.mean, line["color"], "left", 1.0),
+        (nu, worst.mean, line["color"], "left", 1.0),
     ):
         if not math.isfinite(mean):
             continue
@@ -106,5 +112,4 @@ def side_by_side(grid: Grid, worst: Measure, line: Line) -> Figure:
             side = "left" if at < sum(grid.span) / 2 else "right"
         text = f"E<sub>{name}</sub> h = {number(mean, grid.digits)}"
         notes.append(style.tag(text, at, height, colour, side))
-    title = "The worst case ν* moves mass to the large losses"
-    return overlaid(title, grid, [Drawn("nu", "ν*", line, worst)], annotations=notes, shapes=shapes)
+    return overlaid(title, grid, [Drawn("nu", nu, line, worst)], annotations=notes, shapes=shapes)

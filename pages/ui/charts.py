@@ -26,8 +26,25 @@ def _served(name: str, folder: Path) -> str:
     return f"component/{v1.declare_component(name, path=folder).name}/"
 
 
+def _as_presented(controls: Content) -> Content:
+    """Without the controls that a teacher has left out."""
+    offers = session().view.offers
+    hidden = {
+        name: one | {"hidden": True}
+        for name, one in controls["sliders"].items()
+        if not offers(name, True)
+    }
+    controls = controls | {"sliders": controls["sliders"] | hidden}
+    changes = controls.get("action", {}).get("changes", {})
+    if not all(offers(name, True) for name in changes.keys() - {"follow", "exercise"}):
+        del controls["action"]
+    return controls | {"seek": controls.get("seek", False) and offers("follow", True)}
+
+
 def board(content: Content, key: str) -> None:
     content, files = {"figures": {}} | content, board_files()
+    if "controls" in content:
+        content["controls"] = _as_presented(content["controls"])
     session().shown.append(content)
     seen = f"{key}-acknowledged"
 

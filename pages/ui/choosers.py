@@ -65,6 +65,8 @@ def _accept_formula(key: str, text: str) -> None:
 
 def formula(view: View, key: str, place: str) -> None:
     """A box for f or g. A formula that is refused stays in it, to be corrected."""
+    if not view.offers("divergence"):
+        return
     spec = view.divergence
     text = spec.text if isinstance(spec, FormulaSpec) and spec.key == key else ""
     first, binding = bound_to(f"{place}-{key}", text, partial(_accept_formula, key), drafts=True)
@@ -80,6 +82,8 @@ def _accept_divergence(name: str) -> None:
 
 
 def divergence(view: View, label: str = "Divergence", with_formula: bool = True) -> None:
+    if not view.offers("divergence"):
+        return
     spec = view.divergence
     titles = {name: entry.title for name, entry in DIVERGENCES.items()} | _OWN
     if isinstance(spec, ReverseSpec):
@@ -106,6 +110,8 @@ def _accept_loss(name: str) -> None:
 
 
 def law(view: View, label: str, tip: str) -> None:
+    if not view.offers("loss"):
+        return
     titles = {name: entry.title for name, entry in LOSSES.items()}
     if view.data:
         titles = {DATA: "Synthetic example" if view.data.source.synthetic else "Your data"} | titles
@@ -113,8 +119,7 @@ def law(view: View, label: str, tip: str) -> None:
     _parameters("loss", view.loss, optional=False)
 
 
-def loss(view: View) -> None:
-    law(view, "Loss", "The law π of the loss h.")
+def _clip(view: View) -> None:
     first, binding = bound_to(
         "clipped",
         view.clip is not None,
@@ -128,6 +133,14 @@ def loss(view: View) -> None:
         except fd.ConvergenceError:
             stops = [view.clip / 2 - 1, view.clip / 2]
         number_control("clip", CLIP, view.clip, lambda level: session().change(clip=level), stops)
+
+
+def loss(view: View) -> None:
+    law(view, "Loss", "The law π of the loss h.")
+    if view.offers("clip"):
+        _clip(view)
+    if view.present:
+        return
     if isinstance(view.loss, Spec):
         with st.expander("Location and scale"):
             _parameters("loss", view.loss, optional=True)

@@ -42,6 +42,8 @@ def _accept_powers(text: str) -> None:
 
 
 def choose_several(view: View) -> None:
+    if not view.offers("compare"):
+        return
     every = dict.fromkeys([*EVERY, *view.compare, view.divergence])
     named = {str(spec): spec for spec in every if spec not in _powers(every)}
     first, binding = bound_to(

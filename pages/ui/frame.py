@@ -20,13 +20,35 @@ _COMPACT = """<style>
 [data-testid="stSidebar"] .stColumn .stElementContainer ~ .stElementContainer { display: none; }
 [data-stale="true"] { opacity: 1 !important; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
+[data-testid="stPageLink"] p { color: #2b83c4; white-space: normal; }
+[data-testid="stPageLink"] a { padding-left: 0; }
+[class*="st-key-copy"]:not(.st-key-copy-link) { width: auto; flex: none; }
+.fdiv-copy {
+  width: 100%; min-height: 2.5rem; padding: 0 0.75rem; border: 1px solid var(--st-border-color);
+  border-radius: 0.5rem; background: var(--st-background-color); color: inherit; font: inherit;
+  font-size: 0.875rem; cursor: pointer;
+}
+.fdiv-copy:focus-visible { outline: 2px solid var(--st-primary-color); }
+</style>"""
+
+_PRESENTING = """<style>
+html { font-size: clamp(15px, 1.45vw, 28px) !important; }
+[data-testid="stHeader"] { background: none; pointer-events: none; }
+[data-testid="stHeader"] :is(.rc-overflow, [data-testid="stMainMenu"]) { display: none; }
+[data-testid="stExpandSidebarButton"] { pointer-events: auto; }
+[data-testid="stMainBlockContainer"] { padding-top: 0.4rem !important; max-width: none !important; }
+.fdiv-board { --above: 11.5rem !important; --least: 15rem !important; }
 </style>"""
 
 
 def set_up_page() -> None:
     st.set_page_config(page_title="fdiv explorer", page_icon=_ICON, layout="wide")
     st.html(_COMPACT)
-    st.sidebar.title("fdiv explorer", anchor=False)
+
+
+def enlarge() -> None:
+    """For the back of a hall. Every size, the charts' too, follows that of the root's type."""
+    st.html(_PRESENTING)
 
 
 # Drawn here because Streamlit fetches its named icons from a font server.

@@ -1,6 +1,7 @@
 """How a link spells a view. Links are a stored format: see docs/links.md."""
 
 import math
+import re
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -25,6 +26,7 @@ from pages.ui.settings import View, divergence_of
 
 CAP = Parameter("cap", "M", "Clip level: the loss becomes min(|Y − θ|, M)", 1e-60, 1e60)
 MOST_COMPARED = 20
+TOUR_STEPS = 8
 NEEDS_DATA = (
     "its loss is a file of data, which no link holds. Load that file on the Data page. Until "
     "then, the numbers here are for another loss"
@@ -65,6 +67,14 @@ def _divergences(text: str) -> tuple[DivergenceSpec, ...]:
     return tuple(dict.fromkeys(checked_divergence(name) for name in names))
 
 
+def _controls(text: str) -> tuple[str, ...]:
+    names = tuple(re.findall(r"[^\s,;]+", text))
+    for name in names:
+        if name not in _PARSERS:
+            raise fd.InputError(f"controls must name settings, got {reprlib.repr(name)}")
+    return names
+
+
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "divergence": checked_divergence,
     "loss": partial(Spec.parse, "loss", LOSSES),
@@ -94,6 +104,11 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "prior_centre": Parameter("prior_centre", "", "", -REACH, REACH, closed=True).parse,
     "prior_width": Parameter("prior_width", "", "", 0.01, 1e6, closed=True).parse,
     "experiments": _switch("experiments"),
+    "step": partial(_whole, "step", 1, TOUR_STEPS),
+    "dial": Parameter("dial", "", "", 0).parse,
+    "exercise": _switch("exercise"),
+    "present": _switch("present"),
+    "controls": _controls,
 }
 
 

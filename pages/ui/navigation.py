@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from pages.ui.frame import enlarge
 from pages.ui.settings import Page, View
 from pages.ui.state import session
 from pages.ui.takeaways import Takeaway, menu
@@ -13,21 +14,30 @@ Show = Callable[[View], Takeaway]
 
 
 def _run(page: Page, show: Show) -> None:
-    takeaway = show(session().enter(page))
-    session().publish()
-    menu(takeaway)
+    mine = session()
+    view = mine.enter(page)
+    if view.present:
+        enlarge()
+    else:
+        st.sidebar.title("fdiv explorer", anchor=False)
+    takeaway = show(view)
+    mine.publish()
+    if not view.present:
+        menu(takeaway)
 
 
 def navigate(views: Mapping[Page, Show]) -> None:
     """The first of `views` is the home page."""
-    pages = {
-        page.path: st.Page(
-            partial(_run, page, show), title=page.title, url_path=page.path, default=not rank
+    mine = session()
+    mine.pages = {
+        page: st.Page(
+            partial(_run, page, show), title=page.title, url_path=page.path, default=not k
         )
-        for rank, (page, show) in enumerate(views.items())
+        for k, (page, show) in enumerate(views.items())
     }
-    current = st.navigation(list(pages.values()), position="top")
-    destination, session().destination = session().destination, None
-    if destination in pages:
-        st.switch_page(pages[destination])
+    current = st.navigation(list(mine.pages.values()), position="top")
+    destination, mine.destination = mine.destination, None
+    for page, target in mine.pages.items():
+        if page.path == destination:
+            st.switch_page(target)
     current.run()

@@ -18,6 +18,7 @@ from pages.ui.state import session
 from pages.ui.turns import computing
 
 _QUICK_UP_TO = 300_000
+_ALWAYS = ("step", "experiments")  # buttons that a presentation keeps, unless it lists its controls
 
 
 def heading(title: str, text: str = "") -> None:
@@ -29,8 +30,16 @@ def heading(title: str, text: str = "") -> None:
 
 def offer(label: str, key: str | None = None, primary: bool = False, **changes: Any) -> None:
     """A button that changes the view."""
+    if not session().view.offers(setting := next(iter(changes)), setting in _ALWAYS):
+        return
     kind: Any = "primary" if primary else "secondary"
     st.button(label, key, type=kind, on_click=partial(session().change, **changes))
+
+
+def link_to(path: str, label: str, query: dict[str, str] | None = None) -> None:
+    if not session().view.present:
+        (target,) = (target for page, target in session().pages.items() if page.path == path)
+        st.page_link(target, label=label, query_params=query)
 
 
 def offer_clip(key: str | None = None) -> None:

@@ -69,6 +69,18 @@ class View:
     prior_centre: float = 1.0
     prior_width: float = 1.5
     experiments: bool = False
+    # Teaching
+    step: int = 1
+    dial: float | None = None
+    exercise: bool = False
+    present: bool = False
+    controls: tuple[str, ...] | None = None  # those left in while presenting
+
+    def offers(self, setting: str, by_default: bool = False) -> bool:
+        """Whether the control of this setting is shown."""
+        return not self.present or (
+            by_default if self.controls is None else setting in self.controls
+        )
 
     def changed(self, **changes: Any) -> "View":
         """With `changes`, and with what follows from them."""
@@ -76,6 +88,10 @@ class View:
             changes = {"s": None} | changes  # slopes are on another scale under another f
         if "confidence" in changes and self.is_entropic:
             changes = {"budget": entropic_budget(changes["confidence"])} | changes
+        if changes.get("step", self.step) != self.step:
+            changes = {"dial": None, "lam": None, "c": None, "follow": False} | changes
+        if changes.get("exercise"):
+            changes = {"lam": None, "c": None, "follow": False} | changes
         changes.setdefault("experiments", False)  # they run only when asked to
         view = replace(self, **changes)
         return view if view.div.refinable else replace(view, form="plain")
@@ -111,3 +127,7 @@ class Page:
     title: str
     settings: tuple[str, ...]  # those that its links hold
     clip: float | None = None  # until the user has chosen a loss
+
+    @property
+    def linked(self) -> tuple[str, ...]:
+        return (*self.settings, "present", "controls")

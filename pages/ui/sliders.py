@@ -22,6 +22,7 @@ _LABELS = {
     "repeat": ("s", "chance of a repeat", "repeat", "moment"),
     "prior_centre": ("μ", "centre of the prior, in interquartile ranges", "prior-centre", "shift"),
     "prior_width": ("w", "width of the prior", "prior-width", "moment"),
+    "dial": ("", "", "dial", "price"),
     "t": ("t", "density ratio", "t", "moment"),
     "s": ("s", "slope", "s", "shift"),
 }

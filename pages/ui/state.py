@@ -26,6 +26,8 @@ class Session:
     page: Page = field(default_factory=lambda: Page("", "", ()))
     pending: Source | None = None  # a file that is not yet read, or that could not be
     shown: list[Any] = field(default_factory=list)  # this run's headings and boards, for export
+    pages: dict[Page, Any] = field(default_factory=dict)  # with Streamlit's own, in this run
+    has_toured: bool = False
     _awaits_data: bool = False
     _query: dict[str, str] | None = None  # as last read or written
     _on_arrival: View | None = None  # what this page's bare address stands for
@@ -85,7 +87,7 @@ class Session:
 
     def _defaults(self, query: dict[str, str]) -> View:
         defaults = View(clip=None if "loss" in query else self.page.clip)
-        return replace(self.view, **{name: getattr(defaults, name) for name in self.page.settings})
+        return replace(self.view, **{name: getattr(defaults, name) for name in self.page.linked})
 
     def _read(self, query: dict[str, str]) -> None:
         base = self._on_arrival if self._on_arrival and not query else self._defaults(query)
@@ -97,12 +99,15 @@ class Session:
         self.placement = "keep" if "lam" in self.page.settings else "review"
         self._loss_chosen |= (self.view.loss, self.view.clip) != (View().loss, self.page.clip)
 
+    def query(self) -> dict[str, str]:
+        query = to_query(self.view, self.page.linked)
+        # So that whoever opens a link to the Data page is told that it lacks the data.
+        return query | ({"loss": DATA} if self.view.data and self.page.path == DATA else {})
+
     def publish(self) -> None:
         """Write the link. An untouched one is left alone, so that Back keeps working."""
         if self._edited and not self.dragging:
-            self._query = to_query(self.view, self.page.settings)
-            if self.view.data and self.page.path == DATA:
-                self._query["loss"] = DATA  # so that whoever opens the link is told
+            self._query = self.query()
             if self._query != st.query_params.to_dict():
                 st.query_params.from_dict(self._query)
             self._edited = False

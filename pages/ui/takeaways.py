@@ -1,12 +1,13 @@
 """Taking a page's results away: as code, as LaTeX, and as one HTML file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
 from pages.exports import code, latex, standalone
+from pages.ui import sharing
 from pages.ui.state import session
 
 
@@ -19,30 +20,34 @@ class Takeaway:
     formulas: Sequence[str] = ()  # LaTeX, never a user's own text
 
 
+def _download(label: str, content: Callable[[], str], suffix: str, kind: str) -> None:
+    name = f"fdiv-{session().page.path}.{suffix}"
+    st.download_button(label, content, name, kind, on_click="ignore")
+
+
 def menu(takeaway: Takeaway) -> None:
     mine = session()
     title, blocks = f"fdiv explorer: {mine.page.title}", list(mine.shown)
-    stem = f"fdiv-{mine.page.path}"
-    with st.sidebar.popover("Export, or show the code", width="stretch"):
-        code_tab, latex_tab, page_tab = st.tabs(
-            ["Show the code", "LaTeX", "HTML and charts"], width=620
-        )
-        code_tab.code(code.program(takeaway.code), "python", wrap_lines=True)
+    with st.sidebar:
+        sharing.copy_link()
+        # Its content is built only while it is open, which keeps every other rerun short.
+        box = st.popover("Export, code, or present", width="stretch", key="menu", on_change="rerun")
+    if not box.open:
+        return
+    names = ["Show the code", "LaTeX", "HTML and charts", "Present"]
+    code_tab, latex_tab, page_tab, present_tab = box.tabs(names, width=620)
+    code_tab.code(code.program(takeaway.code), "python", wrap_lines=True)
+    with latex_tab:
         document = latex.document(takeaway.summary, takeaway.formulas, blocks)
-        latex_tab.download_button(
-            "Download the .tex file",
-            lambda: document,
-            f"{stem}.tex",
-            "application/x-tex",
-            on_click="ignore",
-        )
-        latex_tab.code(document, "latex", wrap_lines=True, height=340)
+        _download("Download the .tex file", lambda: document, "tex", "application/x-tex")
+        st.code(document, "latex", wrap_lines=True, height=340)
+    with page_tab:
         page = partial(standalone.page, title, takeaway.summary, blocks)
-        page_tab.download_button(
-            "Download this view as HTML", page, f"{stem}.html", "text/html", on_click="ignore"
+        _download("Download this view as HTML", page, "html", "text/html")
+        st.markdown(
+            "The file opens offline. Sliders that the browser can preview, such as Explore's, still "
+            "move.\n\nTo save one chart as PNG or SVG, or its numbers as CSV, point at it and use "
+            "the buttons in its corner. A table has a CSV button."
         )
-        page_tab.markdown(
-            "The file opens offline, and its sliders still move.\n\n"
-            "To save one chart as PNG or SVG, or its numbers as CSV, point at it and use the "
-            "buttons in its corner. A table has a CSV button."
-        )
+    with present_tab:
+        sharing.presentation_links()

@@ -86,6 +86,8 @@ def _setting(name: str) -> tuple[Any, dict[str, Any]]:
 
 
 def segments(setting: str, label: str, titles: Mapping[str, str], **options: Any) -> None:
+    if not session().view.offers(setting):
+        return
     first, binding = _setting(setting)
     st.segmented_control(
         label,
@@ -99,12 +101,21 @@ def segments(setting: str, label: str, titles: Mapping[str, str], **options: Any
 
 
 def switch(setting: str, label: str, tip: str) -> None:
-    first, binding = _setting(setting)
-    st.toggle(label, first, help=tip, **binding)
+    if session().view.offers(setting):
+        first, binding = _setting(setting)
+        st.toggle(label, first, help=tip, **binding)
+
+
+def radio(setting: str, label: str, titles: Mapping[Any, str]) -> None:
+    if not session().view.present:
+        first, binding = _setting(setting)
+        st.radio(label, list(titles), list(titles).index(first), titles.__getitem__, **binding)
 
 
 def typed(setting: str, label: str, tip: str) -> None:
     """A box whose text is read as a link's would be."""
+    if not session().view.offers(setting):
+        return
     text = str(getattr(session().view, setting))
     first, binding = bound_to(setting, text, lambda x: session().commit({setting: x}))
     st.text_input(label, first, help=tip, **binding)

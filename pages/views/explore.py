@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,25 +13,34 @@ from pages.analysis.scene import Case, Scene
 from pages.figures import explore as pictures
 from pages.figures.measures import side_by_side
 from pages.figures.style import Figure, divergence_line, number
-from pages.ui import cases, choosers, infinite, panels
+from pages.ui import cases, choosers, infinite, panels, widgets
 from pages.ui.charts import Content
+from pages.ui.exercise import hiding_the_optimum
 from pages.ui.frame import as_markdown
 from pages.ui.placing import place
-from pages.ui.sections import section, show_notices
+from pages.ui.sections import link_to, section, show_notices
 from pages.ui.settings import Page, View
 from pages.ui.state import session
 from pages.ui.takeaways import Takeaway
 
 PAGE = Page(
-    "explore", "Explore", ("divergence", "loss", "clip", "budget", "lam", "c", "form", "follow")
+    "explore",
+    "Explore",
+    ("divergence", "loss", "clip", "budget", "lam", "c", "form", "follow", "exercise"),
 )
 
 
 def show(view: View) -> Takeaway:
+    if view.exercise:
+        session().view = view = replace(view, follow=False)
     with st.sidebar:
+        if not session().has_toured:
+            link_to("tour", "New to f-divergences? Take the tour →")
         choosers.divergence(view)
         choosers.loss(view)
         choosers.form(view)
+        tip = "Hides the optimum, so that a student can hunt for it. The link keeps this."
+        widgets.switch("exercise", "Exercise: hide the optimum", tip)
     show_notices()
     case = Case(view.div, view.law, view.budget)
     details: list[Callable[[], None]] = []
@@ -46,14 +56,16 @@ def show(view: View) -> Takeaway:
             }
         scene = Scene(case, view.form, *place(case))
         content = {"figures": figures(view, scene), **panels.of_scene(scene, view.follow)}
+        if view.exercise:
+            return hiding_the_optimum(content)
         if view.size and (driven := drivers(case.div, case.loss, case.budget, case.best.value)):
             st.sidebar.warning(str(driven))
         details.append(partial(_show_details, scene, scene.row_values))
         return content
 
     section("board", build, {"controls": panels.budget_only(view.div, view.budget)})
-    for show_details in details:
-        show_details()
+    if details and not view.present:
+        details[0]()
     return cases.of_case(session().view, with_point=bool(details))
 
 

@@ -43,7 +43,8 @@ _FLAT = Spec.of(DIVERGENCES["hellinger"])
 def show(view: View) -> Takeaway:
     with st.sidebar:
         choosers.law(view, "Noise", "The law of each observation Y. Its tail is the loss's tail.")
-        _cap_control(view)
+        if view.offers("cap"):
+            _cap_control(view)
         choosers.divergence(view, "One more divergence")
         widgets.typed("seed", "Seed", "The same seed draws the same data.")
     show_notices()
@@ -70,8 +71,9 @@ def show(view: View) -> Takeaway:
             "measure itself loses, before Markov's inequality loses more.",
         )
         section("realised", partial(_realised, view, lesson))
-    heading("A certificate for your own model")
-    section("own", partial(calculator, view))
+    if not view.present:
+        heading("A certificate for your own model")
+        section("own", partial(calculator, view))
     return _takeaway(view, lessons)
 
 

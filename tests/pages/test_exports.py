@@ -12,7 +12,8 @@ HOSTILE_FILE = f'"{HOSTILE.replace(chr(34), 2 * chr(34))}",w\n-1,1\n-2,1\n-3,1\n
 
 
 def shown(app, language):
-    (block,) = (one for one in app.code if one.language == language)
+    app.session_state["menu"] = True
+    (block,) = (one for one in app.run().code if one.language == language)
     return block.value
 
 

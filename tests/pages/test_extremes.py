@@ -28,7 +28,17 @@ def extreme_query(seed):
 
     query = {"divergence": divergence(), "loss": spec(LOSSES)}
     numbers = ("budget", "lam", "c", "clip", "tail", "boost", "order", "t", "s")
-    numbers += ("confidence", "top", "level", "cap", "n", "epsilon", "repeat", "prior_width")
+    numbers += (
+        "confidence",
+        "top",
+        "level",
+        "cap",
+        "n",
+        "epsilon",
+        "repeat",
+        "prior_width",
+        "dial",
+    )
     query |= {name: rng.choice(EXTREMES) for name in numbers if rng.random() < 0.5}
     return query | {
         "compare": ";".join(divergence() for _ in range(rng.integers(4))),
@@ -37,6 +47,9 @@ def extreme_query(seed):
         "assume": rng.choice(["bounded", "exponential", "moments", "hlogh"]),
         "follow": int(rng.random() < 0.2),
         "printed": rng.integers(2),
+        "step": seed % 8 + 1,
+        "exercise": int(rng.random() < 0.1),
+        "present": int(rng.random() < 0.2),
     }
 
 
