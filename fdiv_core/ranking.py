@@ -28,7 +28,9 @@ class Ranked(NamedTuple):
 
     @property
     def status(self) -> str:
-        return self.best.status.value if self.best else "unknown"
+        return (
+            self.best.status.value if self.best else "unknown" if self.budget is not None else "n/a"
+        )
 
     @property
     def is_finite(self) -> bool:

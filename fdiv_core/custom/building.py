@@ -59,13 +59,13 @@ def _start(given: _Given, nearest: float) -> tuple[float, float]:
     return value, slope
 
 
-def _check_bends_at_one(subject: str, knots: Knots) -> None:
+def _check_bends_at_one(complaint: str, knots: Knots) -> None:
     beside = (knots.x != 0) & (np.abs(np.log(knots.t)) < 0.2)
     lift = knots.u * knots.t - knots.phi  # f above its tangent at 1
     for side in (knots.x < 0, knots.x > 0):
         rows = np.flatnonzero(beside & side)
         if not rows.size or not (lift[rows] > 4 * knots.noise[rows]).any():
-            raise InputError(f"{subject}: else laws other than π would cost nothing")
+            raise InputError(complaint)
 
 
 def _up_to_wall(knots: Knots, rise: Rise, unit_slope: float) -> tuple[Knots, float]:
@@ -103,7 +103,7 @@ def _tabulate(given: _Given, rise: Rise) -> Tabulated:
 
     knots = usable_part("f", graph, np.exp)
     check_convex("f", given.sampler, knots.t)
-    _check_bends_at_one("f must bend at t = 1, and not follow its tangent there", knots)
+    _check_bends_at_one("f must bend at t = 1, and follow its tangent on neither side", knots)
     at_zero = _start(given, knots.t[0])[0]
     if not given.transparent:  # close to 0, finite differences are all rounding
         knots = knots.take((knots.x > -1) | (knots.noise < 1e-7 * np.abs(knots.u) * knots.t))
@@ -149,7 +149,7 @@ def from_g(g: Any) -> Tabulated:
     floor = 0.0 if first_slope >= 0 else _where_slope_is(given.sampler, 0.0)
     unit_slope = _where_slope_is(given.sampler, drift + 1)
     if unit_slope <= floor * (1 + 1e-9):
-        raise InputError(f"{_CORNER}: else laws other than π would cost nothing")
+        raise InputError(_CORNER)
     level = given.sampler(np.array([unit_slope])).value.item()
 
     def typed_at(x: Array) -> Array:

@@ -38,24 +38,25 @@ class PowerLike:
     """f*(s) grows as s^order, times a factor that is slower than any power."""
 
     order: float
-    damped: bool = False  # that factor tends to 0, and might rescue a tail of this very index
+    factor: int = 0  # 1 if that tends to ∞, and −1 if to 0, which might rescue a tail of this index
     margin: float = 0.0  # a tail index this close to the order draws on f* beyond its table
 
     @property
     def phrase(self) -> str:
-        if self.order == 1:
-            return "a little more than a finite mean"
-        return f"a finite moment of order {self.order:.6g}"
+        moment = (
+            "a finite mean" if self.order == 1 else f"a finite moment of order {self.order:.6g}"
+        )
+        return ("a little less than ", "", "a little more than ")[self.factor + 1] + moment
 
     @property
     def brief(self) -> str:
-        return f"moment {self.order:.4g}{'+' * (self.order == 1)}"
+        return f"moment {self.order:.4g}{('−', '', '+')[self.factor + 1]}"
 
     def met_by(self, loss: Loss) -> bool:
         index = loss.tail.index
         met = has_moment(self.order, index)
         on_threshold = not met and not has_moment(index, self.order)
-        if (met and index < self.order + self.margin) or (on_threshold and self.damped):
+        if (met and index < self.order + self.margin) or (on_threshold and self.factor < 0):
             _undecided("The growth of f is not known finely enough for this tail", loss)
         return met
 
@@ -99,7 +100,8 @@ class Unknown:
 
     def met_by(self, loss: Loss) -> bool:
         if not loss.bounded:
-            _undecided("The growth of f could not be established", loss)
+            cause = "The growth of f could not be established from its formula or NumPy operations"
+            _undecided(cause, loss)
         return True
 
 
@@ -142,11 +144,11 @@ def rise_from_f(function: Function) -> Rise:
     monomial, size = _leading_if_convex("f", series)
     match _power_of_t(monomial):
         case (p, slower) if p > 1:
-            return PowerLike(float(p / (p - 1)), damped=compare(slower, ONE) > 0)
+            return PowerLike(float(p / (p - 1)), -compare(slower, ONE))
         case (_, ((1, logs),)):
             return ExponentialLike(float(1 / logs), math.pow(size, -1 / logs))
         case None if (series.log() / LARGE.log()).limit() == math.inf:
-            return PowerLike(1.0)
+            return PowerLike(1.0, 1)
     return Unknown()
 
 
@@ -156,7 +158,7 @@ def rise_from_g(function: Function) -> Rise:
         raise InputError("g must grow faster than t, but g(t)/t stays bounded")
     match _power_of_t(_leading_if_convex("g", series)[0]):
         case (q, slower):
-            return PowerLike(float(q), damped=compare(slower, ONE) < 0)
+            return PowerLike(float(q), compare(slower, ONE))
     match series.log().leading:
         case (((0, stretch),), rate):
             return ExponentialLike(float(stretch), rate)

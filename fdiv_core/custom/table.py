@@ -44,6 +44,10 @@ class Table:
         self._near, far = np.where(below, right.t, left.t), np.where(below, left.t, right.t)
         self._linear = 6 * (mean - self._near) - 2 * (far - self._near)
         self._square = far - self._near - self._linear
+        # dt/du only steers the solver, which a node inside a near-vertical cell would mislead.
+        scale = np.abs(self._anchor) + np.abs(knots.u[np.abs(knots.x) < 0.5]).max()
+        steers = (np.abs(self._width) > 1e-11 * scale) | (self._anchor > 0.999 * wall)
+        self._steepness = steers / self._width
         rises = mean * self._width
         down, up = np.cumsum(np.r_[0, rises[below][::-1]]), np.cumsum(np.r_[0, rises[~below]])
         self._phi = np.r_[down[-2::-1], up[:-1]]
@@ -61,7 +65,7 @@ class Table:
         phi = self._phi[cell] + width * share * (near + share * (linear / 2 + square / 3))
         alive = u >= self.starts[0]
         t = np.maximum(near + share * (linear + square), 0) * alive
-        return phi, t, np.maximum((linear + 2 * square) / width, 0) * alive
+        return phi, t, np.maximum((linear + 2 * square) * self._steepness[cell], 0) * alive
 
     def slope_at(self, t: Array) -> Array:
         """The u at which the table has slope t."""

@@ -40,7 +40,7 @@ class Power(Divergence):
             self.largest_budget = 1.0
             self.pole_order = q
         else:
-            self.conjugate_latex = rf"1 - {_factor(1 - p)}(-s/{-p:g})^{{{q:.4g}}},\ s \le 0"
+            self.conjugate_latex = rf"1 - {_factor(1 - p)}(-s{_over(-p)})^{{{q:.4g}}},\ s \le 0"
             self.growth = Growth(lower=q, pole=True)
 
     def f(self, t: Array) -> Array:
@@ -121,6 +121,10 @@ class Power(Divergence):
         pivot, norm, entropy = (x[position] for x in self._balanced(loss, levels))
         log_size = self.q * np.log(lam * norm / self.p) + np.log(entropy) - np.log(lam)
         return pivot + (self.p - 1) * np.where(entropy > 0, np.exp(log_size), 0)
+
+
+def _over(value: float) -> str:
+    return "" if value == 1 else f"/{value:g}"
 
 
 def _factor(value: float) -> str:

@@ -82,8 +82,10 @@ def pair(div: fd.Divergence, t_at: float, s_at: float | None) -> Pair:
     # The tangents' intercepts should be in view, but not the poles of f or f*.
     shown = (slope >= low) & (t > 0.01)
     intercept = (f - t * slope)[np.searchsorted(t, min(2, 0.75 * top))]
-    f_span = padded(np.r_[f[shown], intercept])
-    conjugate_span = padded(conjugate[ratio <= 2 * top], 0.2)
+    t_first, s_first = min(2, top), np.clip(div.f_prime(np.array([0.6])), low, high)  # and the gap
+    f_span = padded(np.r_[f[shown], intercept, s_first * t_first - div.conjugate(s_first)])
+    foot = s_first * t_first - div.f(np.array([t_first]))
+    conjugate_span = padded(np.r_[conjugate[ratio <= 2 * top], foot], 0.15)
     return Pair(t, f, slope, f_span, s, conjugate, ratio, conjugate_span, (low, high))
 
 

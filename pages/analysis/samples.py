@@ -29,7 +29,7 @@ drivers = remembered(64)(risk.drivers)
 @cache
 def example_file() -> bytes:
     """2,000 made-up claims: a lognormal times a Pareto(2.4)."""
-    rng = np.random.default_rng(7)
+    rng = np.random.RandomState(7)  # its stream is frozen, and links name this file
     losses = 900 * rng.lognormal(0, 0.45, 2000) * (1 + rng.pareto(2.4, 2000))
     rows = (f"{rank},{loss:.2f}" for rank, loss in enumerate(losses, 1))
     return "\n".join(["# Synthetic data, from fdiv explorer", "id,loss", *rows, ""]).encode()

@@ -1,6 +1,7 @@
 """The optimum as something else varies: the budget, the tail and the power, or the sample size."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from fdiv_core.arrays import Array
 from fdiv_core.extension import extended_optima
 from fdiv_core.losses.memory import remembered
 from fdiv_core.optimum import optimize_each
+from fdiv_core.patience import check_time
 
 MAP_INDICES = np.arange(12, 61, 2) / 10
 MAP_POWERS = np.array([1.15, 1.2, 1.25, 1.3, 1.4, 1.5, 1.6, 1.75, 2, 2.25, 2.5, 3, 3.5, 4, 5, 6, 8])
@@ -21,7 +23,16 @@ _MAP_LOSSES = [fd.loss("pareto", alpha=alpha).sketch() for alpha in MAP_INDICES]
 
 @remembered(256)
 def over_budgets(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Array:
-    return np.array([best.value for best in optimize_each(div, loss.sketch(), budgets)])
+    """It stops short at the first budget that has no answer."""
+    try:
+        return np.array([best.value for best in optimize_each(div, loss.sketch(), budgets)])
+    except (fd.InputError, fd.ConvergenceError):
+        check_time()
+    values = []
+    with suppress(fd.InputError, fd.ConvergenceError):
+        for budget in budgets:
+            values.append(fd.optimize(div, loss.sketch(), budget).value)
+    return np.array(values)
 
 
 @remembered(64)

@@ -66,6 +66,7 @@ export class Board {
   /** A saved page has no `send`: there, the preview is all there is. */
   receive(data, send) {
     this.send = send;
+    this.element.classList.toggle("saved", !send);
     if (data.acknowledged === this.lastId) this.lastId = undefined;
     this.waiting = data.content;
     if (!this.streaming || this.lastId) return this.settle();

@@ -50,6 +50,32 @@ function legendLines(traces, width) {
   return lines;
 }
 
+/** On the page a table may be the key to the curves. A saved image needs its own. */
+function withFullLegend(chart) {
+  const listed = new Set(chart.data.filter((trace) => trace.showlegend).map(({ name }) => name));
+  const unlisted = ({ name, meta, mode }) =>
+    name && meta?.columns && mode !== "markers" && !listed.has(name);
+  if (chart.data.filter(unlisted).length < 2) return chart;
+  const { layout } = chart;
+  return {
+    data: chart.data.map((trace) => (unlisted(trace) ? { ...trace, showlegend: true } : trace)),
+    layout: {
+      ...layout,
+      width: layout.width + 260,
+      margin: { ...layout.margin, t: 40, r: layout.margin.r + 240 },
+      legend: {
+        ...layout.legend,
+        orientation: "v",
+        xref: "container",
+        x: 1,
+        xanchor: "right",
+        y: 1,
+        yanchor: "top",
+      },
+    },
+  };
+}
+
 /** Plotly cuts off a title that is too long. */
 function wrapped(text, letters) {
   const lines = [""];
@@ -76,7 +102,11 @@ export class Chart {
       name: format,
       title: `Download as ${format.toUpperCase()}`,
       icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
-      click: (chart) => Plotly.downloadImage(chart, { format, filename: this.id, scale: 2 }),
+      click: (chart) => {
+        const figure = withFullLegend(chart);
+        const { width, height } = figure.layout;
+        Plotly.downloadImage(figure, { format, filename: this.id, scale: 2, width, height });
+      },
     });
     const numbers = {
       name: "csv",

@@ -35,9 +35,5 @@ export function saveChart(name, traces) {
 }
 
 export function saveTable(name, { columns, rows }) {
-  const parsed = (text, k) => {
-    const value = Number(text.replaceAll("−", "-").replace("∞", "Infinity") || NaN);
-    return Number.isNaN(value) || columns[k].kind === "text" ? text : value;
-  };
-  save(name, [columns.map(({ text }) => text), ...rows.map(({ cells }) => cells.map(parsed))]);
+  save(name, [columns.map(({ text }) => text), ...rows.map((row) => row.values ?? row.cells)]);
 }

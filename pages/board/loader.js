@@ -4,6 +4,20 @@
 const base = new URL("../../", document.querySelector('script[src*="static/js/"]').src);
 let loading;
 
+// A change of page takes two steps: Streamlit pushes the bare path, and Python then adds the
+// query. The second replaces the first, so that one Back returns to the page before.
+let onBarePath = false;
+const push = history.pushState.bind(history);
+history.pushState = (state, title, url) => {
+  const samePage = new URL(url, location).pathname === location.pathname;
+  if (samePage && onBarePath) history.replaceState(state, title, url);
+  else push(state, title, url);
+  onBarePath = !samePage && !location.search;
+};
+addEventListener("popstate", () => {
+  onBarePath = !location.search;
+});
+
 function load(data) {
   const plotly = new Promise((resolve, reject) => {
     const script = document.createElement("script");

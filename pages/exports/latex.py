@@ -33,7 +33,7 @@ _TEXT = {
     # Braces keep these from being read as part of the \\ that ends the row before.
     "[": "{[}",
     "]": "{]}",
-    "*": "{*}",
+    "*": "${}^*$",
     "^": r"\^{}",
     '"': "''",
     "`": "{`}",
@@ -84,7 +84,7 @@ def _table(table: Mapping[str, Any]) -> list[str]:
     ]
     head, *body = (" & ".join(map(text, cells)) + r" \\" for cells in rows)
     return [
-        r"\begin{center}\small",
+        r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\textbf{{{text(table['title'])}}}\par\smallskip",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\hline", head, r"\hline", *body, r"\hline"),

@@ -50,7 +50,7 @@ def along_slider(
         traces.append(level("top", "h<sub>max</sub>", top, x, loss.h_max, warp))
     for uid, name, line, heights, _ in series:
         listed = len(series) < 4 or line is TRUTH  # otherwise the table beside it is the legend
-        along, up = (symbol, x, None), ("bound", heights, warp)
+        along, up = (symbol, x[: heights.size], None), ("bound", heights, warp)
         traces.append(curve(uid, name, line, along, up, showlegend=listed))
     traces += [dot(f"{s.uid}-dot", at, warp.position(s.now), s.line["color"]) for s in series]
     span = (x[0] / 1.2, x[-1] * 1.2)
@@ -120,7 +120,7 @@ def ladder(rungs: Rungs, loss: fd.Loss) -> Figure:
             )
         text = name if value < math.inf else f"{name}: +∞"
         notes.append(
-            style.note(text, 0, 0.1 - rank, xref="x", yref="y", xanchor="left", yanchor="bottom")
+            style.note(text, 0, 0.16 - rank, xref="x", yref="y", xanchor="left", yanchor="bottom")
         )
     start = "from E<sub>π</sub> h" if math.isfinite(loss.mean) else "from the least"
     return figure(

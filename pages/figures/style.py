@@ -7,6 +7,7 @@ light and dark.
 
 import math
 import zlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,22 +39,27 @@ ROW_LINES = [
 MEAN_LINE = {"color": MUTED, "width": 1.2, "dash": "4px,4px"}
 MEAN_NAME = "E<sub>π</sub> h"
 
-_HUES = 6
+_HUES, _TINTS = 6, 8
 _DASHES = ["solid", "9px,3px", "3px,3px"]
 
 
-def divergence_line(spec: DivergenceSpec) -> Line:
-    """A divergence's colour and dash, which follow from its place in the catalogue.
-
-    Members of one family share its colour, and differ in a pattern that their parameter fixes.
-    """
+@lru_cache(256)
+def _style_of(spec: DivergenceSpec) -> tuple[str, str]:
     if not isinstance(spec, Spec):
-        return {"color": INK, "width": 2.6, "dash": _pattern(zlib.crc32(str(spec).encode()))}
-    dash, hue = divmod(list(DIVERGENCES).index(spec.name), _HUES)
-    line = {"color": f"var(--hue-{hue})", "width": 2.6, "dash": _DASHES[dash % len(_DASHES)]}
-    if dict(spec.values) != spec.entry.examples:
-        line["dash"] = _pattern(round(8 * sum(math.asinh(2 * (x - 1)) for _, x in spec.values)))
-    return line
+        return INK, _pattern(zlib.crc32(str(spec).encode()))
+    formula = spec.build().f_latex
+    for place, entry in enumerate(DIVERGENCES.values()):
+        if entry(entry.examples).f_latex == formula:  # so the power 2 looks like χ²
+            dash, hue = divmod(place, _HUES)
+            return f"var(--hue-{hue})", _DASHES[dash % len(_DASHES)]
+    index = round(12 * sum(math.asinh(2 * (x - 1)) for _, x in spec.values))
+    return f"var(--tint-{index % _TINTS})", _pattern(index)
+
+
+def divergence_line(spec: DivergenceSpec) -> Line:
+    """A divergence's colour and dash: from its place in the catalogue, or from its parameter."""
+    colour, dash = _style_of(spec)
+    return {"color": colour, "width": 2.6, "dash": dash}
 
 
 def _pattern(index: int) -> str:
@@ -61,8 +67,17 @@ def _pattern(index: int) -> str:
     return ",".join([f"{(5, 13, 22)[length]}px,3px", *["2px,3px"] * dots])
 
 
-def number(value: float, digits: int = 7) -> str:
-    return short_text(value, digits).replace("inf", "∞").replace("-", "−")
+class Number(str):
+    """A number's text, which remembers the number, so that a table's CSV has every digit."""
+
+    value: float
+
+
+def number(value: float, digits: int = 7, infinity: str = "∞") -> str:
+    plain = short_text(value, digits).replace("inf", "∞").replace("-", "−")
+    text = Number(infinity if value == math.inf else plain)
+    text.value = float(value)
+    return text
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:

@@ -22,11 +22,12 @@ def table(
 ) -> Table:
     """`columns` gives each heading its kind: name, value (one at most), number or text."""
     heads = [{"text": text, "kind": kind} for text, kind in columns.items()]
+    rows = [row | {"values": [getattr(x, "value", x) for x in row["cells"]]} for row in rows]
     return {"title": title, "columns": heads, "rows": rows, "notes": list(notes), "size": size}
 
 
 def signed(value: float, digits: int = 7) -> str:
-    return "+∞" if value == math.inf else number(value, digits)
+    return number(value, digits, "+∞")
 
 
 def curve_uid(rank: int) -> str:
@@ -49,7 +50,7 @@ def ranking(
             cells.append("–" if row.budget is None else number(row.budget, 3))
         cells.append(signed(best.value, 7 + shared) if best else "?")
         if points and best and row.is_finite:
-            cells += [number(best.lam, 4), number(best.c, 4 + shared)]
+            cells += [number(best.lam, 4), number(best.c, 5 + shared)]
         elif points:
             cells += ["–", "–"]
         lines.append(

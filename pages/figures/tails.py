@@ -12,7 +12,7 @@ from pages.figures import style
 from pages.figures.style import Figure, Line, axis, curve, figure, level, mark, number
 from pages.figures.tables import signed
 
-_BANDS = 8
+_BANDS = 7
 _POWER_AXIS = Warp(1.0, 0.05)  # log(p − 1), on which the frontier is nearly straight
 
 
@@ -45,7 +45,7 @@ def tail_map(values: Array, order: float | None) -> Figure:
         "type": "heatmap",
         "x": across,
         "y": up,
-        "z": np.where(np.isfinite(values), np.searchsorted(levels, excess) + 0.5, np.inf),
+        "z": np.searchsorted(levels, excess) + 0.5,
         "zmin": 0,
         "zmax": count,
         "colorscale": steps,
@@ -82,7 +82,6 @@ def tail_map(values: Array, order: float | None) -> Figure:
         size="tall",
         xaxis=axis("tail index α (click a cell)", range=list(across[[0, -1]]), showgrid=False),
         yaxis=axis("power p", range=list(up[[0, -1]]), showgrid=False),
-        plot_bgcolor=style.INFINITE,
         annotations=[style.note("bound = +∞", 0.04, 0.05, xanchor="left")],
         margin={"l": 50, "r": 70, "b": 42},
     )

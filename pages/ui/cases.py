@@ -21,7 +21,12 @@ def loss_in_words(view: View) -> list[str]:
     words = [f"The loss is {view.law.label}."]
     if isinstance(view.loss, Dataset):
         source, reading = view.loss.source, view.loss.reading
-        words.append(f"It is {reading.column.title} of {quote(source.name)}.")
+        origin = f"{reading.column.title} of {quote(source.name)}"
+        words.append(f"It is {'the negative of ' * bool(source.choices.get('negate'))}{origin}.")
+        if reading.weight_column:
+            words.append(
+                f"The weights are {reading.weight_column.title}; rows of weight 0 do not count."
+            )
         words += ["The data are synthetic."] * source.synthetic
     return words
 
@@ -74,7 +79,7 @@ def of_case(view: View, with_point: bool = True) -> Takeaway:
     try:
         with computing(view.size):
             best = optimum(div, view.law, view.budget)
-            summary.append(best.reason)
+            summary.append(f"The best bound is {number(best.value, 10)}. {best.reason}")
             worst = (
                 r"\sup \{\mathbb{E}_\nu h : D_f(\nu, \pi) \le " + latex.number(view.budget) + r"\}"
             )

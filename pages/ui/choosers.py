@@ -145,7 +145,9 @@ def loss(view: View) -> None:
         with st.expander("Location and scale"):
             _parameters("loss", view.loss, optional=True)
     else:
-        st.caption(f"{view.size:,} values. Any bound on a sample is finite: see Data for its tail.")
+        st.caption(
+            f"This is {view.unclipped.label}, so every bound is finite. Data shows its tail."
+        )
 
 
 def form(view: View) -> None:

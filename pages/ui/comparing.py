@@ -1,7 +1,7 @@
 """What Compare and Tails share: the choice of several divergences, and their ranking."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
@@ -10,6 +10,7 @@ from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.naming import DivergenceSpec
 from fdiv_core.ranking import EVERY, Budgeting, Ranked, rank
 from fdiv_core.specs import Spec, exact_text
+from pages.analysis.samples import drivers
 from pages.analysis.scene import optimum
 from pages.ui.frame import as_markdown
 from pages.ui.links import MOST_COMPARED
@@ -22,6 +23,17 @@ _POWER = DIVERGENCES["power"]
 
 def ranked(specs: Iterable[DivergenceSpec], loss: fd.Loss, budgeting: Budgeting) -> list[Ranked]:
     return rank([(spec, divergence_of(spec)) for spec in specs], loss, budgeting, optimum)
+
+
+def outlier_warnings(rows: Sequence[Ranked], view: View) -> list[str]:
+    """For a sample: the rows that its few largest values drive. A large one is spot-checked."""
+    solved = [row for row in rows if row.is_finite] if view.size else []
+    driven = [
+        row.div.label
+        for row in (solved if view.size <= 200_000 else solved[-1:])
+        if row.best and row.budget and drivers(row.div, view.law, row.budget, row.best.value)
+    ]
+    return [f"⚠ The sample's few largest values drive: {', '.join(driven)}."] * bool(driven)
 
 
 def _powers(specs: Iterable[DivergenceSpec]) -> list[Spec[fd.Divergence]]:

@@ -10,7 +10,7 @@ from fdiv_core.losses.memory import remembered
 from fdiv_core.reading import Reading, Table, open_table
 from pages.analysis.samples import EXAMPLE_NAME, example_file
 
-DATA = "data"  # how a link spells the loss
+DATA, EXAMPLE = "data", "example"  # how a link spells the loss
 
 _OPENING = ("sheet", "decimal", "header")
 
@@ -60,7 +60,7 @@ class Dataset:
         return self.reading.loss if clip is None else _clipped(self.reading.loss, clip)
 
     def __str__(self) -> str:
-        return DATA
+        return EXAMPLE if self is example() else DATA
 
 
 @cache

@@ -21,7 +21,7 @@ from pages.analysis.assumptions import ASSUMPTIONS, ORDER
 from pages.analysis.learning import REACH
 from pages.analysis.reweighting import BOOST, TAIL
 from pages.analysis.samples import TOP
-from pages.ui.datasets import DATA
+from pages.ui.datasets import DATA, EXAMPLE, example
 from pages.ui.settings import View, divergence_of
 
 CAP = Parameter("cap", "M", "Clip level: the loss becomes min(|Y − θ|, M)", 1e-60, 1e60)
@@ -112,18 +112,24 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 }
 
 
+def _changes(view: View, name: str, text: str) -> dict[str, Any]:
+    if name not in _PARSERS:
+        raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
+    if (name, text) == ("loss", EXAMPLE):
+        return {"loss": example(), "data": view.data or example()}
+    if (name, text) == ("loss", DATA):
+        if not view.data:
+            raise fd.InputError(NEEDS_DATA)
+        return {"loss": view.data}
+    return {name: _PARSERS[name](text)}
+
+
 def apply_texts(view: View, texts: Mapping[str, str]) -> tuple[View, list[str]]:
     """`view` with every valid entry of `texts` applied, and what was wrong with the others."""
     problems = []
     for name, text in texts.items():
         try:
-            if name not in _PARSERS:
-                raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
-            is_data = (name, text) == ("loss", DATA)
-            if is_data and not view.data:
-                raise fd.InputError(NEEDS_DATA)
-            value: Any = view.data if is_data else _PARSERS[name](text)
-            view = replace(view, **{name: value})
+            view = replace(view, **_changes(view, name, text))
         except (fd.InputError, fd.ConvergenceError) as error:
             problems.append(str(error))
     return view, problems
@@ -131,6 +137,7 @@ def apply_texts(view: View, texts: Mapping[str, str]) -> tuple[View, list[str]]:
 
 def from_query(query: Mapping[str, str], base: View) -> tuple[View, list[str]]:
     view, problems = apply_texts(base, query)
+    problems = [x + ". In a link, write + as %2B" * ("must be a formula" in x) for x in problems]
     try:
         check_form(view.div, view.form)
     except fd.InputError as error:

@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from fdiv_core.divergences.naming import DivergenceSpec
 from pages.ui.datasets import DATA, Dataset, Source, example
 from pages.ui.links import apply_texts, from_query, to_query
-from pages.ui.settings import Page, View
+from pages.ui.settings import CHI2, Page, View
 from pages.ui.turns import computing
 
 _LOSS = {"loss", "clip"}
@@ -28,9 +29,9 @@ class Session:
     shown: list[Any] = field(default_factory=list)  # this run's headings and boards, for export
     pages: dict[Page, Any] = field(default_factory=dict)  # with Streamlit's own, in this run
     has_toured: bool = False
+    last_compared: DivergenceSpec = CHI2  # the chosen divergence when Compare was last shown
     _awaits_data: bool = False
     _query: dict[str, str] | None = None  # as last read or written
-    _on_arrival: View | None = None  # what this page's bare address stands for
     _loss_chosen: bool = False
     _edited: bool = False
 
@@ -47,6 +48,13 @@ class Session:
         kept = {"clip": self.view.clip} if self._awaits_data else {"clip": None, "level": None}
         self.pending, self._awaits_data = None, False
         self.change(data=data, loss=data, **kept)
+
+    def discard(self) -> None:
+        in_use = self.view.loss is self.view.data
+        self.pending = None
+        self.change(
+            data=None, level=None, **({"loss": View().loss, "clip": None} if in_use else {})
+        )
 
     @property
     def source(self) -> Source:
@@ -74,12 +82,12 @@ class Session:
         self.arriving = moved and self._query is not None and not query
         self.page, self.shown = page, []
         if moved:
-            self._query, self._on_arrival, self._edited = None, None, False
+            self._query, self._edited = None, False
         if self.arriving:  # Streamlit clears the address on the way
             if not self._loss_chosen and self.view.clip != page.clip:
                 self.view = replace(self.view, clip=page.clip)
                 self.placement = "review"
-            self._on_arrival, self._query, self.notices = self.view, query, []
+            self._query, self.notices = query, []
             self._edited = self.view != self._defaults({})
         elif query != self._query and not self._edited:
             self._read(query)
@@ -90,9 +98,8 @@ class Session:
         return replace(self.view, **{name: getattr(defaults, name) for name in self.page.linked})
 
     def _read(self, query: dict[str, str]) -> None:
-        base = self._on_arrival if self._on_arrival and not query else self._defaults(query)
         with computing():
-            self.view, problems = from_query(query, base)
+            self.view, problems = from_query(query, self._defaults(query))
         self.notices = [f"Left out of the link: {problem}." for problem in problems]
         self._query = query
         self._awaits_data = query.get("loss") == DATA and not self.view.data
@@ -102,7 +109,9 @@ class Session:
     def query(self) -> dict[str, str]:
         query = to_query(self.view, self.page.linked)
         # So that whoever opens a link to the Data page is told that it lacks the data.
-        return query | ({"loss": DATA} if self.view.data and self.page.path == DATA else {})
+        return query | (
+            {"loss": str(self.view.data)} if self.view.data and self.page.path == DATA else {}
+        )
 
     def publish(self) -> None:
         """Write the link. An untouched one is left alone, so that Back keeps working."""

@@ -87,9 +87,9 @@ def _reweighting(dial: float | None) -> Told:
     figure = side_by_side(grid, nu, TRUTH, "ν", "More weight on the tail, a larger mean")
     text = (
         f"A loss $h$ follows a law π, with mean {_n(loss.mean)}. Suppose that the world really "
-        f"follows another law, ν, in which the largest {number(100 * parts.share)}% of losses count "
-        f"{number(boost)} times as much.\n\nThe mean is then {_n(mean)}. Replacing π by ν is a "
-        "*change of measure*."
+        f"obeys another law, ν, in which the largest {number(100 * parts.share)}% of losses "
+        f"count {number(boost)} times as much.\n\nThe mean is then {_n(mean)}. Replacing π by ν "
+        "is a *change of measure*."
     )
     view = replace(_PLAIN, match="nu", boost=boost)
     return Told(text, _board(figure, "k", "times the weight", boost, span), view, "compare")
@@ -159,8 +159,8 @@ def _heavy_tail(dial: float | None) -> Told:
         for spec, div in ((x, divergence_of(x)) for x in (KL, CHI2))
     ]
     text = (
-        r"The best-known divergence is KL, with $f(t) = t \log t$. Its conjugate is an exponential, "
-        "and under a power-law tail an exponential has no mean. So its bound on this loss is "
+        r"The best-known divergence is KL, with $f(t) = t \log t$. Its conjugate is an "
+        "exponential, and under a power-law tail that has no mean. So its bound on this loss is "
         f"{_n(optimum(divergence_of(KL), loss, _PLAIN.budget).value)}.\n\nClipping the loss at "
         f"M = {number(level)} only hides that. KL then gives {_n(kl)}, and χ² gives {_n(chi2)}."
     )
@@ -198,8 +198,9 @@ def _flat(dial: float | None) -> Told:
     text = (
         r"Squared Hellinger has a flat $f(t) = 1 - \sqrt{t}$: moving mass costs about the same, "
         "however unlikely its new place. So the worst case sends a fixed share to the largest loss."
-        f"\n\nWith the loss clipped at M = {number(level)}, π has {number(100 * grid.pi.masses[-1], 2)}% "
-        f"there and ν\\* has {number(100 * worst.masses[-1], 3)}%. The bound is {_n(best.value)}, "
+        f"\n\nWith the loss clipped at M = {number(level)}, π has "
+        f"{number(100 * grid.pi.masses[-1], 2)}% there "
+        f"and ν\\* has {number(100 * worst.masses[-1], 3)}%. The bound is {_n(best.value)}, "
         "and it grows in step with M."
     )
     figure = side_by_side(grid, worst, divergence_line(_HELLINGER))

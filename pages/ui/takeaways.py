@@ -45,9 +45,9 @@ def menu(takeaway: Takeaway) -> None:
         page = partial(standalone.page, title, takeaway.summary, blocks)
         _download("Download this view as HTML", page, "html", "text/html")
         st.markdown(
-            "The file opens offline. Sliders that the browser can preview, such as Explore's, still "
-            "move.\n\nTo save one chart as PNG or SVG, or its numbers as CSV, point at it and use "
-            "the buttons in its corner. A table has a CSV button."
+            "The file opens offline. Sliders that the browser can preview, such as Explore's, "
+            "still move.\n\nTo save one chart as PNG or SVG, or its numbers as CSV, point at it "
+            "and use the buttons in its corner. A table has a CSV button."
         )
     with present_tab:
         sharing.presentation_links()

@@ -39,6 +39,11 @@ def _choose(source: Source, setting: str, value: Any) -> None:
     session().pending = source.choosing(setting, value)
 
 
+def _discard() -> None:
+    session().discard()
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1  # a new, empty uploader
+
+
 def _dismiss() -> None:
     session().pending = None
 
@@ -47,9 +52,9 @@ def inputs() -> None:
     left, right = st.columns([3, 2], vertical_alignment="center")
     left.file_uploader(
         "A file of losses: CSV, TSV, text, xlsx or npy",
-        key="upload",
+        key=(key := f"upload-{st.session_state.get('uploads', 0)}"),
         on_change=_take_file,
-        args=("upload",),
+        args=(key,),
         help="It stays in this session's memory. It is not saved, and no link holds it.",
     )
     with right, st.container(horizontal=True):
@@ -159,9 +164,13 @@ def status(dataset: Dataset) -> None:
     text = as_markdown(f"{count} from {reading.column.title} of {quote(source.name)}.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if mine.view.loss is dataset:
-            st.markdown(f"**{origin}:** {text} It is now the loss on the other pages too.")
+            st.markdown(
+                f"**{origin}:** {text} It is now the loss on the other pages too.", width="content"
+            )
         else:
             st.markdown(f"**{origin}:** {text}", width="content")
             st.button("Use it on the other pages", on_click=partial(mine.use, dataset))
+        if mine.view.data:
+            st.button("Discard it", on_click=_discard)
     if reading.notes and dataset is not example():
         st.info("  \n".join(map(as_markdown, reading.notes)))

@@ -28,7 +28,7 @@ from pages.figures.measures import Drawn, overlaid
 from pages.figures.style import Figure, Line, divergence_line, number
 from pages.ui import cases, choosers, infinite, panels, widgets
 from pages.ui.charts import Content
-from pages.ui.comparing import choose_several, ranked
+from pages.ui.comparing import choose_several, outlier_warnings, ranked
 from pages.ui.frame import as_markdown
 from pages.ui.links import MOST_COMPARED
 from pages.ui.placing import place
@@ -66,9 +66,10 @@ _POINTS = 41
 
 def show(view: View) -> Takeaway:
     mine = session()
-    if mine.arriving and view.divergence not in view.compare:
+    if mine.arriving and view.divergence not in (mine.last_compared, *view.compare):
         mine.change(compare=(*view.compare[: MOST_COMPARED - 1], view.divergence))
         view = mine.view
+    mine.last_compared = view.divergence
     with st.sidebar:
         choose_several(view)
         choosers.loss(view)
@@ -91,7 +92,13 @@ def show(view: View) -> Takeaway:
         verdict = st.container()
     section("ladder", partial(_ladder, view, verdict))
     ladder = cases.of_case(mine.view)
-    summary = [*ladder.summary, _SENTENCES[view.match]]
+    words = cases.loss_in_words(view)
+    summary = [
+        *words,
+        f"Ranking: {_MATCHES[view.match].lower()}.",
+        "Ladder:",
+        *ladder.summary[len(words) :],
+    ]
     return replace(ladder, summary=summary, code=[*ladder.code, *cases.ranking_in_code(rows)])
 
 
@@ -100,11 +107,7 @@ def _series(rows: Sequence[Ranked], loss: fd.Loss, budgets: Callable[[Any], Any]
     series = []
     for rank, row in enumerate(rows):
         if row.best and row.is_finite:
-            try:
-                values = sweeps.over_budgets(row.div, loss, tuple(budgets(row.div)))
-            except (fd.InputError, fd.ConvergenceError):
-                st.caption(as_markdown(f"{row.div.label} has no curve: part of it has no answer."))
-                continue
+            values = sweeps.over_budgets(row.div, loss, tuple(budgets(row.div)))
             line = divergence_line(row.spec)
             series.append(
                 Series(tables.curve_uid(rank), row.div.label, line, values, row.best.value)
@@ -158,10 +161,12 @@ def _same_budget(view: View, rows: list[Ranked]) -> Content:
             title, across, budgets, view.budget, series, loss, size="lead tall"
         )
     own_budget = "" if view.match == "raw" else "ρ f″(1)"
+    table = tables.ranking("Tightest first", rows, loss, own_budget)
+    table["notes"] += outlier_warnings(rows, view)
     return {
         "controls": sliders(budget=slider(view.budget, span)),
         "figures": figures | _worst_cases(rows, loss, None),
-        "tables": {"ranking": tables.ranking("Tightest first", rows, loss, own_budget)},
+        "tables": {"ranking": table},
         "live": {"kind": "cursor", "setting": "budget"},
     }
 
@@ -181,7 +186,7 @@ def _same_nu(view: View, rows: list[Ranked]) -> Content:
         figures["boosts"] = pictures.along_slider(
             title, across, boosts, view.boost, series, loss, size="lead tall"
         )
-    table = tables.ranking(_described(parts, view.boost), rows, loss, "D_f")
+    table = tables.ranking(_described(parts, view.boost), rows, loss, "D(ν, π)")
     cells = ["True mean under ν", "", tables.signed(truth, 7 + extra_digits(loss)), *[""] * 4]
     table["rows"].insert(0, {"uid": "truth", "cells": cells, "line": TRUTH})
     tail = slider(view.tail, (min(view.tail, 1e-3), max(view.tail, 0.5)), stream=True)

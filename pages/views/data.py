@@ -96,6 +96,8 @@ def _risk(view: View) -> Content:
     ]
     if driven := samples.drivers(view.div, loss, view.budget, best.value):
         notes.insert(0, f"⚠ {driven}")
+    elif driven := samples.drivers(divergence_of(KL), loss, entropic_budget(beta), evar):
+        notes.insert(0, f"⚠ Entropic value at risk: {driven}")
     span = tuple(_CONFIDENCE_AXIS.position(np.array([min(beta, 0.5), max(beta, 0.9999)])))
     controls = sliders(
         budget=slider(view.budget, budget_span(view.div, view.budget), stream=live),
@@ -141,7 +143,7 @@ def _beside_the_fit(view: View, fit: Spliced) -> Table:
         try:
             best = optimum(div, fit, view.budget)
             fitted, reason = (
-                signed(best.value, 4),
+                signed(best.value),
                 "" if best.nu else best.reason.partition(" Clip")[0],
             )
         except (fd.InputError, fd.ConvergenceError) as error:
@@ -166,8 +168,12 @@ def _rows(view: View, dataset: Dataset) -> Content:
     if level is None:
         level = rounded((loss.mean + samples.risk_levels(loss, 0.9)[1]) / 2, spread / 10)
     needed, subject = samples.budget_for(view.div, loss, level), f"a mean of {number(level)}"
-    if needed is None:
+    if level > loss.h_max:
         answer = f"No budget allows {subject}: the largest loss is {number(loss.h_max)}."
+    elif needed is None:
+        answer = f"Under {view.div.label}, {subject}, the largest loss, takes an infinite budget."
+    elif level <= loss.mean:
+        answer = f"The mean is {number(loss.mean)} already, so {subject} takes no budget."
     else:
         answer = f"Under {view.div.label}, {subject} takes a budget of ρ = {number(needed)}."
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -14,7 +14,7 @@ from pages.figures import tails as pictures
 from pages.figures.style import divergence_line
 from pages.ui import cases, choosers, widgets
 from pages.ui.charts import Content
-from pages.ui.comparing import ranked
+from pages.ui.comparing import outlier_warnings, ranked
 from pages.ui.sections import heading, offer, section, show_notices
 from pages.ui.settings import CHI2, KL, Page, View, divergence_of, power_spec
 from pages.ui.sliders import slider, sliders
@@ -60,6 +60,7 @@ def _usable(view: View, rows: list[Ranked]) -> Content:
     statement = assumption.statement.format(order=view.order)
     title = f"Finite given {statement}; the best on {loss.label} first"
     table = tables.ranking(title, rows, loss, "ρ f″(1)" * (match == "curvature"), points=False)
+    table["notes"] += outlier_warnings(rows, view)
     if not assumption.holds(loss, view.order):
         table["notes"].insert(0, f"{loss.label} does not satisfy this assumption.")
     if by_order:

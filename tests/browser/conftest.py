@@ -21,18 +21,23 @@ def server(browser):
         yield started
 
 
-@pytest.fixture
-def visit(browser, request):
-    """Opens the app. Every visit fails on a script error, or a request that leaves the server."""
-    contexts, faults = [], []
+@pytest.fixture(scope="package")
+def context(browser):
+    """One for all visits, so that scripts are fetched and compiled once. Each tab is a new user."""
+    return browser.new_context(permissions=["clipboard-read", "clipboard-write"])
 
-    def open_page(query="", url=None, **options):
+
+@pytest.fixture
+def visit(browser, context, request):
+    """Opens the app. Every visit fails on a script error, or a request that leaves the server."""
+    pages, faults = [], []
+
+    def open_page(query="", url=None, color_scheme="light", size=(1366, 768), **device):
         url = url or request.getfixturevalue("server").url
         origin = url.split("/")[2]
-        contexts.append(
-            browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
-        )
-        page = contexts[-1].new_page()
+        pages.append(page := browser.new_page(**device) if device else context.new_page())
+        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        page.emulate_media(color_scheme=color_scheme)
 
         def note(sent):
             if sent.url.startswith(("http", "ws")) and sent.url.split("/")[2] != origin:
@@ -44,6 +49,6 @@ def visit(browser, request):
         return Explorer(page, url + query)
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert not faults

@@ -99,7 +99,7 @@ def test_quick_key_presses_all_count(visit):
 
 
 def test_touch_on_a_phone(visit):
-    app = visit(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    app = visit(size=(390, 844), has_touch=True, is_mobile=True)
     box, before = app["slider-budget"].bounding_box(), app.point
     with app.answered():
         app.page.touchscreen.tap(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)

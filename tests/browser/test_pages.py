@@ -97,7 +97,7 @@ def test_a_formula_carries_to_explore_and_back_returns(visit):
         app["go-to-optimum"].click()
     assert app.value == 1
     assert visit(url=app.page.url).value == 1
-    while "/duality" not in app.page.url:
+    for _ in ("the jump to the optimum", "the change of page"):
         app.page.go_back()
     expect(app.page.get_by_role("textbox", name="Your own f(t)")).to_have_value(
         "t*log(t) + 2*(t-1)"

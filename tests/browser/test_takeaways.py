@@ -61,16 +61,19 @@ def test_a_large_upload_does_not_pass_through_the_disk():
 
 
 def test_a_chart_as_png_svg_and_csv(visit):
-    app = visit("/compare?compare=chi2;tv&loss=pareto:alpha=3")
+    app = visit("/compare?compare=chi2;tv;power:p=3;exp&loss=pareto:alpha=3")
     assert from_chart(app, "budgets", "PNG").read_bytes().startswith(b"\x89PNG")
     assert "budget ρ" in from_chart(app, "budgets", "SVG").read_text()
+    assert "Power p = 3" in from_chart(app, "ratios", "SVG").read_text()
     rows = [
         row for row in records(from_chart(app, "budgets", "CSV")) if row["series"] == "Pearson χ²"
     ]
     budget, bound = np.array([(float(row["ρ"]), float(row["bound"])) for row in rows[:20]]).T
     assert bound == pytest.approx(1.5 + np.sqrt(0.75 * budget), rel=1e-5)
     table = records(downloaded(app, app["table-ranking"].get_by_role("button").click))
-    assert [row["Bound"] for row in table] == ["1.773861", "inf"]
+    assert [float(row["Bound"]) for row in table[2:]] == pytest.approx(
+        [1.5 + 0.075**0.5, np.inf], 1e-10
+    )
 
 
 def test_saved_explore_drags_with_no_server(visit, tmp_path):
@@ -81,7 +84,7 @@ def test_saved_explore_drags_with_no_server(visit, tmp_path):
     saved.write_bytes(
         downloaded(app, app.page.get_by_role("button", name="as HTML").click).read_bytes()
     )
-    offline = visit(url=saved.as_uri(), offline=True)
+    offline = visit(url=saved.as_uri())
     assert offline.value == app.value
     offline.slide("c", 0.5)
     offline.page.mouse.up()

@@ -36,7 +36,7 @@ def test_the_command_ranks_and_keeps_the_infinite_ones(capsys):
 def test_budgets_matched_by_curvature_agree_when_small(capsys):
     *rows, tv = compared(capsys, "--loss uniform --budget 1e-8 --match curvature")
     assert [row["value"] - 0.5 for row in rows] == pytest.approx([math.sqrt(2e-8 / 12)] * 11, 1e-3)
-    assert (tv["name"], tv["value"], tv["status"]) == ("tv", None, "unknown")
+    assert (tv["name"], tv["value"], tv["status"]) == ("tv", None, "n/a")
 
 
 def test_the_command_takes_formulas(capsys):

@@ -156,6 +156,17 @@ def test_finiteness_follows_from_the_algebra_of_the_formula(name, loss, outcome)
         assert fd.optimize(div, loss_of(loss), 0.1).status == outcome
 
 
+@pytest.mark.parametrize(("alpha", "budget"), [(1.6, 0.1), (2, 0.1), (3, 1e4)])
+def test_an_f_that_is_flat_at_one_solves_on_heavy_tails(alpha, budget):
+    best = fd.optimize(custom("(t-1)^4"), fd.loss("pareto", alpha=alpha), budget)
+    assert best.gap < 1e-8 * best.value < math.inf
+
+
+def test_the_need_keeps_a_logarithmic_factor():
+    phrase = div_of("custom:g=t^2*log(e+t)").need.phrase
+    assert phrase == "a little more than a finite moment of order 2"
+
+
 def test_the_exponential_moment_limits_lambda():
     div, loss = custom("2*t*log(t)"), loss_of("exponential")
     below, beyond = fd.bound(div, loss, 0, [1.9, 2.0], 0)

@@ -40,7 +40,7 @@ def _decoded(item):
 
 def boards_of(app):
     """What the page sent to each chart component."""
-    sent = app.get("bidi_component")
+    sent = app.main.get("bidi_component")
     return [json.loads(one.proto.json, object_hook=_decoded)["content"] for one in sent]
 
 
@@ -89,7 +89,8 @@ def assert_drawable(content):
             for t in figure["data"]
             if ("y" in t and t.get("hoverinfo") != "skip") or t["uid"] == "straight"
         ]
-        assert any(np.isfinite(y).any() for y in heights), name
+        is_exercise = name == "plane" and content["readout"].get("hunting")  # blank by design
+        assert is_exercise or any(np.isfinite(y).any() for y in heights), name
 
 
 def uploaded(app, text, name="losses.csv"):

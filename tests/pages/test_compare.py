@@ -56,8 +56,8 @@ def test_the_same_nu_by_hand():
     rows = ranking(opened("compare", match="nu", loss="uniform", tail=0.25, boost=3))
     values = bounds(rows)
     assert values.pop("True mean under ν") == pytest.approx(0.5 * 0.375 + 0.5 * 0.875)
-    assert to_number(rows["Total variation"]["D_f"]) == 0.25
-    assert to_number(rows["Pearson χ²"]["D_f"]) == pytest.approx(1 / 3, abs=1e-3)
+    assert to_number(rows["Total variation"]["D(ν, π)"]) == 0.25
+    assert to_number(rows["Pearson χ²"]["D(ν, π)"]) == pytest.approx(1 / 3, abs=1e-3)
     assert min(values.values()) > 0.625
 
 
@@ -79,7 +79,7 @@ def test_the_true_mean_is_below_every_bound(query):
     traces = content["figures"]["boosts"]["data"]
     curves = {t["uid"]: t["customdata"][:, 1] for t in traces if "customdata" in t}
     truth = curves.pop("truth")
-    assert all((curve >= truth - 1e-5).all() for curve in curves.values())
+    assert all((curve >= truth[: curve.size] - 1e-5).all() for curve in curves.values())
 
 
 def test_several_powers_and_a_formula():
@@ -124,3 +124,13 @@ def test_choices_carry_between_pages_but_the_default_clip_does_not():
     checked(labelled(app.text_input, "α, typed").input("5").run())
     link = link_of(visited(app, "compare"))
     assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", None)
+
+
+def test_a_removed_divergence_stays_removed():
+    app = visited(visited(opened("compare", compare="kl;tv"), "duality"), "compare")
+    assert link_of(app)["compare"] == "kl;tv"
+
+
+def test_a_curve_with_no_answer_at_its_far_end_is_drawn_up_to_there():
+    traces = board_of(opened("compare", compare="exp", match="nu", tail=0.01))["figures"]["boosts"]
+    assert next(t["y"].size for t in traces["data"] if t["uid"] == "div0") > 20

@@ -147,3 +147,17 @@ def test_no_shared_cache_keeps_a_sample_alive():
     visited(visited(app, "explore"), "data")
     gc.collect()
     assert loss() is None
+
+
+def test_the_data_outlive_any_address_until_they_are_discarded():
+    app = uploaded(visited(opened(), "data"), CLAIMS)
+    assert measures(visited(visited(app, "explore", loss="normal"), "data"))["Mean"] == 4
+    assert measures(visited(app, "data"))["Mean"] == 4
+    assert measures(checked(labelled(app.button, "Discard it").click().run()))["Mean"] > 1000
+
+
+def test_a_link_can_name_the_synthetic_example():
+    app = checked(labelled(opened("data").button, "Use it on the other pages").click().run())
+    link = link_of(visited(app, "explore"))
+    assert link["loss"] == "example"
+    assert board_of(opened(**link))["readout"] == board_of(app)["readout"]

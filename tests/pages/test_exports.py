@@ -106,10 +106,11 @@ def test_the_latex_of_every_page_compiles(tmp_path):
         ("pac-bayes", {"cap": 3}),
         ("compare", {"match": "curvature", "printed": 1, "divergence": "js"}),
         ("tails", {"divergence": "reverse:custom:g=t^2*log1p(t)"}),
-        ("duality", {"divergence": "custom:f=abs(t-1)/2+max(t-1,0)^2*1e-9"}),
+        ("duality", {"divergence": "custom:f=1e-5*(abs(t-1)^2.5+max(t-2,0)^2/2)"}),
     ]:
         documents.append(shown(opened(page, **query), "latex"))
     assert "8.979112129" in documents[0]
+    assert "the negative of column" in documents[0]
     assert "Jensen--Shannon" in documents[1]
     for document in documents:
         assert document.isascii()
