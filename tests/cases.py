@@ -28,7 +28,7 @@ def loss_of(text, clip=None):
 
 
 def reference(name):
-    return json.loads((ROOT / "tests" / "data" / name).read_text())
+    return json.loads((ROOT / "tests" / "data" / name).read_text(encoding="utf-8"))
 
 
 def case_of(row):

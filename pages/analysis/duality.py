@@ -11,7 +11,7 @@ from fdiv_core.extension import extended_bound
 from fdiv_core.losses.memory import remembered
 from fdiv_core.solver import valley
 from pages.analysis.landscape import forms_of
-from pages.analysis.scales import Span, Warp, rounded, spread_of
+from pages.analysis.scales import Span, Warp, padded, rounded, spread_of
 
 _POINTS = 400
 
@@ -29,15 +29,6 @@ class Pair:
     ratio: Array
     conjugate_span: Span
     s_span: Span
-
-
-def padded(values: Array, share: float = 0.1) -> Span:
-    finite = values[np.isfinite(values)]
-    if not finite.size:
-        raise fd.ConvergenceError("Its values are beyond the range of a float.")
-    low, high = float(finite.min()), float(finite.max())
-    margin = share * (high - low) or share * abs(high) or 1.0
-    return low - margin, high + margin
 
 
 def _slope_window(div: fd.Divergence, top: float) -> Span:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fdiv_core import Loss
+from fdiv_core import ConvergenceError, Loss
+from fdiv_core.arrays import Array
 
 Span = tuple[float, float]
 
@@ -51,3 +52,12 @@ def holding(span: Span, value: float) -> Span:
     if 0 < value < low:
         low = max(10.0 ** math.floor(math.log10(value)), 1e-300)
     return low, 10.0 ** min(math.ceil(math.log10(value)), 300) if value > high else high
+
+
+def padded(values: Array, share: float = 0.1) -> Span:
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        raise ConvergenceError("Its values are beyond the range of a float.")
+    low, high = float(finite.min()), float(finite.max())
+    margin = share * (high - low) or share * abs(high) or 1.0
+    return low - margin, high + margin

@@ -41,13 +41,12 @@ const axesOf = (layout) => Object.keys(layout).filter((name) => /^[xy]axis/.test
 
 /** An estimate: left to Plotly, a legend that wraps covers the title and costs a second layout. */
 function legendLines(traces, width) {
-  let [lines, used] = [0, Infinity];
-  for (const { name } of traces.filter((trace) => trace.showlegend)) {
-    const entry = 45 + 5.7 * name.replace(/<[^>]*>/g, "").length;
-    if (used + entry > width) [lines, used] = [lines + 1, 0];
-    used += entry;
-  }
-  return lines;
+  const entries = traces
+    .filter((trace) => trace.showlegend)
+    .map(({ name }) => 45 + 5.7 * name.replace(/<[^>]*>/g, "").length);
+  if (entries.reduce((sum, entry) => sum + entry, 0) <= width) return Math.min(entries.length, 1);
+  // Once it wraps, every entry is as wide as the widest.
+  return Math.ceil(entries.length / Math.max(Math.floor(width / Math.max(...entries)), 1));
 }
 
 /** On the page a table may be the key to the curves. A saved image needs its own. */

@@ -8,9 +8,9 @@ import numpy as np
 
 from fdiv_core.arrays import quietly
 from fdiv_core.losses.spliced import Spliced
-from pages.analysis.duality import padded
 from pages.analysis.measures import Grid
 from pages.analysis.samples import UpperTail
+from pages.analysis.scales import padded
 from pages.figures import style
 from pages.figures.measures import GREY
 from pages.figures.style import Figure, Line, axis, curve, figure, mark, number

@@ -9,8 +9,8 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
 from fdiv_core.extension import Extended
-from pages.analysis.duality import Pair, Search, inverse_curvature, padded
-from pages.analysis.scales import Span, spread_of
+from pages.analysis.duality import Pair, Search, inverse_curvature
+from pages.analysis.scales import Span, padded, spread_of
 from pages.figures import style
 from pages.figures.style import Figure, Line, Trace, axis, curve, dot, figure, mark, number, segment
 
@@ -33,7 +33,7 @@ def _with_zero(title: str, span: Span) -> dict[str, object]:
 
 def generator(pair: Pair) -> Figure:
     traces = [
-        mark("f-support", "slope s, as high as fits", line=_S),
+        mark("f-support", "line of slope s", line=_S),
         mark("f-tangent", "tangent at t", line=_T),
         curve("f", "f", _CURVE, ("t", pair.t, None), ("f", pair.f, None), showlegend=False),
         mark("f-gap", "gap", line=_GAP),
@@ -55,7 +55,7 @@ def generator(pair: Pair) -> Figure:
 def conjugate(pair: Pair, div: fd.Divergence) -> Figure:
     (low, high), (bottom, top) = pair.s_span, pair.conjugate_span
     traces = [
-        mark("conjugate-support", "slope t, as high as fits", line=_T),
+        mark("conjugate-support", "line of slope t", line=_T),
         mark("conjugate-tangent", "tangent at s", line=_S),
         curve(
             "conjugate",

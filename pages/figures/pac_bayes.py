@@ -8,8 +8,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.arrays import Array, quietly
 from pages.analysis.certifying import MISAPPLIED, Entrant, Lesson
-from pages.analysis.duality import padded
-from pages.analysis.scales import Warp
+from pages.analysis.scales import Warp, padded
 from pages.figures import style
 from pages.figures.measures import GREY
 from pages.figures.style import Figure, Line, Trace, axis, curve, figure, mark, number, segment

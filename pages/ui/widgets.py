@@ -95,6 +95,7 @@ def segments(setting: str, label: str, titles: Mapping[str, str], **options: Any
         default=first,
         format_func=titles.__getitem__,
         required=True,
+        wrap=True,
         **options,
         **binding,
     )

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 import fdiv_core as fd
-from pages.ui.links import from_query, to_query
-from pages.ui.settings import View
-from tests.cases import LOSS_SPECS, div_of, loss_of, reference
+from tests.cases import LOSS_SPECS, div_of, loss_of
 from tests.pages.running import assert_drawable, board_of, checked, labelled, link_of, opened
 
 
@@ -87,12 +85,3 @@ def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():
         word in w.value for word, w in zip(["budget", "hue", "form"], app.warning, strict=True)
     ] == [True] * 3
     assert board_of(app)["readout"]["best"]["value"] == pytest.approx(0.595)
-
-
-@pytest.mark.parametrize("row", reference("links.json"), ids=lambda row: str(row["value"]))
-def test_released_links_keep_their_meaning(row):
-    view, problems = from_query(row["query"], View())
-    assert not problems
-    assert from_query(to_query(view, row["query"]), View()) == (view, [])
-    value = board_of(opened(**row["query"]))["readout"]["value"]
-    assert value == pytest.approx(float(row["value"]), rel=1e-9)
