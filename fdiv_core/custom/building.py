@@ -179,6 +179,7 @@ def from_g(g: Any) -> Tabulated:
     return div
 
 
+@quietly
 def reversed_numerically(div: Divergence) -> Tabulated:
     """t f(1/t), for an f whose reverse is not in the catalogue."""
 
@@ -189,9 +190,10 @@ def reversed_numerically(div: Divergence) -> Tabulated:
 
     if (function := getattr(div, "function", None)) is not None:
         reverse = from_f(lambda t: t * function(1 / t))
-    else:  # it came from a g, so f is a table, and f(0) is finite
+    else:  # there is no formula, but f(0) becomes the slope at ∞
+        wall = div.f(np.zeros(1)).item()
         given = _Given(lambda t: sampler(t).value, sampler, False, "", "")
-        reverse = _tabulate(given, Wall(slope=div.f(np.zeros(1)).item()))
+        reverse = _tabulate(given, Wall(slope=wall) if wall < math.inf else Unknown())
     reverse.label = f"Reverse of {div.label.removeprefix('From ')}"
     reverse.f_latex = rf"t\,f_0(1/t), \quad f_0(t) = {div.f_latex}"
     return reverse

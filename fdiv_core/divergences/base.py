@@ -32,7 +32,7 @@ class Divergence(ABC):
     slope_at_zero = -math.inf  # f′(0): f* is flat below it
     slope_at_infinity = 0.0  # f′(∞): f* is +∞ above it
     curvature_at_zero: float | None = None  # f″(0) > 0, where it and f′(0) are finite
-    reverse_name = ""  # how a link spells the divergence of t f(1/t)
+    reverse_name = ""  # how a link spells t f(1/t), if it need not be found numerically
     largest_budget = math.inf
     refinable = False  # whether 1/f″ is concave, so that the refined form holds
     need: Need = BoundedLoss()

@@ -60,7 +60,7 @@ class FormulaSpec:
 
 @dataclass(frozen=True)
 class ReverseSpec:
-    of: FormulaSpec
+    of: Spec[Divergence] | FormulaSpec
     name = REVERSE
 
     def build(self) -> Divergence:
@@ -92,9 +92,5 @@ def parse_divergence(text: str) -> DivergenceSpec:
 def reverse_of(spec: DivergenceSpec) -> DivergenceSpec:
     if isinstance(spec, ReverseSpec):
         return spec.of
-    if isinstance(spec, FormulaSpec):
-        return ReverseSpec(spec)
-    div = spec.build()
-    if not div.reverse_name:
-        raise InputError(f"{div.label} does not declare its reverse")
-    return parse_divergence(div.reverse_name)
+    twin = spec.build().reverse_name if isinstance(spec, Spec) else ""
+    return parse_divergence(twin) if twin else ReverseSpec(spec)

@@ -140,7 +140,7 @@ def rule_for(div: Divergence, given: Assumptions, prior: Array) -> Rule:
             raise NotApplicable(f"{div.label} needs {div.need.phrase}, and the moment is infinite.")
         return rules.MomentRule(div, given.moment ** (1 / div.q) / given.epsilon ** (1 / div.q))
     if isinstance(div, KullbackLeibler) and given.sub_gaussian is not None:
-        return _sub_gaussian(div, given.sub_gaussian, given, prior)
+        return _sub_gaussian(div, min(given.sub_gaussian, width / 2), given, prior)
     if given.loss_range is None:
         need = "a bounded loss (loss_range)"
         if steep or isinstance(div, KullbackLeibler):
@@ -150,10 +150,9 @@ def rule_for(div: Divergence, given: Assumptions, prior: Array) -> Rule:
                 else f"a sub-Gaussian loss (sub_gaussian), or {need}"
             )
         raise NotApplicable(f"{div.label} needs {need}.")
-    if given.moment is not None:
-        deviation = math.sqrt(given.moment)
-    elif isinstance(div, KullbackLeibler):
-        return _sub_gaussian(div, width / 2, given, prior)  # by Hoeffding's lemma
-    else:
-        deviation = width / 2 / math.sqrt(given.count("loss_range"))
+    deviation = math.inf if given.moment is None else math.sqrt(given.moment)
+    if given.moment is None or given.n is not None:
+        if isinstance(div, KullbackLeibler):
+            return _sub_gaussian(div, width / 2, given, prior)  # by Hoeffding's lemma
+        deviation = min(deviation, width / 2 / math.sqrt(given.count("loss_range")))
     return rules.BoundedRule(div, width, max(deviation / math.sqrt(given.epsilon) / width, 1e-100))

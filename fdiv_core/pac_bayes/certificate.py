@@ -80,5 +80,8 @@ def certificate(
         nu = np.zeros_like(pi)
         nu[support] = rule.best_posterior(r[None, support], pi[support])[0]
     empirical = float(nu @ r)
-    value = rule.value(np.array([empirical]), np.array([div.between(nu, pi)])).item()
-    return Certificate(value, nu, empirical, True, rule.statement)
+    if nu[~support].any():
+        value = rule.value(np.array([empirical]), np.array([math.inf]))
+    else:
+        value = rule.at(nu[None, support], r[None, support], pi[support])
+    return Certificate(value.item(), nu, empirical, True, rule.statement)

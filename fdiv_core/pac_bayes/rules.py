@@ -10,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import rel_entr
+from scipy.special import logsumexp, rel_entr
 
 from fdiv_core.arrays import Array, Mask
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.power import Power
-from fdiv_core.pac_bayes.posteriors import gibbs, power_posterior, searched
+from fdiv_core.pac_bayes.posteriors import divergences, gibbs, power_posterior, searched
 
 
 class Rule(ABC):
@@ -25,6 +25,11 @@ class Rule(ABC):
     @abstractmethod
     def value(self, empirical: Array, divergence: Array) -> Array:
         """It rises in both."""
+
+    def at(self, posteriors: Array, risks: Array, prior: Array) -> Array:
+        return self.value(
+            (posteriors * risks).sum(axis=-1), divergences(self.div, posteriors, prior)
+        )
 
     def best_posterior(self, risks: Array, prior: Array) -> Array:
         return searched(self.div, risks, prior, self.value)
@@ -52,6 +57,12 @@ class MomentRule(Rule):
         if not self.level:
             return np.where(divergence < np.inf, empirical, np.inf)
         return empirical + self.level * (1 + divergence) ** (1 / self.div.p)
+
+    def at(self, posteriors: Array, risks: Array, prior: Array) -> Array:
+        """In logarithms, since for a large p, D overflows long before its p-th root."""
+        p, log_prior = self.div.p, np.log(prior)
+        log_norm = logsumexp(log_prior + p * (np.log(posteriors) - log_prior), axis=-1) / p
+        return (posteriors * risks).sum(axis=-1) + self.level * np.exp(np.maximum(log_norm, 0))
 
     def best_posterior(self, risks: Array, prior: Array) -> Array:
         return power_posterior(self.div.q, risks, prior, self.level)

@@ -14,7 +14,7 @@ from fdiv_core.divergences.naming import DivergenceSpec
 from fdiv_core.divergences.power import Power
 from fdiv_core.losses.memory import remembered
 from fdiv_core.pac_bayes.assumptions import METHODS, Assumptions, NotApplicable, rule_for
-from fdiv_core.pac_bayes.posteriors import divergences
+from fdiv_core.specs import short_text
 from pages.analysis.learning import Task, task_for
 
 SIZES = np.array([size * 10**k for k in range(1, 5) for size in (1, 3)] + [10**5])
@@ -36,7 +36,7 @@ class Entrant(NamedTuple):
     @property
     def label(self) -> str:
         if self.kind == MISAPPLIED:
-            return "KL, wrongly assumed sub-Gaussian"
+            return "KL, wrongly applied"
         if not self.kind:
             return self.div.label
         own = self.kind == "begin" or isinstance(self.div, KullbackLeibler)
@@ -94,8 +94,7 @@ def certify(entrant: Entrant, task: Task, setup: Setup, risks: Array) -> tuple[A
     given = Assumptions(setup.epsilon, **assumptions(entrant, task, setup))
     rule = rule_for(entrant.div, given, prior)
     posteriors = rule.best_posterior(risks, prior)
-    empirical = (posteriors * risks).sum(axis=-1)
-    return rule.value(empirical, divergences(entrant.div, posteriors, prior)), posteriors
+    return rule.at(posteriors, risks, prior), posteriors
 
 
 class Outcome(NamedTuple):
@@ -103,6 +102,15 @@ class Outcome(NamedTuple):
     arguments: dict[str, Any]
     certificate: fd.Certificate
     true_risk: float
+
+    @property
+    def assumed(self) -> str:
+        given = self.arguments
+        if "sub_gaussian" in given:
+            return f"σ = {short_text(given['sub_gaussian'], 2)}"
+        if "moment" in given:
+            return f"M = {short_text(given['moment'], 2)}" + ", range" * ("loss_range" in given)
+        return "range"
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,10 +32,10 @@ def entrant_line(entrant: Entrant) -> Line:
 def certificates(lesson: Lesson) -> Figure:
     outcomes = lesson.outcomes
     least = min(min(one.true_risk, one.certificate.empirical_risk) for one in outcomes)
-    warp = Warp(0.0, 2 * least or lesson.task.unit)
-    right = 1.05 * float(
-        warp.position(max(max(x.certificate.value, x.true_risk) for x in outcomes))
-    )
+    most = max(max(one.certificate.value, one.true_risk) for one in outcomes)
+    compressed = most > 20 * least > 0  # else the small bars could not be seen
+    warp = Warp(0.0, 2 * least if compressed else 50 * most or lesson.task.unit)
+    right = 1.05 * float(warp.position(most))
     traces: list[Trace] = []
     notes = []
     for rank, (entrant, _, found, truth) in enumerate(outcomes):
@@ -89,46 +89,41 @@ def certificates(lesson: Lesson) -> Figure:
         traces,
         {"xaxis": warp},
         size="lead " + ("tall" if len(outcomes) > 6 else "low"),
-        xaxis=axis("risk of the best posterior", range=[0, right or 1]),
+        xaxis=axis(
+            "risk of the best posterior" + " (compressed)" * compressed, range=[0, right or 1]
+        ),
         yaxis=axis("", range=[0.5 - len(outcomes), 0.8], visible=False),
         annotations=notes,
         margin={"l": 8, "r": 12, "b": 42},
     )
 
 
-def certificate_table(lesson: Lesson, epsilon: float) -> Table:
-    rows = [
-        {
-            "cells": [
-                entrant.label,
-                number(found.value, 6),
-                *(
-                    number(x, 4)
-                    for x in (found.empirical_risk, found.value - found.empirical_risk, truth)
-                ),
-            ],
-            "line": entrant_line(entrant),
-            "tip": found.reason,
-            "dim": entrant.kind == MISAPPLIED,
-        }
-        for entrant, _, found, truth in lesson.outcomes
-    ]
+def confidence_of(epsilon: float) -> str:
+    return f"{number(100 * (1 - epsilon), 9)}%" if epsilon >= 1e-6 else f"1 − {number(epsilon)}"
+
+
+def certificate_table(lesson: Lesson, epsilon: float, falsehood: str) -> Table:
+    """`falsehood` is what the misapplied row takes for granted."""
+    rows = []
+    for one in lesson.outcomes:
+        entrant, _, found, truth = one
+        parts = found.empirical_risk, found.value - found.empirical_risk, truth
+        cells = [entrant.label, number(found.value, 6), *(number(x, 4) for x in parts), one.assumed]
+        looks = {"line": entrant_line(entrant), "dim": entrant.kind == MISAPPLIED}
+        rows.append({"cells": cells, "tip": found.reason} | looks)
     reasons: dict[str, list[str]] = {}
     for entrant, reason in lesson.excused:
         reasons.setdefault(reason, []).append(entrant.label)
     notes = [f"Not applicable: {', '.join(names)}. {reason}" for reason, names in reasons.items()]
     if any(one.entrant.kind == MISAPPLIED for one in lesson.outcomes):
-        notes.insert(
-            0,
-            "⚠ The last row is no certificate. It takes the losses for independent and "
-            "sub-Gaussian, with their spread as the scale, and they are not.",
-        )
+        notes.insert(0, f"⚠ The last row has no guarantee: it falsely assumes {falsehood}.")
     notes.append(
-        "Each row holds on its own. To pick the least of k after seeing the data, use ε/k."
+        "M and σ are taken from the true law, so those rows know more than the ones with only the "
+        "range. Each holds on its own: to pick the least of k after seeing the data, use ε/k."
     )
     columns = {"Certificate": "name", "Value": "value", "Empirical": "number"}
-    columns |= {"Complexity": "number", "True risk": "number"}
-    title = f"Each holds with probability at least {number(100 * (1 - epsilon), 9)}%"
+    columns |= {"Complexity": "number", "True risk": "number", "Assumes": "number"}
+    title = f"If its assumption is true, each holds with probability {confidence_of(epsilon)}"
     return table(title, columns, rows, notes, "broad")
 
 
@@ -227,7 +222,6 @@ def complexity(
             entrant_line(one),
             (across[0], x, None),
             ("complexity", row, None),
-            showlegend=len(entrants) < 5,
         )
         for rank, (one, row) in enumerate(zip(entrants, values, strict=True))
     ]

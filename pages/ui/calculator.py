@@ -11,6 +11,7 @@ from fdiv_core.pac_bayes.assumptions import COUNT, EPSILON, METHODS, MOMENT, SIG
 from fdiv_core.parameters import Parameter
 from fdiv_core.reading import Ambiguous, Reading, open_table
 from pages.analysis.samples import heaviest
+from pages.figures.pac_bayes import confidence_of
 from pages.figures.style import number
 from pages.figures.tables import signed, table
 from pages.ui.charts import Content
@@ -118,6 +119,8 @@ def calculator(view: View) -> Content:
                 if not n.is_integer():
                     raise fd.InputError(f"n must be a whole number, got {n:g}")
                 spec, arguments = _assumed(view, kind, int(n))
+            if not (file or text.strip()):
+                raise fd.InputError("there are no risks yet")
             reading = _read(file.getvalue() if file else text.encode(errors="replace"))
         if reading is None:
             return {}
@@ -140,11 +143,12 @@ def calculator(view: View) -> Content:
             st.warning(as_markdown(f"Not applicable. {found.reason}"))
             return {}
         st.success(
-            f"With probability at least {number(100 * (1 - epsilon), 9)}%, the true risk under "
+            f"With probability at least {confidence_of(epsilon)}, the true risk under "
             f"this posterior is at most **{signed(found.value)}**. Its empirical risk is "
             f"{number(found.empirical_risk)}."
         )
         columns = {
+            "predictor": np.arange(1, prior.size + 1),
             "row": reading.rows,
             "risk": reading.values,
             "prior": prior,
@@ -154,12 +158,17 @@ def calculator(view: View) -> Content:
     rows = [
         {
             "cells": [
-                str(reading.rows[k]),
+                str(k + 1),
                 *(number(x[k], 6) for x in (reading.values, prior, found.posterior)),
             ]
         }
         for k in heaviest(found.posterior, _LISTED)
     ]
-    heads = {"Row": "name", "Empirical risk": "number", "Prior": "number", "Posterior": "value"}
+    heads = {
+        "Predictor": "name",
+        "Empirical risk": "number",
+        "Prior": "number",
+        "Posterior": "value",
+    }
     title = f"Your best posterior, with the certificate {signed(found.value)}"
     return {"tables": {"own": table(title, heads, rows, [found.reason])}}

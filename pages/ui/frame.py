@@ -35,6 +35,7 @@ _PRESENTING = """<style>
 html { font-size: clamp(15px, 1.45vw, 28px) !important; }
 [data-testid="stHeader"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] :is(.rc-overflow, [data-testid="stMainMenu"]) { display: none; }
+[data-testid="stSidebar"]:not(:has([data-testid="stWidgetLabel"])) { display: none; }
 [data-testid="stExpandSidebarButton"] { pointer-events: auto; }
 [data-testid="stMainBlockContainer"] { padding-top: 0.4rem !important; max-width: none !important; }
 .fdiv-board { --above: 11.5rem !important; --least: 15rem !important; }

@@ -105,7 +105,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "prior_width": Parameter("prior_width", "", "", 0.01, 1e6, closed=True).parse,
     "experiments": _switch("experiments"),
     "step": partial(_whole, "step", 1, TOUR_STEPS),
-    "dial": Parameter("dial", "", "", 0).parse,
+    "dial": Parameter("the step's slider (dial)", "", "", 0).parse,
     "exercise": _switch("exercise"),
     "present": _switch("present"),
     "controls": _controls,

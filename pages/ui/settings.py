@@ -127,6 +127,7 @@ class Page:
     title: str
     settings: tuple[str, ...]  # those that its links hold
     clip: float | None = None  # until the user has chosen a loss
+    own: tuple[str, ...] = ()  # shared settings that it borrows, and gives back as they were
 
     @property
     def linked(self) -> tuple[str, ...]:

@@ -75,11 +75,8 @@ def presentation_links() -> None:
         "Large type, thick lines and only these controls. The browser's Back button returns."
     )
     with st.container(horizontal=True):
-        st.button(
-            "Present",
-            type="primary",
-            on_click=mine.change,
-            kwargs={"present": True, "controls": view.controls, "experiments": view.experiments},
-        )
+        if st.button("Present", type="primary"):
+            mine.change(present=True, controls=view.controls, experiments=view.experiments)
+            st.rerun()
         _copy_button("copy-presented", "Copy its link", query)
         _copy_button("copy-frame", "Copy HTML to embed it", query | {"embed": "true"}, frame=True)

@@ -30,6 +30,7 @@ class Session:
     pages: dict[Page, Any] = field(default_factory=dict)  # with Streamlit's own, in this run
     has_toured: bool = False
     last_compared: DivergenceSpec = CHI2  # the chosen divergence when Compare was last shown
+    _lent: dict[str, Any] = field(default_factory=dict)
     _awaits_data: bool = False
     _query: dict[str, str] | None = None  # as last read or written
     _loss_chosen: bool = False
@@ -82,6 +83,9 @@ class Session:
         self.arriving = moved and self._query is not None and not query
         self.page, self.shown = page, []
         if moved:
+            self.view = replace(self.view, **self._lent)
+            self._lent = {name: getattr(self.view, name) for name in page.own}
+            self.view = replace(self.view, **{name: getattr(View(), name) for name in page.own})
             self._query, self._edited = None, False
         if self.arriving:  # Streamlit clears the address on the way
             if not self._loss_chosen and self.view.clip != page.clip:

@@ -80,7 +80,7 @@ def _marked(figure: Figure, x: float, y: float) -> Figure:
 
 
 def _reweighting(dial: float | None) -> Told:
-    loss, boost, span = _PLAIN.law, _dial(dial, 4, (1, 30)), (1, 30)
+    loss, boost = _PLAIN.law, _dial(dial, 4, span := (1, 100))
     parts = split(loss, _PLAIN.tail)
     grid, mean = grid_for(loss, parts.mean_under(span[1])), parts.mean_under(boost)
     nu = grid.reweighted(partial(parts.ratio, boost), mean)
@@ -96,7 +96,7 @@ def _reweighting(dial: float | None) -> Told:
 
 
 def _budget(dial: float | None) -> Told:
-    loss, budget = _PLAIN.law, _dial(dial, 0.5, span := (0.01, 10))
+    loss, budget = _PLAIN.law, _dial(dial, _PLAIN.budget, span := (0.01, 10))
     best, grid = optimum(_PLAIN.div, loss, budget), grid_for(loss, loss.mean)
     text = (
         "An *f-divergence* measures how far ν is from π. It averages a convex penalty $f$ of the "
@@ -132,7 +132,7 @@ def _young_fenchel(_: float | None) -> Told:
         "\n\n"
         r"Put $s = \lambda(h - c)$ and average under π. That gives this bound, for *any* λ > 0 and "
         f"c, with no ν in it. Yours is {_n(scene.value)}, and the worst case is "
-        f"{_n(scene.case.best.value)}."
+        f"{_n(scene.case.best.value)}. From here on, ρ is {number(scene.case.budget)}."
     )
     return Told(text, content, view)
 

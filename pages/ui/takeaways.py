@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -26,16 +27,18 @@ def _download(label: str, content: Callable[[], str], suffix: str, kind: str) ->
 
 
 def menu(takeaway: Takeaway) -> None:
-    mine = session()
-    title, blocks = f"fdiv explorer: {mine.page.title}", list(mine.shown)
     with st.sidebar:
         sharing.copy_link()
-        # Its content is built only while it is open, which keeps every other rerun short.
-        box = st.popover("Export, code, or present", width="stretch", key="menu", on_change="rerun")
-    if not box.open:
-        return
+        wanted = st.button("Export, code, or present", width="stretch")
+    if wanted:
+        _dialog(takeaway, list(session().shown))
+
+
+@st.dialog("Take this view away", width="medium")
+def _dialog(takeaway: Takeaway, blocks: list[Any]) -> None:
+    title = f"fdiv explorer: {session().page.title}"
     names = ["Show the code", "LaTeX", "HTML and charts", "Present"]
-    code_tab, latex_tab, page_tab, present_tab = box.tabs(names, width=620)
+    code_tab, latex_tab, page_tab, present_tab = st.tabs(names)
     code_tab.code(code.program(takeaway.code), "python", wrap_lines=True)
     with latex_tab:
         document = latex.document(takeaway.summary, takeaway.formulas, blocks)

@@ -12,7 +12,7 @@ import streamlit as st
 import fdiv_core as fd
 from fdiv_core.arrays import Array
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.ladder import improvement
+from fdiv_core.ladder import as_printed, improvement
 from fdiv_core.ranking import MATCHES, Ranked
 from fdiv_core.specs import Spec
 from pages.analysis import sweeps
@@ -163,6 +163,14 @@ def _same_budget(view: View, rows: list[Ranked]) -> Content:
     own_budget = "" if view.match == "raw" else "ρ f″(1)"
     table = tables.ranking("Tightest first", rows, loss, own_budget)
     table["notes"] += outlier_warnings(rows, view)
+    for row in rows if view.printed else ():
+        if (
+            row.budget is not None
+            and (printed := as_printed(row.div, loss, row.budget)) is not None
+        ):
+            table["notes"].append(
+                f"As printed, the {row.div.label} row gives {tables.signed(printed)}."
+            )
     return {
         "controls": sliders(budget=slider(view.budget, span)),
         "figures": figures | _worst_cases(rows, loss, None),

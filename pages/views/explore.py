@@ -66,6 +66,9 @@ def show(view: View) -> Takeaway:
     section("board", build, {"controls": panels.budget_only(view.div, view.budget)})
     if details and not view.present:
         details[0]()
+    if view.exercise:
+        words = [*cases.loss_in_words(view), f"Find the best λ and c for {view.div.label}."]
+        return Takeaway(words, ["# Reveal the optimum first."])
     return cases.of_case(session().view, with_point=bool(details))
 
 

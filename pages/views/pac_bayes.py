@@ -50,7 +50,7 @@ def show(view: View) -> Takeaway:
     show_notices()
     st.markdown(
         "Estimate a location θ from n observations, under the loss |Y − θ|. A certificate bounds "
-        "the true risk of a posterior from the data alone."
+        "the true risk of a posterior from the data and one assumption."
     )
     lessons: list[Lesson] = []
     section("certificates", partial(_certificates, view, lessons), {"controls": _controls(view)})
@@ -130,10 +130,12 @@ def _certificates(view: View, lessons: list[Lesson]) -> Content:
     light = task.sub_gaussian_scale < math.inf or noise.tail.rate == math.inf
     lesson = certifying.lesson(noise, setup, _entrants(view, light))
     lessons.append(lesson)
+    false = ["a sub-Gaussian loss"] * (not light) + ["independent data"] * (view.repeat > 0)
+    falsehood = " and ".join(false)
     return {
         "controls": _controls(view),
         "figures": {"certificates": pictures.certificates(lesson)} if lesson.outcomes else {},
-        "tables": {"certificates": pictures.certificate_table(lesson, view.epsilon)},
+        "tables": {"certificates": pictures.certificate_table(lesson, view.epsilon, falsehood)},
     }
 
 
@@ -154,7 +156,7 @@ def _problem(view: View, lesson: Lesson) -> Content:
 def _rates(view: View, lesson: Lesson) -> Content:
     entrants = tuple(one.entrant for one in lesson.outcomes)
     case = _noise(view), _setup(view), entrants
-    by_n = ("The rate is at best 1/√n, and slower with no variance", ("n", "observations n"))
+    by_n = ("The usual rate is 1/√n, and slower with no variance", ("n", "observations n"))
     by_epsilon = (
         "A moment pays a power of 1/ε, and KL its logarithm",
         ("ε", "failure probability ε"),
@@ -177,10 +179,12 @@ def _rates(view: View, lesson: Lesson) -> Content:
 
 
 def _experiments(view: View, lesson: Lesson) -> Content:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = f"Run {EXPERIMENTS:,} experiments" + " with the next seed" * view.experiments
+        seed = (view.seed + view.experiments) % 1_000_000
+        offer(label, "run-experiments", not view.experiments, experiments=True, seed=seed)
+        st.caption("Each draws new data, and checks every certificate against the true risk.")
     if not view.experiments:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            offer(f"Run {EXPERIMENTS:,} experiments", primary=True, experiments=True)
-            st.caption("Each draws new data, and checks every certificate against the true risk.")
         return {}
     entrants, bar, batches = tuple(one.entrant for one in lesson.outcomes), st.empty(), []
     for batch in range(BATCHES):

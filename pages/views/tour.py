@@ -1,5 +1,6 @@
 """Tour: from expectations to a generalisation bound, one idea a step."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from pages.ui.state import session
 from pages.ui.steps import STEPS, Step
 from pages.ui.takeaways import Takeaway
 
-PAGE = Page("tour", "Tour", ("step", "dial", "lam", "c", "follow"))
+PAGE = Page("tour", "Tour", ("step", "dial", "lam", "c", "follow"), own=("lam", "c", "follow"))
 
 
 def show(view: View) -> Takeaway:
@@ -31,8 +32,11 @@ def show(view: View) -> Takeaway:
         with st.container(horizontal=True):
             if view.step > 1:
                 offer("Back", step=view.step - 1)
-            if view.step < len(STEPS):
-                offer("Next", primary=True, step=view.step + 1)
+            # One button throughout, so that the keyboard's focus stays on it.
+            last = view.step == len(STEPS)
+            offer(
+                "Start over" if last else "Next", "next", not last, step=view.step % len(STEPS) + 1
+            )
     shown: list[View] = []
     with picture:
         section("tour", partial(_step, STEPS[view.step - 1], view.dial, told, shown))
@@ -45,6 +49,10 @@ def show(view: View) -> Takeaway:
 def _step(step: Step, dial: float | None, words: Any, shown: list[View]) -> Content:
     told = step.tell(dial)
     shown.append(told.view)
+    used = told.content["controls"]["state"].get("dial", dial)
+    if dial is not None and used != dial:
+        st.caption(f"This step's slider goes as far as {used:,g}. The full page goes further.")
+        session().view = replace(session().view, dial=used)
     page = next(page for page in session().pages if page.path == told.page)
     with words:
         st.markdown(told.text)

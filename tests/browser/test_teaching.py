@@ -55,6 +55,18 @@ def test_a_presentation_works_inside_a_course_page(visit):
     expect(frame.get_by_test_id("bound-value")).to_have_text("1.773861", timeout=30_000)
 
 
+def test_present_clears_the_screen_and_back_restores_it(visit):
+    app = visit("/?budget=0.2")
+    app.page.get_by_role("button", name="Export").click()
+    app.page.get_by_role("tab", name="Present").click()
+    app.page.get_by_role("button", name="Present", exact=True).click()
+    expect(app["stSidebar"]).to_be_hidden(timeout=30_000)
+    expect(app.page.get_by_role("dialog")).to_be_hidden()
+    app.page.wait_for_url("**present=1**")
+    app.page.go_back()
+    expect(app["stSidebar"]).to_be_visible(timeout=30_000)
+
+
 def test_the_tour_on_a_phone_and_by_keyboard(visit):
     app = visit("/tour?step=2", size=(390, 844))
     box = app["chart-tour"].bounding_box()

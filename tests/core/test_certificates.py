@@ -100,7 +100,15 @@ def test_the_searched_posterior_agrees_with_a_general_optimiser():
     )
 
 
+def test_a_further_assumption_never_hurts():
+    plain = stated(KL, loss_range=(0, 1), n=100)
+    assert stated(KL, loss_range=(0, 1), n=100, moment=1e-4) == plain
+    assert stated(KL, loss_range=(0, 1), n=100, sub_gaussian=math.inf) == plain
+
+
 def test_edges():
+    steep = fd.certificate(div_of("power:p=501"), np.linspace(0, 1, 100), moment=0.00025)
+    assert 0 < steep.value < 0.2
     assert fd.certificate(CHI2, [3, 1, 1], moment=0).posterior.tolist() == [0, 0.5, 0.5]
     assert fd.certificate(CHI2, [7], moment=0.05).value == pytest.approx(8)
     skewed = fd.certificate(CHI2, [0, 1, 2], moment=1e-4, prior=[0, 0.5, 0.5])

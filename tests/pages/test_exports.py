@@ -5,15 +5,25 @@ import subprocess
 import pytest
 
 from pages.exports import latex
-from tests.pages.running import board_of, boards_of, opened, rows_of, to_number, uploaded, visited
+from tests.pages.running import (
+    board_of,
+    boards_of,
+    checked,
+    labelled,
+    opened,
+    rows_of,
+    to_number,
+    uploaded,
+    visited,
+)
 
 HOSTILE = "=<b>_x_</b> \\input{/x} $&#%~^ é Ω 損 \"');print(1)#"
 HOSTILE_FILE = f'"{HOSTILE.replace(chr(34), 2 * chr(34))}",w\n-1,1\n-2,1\n-3,1\n-10,1\n'
 
 
 def shown(app, language):
-    app.session_state["menu"] = True
-    (block,) = (one for one in app.run().code if one.language == language)
+    checked(labelled(app.button, "Export, code, or present").click().run())
+    (block,) = (one for one in app.code if one.language == language)
     return block.value
 
 
@@ -28,7 +38,7 @@ def printed_by_code(app, capsys):
 
 def hostile_app():
     app = uploaded(opened("data", budget=2), HOSTILE_FILE, "a'b $_%.csv")
-    app.button[1].click().run()
+    next(x for x in app.button if "<b>" in x.label).click().run()
     app.toggle[0].set_value(True).run()
     return app
 

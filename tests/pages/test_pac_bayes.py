@@ -89,7 +89,7 @@ def test_it_opens_on_a_heavy_tail_and_says_what_does_not_apply():
     for content in boards_of(app):
         assert_drawable(content)
     rows, notes = rows_of(certificates(app)), " ".join(certificates(app)["notes"])
-    assert list(rows) == ["Pearson χ²", "Power p = 3", "KL, wrongly assumed sub-Gaussian"]
+    assert list(rows) == ["Pearson χ²", "Power p = 3", "KL, wrongly applied"]
     assert all(to_number(row["Value"]) > to_number(row["True risk"]) for row in rows.values())
     assert "Not applicable: KL. The loss is not sub-Gaussian." in notes
     assert (
@@ -102,11 +102,7 @@ def test_the_experiments_report_a_wrong_assumption_failing():
     app = opened("pac-bayes", repeat=0.9, n=300)
     checked(labelled(app.button, "Run 1,000 experiments").click().run())
     rows = rows_of(boards_of(app)[3]["tables"]["failures"])
-    assert (
-        int(rows["KL, wrongly assumed sub-Gaussian"]["Failures"])
-        > 50
-        > int(rows["Pearson χ²"]["Failures"])
-    )
+    assert int(rows["KL, wrongly applied"]["Failures"]) > 50 > int(rows["Pearson χ²"]["Failures"])
     assert link_of(app)["experiments"] == "1"
     assert "experiments" not in link_of(checked(labelled(app.text_input, "Seed").input("4").run()))
 

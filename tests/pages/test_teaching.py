@@ -89,6 +89,24 @@ def test_the_presets_show_what_they_claim():
     assert [one["status"] for one in readouts[1:4]] == ["attained", "boundary", "saturated"]
     plain = board_of(opened(**presets()[4]["query"] | {"form": "plain"}))["readout"]["value"]
     assert plain > 2 * readouts[4]["value"]
+    assert readouts[1]["value"] > 5 * 2
+    (preset,) = (one for one in presets() if one["page"] == "pac-bayes")
+    rows = rows_of(boards_of(opened("pac-bayes", **preset["query"]))[3]["tables"]["failures"])
+    assert (
+        int(rows["KL, wrongly applied"]["Failures"])
+        > 100
+        > 2 * int(rows["Power p = 3"]["Failures"])
+    )
+
+
+def test_the_tour_gives_back_the_point_that_it_borrows():
+    app = visited(opened(divergence="kl", loss="normal", lam=2, c=1), "tour")
+    for _ in range(2):
+        checked(labelled(app.button, "Next").click().run())
+    assert (
+        board_of(visited(app, "explore"))["controls"]["state"] | {"lam": 2, "c": 1}
+        == board_of(app)["controls"]["state"]
+    )
 
 
 def test_a_presentation_has_only_the_chosen_controls():
