@@ -7,7 +7,7 @@ run: .venv/.run
 	.venv/bin/streamlit run app.py
 
 test: .venv/.dev
-	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2
+	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2 --dist worksteal
 
 lint: .venv/.dev
 	.venv/bin/ruff check .
@@ -28,7 +28,7 @@ bench: .venv-bench/.bench
 	touch $@
 
 .venv/.dev: $(SETUP) | .venv/bin/pip
-	.venv/bin/pip install --quiet --editable '.[dev]'
+	.venv/bin/pip install --quiet --no-compile --editable '.[dev]'
 	touch $@
 
 .venv-bench/.bench: $(SETUP) | .venv-bench/bin/pip

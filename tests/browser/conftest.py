@@ -52,3 +52,22 @@ def visit(browser, context, request):
     for page in pages:
         page.close()
     assert not faults
+
+
+@pytest.fixture(scope="package")
+def open_tab(context, server):
+    faults = []
+    page = context.new_page()
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    return Explorer(page, server.url), faults
+
+
+@pytest.fixture
+def explore(open_tab):
+    """Explore at a link, in a tab that tests share: a new one costs six processor seconds."""
+    app, faults = open_tab
+    faults.clear()
+    app.page.bring_to_front()
+    yield lambda query="/": app.reopen(query)
+    assert not faults

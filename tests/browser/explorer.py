@@ -21,6 +21,22 @@ class Explorer:
         if self.page.url.startswith("http"):
             self.page.wait_for_selector("[data-test-script-state=notRunning]")
 
+    def reopen(self, address):
+        """Go to another address of the app as Back would, without loading its scripts again."""
+        self.page.mouse.up()
+        self.settle()
+        if self.page.evaluate("location.pathname + location.search") != address:
+            with self.answered():
+                self.page.evaluate(
+                    """(address) => {
+                      document.activeElement.blur();
+                      history.replaceState({}, "", address);
+                      dispatchEvent(new PopStateEvent("popstate"));
+                    }""",
+                    address,
+                )
+        return self
+
     def go_to(self, title):
         self.page.get_by_role("link", name=title, exact=True).click()
         self.page.wait_for_selector(f"[aria-current=page]:has-text('{title}')")

@@ -11,8 +11,8 @@ CHI2, PARETO = div_of("chi2"), loss_of("pareto:alpha=3")
 
 
 @pytest.mark.parametrize("slider", ["lambda", "c", "budget"])
-def test_a_drag_previews_without_python_and_release_makes_it_exact(visit, slider):
-    app = visit()
+def test_a_drag_previews_without_python_and_release_makes_it_exact(explore, slider):
+    app = explore()
     messages, seen = len(app.sent), set()
     for share in (0.35, 0.45, 0.55, 0.62):
         app.slide(slider, share)
@@ -41,8 +41,8 @@ def test_a_drag_previews_without_python_and_release_makes_it_exact(visit, slider
         ("kl", "exponential", "refined", "lambda"),
     ],
 )
-def test_the_preview_is_infinite_exactly_where_the_bound_is(visit, div, loss, form, slider):
-    app = visit(f"/?divergence={div}&loss={loss}&form={form}")
+def test_the_preview_is_infinite_exactly_where_the_bound_is(explore, div, loss, form, slider):
+    app = explore(f"/?divergence={div}&loss={loss}&form={form}")
     kinds = set()
     for step in range(25):
         app.slide(slider, step / 24)
@@ -52,8 +52,8 @@ def test_the_preview_is_infinite_exactly_where_the_bound_is(visit, div, loss, fo
     assert kinds == {True, False}
 
 
-def test_the_point_is_dragged_on_the_plane_and_the_star_is_clicked(visit):
-    app = visit()
+def test_the_point_is_dragged_on_the_plane_and_the_star_is_clicked(explore):
+    app = explore()
     mouse, (x, y) = app.page.mouse, app.centre_of("plane", "point")
     mouse.move(x, y)
     mouse.down()
@@ -70,8 +70,8 @@ def test_the_point_is_dragged_on_the_plane_and_the_star_is_clicked(visit):
     assert (app.value, app["distance"].text_content()) == (1.773861, "at the optimum")
 
 
-def test_following_the_optimum(visit):
-    app = visit()
+def test_following_the_optimum(explore):
+    app = explore()
     with app.answered():
         app["follow-optimum"].check()
     app.slide("budget", 0.7)
@@ -87,8 +87,8 @@ def test_following_the_optimum(visit):
     assert app["distance"].text_content() == "at the optimum"
 
 
-def test_quick_key_presses_all_count(visit):
-    app = visit()
+def test_quick_key_presses_all_count(explore):
+    app = explore()
     slider = app.page.get_by_role("slider", name="λ scale")
     start = int(slider.input_value())
     with app.answered():
@@ -134,8 +134,8 @@ def test_zoom_survives_and_the_preview_respects_it(visit):
     assert app.layout("plane")["xaxis"]["range"] == pytest.approx(whole)
 
 
-def test_an_exported_image_has_the_marks(visit):
-    app = visit()
+def test_an_exported_image_has_the_marks(explore):
+    app = explore()
     app.slide("lambda", 0.6)
     app.release()
     app["chart-plane"].hover()
@@ -146,8 +146,8 @@ def test_an_exported_image_has_the_marks(visit):
     assert all(part in image for part in (on_screen, "tracebest", "traceband0"))
 
 
-def test_hover_on_the_plane_gives_the_bound(visit):
-    app = visit()
+def test_hover_on_the_plane_gives_the_bound(explore):
+    app = explore()
     x, y = app.centre_of("plane", "point")
     app.page.mouse.move(x + 60, y - 130)
     lines = app["chart-plane"].locator(".hovertext tspan.line")
@@ -156,7 +156,7 @@ def test_hover_on_the_plane_gives_the_bound(visit):
     assert value == pytest.approx(fd.bound(CHI2, PARETO, 0.1, lam, c), rel=1e-4)
 
 
-def test_an_infinite_point_has_no_height_on_the_slices(visit):
-    app = visit("/?divergence=hellinger&loss=uniform&lam=1&c=0.99")
+def test_an_infinite_point_has_no_height_on_the_slices(explore):
+    app = explore("/?divergence=hellinger&loss=uniform&lam=1&c=0.99")
     assert app.value == math.inf
     assert app.centre_of("slices", "lam-point")[1] < app["chart-slices"].bounding_box()["y"]

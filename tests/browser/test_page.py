@@ -12,8 +12,8 @@ from benchmarks.harness import ROOT, serving, streamlit_command
 DEEP_LINK = "/?divergence=power:p=1.5&loss=pareto:alpha=2.5&clip=20&budget=0.2&lam=0.4&c=1.5"
 
 
-@pytest.mark.parametrize("base", ["", "/class/fdiv"])
-def test_a_deep_link_to_a_fresh_server(visit, base):
+def test_a_deep_link_to_a_fresh_server_under_a_base_path(visit):
+    base = "/class/fdiv"  # the wheel's test below has none
     with serving(streamlit_command("app.py", f"--server.baseUrlPath={base}")) as fresh:
         assert visit(DEEP_LINK, fresh.url + base).value == 4.765754
 
@@ -68,9 +68,9 @@ def test_typed_values_reach_the_link_and_back_undoes_them(visit):
     assert app.value == first
 
 
-def test_what_a_user_types_stays_text(visit):
+def test_what_a_user_types_stays_text(explore):
     hostile = "`![x](/x.png) <b id=bold>"
-    app = visit()
+    app = explore()
     before = app.point
     app.type("lambda", hostile)
     notice = app["stAlert"]
@@ -80,8 +80,8 @@ def test_what_a_user_types_stays_text(visit):
     assert app.point == before
 
 
-def test_a_click_on_the_picture_remedies_an_infinite_case(visit):
-    app = visit("/?divergence=kl")
+def test_a_click_on_the_picture_remedies_an_infinite_case(explore):
+    app = explore("/?divergence=kl")
     assert app.value == math.inf
     box = app["chart-clip"].locator(".traceclipped0 .point").nth(8).bounding_box()
     with app.answered():
@@ -95,16 +95,16 @@ def test_a_click_on_the_picture_remedies_an_infinite_case(visit):
 @pytest.mark.parametrize(
     ("box", "text", "value"), [("budget, typed", "2", 2.724745), ("α, typed", "5", 1.352062)]
 )
-def test_a_value_typed_just_before_a_click_is_kept(visit, box, text, value):
-    app = visit()
+def test_a_value_typed_just_before_a_click_is_kept(explore, box, text, value):
+    app = explore()
     app.page.get_by_label(box).fill(text)
     app["go-to-optimum"].click()
     expect(app["bound-value"]).to_have_text(str(value), timeout=30_000)
     expect(app.page.get_by_role("textbox", name=box)).to_have_value(text)
 
 
-def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(visit):
-    app = visit()
+def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(explore):
+    app = explore()
     app["input-budget"].fill("2")
     with app.answered():
         app.page.mouse.click(600, 400)
@@ -112,8 +112,8 @@ def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(visit):
     assert float(app.link["lam"]) > 1
 
 
-def test_quick_changes_in_the_sidebar_all_count(visit):
-    app = visit()
+def test_quick_changes_in_the_sidebar_all_count(explore):
+    app = explore()
     app.page.get_by_label("α, typed").fill("6")
     app.page.get_by_text("Refined", exact=True).click()
     app.page.wait_for_url(re.compile("alpha%3D6&.*refined"))
@@ -133,6 +133,6 @@ def test_quick_changes_in_the_sidebar_all_count(visit):
         ("divergence=kl&loss=normal:loc=1e8&budget=0.125&follow=1", 1e8 + 0.5, "at the optimum"),
     ],
 )
-def test_the_readout_in_corner_cases(visit, query, value, distance):
-    app = visit(f"/?{query}")
+def test_the_readout_in_corner_cases(explore, query, value, distance):
+    app = explore(f"/?{query}")
     assert (app.value, app["distance"].text_content()) == (value, distance)

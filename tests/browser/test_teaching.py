@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from tests.pages.running import to_number
 
 
-def test_an_exercise_says_how_close_and_then_reveals(visit):
-    app = visit("/?exercise=1&lam=0.05&c=3")
+def test_an_exercise_says_how_close_and_then_reveals(explore):
+    app = explore("/?exercise=1&lam=0.05&c=3")
     expect(app["distance"]).to_contain_text("Cold")
     assert app["chart-plane"].locator(".tracebest").count() == 0
     app.type("lambda", "0.73")
@@ -20,8 +20,8 @@ def test_an_exercise_says_how_close_and_then_reveals(visit):
     assert app.distance("plane", "best", app.centre_of("plane", "point")) < 4
 
 
-def test_play_sweeps_the_budget_and_the_copied_link_restores_the_view(visit):
-    app = visit("/?follow=1")
+def test_play_sweeps_the_budget_and_the_copied_link_restores_the_view(explore, visit):
+    app = explore("/?follow=1")
     app["play"].click()
     budget = "document.querySelector('[data-testid=input-budget]').value"
     app.page.wait_for_function(f"{budget} < 0.1")

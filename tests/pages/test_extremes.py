@@ -83,7 +83,8 @@ def check_link(page, query):
         for seed in range(count)
     ],
 )
-def test_no_link_breaks_a_page(page, seed):
+def test_no_link_breaks_a_page(page, seed, monkeypatch):
+    monkeypatch.setattr("pages.ui.turns._PATIENCE_SECONDS", 2.0)  # hopeless cases give up sooner
     check_link(page, extreme_query(seed))
 
 
