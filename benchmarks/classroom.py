@@ -60,7 +60,7 @@ class User:
             identity = getattr(getattr(element, kind), "id", "") if kind else ""
             for name, key in [
                 ("board", "-board"),
-                ("divergence", "-divergence"),
+                ("divergence", "-Divergence"),
                 ("box", "alpha-box"),
             ]:
                 if identity.partition(".")[0].endswith(key):

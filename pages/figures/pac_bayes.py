@@ -123,7 +123,7 @@ def certificate_table(lesson: Lesson, epsilon: float, falsehood: str) -> Table:
     )
     columns = {"Certificate": "name", "Value": "value", "Empirical": "number"}
     columns |= {"Complexity": "number", "True risk": "number", "Assumes": "number"}
-    title = f"If its assumption is true, each holds with probability {confidence_of(epsilon)}"
+    title = f"If its assumption is true, each holds with probability ≥ {confidence_of(epsilon)}"
     return table(title, columns, rows, notes, "broad")
 
 
