@@ -12,6 +12,7 @@ from fdiv_core.arrays import Array
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.patience import check_time
+from fdiv_core.solver.roots import bisected
 
 _LOG_LAM_SPAN = (-7.0, 17.0)  # in units of the risks' range, and of f's curvature
 
@@ -47,10 +48,7 @@ def power_posterior(q: float, risks: Array, prior: Array, level: float) -> Array
 
     low = np.zeros(len(risks))  # of log c
     high = -np.log((prior * (regrets == 0)).sum(axis=-1)) / q
-    for _ in range(62):
-        middle = (low + high) / 2
-        short = logsumexp(logs(np.exp(middle), q), axis=-1) < 0
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    low, _ = bisected(lambda x: logsumexp(logs(np.exp(x), q), axis=-1) < 0, low, high, 62)
     return np.asarray(softmax(logs(np.exp(low), q - 1), axis=-1))
 
 
@@ -68,10 +66,7 @@ def tilted(div: Divergence, risks: Array, prior: Array, lam: Array, steps: int) 
 
     low = np.full(lam.shape, 1e-12)
     high = low - np.log(np.maximum((prior * (regrets == 0)).sum(axis=-1), 1e-100))
-    for _ in range(steps):
-        middle = (low + high) / 2
-        short = weights(middle).sum(axis=-1) <= 1
-        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    low, _ = bisected(lambda x: weights(x).sum(axis=-1) <= 1, low, high, steps)
     others = np.where(regrets > 0, np.nan_to_num(weights(low), posinf=1), 0)
     others /= np.maximum(others.sum(axis=-1, keepdims=True), 1)
     return others + best * np.maximum(1 - others.sum(axis=-1, keepdims=True), 0)

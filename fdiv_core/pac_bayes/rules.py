@@ -16,6 +16,7 @@ from fdiv_core.arrays import Array, Mask
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.power import Power
 from fdiv_core.pac_bayes.posteriors import divergences, gibbs, power_posterior, searched
+from fdiv_core.solver.roots import bisected
 
 
 class Rule(ABC):
@@ -37,12 +38,7 @@ class Rule(ABC):
 
 def _largest(holds: Callable[[Array], Mask], low: Array) -> Array:
     """The largest x in [low, 1] at which `holds`, by bisection, erring upwards."""
-    high = np.ones_like(low)
-    for _ in range(54):
-        middle = (low + high) / 2
-        inside = holds(middle)
-        low, high = np.where(inside, middle, low), np.where(inside, high, middle)
-    return high
+    return bisected(holds, low, np.ones_like(low), 54)[1]
 
 
 @dataclass(frozen=True)

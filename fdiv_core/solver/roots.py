@@ -5,6 +5,22 @@ data, and most searches end before they have a bracket.
 """
 
 import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fdiv_core.arrays import Array, Mask
+
+
+def bisected(
+    is_below: Callable[[Array], Mask], low: Array, high: Array, steps: int
+) -> tuple[Array, Array]:
+    """Many brackets at once, each halved `steps` times. The caller takes the end that is safe."""
+    for _ in range(steps):
+        middle = (low + high) / 2
+        below = is_below(middle)
+        low, high = np.where(below, middle, low), np.where(below, high, middle)
+    return low, high
 
 
 class RootSearch:
