@@ -13,9 +13,9 @@ from skfolio.measures import evar
 import fdiv_core as fd
 from benchmarks.peers import conic_problem
 from benchmarks.report import report, require_agreement, seconds, slow_down, speed_up
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.specs import Spec
 from pages.analysis.scene import Case
 
 BUDGET = 0.1

@@ -4,9 +4,9 @@ The names below are the public interface. Submodules are internal and may change
 """
 
 from fdiv_core.bounds import bound
+from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.naming import divergence
-from fdiv_core.errors import ConvergenceError, InputError
+from fdiv_core.formula.naming import divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import loss
 from fdiv_core.losses.sample import empirical

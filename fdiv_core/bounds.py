@@ -1,19 +1,27 @@
 """Theorem 3's two bounds at a given (λ, c)."""
 
+import math
 import reprlib
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, float_if_scalar, quietly
+from fdiv_core.common.arrays import Array, float_if_scalar, quietly
+from fdiv_core.common.errors import ConvergenceError, InputError
+from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
+from fdiv_core.common.specs import significant
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import describe_tail
-from fdiv_core.errors import ConvergenceError, InputError
 from fdiv_core.losses.base import Loss
-from fdiv_core.parameters import BUDGET, LAMBDA, SHIFT
 
 FORMS = ("plain", "refined")
+
+
+def forms_of(div: Divergence) -> tuple[str, ...]:
+    """The forms of the bound that hold for `div`."""
+    return FORMS if div.refinable else FORMS[:1]
 
 
 def check_divergence(div: object) -> None:
@@ -86,6 +94,25 @@ def bound(
         raise ConvergenceError("The bound overflows at this λ and c. Try less extreme values.")
     price = budgets / lams
     return float_if_scalar(np.where(price == np.inf, np.inf, base + price))
+
+
+@quietly
+def rounded_inside(
+    div: Divergence, loss: Loss, lam: float, c: float, digits: int
+) -> tuple[float, float]:
+    """λ and c to so many digits, rounded away from any edge beyond which the bound is +∞.
+
+    Whoever types the printed point then gets a finite bound. Limits such as λ = ∞ stay as they are.
+    """
+    if not (0 < lam < math.inf and math.isfinite(c)):
+        return lam, c
+    short_lam, short_c = significant(lam, digits), significant(c, digits)
+    if short_lam >= div.lam_limit(loss) > lam:
+        short_lam = significant(lam, digits, ROUND_FLOOR)
+    if not div.is_finite(loss, np.array(short_lam), np.array(short_c)):
+        edge = max(c, float(div.c_limit(loss, np.array(short_lam))))
+        short_c = significant(math.nextafter(edge, math.inf), digits, ROUND_CEILING)
+    return short_lam, short_c
 
 
 def why_infinite(div: Divergence, loss: Loss, lam: float, c: float) -> str:

@@ -11,19 +11,19 @@ from runpy import run_module
 from typing import Any, NoReturn
 
 from fdiv_core.bounds import FORMS, bound, check_form, why_infinite
+from fdiv_core.common.errors import ConvergenceError, InputError
+from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.kl import KullbackLeibler
-from fdiv_core.divergences.naming import parse_divergence
-from fdiv_core.errors import ConvergenceError, InputError
+from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.optimum import Status, optimize
-from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
-from fdiv_core.ranking import EVERY, MATCHES, rank
+from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import Ambiguous, read_file
 from fdiv_core.reading.messages import listing, quote
 from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
-from fdiv_core.specs import Spec
 
 _Report = dict[str, Any]
 _FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header")

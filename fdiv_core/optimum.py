@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, as_reals, float_if_scalar, quietly
 from fdiv_core.bounds import check_case, why_infinite
+from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
+from fdiv_core.common.parameters import BUDGET
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import least_power
 from fdiv_core.divergences.tilt import Solution
 from fdiv_core.losses.base import Loss, has_moment
-from fdiv_core.parameters import BUDGET
 from fdiv_core.solver import solve
 
 

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import fdiv_core as fd
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.divergences.naming import parse_divergence
+from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.catalogue import LOSSES
-from fdiv_core.specs import Spec
 
 ROOT = Path(__file__).parent.parent
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, Mask, as_probabilities, quietly
+from fdiv_core.common.arrays import Array, Mask, as_probabilities, quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.needs import BoundedLoss, Need
 from fdiv_core.divergences.tilt import Points, Slopes, Solution, Tilt
-from fdiv_core.errors import InputError
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 

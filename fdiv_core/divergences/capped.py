@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy.special import xlog1py, xlogy
 
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Slopes, Solution
 from fdiv_core.losses.base import Loss

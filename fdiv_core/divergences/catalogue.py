@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from fdiv_core.common.parameters import Entry, Parameter
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
-from fdiv_core.parameters import Entry, Parameter
 
 _P = Parameter(
     "p",

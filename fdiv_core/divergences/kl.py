@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import xlogy
 
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.divergences.tilt import Points, Slopes, Tilt

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import PowerMoment
 from fdiv_core.divergences.tilt import Points, Slopes, Tilt

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.arrays import Array
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.nodes import Nodes
 
 

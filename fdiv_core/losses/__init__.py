@@ -1,1 +1,7 @@
 """Loss distributions: named laws and weighted samples."""
+
+from fdiv_core.losses.base import has_moment
+from fdiv_core.losses.cache import cached
+from fdiv_core.losses.catalogue import LOSSES
+
+__all__ = ["LOSSES", "cached", "has_moment"]

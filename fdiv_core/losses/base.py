@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.parameters import CLIP
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
-from fdiv_core.parameters import CLIP
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,11 @@ class Loss(ABC):
     def centre(self) -> float:
         """A finite typical value."""
         return self.mean if math.isfinite(self.mean) else self.quantile(0.5)
+
+    @property
+    def spread(self) -> float:
+        """A positive length in the units of the loss, even for a constant one."""
+        return self.deviation or abs(self.centre) or 1.0
 
     def pilot(self) -> "Loss | None":
         """A much cheaper loss whose optimum is a good place to start, if that pays."""

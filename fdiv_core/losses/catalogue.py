@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fdiv_core.arrays import quietly
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import quietly
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.parameters import Entry, Parameter, look_up
 from fdiv_core.losses import families
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.sample import Sample
-from fdiv_core.parameters import Entry, Parameter, look_up
 
 LOC = Parameter("loc", "loc", "Added to the loss", example=0, slider=(-10, 10), optional=True)
 SCALE = Parameter("scale", "scale", "Multiplies the loss", low=0, slider=(0.1, 10), optional=True)

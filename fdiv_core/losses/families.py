@@ -12,9 +12,9 @@ from typing import Any, Protocol
 import numpy as np
 from scipy import special, stats
 
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.errors import ConvergenceError
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import ConvergenceError
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Tail
 
 INF = math.inf

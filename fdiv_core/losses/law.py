@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.errors import ConvergenceError
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.deadline import check_time
+from fdiv_core.common.errors import ConvergenceError
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail, has_moment
 from fdiv_core.losses.families import Family
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 from fdiv_core.losses.rule import Rule
 from fdiv_core.losses.sample import Sample
-from fdiv_core.patience import check_time
 
 _LAST_LEVEL = 12
 _ROWS_AT_LEVEL_0 = 256

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fdiv_core.arrays import Array
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.lazy import cached_property
 
 Rows = NDArray[np.intp] | slice
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.arrays import Array, Mask
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array, Mask
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.nodes import Nodes, Rows
 
 _TINY, _HUGE = 1e-290, 1e290

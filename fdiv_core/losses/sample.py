@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, as_vector, quietly, require
-from fdiv_core.errors import InputError
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array, as_vector, quietly, require
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail
 from fdiv_core.losses.nodes import Integrand, Nodes, Shape
 from fdiv_core.losses.summary import spread_to_knots, thin_bulk

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 
 _KNOTS_PER_RULE = 96
 _PILOT_SIZE = 2048

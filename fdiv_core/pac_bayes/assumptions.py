@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from fdiv_core.arrays import Array, as_vector
+from fdiv_core.common.arrays import Array, as_vector
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.parameters import LAMBDA, Parameter
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.power import Power
-from fdiv_core.errors import InputError
 from fdiv_core.pac_bayes import rules
 from fdiv_core.pac_bayes.rules import Rule
-from fdiv_core.parameters import LAMBDA, Parameter
 
 EPSILON = Parameter("epsilon", "ε", "Chance that the certificate fails", 0, 1)
 MOMENT = Parameter("moment", "M", "Bound on E E_π |R − r|^q", 0, closed=True)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, as_probabilities, as_vector, quietly, require
 from fdiv_core.bounds import check_divergence
+from fdiv_core.common.arrays import Array, as_probabilities, as_vector, quietly, require
+from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.errors import InputError
 from fdiv_core.pac_bayes.assumptions import Assumptions, NotApplicable, rule_for
 
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
 
 
 @quietly

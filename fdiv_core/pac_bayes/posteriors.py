@@ -8,10 +8,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.deadline import check_time
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.kl import KullbackLeibler
-from fdiv_core.patience import check_time
 from fdiv_core.solver.roots import bisected
 
 _LOG_LAM_SPAN = (-7.0, 17.0)  # in units of the risks' range, and of f's curvature

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp, rel_entr
 
-from fdiv_core.arrays import Array, Mask
+from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.power import Power
 from fdiv_core.pac_bayes.posteriors import divergences, gibbs, power_posterior, searched

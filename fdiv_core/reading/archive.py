@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import IO
 from xml.parsers import expat
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
 
 # Workbooks pack to a tenth or so. Only a small one may pack much further.

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fdiv_core.arrays import Array, Mask
+from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.reading import notation
 from fdiv_core.reading.notation import Spelling
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading.messages import Ambiguous, listing, quote
 
 PREVIEW = 5

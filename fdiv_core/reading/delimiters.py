@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading.layout import Row, counts_up, has_number, is_comment, usual_length
 from fdiv_core.reading.messages import Ambiguous, quote
 from fdiv_core.reading.notation import MARKS, PADDING, is_missing, is_number, is_text

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.reading import limits
 from fdiv_core.reading.columns import folded

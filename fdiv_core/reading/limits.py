@@ -1,6 +1,6 @@
 """How large a file may be."""
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 
 MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 500_000_000

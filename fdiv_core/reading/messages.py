@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 
 Setting = Literal["column", "decimal", "sheet", "header"]
 Rows = NDArray[np.int32]

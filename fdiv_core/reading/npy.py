@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from fdiv_core.arrays import quietly
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
 from fdiv_core.reading.columns import PREVIEW, Column, mark_indexes, title
 from fdiv_core.reading.messages import quote

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from fdiv_core.arrays import Array, Mask, quietly
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import Array, Mask, quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits, notation, totals
 from fdiv_core.reading.cells import Cells, Strings, is_blank
 from fdiv_core.reading.columns import PREVIEW, Column, mark_indexes, title

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fdiv_core.arrays import Array, Mask, quietly
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import Array, Mask, quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.sample import empirical
 from fdiv_core.reading.columns import Column, find
@@ -26,6 +26,7 @@ class Reading:
     column: Column
     weight_column: Column | None
     notes: tuple[str, ...]
+    places: Rows  # of each value among the entries, from 1, with the missing ones counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +60,17 @@ class Table:
         if ends_with_total(values, rows, self.total_rows, notes):
             kept[rows[-1] - self.first_row] = False
             values, rows = values[:-1], rows[:-1]
-        masses = None
+        masses, places = None, np.arange(1, kept.size + 1, dtype=np.int32)[kept]
         if weighting:
             weighted = self._present(weighting, notes, among=kept)
             values, rows = values[weighted[kept]], rows[weighted[kept]]
+            places = places[weighted[kept]]
             masses = weighting.values[weighted].astype(np.float64, copy=False)
             _check_weights(weighting, masses, rows)
         if negate:
             np.subtract(0, values, out=values)  # -values would turn 0 into -0
         loss = empirical(values, masses)
-        return Reading(loss, values, masses, rows, chosen, weighting, tuple(notes))
+        return Reading(loss, values, masses, rows, chosen, weighting, tuple(notes), places)
 
     def key(self, column: Column) -> str | int:
         """What to pass to `select` for this column: its name, if that tells it apart."""

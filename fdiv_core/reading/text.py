@@ -12,7 +12,7 @@ from typing import TextIO
 import pyarrow as pa
 import pyarrow.csv
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading import delimiters, limits
 from fdiv_core.reading.cells import is_blank
 from fdiv_core.reading.delimiters import character, split, tidied

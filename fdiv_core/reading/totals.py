@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from fdiv_core.arrays import Array
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading.messages import Rows, in_rows
 
 LABEL = (

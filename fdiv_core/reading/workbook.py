@@ -10,7 +10,7 @@ from typing import Any
 
 import openpyxl
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
 from fdiv_core.reading.archive import check_archive
 from fdiv_core.reading.columns import find

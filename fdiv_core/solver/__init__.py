@@ -5,12 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.deadline import check_time
+from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Solution
-from fdiv_core.errors import ConvergenceError
 from fdiv_core.losses.base import Loss
-from fdiv_core.patience import check_time
 from fdiv_core.solver.balance import balancer_for
 from fdiv_core.solver.budget import Spender
 from fdiv_core.solver.duality import gap_is_closed, solution_of

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.errors import ConvergenceError
 from fdiv_core.losses.base import Loss
 from fdiv_core.solver.roots import RootSearch
 from fdiv_core.solver.trials import Measure, Point, Search, Trial, divide

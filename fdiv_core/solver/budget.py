@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.solver.balance import MOST_STEPS, RESIDUAL, Balancer
 from fdiv_core.solver.roots import RootSearch
 from fdiv_core.solver.trials import Measure, Point, Search, divide

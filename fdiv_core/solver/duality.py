@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Solution
 from fdiv_core.losses.base import Loss

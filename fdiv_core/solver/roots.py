@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fdiv_core.arrays import Array, Mask
+from fdiv_core.common.arrays import Array, Mask
 
 
 def bisected(

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from fdiv_core.common.deadline import check_time
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Points
 from fdiv_core.losses.base import Loss
-from fdiv_core.patience import check_time
 
 _Result = TypeVar("_Result")
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.extension import extended_bound
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.losses.cache import cached
+from fdiv_core.paper.extension import extended_bound
 from fdiv_core.solver import valley
 from pages.analysis.landscape import forms_of
 from pages.analysis.scales import Span, Warp, padded, rounded, spread_of
@@ -44,7 +44,7 @@ def _slope_window(div: fd.Divergence, top: float) -> Span:
     return float(low), float(high)
 
 
-@remembered(64)
+@cached
 @quietly
 def pair(div: fd.Divergence, t_at: float, s_at: float | None) -> Pair:
     """The windows widen only to take in a typed `t_at` or `s_at`."""
@@ -144,7 +144,7 @@ def along_c(div: fd.Divergence, loss: fd.Loss, lam: float, c: Array) -> dict[str
     return found | {"mass": np.where(np.isnan(mass), np.inf, np.maximum(mass, 0))}
 
 
-@remembered(64)
+@cached
 @quietly
 def search_over_c(div: fd.Divergence, loss: fd.Loss, lam: float, c_at: float) -> Search:
     best_c = valley(div, loss, np.array([lam])).item()

@@ -3,16 +3,16 @@
 import math
 
 import fdiv_core as fd
-from fdiv_core import ladder
-from fdiv_core.ladder import Rung
-from fdiv_core.losses.memory import remembered
+from fdiv_core.losses.cache import cached
+from fdiv_core.paper import tightness as ladder
+from fdiv_core.paper.tightness import Rung
 from pages.analysis.landscape import forms_of
 from pages.analysis.scene import Case, Point, optimum
 
 Rungs = list[tuple[str, Rung]]  # each with the kind of bound that it is
 
 
-@remembered(128)
+@cached
 def _fixed_rungs(div: fd.Divergence, loss: fd.Loss, budget: float) -> Rungs:
     best = optimum(div, loss, budget)
     rungs = [("optimum", Rung("The optimum", best.value))]
@@ -32,7 +32,7 @@ def rungs_of(case: Case, point: Point) -> Rungs:
     return sorted(rungs, key=lambda pair: pair[1].value)
 
 
-@remembered(64)
+@cached
 def printed_rungs(div: fd.Divergence, loss: fd.Loss, budget: float) -> Rungs:
     printed = ladder.as_printed(div, loss, budget)
     corrected = optimum(div, loss, budget).value

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
 from fdiv_core.bounds import FORMS
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.losses.cache import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import valley
 from pages.analysis.scales import Span, Warp, holding, spread_of
@@ -67,7 +67,7 @@ def budget_span(div: fd.Divergence, budget: float) -> Span:
     return low, min(high, div.largest_budget)
 
 
-@remembered(_CACHED)
+@cached
 def optimum_path(div: fd.Divergence, loss: fd.Loss, span: Span) -> Path:
     budgets = np.geomspace(*span, BUDGETS)
     optima = optimize_each(div, loss.sketch(), budgets.tolist())
@@ -108,7 +108,7 @@ def _columns(span: Span, limit: float) -> Array:
     return np.r_[even, closing]
 
 
-@remembered(_CACHED)
+@cached
 @quietly
 def window_over(div: fd.Divergence, loss: fd.Loss, span: Span) -> Window:
     lam = _columns(span, div.lam_limit(loss))
@@ -146,7 +146,7 @@ def c_span_with(window: Window, c: float | None) -> Span:
     return low - below, high + above
 
 
-@remembered(_CACHED)
+@cached
 @quietly
 def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) -> Plane:
     warp, lam = window.c_warp, window.lam

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.losses.cache import cached
 from pages.analysis.scales import Span, Warp, extra_digits, spread_of
 
 _MOST_ATOMS = 40  # a sample with more is drawn as a histogram
@@ -61,7 +61,7 @@ class Grid:
         return self.reweighted(best.nu.density, best.value, best.nu.atom)
 
 
-@remembered(64)
+@cached
 def _atoms(loss: fd.Loss) -> tuple[Array, Array]:
     """Of a very large sample, those of its sketch, which keeps the largest values as they are."""
     size = getattr(loss, "values", np.empty(0)).size

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.needs import least_power
-from fdiv_core.losses.memory import remembered
+from fdiv_core.losses.cache import cached
 from pages.analysis.scales import Warp, rounded
 
 Sweep = tuple[Array, Array]  # the setting, and the best bound at each
@@ -22,7 +22,7 @@ def clip_warp(loss: fd.Loss) -> Warp:
     return Warp(median, width)
 
 
-@remembered(128)
+@cached
 def clip_levels(loss: fd.Loss, count: int) -> list[float]:
     """Round levels from the median far into the tail."""
     warp = clip_warp(loss)
@@ -47,7 +47,7 @@ def usual_power(loss: fd.Loss) -> float | None:
     return 2.0 if least < 1.8 else float(math.ceil(1.2 * least))
 
 
-@remembered(64)
+@cached
 def against_clip(div: fd.Divergence, loss: fd.Loss, budget: float) -> Sweep:
     levels = clip_levels(loss, 22)
     values = [fd.optimize(div, loss.clip(level).sketch(), budget).value for level in levels]
@@ -61,7 +61,7 @@ class PowerSweep:
     values: Array
 
 
-@remembered(64)
+@cached
 def against_power(loss: fd.Loss, budget: float) -> PowerSweep:
     least = least_power(loss)
     # With every moment finite the frontier is p = 1, where the bound soon leaves the floats.

@@ -8,11 +8,11 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core import risk
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.losses.memory import remembered
-from fdiv_core.losses.spliced import Spliced, with_fitted_tail
-from fdiv_core.parameters import Parameter
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.losses.cache import cached
 from fdiv_core.reading import Reading
+from fdiv_core.risk.spliced import Spliced, with_fitted_tail
 
 TOP = Parameter(
     "top", "top", "Share of the mass that the tail is fitted to", 1e-6, 0.9, closed=True
@@ -22,8 +22,8 @@ EXAMPLE_NAME = "synthetic_claims.csv"
 _POINTS = 240
 _FITTED_AT_MOST = 20_000  # distinct values, beyond which neighbours are merged
 
-budget_for = remembered(64)(risk.budget_for)
-drivers = remembered(64)(risk.drivers)
+budget_for = cached(risk.budget_for)
+drivers = cached(risk.drivers)
 
 
 @cache
@@ -35,12 +35,12 @@ def example_file() -> bytes:
     return "\n".join(["# Synthetic data, from fdiv explorer", "id,loss", *rows, ""]).encode()
 
 
-@remembered(1)
+@cached
 def _atoms(loss: fd.Loss) -> tuple[Array, Array]:
     return loss.atoms()
 
 
-@remembered(64)
+@cached
 def risk_levels(loss: fd.Loss, confidence: float) -> tuple[float, float]:
     return risk.value_at_risk(loss, confidence), risk.conditional_value_at_risk(loss, confidence)
 
@@ -56,7 +56,7 @@ class UpperTail:
     error: Array  # of `index`, for independent draws
 
 
-@remembered(1)
+@cached
 @quietly
 def upper_tail(loss: fd.Loss) -> UpperTail:
     values, masses = (x[::-1] for x in _atoms(loss))
@@ -86,7 +86,7 @@ def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
     return np.add.reduceat(masses * values, starts) / totals, totals
 
 
-@remembered(16)
+@cached
 def fitted(loss: fd.Loss, share: float) -> Spliced:
     return with_fitted_tail(*_merged(*_atoms(loss), share), share)
 

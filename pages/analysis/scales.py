@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fdiv_core import ConvergenceError, Loss
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 
 Span = tuple[float, float]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array
-from fdiv_core.closed_forms import ClosedForm, rows_for
-from fdiv_core.lazy import cached_property
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.lazy import cached_property
+from fdiv_core.losses.cache import cached
+from fdiv_core.paper.closed_forms import ClosedForm, rows_for
 from fdiv_core.solver import valley
 from pages.analysis import landscape
 from pages.analysis.landscape import Path, Plane, Window
@@ -19,7 +19,7 @@ Point = tuple[float, float]  # (λ, c)
 
 _SLICE_POINTS = 90
 
-optimum = remembered(256)(fd.optimize)
+optimum = cached(fd.optimize)
 
 
 @dataclass(frozen=True, eq=False)

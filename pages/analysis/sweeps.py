@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array
-from fdiv_core.extension import extended_optima
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.deadline import check_time
+from fdiv_core.losses.cache import cached
 from fdiv_core.optimum import optimize_each
-from fdiv_core.patience import check_time
+from fdiv_core.paper.extension import extended_optima
 
 MAP_INDICES = np.arange(12, 61, 2) / 10
 MAP_POWERS = np.array([1.15, 1.2, 1.25, 1.3, 1.4, 1.5, 1.6, 1.75, 2, 2.25, 2.5, 3, 3.5, 4, 5, 6, 8])
@@ -21,7 +21,7 @@ SEEDS = 5
 _MAP_LOSSES = [fd.loss("pareto", alpha=alpha).sketch() for alpha in MAP_INDICES]
 
 
-@remembered(256)
+@cached
 def over_budgets(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Array:
     """It stops short at the first budget that has no answer."""
     try:
@@ -35,7 +35,7 @@ def over_budgets(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) 
     return np.array(values)
 
 
-@remembered(64)
+@cached
 def _evenly(div: fd.Divergence, loss: fd.Loss, top: float) -> tuple[Array, list[fd.Optimum]]:
     budgets = top * np.linspace(0, 1, 50) ** 2
     return budgets, optimize_each(div, loss.sketch(), budgets.tolist())
@@ -50,7 +50,7 @@ def up_to_budget(
     )
 
 
-@remembered(64)
+@cached
 def extension_costs(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Array:
     """How far Remark 7's optimum lies above the true one, without the quadrature's noise."""
     values = np.array([best.value for best in optimize_each(div, loss, budgets)])
@@ -58,7 +58,7 @@ def extension_costs(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...
     return np.where(costs > 1e-7 * (np.abs(values - loss.centre) + loss.deviation), costs, 0)
 
 
-@remembered(64)
+@cached
 def tail_map(budget: float) -> Array:
     """The optimum on Pareto(α), with a row for each power and a column for each α."""
     powers = [fd.divergence("power", p=p) for p in MAP_POWERS]
@@ -71,7 +71,7 @@ class Illusion:
     truth: float
 
 
-@remembered(64)
+@cached
 def illusions(
     divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, seed: int
 ) -> list[Illusion]:

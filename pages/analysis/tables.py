@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.closed_forms import rows_for
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.losses.cache import cached
+from fdiv_core.paper.closed_forms import rows_for
 from pages.analysis.landscape import Path, Plane
 from pages.analysis.scales import spread_of
 
 _ROW_POINTS = 121
 
 
-@remembered(64)
+@cached
 @quietly
 def preview_tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> dict[str, Any]:
     """Bounds are stored as log(bound − floor), in which they are close to piecewise linear."""

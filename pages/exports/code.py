@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fdiv_core.divergences.naming import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
-from fdiv_core.specs import Spec, exact_text
+from fdiv_core.common.specs import Spec, exact_text
+from fdiv_core.formula.naming import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
 
 
 def literal(value: Any) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fdiv_core.specs import short_text
+from fdiv_core.common.specs import short_text
 
 _GREEK = {x: unicodedata.name(x).split()[-1].lower() for x in "αβγδεθνξπρσχ"}
 _GREEK |= {"λ": "lambda", "Δ": "Delta"}

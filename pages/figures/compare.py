@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
 from pages.analysis.ladder import Rungs
 from pages.analysis.measures import Grid
 from pages.analysis.scales import Warp, extra_digits, spread_of

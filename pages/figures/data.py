@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.arrays import quietly
-from fdiv_core.losses.spliced import Spliced
+from fdiv_core.common.arrays import quietly
+from fdiv_core.risk.spliced import Spliced
 from pages.analysis.measures import Grid
 from pages.analysis.samples import UpperTail
 from pages.analysis.scales import padded

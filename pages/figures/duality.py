@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.extension import Extended
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.paper.extension import Extended
 from pages.analysis.duality import Pair, Search, inverse_curvature
 from pages.analysis.scales import Span, padded, spread_of
 from pages.figures import style

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
-from pages.analysis.certifying import MISAPPLIED, Entrant, Lesson
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.pac_bayes.simulation import MISAPPLIED, Candidate, Experiment
 from pages.analysis.scales import Warp, padded
 from pages.figures import style
 from pages.figures.measures import GREY
@@ -24,12 +24,12 @@ _DASHES = {
 }
 
 
-def entrant_line(entrant: Entrant) -> Line:
-    line = style.divergence_line(entrant.spec)
-    return line | {"dash": _DASHES[entrant.kind], "width": 2} if entrant.kind else line
+def candidate_line(candidate: Candidate) -> Line:
+    line = style.divergence_line(candidate.spec)
+    return line | {"dash": _DASHES[candidate.kind], "width": 2} if candidate.kind else line
 
 
-def certificates(lesson: Lesson) -> Figure:
+def certificates(lesson: Experiment) -> Figure:
     outcomes = lesson.outcomes
     least = min(min(one.true_risk, one.certificate.empirical_risk) for one in outcomes)
     most = max(max(one.certificate.value, one.true_risk) for one in outcomes)
@@ -38,9 +38,9 @@ def certificates(lesson: Lesson) -> Figure:
     right = 1.05 * float(warp.position(most))
     traces: list[Trace] = []
     notes = []
-    for rank, (entrant, _, found, truth) in enumerate(outcomes):
+    for rank, (candidate, _, found, truth) in enumerate(outcomes):
         ends, y = warp.position(np.array([0, found.empirical_risk, found.value])), (-rank, -rank)
-        colour = entrant_line(entrant)["color"]
+        colour = candidate_line(candidate)["color"]
         traces.append(
             segment(
                 f"empirical{rank}",
@@ -75,13 +75,19 @@ def certificates(lesson: Lesson) -> Figure:
                     marker=marker,
                     x=[float(warp.position(value))],
                     y=[-rank],
-                    hovertemplate=f"{entrant.label}<br>{name} = {number(value)}<extra></extra>",
-                    meta={"level": value, "name": f"{entrant.label}, {name}"},
+                    hovertemplate=f"{candidate.label}<br>{name} = {number(value)}<extra></extra>",
+                    meta={"level": value, "name": f"{candidate.label}, {name}"},
                 )
             )
         notes.append(
             style.note(
-                entrant.label, 0, 0.08 - rank, xref="x", yref="y", xanchor="left", yanchor="bottom"
+                candidate.label,
+                0,
+                0.08 - rank,
+                xref="x",
+                yref="y",
+                xanchor="left",
+                yanchor="bottom",
             )
         )
     return figure(
@@ -102,20 +108,25 @@ def confidence_of(epsilon: float) -> str:
     return f"{number(100 * (1 - epsilon), 9)}%" if epsilon >= 1e-6 else f"1 − {number(epsilon)}"
 
 
-def certificate_table(lesson: Lesson, epsilon: float, falsehood: str) -> Table:
+def certificate_table(lesson: Experiment, epsilon: float, falsehood: str) -> Table:
     """`falsehood` is what the misapplied row takes for granted."""
     rows = []
     for one in lesson.outcomes:
-        entrant, _, found, truth = one
+        candidate, _, found, truth = one
         parts = found.empirical_risk, found.value - found.empirical_risk, truth
-        cells = [entrant.label, number(found.value, 6), *(number(x, 4) for x in parts), one.assumed]
-        looks = {"line": entrant_line(entrant), "dim": entrant.kind == MISAPPLIED}
+        cells = [
+            candidate.label,
+            number(found.value, 6),
+            *(number(x, 4) for x in parts),
+            one.assumed,
+        ]
+        looks = {"line": candidate_line(candidate), "dim": candidate.kind == MISAPPLIED}
         rows.append({"cells": cells, "tip": found.reason} | looks)
     reasons: dict[str, list[str]] = {}
-    for entrant, reason in lesson.excused:
-        reasons.setdefault(reason, []).append(entrant.label)
+    for candidate, reason in lesson.inapplicable:
+        reasons.setdefault(reason, []).append(candidate.label)
     notes = [f"Not applicable: {', '.join(names)}. {reason}" for reason, names in reasons.items()]
-    if any(one.entrant.kind == MISAPPLIED for one in lesson.outcomes):
+    if any(one.candidate.kind == MISAPPLIED for one in lesson.outcomes):
         notes.insert(0, f"⚠ The last row has no guarantee: it falsely assumes {falsehood}.")
     notes.append(
         "M and σ are taken from the true law, so those rows know more than the ones with only the "
@@ -127,7 +138,7 @@ def certificate_table(lesson: Lesson, epsilon: float, falsehood: str) -> Table:
     return table(title, columns, rows, notes, "broad")
 
 
-def data(lesson: Lesson) -> Figure:
+def data(lesson: Experiment) -> Figure:
     task, shown = lesson.task, lesson.data[:_DRAWN_POINTS]
     warp = Warp(float(task.grid.mean()), 3 * task.unit)
     index = np.arange(1.0, shown.size + 1)
@@ -148,7 +159,7 @@ def data(lesson: Lesson) -> Figure:
     )
 
 
-def risks(lesson: Lesson) -> Figure:
+def risks(lesson: Experiment) -> Figure:
     task, theta = lesson.task, ("θ", lesson.task.grid, None)
     traces = [
         curve(
@@ -176,7 +187,7 @@ def risks(lesson: Lesson) -> Figure:
     )
 
 
-def posteriors(lesson: Lesson) -> Figure:
+def posteriors(lesson: Experiment) -> Figure:
     theta = ("θ", lesson.task.grid, None)
     filled = {"fill": "tozeroy", "fillcolor": style.GRID}
     traces: list[Trace] = [
@@ -185,13 +196,13 @@ def posteriors(lesson: Lesson) -> Figure:
     traces += [
         curve(
             f"nu{rank}",
-            entrant.label,
-            entrant_line(entrant),
+            candidate.label,
+            candidate_line(candidate),
             theta,
             ("mass", found.posterior, None),
             showlegend=False,
         )
-        for rank, (entrant, _, found, _) in enumerate(lesson.outcomes)
+        for rank, (candidate, _, found, _) in enumerate(lesson.outcomes)
     ]
     return figure(
         "Each certificate's best posterior",
@@ -210,7 +221,7 @@ def complexity(
     across: tuple[str, str],
     x: Array,
     at: float,
-    entrants: Sequence[Entrant],
+    candidates: Sequence[Candidate],
     values: Array,
 ) -> Figure:
     positive = values[(values > 0) & (values < np.inf)]
@@ -219,11 +230,11 @@ def complexity(
         curve(
             f"rule{rank}",
             one.label,
-            entrant_line(one),
+            candidate_line(one),
             (across[0], x, None),
             ("complexity", row, None),
         )
-        for rank, (one, row) in enumerate(zip(entrants, values, strict=True))
+        for rank, (one, row) in enumerate(zip(candidates, values, strict=True))
     ]
     if across[0] == "n":
         guide = np.median(values[:, 0]) * np.sqrt(x[0] / x)
@@ -268,7 +279,7 @@ def realised(div: fd.Divergence, gaps: fd.Loss, budget: float, truth: float) -> 
     )
 
 
-def slack(entrants: Sequence[Entrant], slacks: Array, epsilon: float) -> Figure:
+def slack(candidates: Sequence[Candidate], slacks: Array, epsilon: float) -> Figure:
     warp = Warp(0.0, float(np.median(np.abs(slacks), axis=1).min()) or 1.0)
     shares = np.arange(1, slacks.shape[1] + 1) / slacks.shape[1]
     low, high = padded(
@@ -283,12 +294,12 @@ def slack(entrants: Sequence[Entrant], slacks: Array, epsilon: float) -> Figure:
             curve(
                 f"rule{rank}",
                 one.label,
-                entrant_line(one),
+                candidate_line(one),
                 ("slack", np.sort(row), warp),
                 ("share", shares, None),
                 showlegend=False,
             )
-            for rank, (one, row) in enumerate(zip(entrants, slacks, strict=True))
+            for rank, (one, row) in enumerate(zip(candidates, slacks, strict=True))
         ),
     ]
     return figure(
@@ -301,7 +312,7 @@ def slack(entrants: Sequence[Entrant], slacks: Array, epsilon: float) -> Figure:
     )
 
 
-def failure_table(entrants: Sequence[Entrant], slacks: Array, epsilon: float) -> Table:
+def failure_table(candidates: Sequence[Candidate], slacks: Array, epsilon: float) -> Table:
     runs = slacks.shape[1]
     rows = [
         {
@@ -311,13 +322,13 @@ def failure_table(entrants: Sequence[Entrant], slacks: Array, epsilon: float) ->
                 number(epsilon * runs, 3),
                 *(number(x, 3) for x in (row.min(), np.median(row))),
             ],
-            "line": entrant_line(one),
+            "line": candidate_line(one),
             "dim": one.kind == MISAPPLIED,
         }
-        for one, row in zip(entrants, slacks, strict=True)
+        for one, row in zip(candidates, slacks, strict=True)
     ]
     notes = []
-    for one, row in zip(entrants, slacks, strict=True):
+    for one, row in zip(candidates, slacks, strict=True):
         if one.kind == MISAPPLIED:
             failures = np.count_nonzero(row < 0)
             verdict = (

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
 from pages.analysis.remedies import PowerSweep, Sweep, clip_warp
 from pages.analysis.scales import Warp
 from pages.figures import style

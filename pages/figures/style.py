@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.specs import Spec, short_text
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.divergences.naming import DivergenceSpec
-from fdiv_core.specs import Spec, short_text
+from fdiv_core.formula.naming import DivergenceSpec
 from pages.analysis.scales import Warp
 
 Figure = dict[str, Any]

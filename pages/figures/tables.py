@@ -6,7 +6,7 @@ from typing import Any
 
 import fdiv_core as fd
 from fdiv_core.divergences.needs import describe_tail
-from fdiv_core.ranking import Ranked
+from fdiv_core.paper.ranking import Ranked
 from pages.analysis.scales import extra_digits
 from pages.figures.style import divergence_line, number
 

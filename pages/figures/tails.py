@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
 from pages.analysis.scales import Warp, significant, spread_of
 from pages.analysis.sweeps import MAP_INDICES, MAP_POWERS, SIZES, Illusion
 from pages.figures import style

@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 import fdiv_core as fd
+from fdiv_core.common.parameters import Parameter
 from fdiv_core.pac_bayes import moments
 from fdiv_core.pac_bayes.assumptions import COUNT, EPSILON, METHODS, MOMENT, SIGMA
-from fdiv_core.parameters import Parameter
 from fdiv_core.reading import Ambiguous, Reading, open_table
 from pages.analysis.samples import heaviest
 from pages.figures.pac_bayes import confidence_of

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 import fdiv_core as fd
-from fdiv_core.ranking import Ranked
+from fdiv_core.paper.ranking import Ranked
 from fdiv_core.reading.messages import quote
 from pages.analysis.scene import optimum
 from pages.exports import code, latex

@@ -8,12 +8,12 @@ import streamlit as st
 
 import fdiv_core as fd
 from fdiv_core.bounds import FORMS
-from fdiv_core.custom.algebra import FUNCTIONS
+from fdiv_core.common.parameters import CLIP
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.divergences.naming import CUSTOM, REVERSE, FormulaSpec, ReverseSpec
+from fdiv_core.formula.algebra import FUNCTIONS
+from fdiv_core.formula.naming import CUSTOM, REVERSE, FormulaSpec, ReverseSpec
 from fdiv_core.losses.catalogue import LOSSES
-from fdiv_core.parameters import CLIP
-from fdiv_core.specs import Spec
 from pages.analysis.remedies import clip_levels, usual_clip
 from pages.ui.datasets import DATA
 from pages.ui.frame import as_markdown

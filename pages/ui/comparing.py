@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import streamlit as st
 
 import fdiv_core as fd
+from fdiv_core.common.specs import Spec, exact_text
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.divergences.naming import DivergenceSpec
-from fdiv_core.ranking import EVERY, Budgeting, Ranked, rank
-from fdiv_core.specs import Spec, exact_text
+from fdiv_core.formula.naming import DivergenceSpec
+from fdiv_core.paper.ranking import EVERY, Budgeting, Ranked, rank
 from pages.analysis.samples import drivers
 from pages.analysis.scene import optimum
 from pages.ui.frame import as_markdown

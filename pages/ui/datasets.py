@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import fdiv_core as fd
-from fdiv_core.losses.memory import remembered
+from fdiv_core.losses.cache import cached
 from fdiv_core.reading import Reading, Table, open_table
 from pages.analysis.samples import EXAMPLE_NAME, example_file
 
@@ -43,7 +43,7 @@ class Source:
         return Dataset(self, self.table.select(**selecting))
 
 
-@remembered(2)
+@cached
 def _clipped(loss: fd.Loss, level: float) -> fd.Loss:
     return loss.clip(level)
 

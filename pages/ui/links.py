@@ -10,16 +10,16 @@ from typing import Any
 
 import fdiv_core as fd
 from fdiv_core.bounds import FORMS, check_form
-from fdiv_core.divergences.naming import DivergenceSpec, parse_divergence
+from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
+from fdiv_core.common.specs import Spec, exact_text
+from fdiv_core.formula.naming import DivergenceSpec, parse_divergence
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.pac_bayes.assumptions import EPSILON
-from fdiv_core.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
-from fdiv_core.ranking import MATCHES
+from fdiv_core.pac_bayes.learning import REACH
+from fdiv_core.paper.ranking import MATCHES
+from fdiv_core.paper.reweighting import BOOST, TAIL
+from fdiv_core.paper.tail_assumptions import ASSUMPTIONS, ORDER
 from fdiv_core.risk import CONFIDENCE
-from fdiv_core.specs import Spec, exact_text
-from pages.analysis.assumptions import ASSUMPTIONS, ORDER
-from pages.analysis.learning import REACH
-from pages.analysis.reweighting import BOOST, TAIL
 from pages.analysis.samples import TOP
 from pages.ui.datasets import DATA, EXAMPLE, example
 from pages.ui.settings import View, divergence_of

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 import fdiv_core as fd
-from fdiv_core.errors import Undecided
+from fdiv_core.common.errors import Undecided
 from pages.analysis.remedies import usual_clip
 from pages.figures.style import number
 from pages.ui.charts import Content, board

@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 import fdiv_core as fd
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.divergences.naming import DivergenceSpec
+from fdiv_core.formula.naming import DivergenceSpec
 from fdiv_core.losses.catalogue import LOSSES
-from fdiv_core.ranking import EVERY
+from fdiv_core.paper.ranking import EVERY
 from fdiv_core.risk import entropic_budget
-from fdiv_core.specs import Spec
 from pages.ui.datasets import Dataset
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from fdiv_core.divergences.naming import DivergenceSpec
+from fdiv_core.formula.naming import DivergenceSpec
 from pages.ui.datasets import DATA, Dataset, Source, example
 from pages.ui.links import apply_texts, from_query, to_query
 from pages.ui.settings import CHI2, Page, View

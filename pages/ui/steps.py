@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.needs import least_power
-from fdiv_core.specs import Spec
-from pages.analysis import certifying, remedies
-from pages.analysis.certifying import Entrant, Setup
+from fdiv_core.pac_bayes import simulation as certifying
+from fdiv_core.pac_bayes.simulation import Candidate, Setup
+from fdiv_core.paper.reweighting import split
+from pages.analysis import remedies
 from pages.analysis.measures import grid_for
-from pages.analysis.reweighting import split
 from pages.analysis.scales import Span, Warp
 from pages.analysis.scene import Case, Scene, optimum
 from pages.figures import explore, pac_bayes, style
@@ -212,9 +213,9 @@ def _generalising(dial: float | None) -> Told:
     n = round(_dial(dial, 300, span := (10, 10_000)))
     view = replace(_PLAIN, n=n)
     setup = Setup(math.inf, n, view.epsilon, 0, view.prior_centre, view.prior_width, view.seed)
-    entrants = tuple(Entrant(x, divergence_of(x)) for x in (CHI2, power_spec(3)))
-    lesson = certifying.lesson(view.law, setup, entrants)
-    _, _, found, truth = next(one for one in lesson.outcomes if one.entrant.spec == CHI2)
+    candidates = tuple(Candidate(x, divergence_of(x)) for x in (CHI2, power_spec(3)))
+    lesson = certifying.experiment(view.law, setup, candidates)
+    _, _, found, truth = next(one for one in lesson.outcomes if one.candidate.spec == CHI2)
     text = (
         "Now let π be a prior over predictors, ν what you learn from data, and $h$ the gap between "
         "a predictor's true risk and its risk on the data. The same inequality bounds that gap: a "

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from fdiv_core.patience import time_limit
+from fdiv_core.common.deadline import time_limit
 
 _LONGEST_WAIT_SECONDS = 1.0
 _PATIENCE_SECONDS = 5.0

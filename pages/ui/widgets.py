@@ -9,8 +9,8 @@ import numpy as np
 import streamlit as st
 
 import fdiv_core as fd
-from fdiv_core.parameters import Parameter
-from fdiv_core.specs import exact_text
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.common.specs import exact_text
 from pages.ui.state import session
 
 

@@ -10,15 +10,15 @@ import numpy as np
 import streamlit as st
 
 import fdiv_core as fd
-from fdiv_core.arrays import Array
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.ladder import as_printed, improvement
-from fdiv_core.ranking import MATCHES, Ranked
-from fdiv_core.specs import Spec
+from fdiv_core.paper.ranking import MATCHES, Ranked
+from fdiv_core.paper.reweighting import Split, split
+from fdiv_core.paper.tightness import as_printed, improvement
 from pages.analysis import sweeps
 from pages.analysis.ladder import printed_rungs, rungs_of
 from pages.analysis.measures import grid_for
-from pages.analysis.reweighting import Split, split
 from pages.analysis.scales import extra_digits, holding
 from pages.analysis.scene import Case
 from pages.figures import compare as pictures

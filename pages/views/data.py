@@ -8,10 +8,10 @@ import numpy as np
 import streamlit as st
 
 import fdiv_core as fd
-from fdiv_core.losses.spliced import Spliced
+from fdiv_core.common.specs import exact_text
 from fdiv_core.reading import Reading
 from fdiv_core.risk import entropic_budget
-from fdiv_core.specs import exact_text
+from fdiv_core.risk.spliced import Spliced
 from pages.analysis import samples
 from pages.analysis.landscape import budget_span
 from pages.analysis.measures import grid_for

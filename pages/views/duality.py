@@ -8,8 +8,8 @@ import streamlit as st
 
 import fdiv_core as fd
 from fdiv_core.bounds import why_infinite
-from fdiv_core.divergences.naming import reverse_of
-from fdiv_core.specs import exact_text
+from fdiv_core.common.specs import exact_text
+from fdiv_core.formula.naming import reverse_of
 from pages.analysis import duality, sweeps
 from pages.analysis.landscape import budget_span
 from pages.analysis.scene import Case

@@ -7,12 +7,19 @@ import numpy as np
 import streamlit as st
 
 import fdiv_core as fd
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.losses.base import has_moment
-from fdiv_core.specs import Spec
-from pages.analysis import certifying
-from pages.analysis.certifying import BATCHES, EXPERIMENTS, MISAPPLIED, Entrant, Lesson, Setup
-from pages.analysis.learning import REACH, task_for
+from fdiv_core.pac_bayes import simulation as certifying
+from fdiv_core.pac_bayes.learning import REACH, task_for
+from fdiv_core.pac_bayes.simulation import (
+    BATCHES,
+    EXPERIMENTS,
+    MISAPPLIED,
+    Candidate,
+    Experiment,
+    Setup,
+)
 from pages.analysis.scales import holding, significant
 from pages.exports import code
 from pages.exports.code import literal
@@ -52,7 +59,7 @@ def show(view: View) -> Takeaway:
         "Estimate a location θ from n observations, under the loss |Y − θ|. A certificate bounds "
         "the true risk of a posterior from the data and one assumption."
     )
-    lessons: list[Lesson] = []
+    lessons: list[Experiment] = []
     section("certificates", partial(_certificates, view, lessons), {"controls": _controls(view)})
     if lessons:
         (lesson,) = lessons
@@ -102,12 +109,12 @@ def _setup(view: View) -> Setup:
     return Setup(view.cap or math.inf, view.n, view.epsilon, view.repeat, *prior, view.seed)
 
 
-def _entrants(view: View, sub_gaussian: bool) -> tuple[Entrant, ...]:
+def _candidates(view: View, sub_gaussian: bool) -> tuple[Candidate, ...]:
     own = dict.fromkeys([CHI2, power_spec(3), power_spec(1.5), KL, _FLAT, view.divergence])
     kinds = [(spec, "") for spec in own] + [(CHI2, "seeger"), (CHI2, "begin")]
     kinds += [(KL, method) for method in ("mcallester", "seeger", "catoni")]
     kinds += [(KL, MISAPPLIED)] * (not sub_gaussian or view.repeat > 0)
-    return tuple(Entrant(spec, divergence_of(spec), kind) for spec, kind in kinds)
+    return tuple(Candidate(spec, divergence_of(spec), kind) for spec, kind in kinds)
 
 
 def _controls(view: View) -> dict[str, object]:
@@ -120,7 +127,7 @@ def _controls(view: View) -> dict[str, object]:
     )
 
 
-def _certificates(view: View, lessons: list[Lesson]) -> Content:
+def _certificates(view: View, lessons: list[Experiment]) -> Content:
     setup, noise = _setup(view), _noise(view)
     task = task_for(noise, setup.cap)
     if not has_moment(1, task.index):
@@ -128,7 +135,7 @@ def _certificates(view: View, lessons: list[Lesson]) -> Content:
         offer("Clip the loss", "cap-it", primary=True, cap=significant(8 * task.unit, 1))
         return {"controls": _controls(view)}
     light = task.sub_gaussian_scale < math.inf or noise.tail.rate == math.inf
-    lesson = certifying.lesson(noise, setup, _entrants(view, light))
+    lesson = certifying.experiment(noise, setup, _candidates(view, light))
     lessons.append(lesson)
     false = ["a sub-Gaussian loss"] * (not light) + ["independent data"] * (view.repeat > 0)
     falsehood = " and ".join(false)
@@ -139,7 +146,7 @@ def _certificates(view: View, lessons: list[Lesson]) -> Content:
     }
 
 
-def _problem(view: View, lesson: Lesson) -> Content:
+def _problem(view: View, lesson: Experiment) -> Content:
     return {
         "controls": sliders(
             prior_centre=slider(view.prior_centre, (-REACH, REACH), "linear", stream=True),
@@ -153,9 +160,9 @@ def _problem(view: View, lesson: Lesson) -> Content:
     }
 
 
-def _rates(view: View, lesson: Lesson) -> Content:
-    entrants = tuple(one.entrant for one in lesson.outcomes)
-    case = _noise(view), _setup(view), entrants
+def _rates(view: View, lesson: Experiment) -> Content:
+    candidates = tuple(one.candidate for one in lesson.outcomes)
+    case = _noise(view), _setup(view), candidates
     by_n = ("The usual rate is 1/√n, and slower with no variance", ("n", "observations n"))
     by_epsilon = (
         "A moment pays a power of 1/ε, and KL its logarithm",
@@ -165,20 +172,20 @@ def _rates(view: View, lesson: Lesson) -> Content:
     return {
         "figures": {
             "rate": pictures.complexity(
-                *by_n, sizes, view.n, entrants, certifying.against_n(*case)
+                *by_n, sizes, view.n, candidates, certifying.against_n(*case)
             ),
             "price": pictures.complexity(
                 *by_epsilon,
                 certifying.EPSILONS,
                 view.epsilon,
-                entrants,
+                candidates,
                 certifying.against_epsilon(*case),
             ),
         }
     }
 
 
-def _experiments(view: View, lesson: Lesson) -> Content:
+def _experiments(view: View, lesson: Experiment) -> Content:
     with st.container(horizontal=True, vertical_alignment="center"):
         label = f"Run {EXPERIMENTS:,} experiments" + " with the next seed" * view.experiments
         seed = (view.seed + view.experiments) % 1_000_000
@@ -186,23 +193,23 @@ def _experiments(view: View, lesson: Lesson) -> Content:
         st.caption("Each draws new data, and checks every certificate against the true risk.")
     if not view.experiments:
         return {}
-    entrants, bar, batches = tuple(one.entrant for one in lesson.outcomes), st.empty(), []
+    candidates, bar, batches = tuple(one.candidate for one in lesson.outcomes), st.empty(), []
     for batch in range(BATCHES):
         bar.progress(
             batch / BATCHES, f"Experiment {batch * EXPERIMENTS // BATCHES + 1:,} of {EXPERIMENTS:,}"
         )
-        batches.append(certifying.slacks(_noise(view), _setup(view), entrants, batch))
+        batches.append(certifying.slacks(_noise(view), _setup(view), candidates, batch))
     bar.empty()
-    found = entrants, np.hstack(batches), view.epsilon
+    found = candidates, np.hstack(batches), view.epsilon
     return {
         "figures": {"slack": pictures.slack(*found)},
         "tables": {"failures": pictures.failure_table(*found)},
     }
 
 
-def _realised(view: View, lesson: Lesson) -> Content:
+def _realised(view: View, lesson: Experiment) -> Content:
     div = view.div if view.div.refinable else divergence_of(CHI2)
-    fitting = [one for one in lesson.outcomes if one.entrant.div is div] or lesson.outcomes
+    fitting = [one for one in lesson.outcomes if one.candidate.div is div] or lesson.outcomes
     posterior = fitting[0].certificate.posterior if fitting else lesson.prior
     gaps = np.abs(lesson.task.true_risks - lesson.risks)
     budget, truth = div.between(posterior, lesson.prior), float(posterior @ gaps)
@@ -213,7 +220,7 @@ def _realised(view: View, lesson: Lesson) -> Content:
     }
 
 
-def _takeaway(view: View, lessons: list[Lesson]) -> Takeaway:
+def _takeaway(view: View, lessons: list[Experiment]) -> Takeaway:
     summary = [
         f"The noise is {view.unclipped.label}, with n = {view.n:,}, ε = {number(view.epsilon)}, a "
         f"chance {number(view.repeat)} of repeating an observation, and seed {view.seed}."
@@ -225,7 +232,7 @@ def _takeaway(view: View, lessons: list[Lesson]) -> Takeaway:
             f"epsilon = {literal(view.epsilon)}",
             "for div, assumption in [",
             *(
-                f"    ({code.divergence(x.entrant.spec)}, {x.arguments!r}),"
+                f"    ({code.divergence(x.candidate.spec)}, {x.arguments!r}),"
                 for x in lesson.outcomes
             ),
             "]:",

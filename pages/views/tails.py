@@ -5,9 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from fdiv_core.ranking import EVERY, MATCHES, Ranked
+from fdiv_core.paper.ranking import EVERY, MATCHES, Ranked
+from fdiv_core.paper.tail_assumptions import ASSUMPTIONS, flattest_power
 from pages.analysis import sweeps
-from pages.analysis.assumptions import ASSUMPTIONS, flattest_power
 from pages.analysis.scales import holding
 from pages.figures import tables
 from pages.figures import tails as pictures

@@ -7,8 +7,8 @@ import pytest
 from scipy import optimize, stats
 
 import fdiv_core as fd
-from fdiv_core.closed_forms import closed_forms
-from fdiv_core.extension import extended_bound
+from fdiv_core.paper.closed_forms import closed_forms
+from fdiv_core.paper.extension import extended_bound
 from tests.cases import div_of, loss_of
 
 H, PI = np.array([-1.0, 0.5, 2, 3, 10]), np.array([0.1, 0.3, 0.3, 0.2, 0.1])

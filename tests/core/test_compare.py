@@ -8,9 +8,9 @@ import pytest
 from scipy.optimize import minimize
 
 import fdiv_core as fd
-from fdiv_core import ladder
 from fdiv_core.cli import main
-from fdiv_core.extension import extended_bound, extended_optima
+from fdiv_core.paper import tightness
+from fdiv_core.paper.extension import extended_bound, extended_optima
 from tests.cases import div_of, loss_of
 
 H = np.array([1.0, 2, 3, 10])
@@ -50,7 +50,7 @@ def test_the_command_takes_formulas(capsys):
 def test_no_rung_is_below_the_optimum(div, budget):
     loss = loss_of("pareto:alpha=2.5", 20)
     best = fd.optimize(div, loss, budget)
-    rungs = ladder.closed_rungs(div, loss, budget, best)
+    rungs = tightness.closed_rungs(div, loss, budget, best)
     assert rungs
     assert min(rung.value for rung in rungs) >= best.value * (1 - 1e-10)
 
@@ -58,14 +58,14 @@ def test_no_rung_is_below_the_optimum(div, budget):
 def test_the_vincze_le_cam_row_is_minimised():
     div, loss, c = div_of("vincze_le_cam"), fd.empirical(H), 10 + np.geomspace(1e-9, 99, 100_000)
     by_hand = 2 * c - 4 - 4 * np.sqrt(c[:, None] - H).mean(axis=1) ** 2 / 3.2
-    (rung,) = ladder.closed_rungs(div, loss, 1.2, fd.optimize(div, loss, 1.2))
+    (rung,) = tightness.closed_rungs(div, loss, 1.2, fd.optimize(div, loss, 1.2))
     assert rung.value == pytest.approx(by_hand.min(), rel=1e-8)
 
 
 def test_the_improvement_on_alquier_and_guedj():
-    earlier, refined = ladder.improvement(div_of("chi2"), loss_of("pareto:alpha=3"), 0.1)
+    earlier, refined = tightness.improvement(div_of("chi2"), loss_of("pareto:alpha=3"), 0.1)
     assert (earlier, refined) == pytest.approx((math.sqrt(3 * 1.1), 1.5 + math.sqrt(0.075)))
-    assert ladder.improvement(div_of("power:p=3"), fd.empirical(H), 0.1) is None
+    assert tightness.improvement(div_of("power:p=3"), fd.empirical(H), 0.1) is None
 
 
 @pytest.mark.parametrize("theta", [0.5, 0.9, 0.97])
@@ -78,7 +78,7 @@ def test_the_rows_as_printed(theta):
         return c + (0.01 + constant - (1 - theta) * logs) / lam
 
     least = minimize(printed, [-2, 0], method="Nelder-Mead", options={"fatol": 1e-12}).fun
-    found = ladder.as_printed(div_of(f"lin:theta={theta}"), fd.empirical(H), 0.01)
+    found = tightness.as_printed(div_of(f"lin:theta={theta}"), fd.empirical(H), 0.01)
     assert found == pytest.approx(least, rel=1e-7)
 
 

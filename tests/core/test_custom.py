@@ -9,8 +9,8 @@ from scipy.integrate import quad
 from scipy.special import xlogy
 
 import fdiv_core as fd
-from fdiv_core.custom.formula import Formula
-from fdiv_core.divergences.naming import parse_divergence, reverse_of
+from fdiv_core.formula.naming import parse_divergence, reverse_of
+from fdiv_core.formula.parsing import Formula
 from tests.cases import div_of, loss_of
 
 H = np.array([1.0, 2, 3, 10])

@@ -10,8 +10,8 @@ import pytest
 
 import fdiv_core as fd
 from fdiv_core.cli import main
-from fdiv_core.lazy import cached_property
-from fdiv_core.patience import time_limit
+from fdiv_core.common.deadline import time_limit
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.solver import budget as outer_search
 
 KL, SAMPLE = fd.divergence("kl"), fd.empirical([1, 2, 3, 10])

@@ -10,7 +10,7 @@ from scipy import stats
 import fdiv_core as fd
 from fdiv_core import risk
 from fdiv_core.cli import main
-from fdiv_core.losses.spliced import fit_gpd, with_fitted_tail
+from fdiv_core.risk.spliced import fit_gpd, with_fitted_tail
 from tests.cases import div_of
 
 SAMPLE = fd.empirical([1, 2, 3, 10])

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pages.analysis import certifying
-from pages.analysis.certifying import MISAPPLIED, Setup
-from pages.analysis.learning import task_for
+from fdiv_core.pac_bayes import simulation as certifying
+from fdiv_core.pac_bayes.learning import task_for
+from fdiv_core.pac_bayes.simulation import MISAPPLIED, Setup
 from pages.ui.settings import View
-from pages.views.pac_bayes import _entrants
+from pages.views.pac_bayes import _candidates
 from tests.cases import loss_of
 from tests.pages.running import (
     assert_drawable,
@@ -62,26 +62,26 @@ def test_true_risks_and_moments_against_scipy(cap):
 )
 def test_coverage_which_a_shrunken_bound_fails(noise, cap, repeat, count):
     setup, loss = Setup(cap, 150, 0.1, repeat, 0.5, 1.5, 3), loss_of(noise)
-    lesson = certifying.lesson(loss, setup, _entrants(View(), True))
-    task, entrants = (
+    lesson = certifying.experiment(loss, setup, _candidates(View(), True))
+    task, candidates = (
         lesson.task,
-        [x.entrant for x in lesson.outcomes if x.entrant.kind != MISAPPLIED],
+        [x.candidate for x in lesson.outcomes if x.candidate.kind != MISAPPLIED],
     )
     risks = np.array([task.empirical_risks(task.draw(150, repeat, (9, k))) for k in range(200)])
-    assert len(entrants) == count
-    for entrant in entrants:
-        values, posteriors = certifying.certify(entrant, task, setup, risks)
+    assert len(candidates) == count
+    for candidate in candidates:
+        values, posteriors = certifying.certify(candidate, task, setup, risks)
         empirical, truth = (posteriors * risks).sum(axis=1), posteriors @ task.true_risks
-        assert (values < truth).mean() <= 0.1, entrant.label
-        assert (empirical + (values - empirical) / 50 < truth).mean() > 0.1, entrant.label
+        assert (values < truth).mean() <= 0.1, candidate.label
+        assert (empirical + (values - empirical) / 50 < truth).mean() > 0.1, candidate.label
 
 
 def test_the_quicker_search_of_a_batch_is_nearly_as_tight():
     setup = Setup(3, 30_000, 0.05, 0, 1, 1.5, 0)
-    lesson = certifying.lesson(loss_of("pareto:alpha=3"), setup, _entrants(View(), True))
-    for entrant, _, found, _ in lesson.outcomes:
-        values, _ = certifying.certify(entrant, lesson.task, setup, np.stack([lesson.risks] * 2))
-        assert -1e-9 < values[0] / found.value - 1 < 2e-3, entrant.label
+    lesson = certifying.experiment(loss_of("pareto:alpha=3"), setup, _candidates(View(), True))
+    for candidate, _, found, _ in lesson.outcomes:
+        values, _ = certifying.certify(candidate, lesson.task, setup, np.stack([lesson.risks] * 2))
+        assert -1e-9 < values[0] / found.value - 1 < 2e-3, candidate.label
 
 
 def test_it_opens_on_a_heavy_tail_and_says_what_does_not_apply():

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from pages.analysis.assumptions import flattest_power
+from fdiv_core.paper.tail_assumptions import flattest_power
 from tests.pages.running import assert_drawable, board_of, boards_of, opened, rows_of
 
 STEEP = ["Power p = 3", "Exponential", "Pearson χ²"]

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-import fdiv_core as fd
-from fdiv_core.arrays import Array
-from fdiv_core.losses.memory import remembered
-from fdiv_core.parameters import Parameter
+from fdiv_core.common.arrays import Array
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.cache import cached
 
 TAIL = Parameter("tail", "a", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True)
 BOOST = Parameter("boost", "k", "Factor on that share's weight", 1e-6, 1e6, closed=True)
@@ -29,7 +30,7 @@ class Split:
         weights = np.array([(1 - self.share) * np.ones_like(boost), self.share * boost])
         return weights / weights.sum(axis=0)
 
-    def divergence(self, boost: float, div: fd.Divergence) -> float:
+    def divergence(self, boost: float, div: Divergence) -> float:
         return div.between(self.masses(boost), self.masses(1.0))
 
     def mean_under(self, boost: Any) -> Any:
@@ -44,8 +45,8 @@ class Split:
         return np.where(inside, boost, 1.0) / (1 + self.share * (boost - 1))
 
 
-@remembered(256)
-def split(loss: fd.Loss, share: float) -> Split:
+@cached
+def split(loss: Loss, share: float) -> Split:
     level = loss.quantile(1 - share)
     below, at_level = loss.mass_around(level)
     above = max(1 - below - at_level, 0) if level < loss.h_max else 0.0

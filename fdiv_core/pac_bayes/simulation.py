@@ -7,15 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.specs import short_text
+from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.kl import KullbackLeibler
-from fdiv_core.divergences.naming import DivergenceSpec
 from fdiv_core.divergences.power import Power
-from fdiv_core.losses.memory import remembered
+from fdiv_core.formula.naming import DivergenceSpec
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.cache import cached
 from fdiv_core.pac_bayes.assumptions import METHODS, Assumptions, NotApplicable, rule_for
-from fdiv_core.specs import short_text
-from pages.analysis.learning import Task, task_for
+from fdiv_core.pac_bayes.certificate import Certificate, certificate
+from fdiv_core.pac_bayes.learning import Task, task_for
 
 SIZES = np.array([size * 10**k for k in range(1, 5) for size in (1, 3)] + [10**5])
 EPSILONS = np.geomspace(1e-5, 0.5, 9)
@@ -26,11 +28,11 @@ _DEPENDENT = "It needs independent observations."
 _UNBOUNDED = "It needs a bounded loss."
 
 
-class Entrant(NamedTuple):
+class Candidate(NamedTuple):
     """`kind` is "" for Section 4.1's own route, a `method`, or `MISAPPLIED`."""
 
     spec: DivergenceSpec
-    div: fd.Divergence
+    div: Divergence
     kind: str = ""
 
     @property
@@ -56,17 +58,17 @@ class Setup:
     seed: int
 
 
-def assumptions(entrant: Entrant, task: Task, setup: Setup) -> dict[str, Any]:
+def assumptions(candidate: Candidate, task: Task, setup: Setup) -> dict[str, Any]:
     """The arguments of `fd.certificate` that are true of the task, or `NotApplicable`."""
-    div, n, repeat = entrant.div, setup.n, setup.repeat
+    div, n, repeat = candidate.div, setup.n, setup.repeat
     prior, top = task.prior(setup.prior_centre, setup.prior_width), task.largest_loss
-    if entrant.kind == MISAPPLIED:
+    if candidate.kind == MISAPPLIED:
         # What a hurried user would do: take the spread for the sub-Gaussian scale.
         spread = task.central(2).max() ** 0.5 if task.index > 2 else task.unit
         return {"sub_gaussian": float(spread), "n": n}
-    if not entrant.kind and isinstance(div, Power) and div.p > 1:
+    if not candidate.kind and isinstance(div, Power) and div.p > 1:
         return {"moment": float(prior @ task.gap_moment(div.q, n, repeat))}
-    if not entrant.kind and isinstance(div, KullbackLeibler):
+    if not candidate.kind and isinstance(div, KullbackLeibler):
         if task.sub_gaussian_scale == math.inf:
             heavy = task.noise.tail.rate < math.inf
             raise NotApplicable(
@@ -80,27 +82,27 @@ def assumptions(entrant: Entrant, task: Task, setup: Setup) -> dict[str, Any]:
             raise NotApplicable(_DEPENDENT)
     if top == math.inf:
         raise NotApplicable(_UNBOUNDED)
-    if not entrant.kind:
+    if not candidate.kind:
         return {"loss_range": (0.0, top), "moment": float(prior @ task.gap_moment(2, n, repeat))}
     if repeat:
         raise NotApplicable(_DEPENDENT)
-    return {"loss_range": (0.0, top), "n": n, "method": entrant.kind}
+    return {"loss_range": (0.0, top), "n": n, "method": candidate.kind}
 
 
 @quietly
-def certify(entrant: Entrant, task: Task, setup: Setup, risks: Array) -> tuple[Array, Array]:
+def certify(candidate: Candidate, task: Task, setup: Setup, risks: Array) -> tuple[Array, Array]:
     """The value and the best posterior for each row of `risks`."""
     prior = task.prior(setup.prior_centre, setup.prior_width)
-    given = Assumptions(setup.epsilon, **assumptions(entrant, task, setup))
-    rule = rule_for(entrant.div, given, prior)
+    given = Assumptions(setup.epsilon, **assumptions(candidate, task, setup))
+    rule = rule_for(candidate.div, given, prior)
     posteriors = rule.best_posterior(risks, prior)
     return rule.at(posteriors, risks, prior), posteriors
 
 
 class Outcome(NamedTuple):
-    entrant: Entrant
+    candidate: Candidate
     arguments: dict[str, Any]
-    certificate: fd.Certificate
+    certificate: Certificate
     true_risk: float
 
     @property
@@ -114,73 +116,73 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """One data set, and what each entrant makes of it."""
+class Experiment:
+    """One data set, and what each candidate makes of it."""
 
     task: Task
     data: Array
     risks: Array
     prior: Array
     outcomes: list[Outcome]  # the tightest first
-    excused: list[tuple[Entrant, str]]
+    inapplicable: list[tuple[Candidate, str]]
 
 
-@remembered(64)
-def lesson(noise: fd.Loss, setup: Setup, entrants: tuple[Entrant, ...]) -> Lesson:
+@cached
+def experiment(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Experiment:
     task = task_for(noise, setup.cap)
     data = task.draw(setup.n, setup.repeat, (setup.seed,))
     risks, prior = task.empirical_risks(data), task.prior(setup.prior_centre, setup.prior_width)
-    outcomes, excused = [], []
-    for entrant in entrants:
+    outcomes, inapplicable = [], []
+    for candidate in candidates:
         try:
-            arguments = assumptions(entrant, task, setup)
+            arguments = assumptions(candidate, task, setup)
         except NotApplicable as reason:
-            excused.append((entrant, str(reason)))
+            inapplicable.append((candidate, str(reason)))
             continue
-        found = fd.certificate(entrant.div, risks, epsilon=setup.epsilon, prior=prior, **arguments)
+        found = certificate(candidate.div, risks, epsilon=setup.epsilon, prior=prior, **arguments)
         outcomes.append(
-            Outcome(entrant, arguments, found, float(found.posterior @ task.true_risks))
+            Outcome(candidate, arguments, found, float(found.posterior @ task.true_risks))
         )
-    outcomes.sort(key=lambda one: (one.entrant.kind == MISAPPLIED, one.certificate.value))
-    return Lesson(task, data, risks, prior, outcomes, excused)
+    outcomes.sort(key=lambda one: (one.candidate.kind == MISAPPLIED, one.certificate.value))
+    return Experiment(task, data, risks, prior, outcomes, inapplicable)
 
 
 def _complexities(
-    entrants: Iterable[Entrant], task: Task, cases: list[tuple[Setup, Array]]
+    candidates: Iterable[Candidate], task: Task, cases: list[tuple[Setup, Array]]
 ) -> Array:
-    def complexity(entrant: Entrant, setup: Setup, risks: Array) -> float:
+    def complexity(candidate: Candidate, setup: Setup, risks: Array) -> float:
         # Two rows make it a batch, whose coarser search is ample for a picture.
-        values, posteriors = certify(entrant, task, setup, np.stack([risks, risks]))
+        values, posteriors = certify(candidate, task, setup, np.stack([risks, risks]))
         return float(values[0] - posteriors[0] @ risks)
 
-    return np.array([[complexity(entrant, *case) for case in cases] for entrant in entrants])
+    return np.array([[complexity(candidate, *case) for case in cases] for candidate in candidates])
 
 
-def against_n(noise: fd.Loss, setup: Setup, entrants: tuple[Entrant, ...]) -> Array:
-    """The complexity term, with a row for each entrant, on one growing data set."""
-    return _against_n(noise, replace(setup, n=0), entrants)
+def against_n(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Array:
+    """The complexity term, with a row for each candidate, on one growing data set."""
+    return _against_n(noise, replace(setup, n=0), candidates)
 
 
-@remembered(32)
-def _against_n(noise: fd.Loss, setup: Setup, entrants: tuple[Entrant, ...]) -> Array:
+@cached
+def _against_n(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Array:
     task = task_for(noise, setup.cap)
     data = task.draw(int(SIZES[-1]), setup.repeat, (setup.seed,))
     cases = [(replace(setup, n=n), task.empirical_risks(data[:n])) for n in SIZES.tolist()]
-    return _complexities(entrants, task, cases)
+    return _complexities(candidates, task, cases)
 
 
-@remembered(32)
-def against_epsilon(noise: fd.Loss, setup: Setup, entrants: tuple[Entrant, ...]) -> Array:
+@cached
+def against_epsilon(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Array:
     task = task_for(noise, setup.cap)
     risks = task.empirical_risks(task.draw(setup.n, setup.repeat, (setup.seed,)))
-    return _complexities(entrants, task, [(replace(setup, epsilon=x), risks) for x in EPSILONS])
+    return _complexities(candidates, task, [(replace(setup, epsilon=x), risks) for x in EPSILONS])
 
 
-@remembered(16 * BATCHES)
-def slacks(noise: fd.Loss, setup: Setup, entrants: tuple[Entrant, ...], batch: int) -> Array:
+@cached
+def slacks(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...], batch: int) -> Array:
     """Each certificate minus its posterior's true risk, over one batch of new data sets."""
     task = task_for(noise, setup.cap)
     seeds = [(setup.seed, 2 + batch, k) for k in range(EXPERIMENTS // BATCHES)]
     risks = np.array([task.empirical_risks(task.draw(setup.n, setup.repeat, x)) for x in seeds])
-    found = (certify(entrant, task, setup, risks) for entrant in entrants)
+    found = (certify(candidate, task, setup, risks) for candidate in candidates)
     return np.array([values - posteriors @ task.true_risks for values, posteriors in found])

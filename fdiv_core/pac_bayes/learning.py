@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-import fdiv_core as fd
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.lazy import cached_property
-from fdiv_core.losses.base import has_moment
-from fdiv_core.losses.memory import remembered
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import ConvergenceError
+from fdiv_core.common.lazy import cached_property
+from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.cache import cached
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 from fdiv_core.pac_bayes import moments
 from fdiv_core.pac_bayes.assumptions import NotApplicable
-from pages.analysis.scales import spread_of
 
 PREDICTORS = 41
 REACH = 3.0  # of the grid, in interquartile ranges about the median
@@ -21,14 +20,14 @@ REACH = 3.0  # of the grid, in interquartile ranges about the median
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    noise: fd.Loss
+    noise: Loss
     cap: float
 
     @cached_property
     def unit(self) -> float:
-        unit = (self.noise.quantile(0.75) - self.noise.quantile(0.25)) or spread_of(self.noise)
+        unit = (self.noise.quantile(0.75) - self.noise.quantile(0.25)) or self.noise.spread
         if not 1e-9 * abs(self.noise.quantile(0.5)) < unit < 1e60 or unit < 1e-60:
-            raise fd.ConvergenceError("The noise is too narrow or too wide to learn from.")
+            raise ConvergenceError("The noise is too narrow or too wide to learn from.")
         return unit
 
     @cached_property
@@ -133,6 +132,6 @@ class Task:
         return np.clip(sums / data.size, 0, self.largest_loss)
 
 
-@remembered(32)
-def task_for(noise: fd.Loss, cap: float) -> Task:
+@cached
+def task_for(noise: Loss, cap: float) -> Task:
     return Task(noise, cap)

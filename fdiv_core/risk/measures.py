@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.arrays import quietly
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import ConvergenceError
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.common.specs import short_text
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.errors import ConvergenceError
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.sample import Sample, empirical
-from fdiv_core.optimum import optimize
-from fdiv_core.parameters import Parameter
+from fdiv_core.optimum import Optimum, optimize
 from fdiv_core.solver.roots import RootSearch
-from fdiv_core.specs import short_text
 
 CONFIDENCE = Parameter("confidence", "β", "Confidence level", 0, 1)
 
@@ -61,6 +61,14 @@ def budget_for(div: Divergence, loss: Loss, level: float) -> float | None:
         step = math.log(rise / reached) * reached * best.lam / budget if reached > 0 else math.nan
         x = roots.advance(x, best.value < level, step)
     raise ConvergenceError("The budget for this level is beyond the range of a float.")
+
+
+def row_weights(values: Array, weights: Array | None, best: Optimum) -> tuple[Array, Array]:
+    """The weight of each row of a sample under π, and under the worst case ν* of `best`."""
+    given = np.ones(values.size) if weights is None else weights / weights.max()
+    prior = given / given.sum()
+    ratio = best.nu.density(values) if best.nu else math.nan
+    return prior, np.where(prior > 0, prior * ratio, 0)
 
 
 class Drivers(NamedTuple):

@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, float_if_scalar, quietly
 from fdiv_core.bounds import bound, check_arguments
+from fdiv_core.common.arrays import Array, float_if_scalar, quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
-from fdiv_core.errors import InputError
 from fdiv_core.losses.base import Loss, has_moment
-from fdiv_core.losses.memory import remembered
+from fdiv_core.losses.cache import cached
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 
 # (loss, budget, λ, c) → (the bound, the λ at which Theorem 3 gives it)
@@ -96,7 +96,7 @@ def _power(div: Power, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple
     return c + norm * (1 + budget) ** (1 / div.p), div.p * (1 + budget) ** (1 / div.q) / norm
 
 
-@remembered(64)
+@cached
 def _norm_and_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
     """At c = 0. A page asks for it along every slice."""
     norm, entropy = div.norm_and_entropy(loss, np.zeros(1))

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from fdiv_core.common.errors import ConvergenceError, InputError
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.divergences.naming import DivergenceSpec
-from fdiv_core.errors import ConvergenceError, InputError
+from fdiv_core.formula.naming import DivergenceSpec
 from fdiv_core.losses.base import Loss
 from fdiv_core.optimum import Optimum, optimize
-from fdiv_core.specs import Spec
 
 Budgeting = Callable[[Divergence], float]
 

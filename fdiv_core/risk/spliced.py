@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.errors import InputError
-from fdiv_core.lazy import cached_property
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses import families
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.law import Law

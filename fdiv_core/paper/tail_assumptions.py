@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-import fdiv_core as fd
-from fdiv_core.errors import Undecided
-from fdiv_core.losses.base import has_moment
-from fdiv_core.parameters import Parameter
+from fdiv_core.common.errors import Undecided
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.catalogue import loss as named_loss
 
 ORDER = Parameter("order", "k", "Highest finite moment", 1.001, 1000, closed=True)
 _JUST = 1 + 1e-11
@@ -16,10 +17,10 @@ _JUST = 1 + 1e-11
 class Assumption(NamedTuple):
     title: str
     statement: str  # completes "Assuming …"; it may name {order}
-    witness: Callable[[float], fd.Loss]  # by order: a law with about the heaviest tail it allows
-    holds: Callable[[fd.Loss, float], bool]
+    witness: Callable[[float], Loss]  # by order: a law with about the heaviest tail it allows
+    holds: Callable[[Loss, float], bool]
 
-    def allows(self, div: fd.Divergence, order: float) -> bool:
+    def allows(self, div: Divergence, order: float) -> bool:
         try:
             return div.need.met_by(self.witness(order))
         except Undecided:
@@ -30,25 +31,25 @@ ASSUMPTIONS = {
     "bounded": Assumption(
         "Bounded",
         "a loss that is bounded above",
-        lambda _: fd.loss("uniform"),
+        lambda _: named_loss("uniform"),
         lambda loss, _: loss.bounded,
     ),
     "exponential": Assumption(
         "An exponential moment",
         "an exponential moment",
-        lambda _: fd.loss("exponential"),
+        lambda _: named_loss("exponential"),
         lambda loss, _: loss.tail.rate > 0,
     ),
     "moments": Assumption(
         "Moments up to order k",
         "moments up to order {order:g}",
-        lambda order: fd.loss("pareto", alpha=order * _JUST),
+        lambda order: named_loss("pareto", alpha=order * _JUST),
         lambda loss, order: has_moment(order, loss.tail.index),
     ),
     "hlogh": Assumption(
         "Only h log h",
         "a finite mean of h log h",
-        lambda _: fd.loss("pareto", alpha=_JUST),
+        lambda _: named_loss("pareto", alpha=_JUST),
         lambda loss, _: has_moment(1, loss.tail.index),
     ),
 }

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from fdiv_core.arrays import quietly
-from fdiv_core.closed_forms import ClosedForm, closed_forms, rows_for
+from fdiv_core.common.arrays import quietly
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin
 from fdiv_core.divergences.power import Power
 from fdiv_core.losses.base import Loss
 from fdiv_core.optimum import Optimum, optimize
+from fdiv_core.paper.closed_forms import ClosedForm, closed_forms, rows_for
 
 
 class Rung(NamedTuple):

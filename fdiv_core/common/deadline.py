@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from fdiv_core.errors import ConvergenceError
+from fdiv_core.common.errors import ConvergenceError
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.arrays import Array, float_if_scalar, quietly
 from fdiv_core.bounds import bound, check_arguments
+from fdiv_core.common.arrays import Array, float_if_scalar, quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Points, Slopes, Tilt
-from fdiv_core.errors import InputError
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import solve
 
 
@@ -114,3 +115,10 @@ def extended_optima(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Ar
     if loss.h_min == loss.h_max:
         return np.full(len(budgets), loss.h_max)
     return np.array([found.dual for found in solve(extended, loss, budgets)])
+
+
+def extension_costs(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Array:
+    """How far Remark 7's optimum lies above the true one, without the quadrature's noise."""
+    values = np.array([best.value for best in optimize_each(div, loss, budgets)])
+    costs = extended_optima(div, loss, budgets) - values
+    return np.where(costs > 1e-7 * (np.abs(values - loss.centre) + loss.deviation), costs, 0)

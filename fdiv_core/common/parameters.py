@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from fdiv_core.arrays import Array, as_reals, require
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import Array, as_reals, require
+from fdiv_core.common.errors import InputError
 
 _Built = TypeVar("_Built")
 

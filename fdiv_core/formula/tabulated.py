@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.custom.growth import ExponentialLike, PowerLike, Rise, Wall
-from fdiv_core.custom.sampling import Function, Sampler
-from fdiv_core.custom.table import Continuation, Table, vetted
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import Undecided
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.tilt import Points, Slopes, Tilt
-from fdiv_core.errors import Undecided
+from fdiv_core.formula.growth import ExponentialLike, PowerLike, Rise, Wall
+from fdiv_core.formula.sampling import Function, Sampler
+from fdiv_core.formula.table import Continuation, Table, vetted
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fdiv_core.arrays import Array, Mask
-from fdiv_core.custom.sampling import Sampler
-from fdiv_core.errors import InputError
-from fdiv_core.patience import check_time
+from fdiv_core.common.arrays import Array, Mask
+from fdiv_core.common.deadline import check_time
+from fdiv_core.common.errors import InputError
+from fdiv_core.formula.sampling import Sampler
 
 WALL_REACHED = 1e-12  # a slope this close to f′(∞), relatively, ends the table
 

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.custom.algebra import Quantity
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import InputError
+from fdiv_core.formula.algebra import Quantity
 
 Function = Callable[[Any], Any]
 

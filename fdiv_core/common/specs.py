@@ -3,10 +3,11 @@
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import ROUND_HALF_EVEN, Context
 from typing import Generic, TypeVar
 
-from fdiv_core.errors import InputError
-from fdiv_core.parameters import Entry, look_up
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.parameters import Entry, look_up
 
 _Built = TypeVar("_Built")
 
@@ -14,6 +15,11 @@ _Built = TypeVar("_Built")
 def exact_text(value: float) -> str:
     """The shortest text that reads back as `value`."""
     return repr(float(value)).removesuffix(".0").replace("e+", "e")
+
+
+def significant(value: float, digits: int = 2, rounding: str = ROUND_HALF_EVEN) -> float:
+    """`value` rounded to so many significant digits, in a direction of the `decimal` module."""
+    return float(Context(digits, rounding).create_decimal(repr(float(value))))
 
 
 def short_text(value: float, digits: int) -> str:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 from typing import Self, TypeAlias
 
-from fdiv_core.custom.algebra import Quantity
+from fdiv_core.formula.algebra import Quantity
 
 # A factor is 0 for t, 1 for log t, 2 for log log t, and so on; or a monomial m, for e^m.
 Factor: TypeAlias = "int | Monomial"

@@ -13,9 +13,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from fdiv_core.arrays import quietly
-from fdiv_core.custom.algebra import FUNCTIONS
-from fdiv_core.errors import InputError
+from fdiv_core.common.arrays import quietly
+from fdiv_core.common.errors import InputError
+from fdiv_core.formula.algebra import FUNCTIONS
 
 LONGEST = 200
 _DEEPEST = 32

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdiv_core.arrays import Array
-from fdiv_core.custom.growth import ExponentialLike, PowerLike, Rise
-from fdiv_core.custom.knots import Knots, mean_slopes
+from fdiv_core.common.arrays import Array
+from fdiv_core.formula.growth import ExponentialLike, PowerLike, Rise
+from fdiv_core.formula.knots import Knots, mean_slopes
 
 _MOST_JUMPS = 8
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from fdiv_core.custom.building import from_f, from_g, reversed_numerically
-from fdiv_core.custom.formula import Formula
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.parameters import look_up
+from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.errors import InputError
-from fdiv_core.parameters import look_up
-from fdiv_core.specs import Spec
+from fdiv_core.formula.building import from_f, from_g, reversed_numerically
+from fdiv_core.formula.parsing import Formula
 
 CUSTOM, REVERSE = "custom", "reverse"
 _BUILDERS: dict[str, Callable[[Any], Divergence]] = {"f": from_f, "g": from_g}

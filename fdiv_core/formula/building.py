@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import bisect
 
-from fdiv_core.arrays import Array, quietly
-from fdiv_core.custom import growth
-from fdiv_core.custom.formula import Formula
-from fdiv_core.custom.growth import Rise, Unknown, Wall, settled
-from fdiv_core.custom.knots import GRID, WALL_REACHED, Knots, check_convex, refined, usable_part
-from fdiv_core.custom.sampling import Function, Jet, Sampler, is_traceable, opaque_sampler, traced
-from fdiv_core.custom.table import Table
-from fdiv_core.custom.tabulated import Tabulated
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.errors import InputError
+from fdiv_core.formula import growth
+from fdiv_core.formula.growth import Rise, Unknown, Wall, settled
+from fdiv_core.formula.knots import GRID, WALL_REACHED, Knots, check_convex, refined, usable_part
+from fdiv_core.formula.parsing import Formula
+from fdiv_core.formula.sampling import Function, Jet, Sampler, is_traceable, opaque_sampler, traced
+from fdiv_core.formula.table import Table
+from fdiv_core.formula.tabulated import Tabulated
 
 _USUAL = np.exp(GRID[np.abs(GRID) < 6])
 _CORNER = "g's slope must pass through 1, and not jump over it"

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn, TypeVar
 
-from fdiv_core.arrays import quietly
-from fdiv_core.custom.sampling import Function
-from fdiv_core.custom.series import ONE, Monomial, Series, T, compare
+from fdiv_core.common.arrays import quietly
+from fdiv_core.common.errors import InputError, Undecided
 from fdiv_core.divergences.needs import BoundedLoss
-from fdiv_core.errors import InputError, Undecided
+from fdiv_core.formula.sampling import Function
+from fdiv_core.formula.series import ONE, Monomial, Series, T, compare
 from fdiv_core.losses.base import Loss, has_moment
 
 _Result = TypeVar("_Result")

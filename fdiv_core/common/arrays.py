@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fdiv_core.errors import InputError
+from fdiv_core.common.errors import InputError
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]

@@ -1,0 +1,45 @@
+"""The paper's own objects: its closed forms, its remarks, and ways to compare its bounds."""
+
+from fdiv_core.paper.closed_forms import ClosedForm, rows_for
+from fdiv_core.paper.duality import (
+    exact_transform,
+    forms_along_c,
+    inverse_curvature,
+    looks_concave,
+    mass_along_c,
+    young_fenchel,
+)
+from fdiv_core.paper.extension import Extended, extension_costs
+from fdiv_core.paper.ranking import EVERY, MATCHES, Budgeting, Ranked, rank
+from fdiv_core.paper.reweighting import BOOST, TAIL, Split, split
+from fdiv_core.paper.tail_assumptions import ASSUMPTIONS, ORDER, flattest_power
+from fdiv_core.paper.tightness import alquier_guedj, as_printed, closed_rungs, improvement
+
+__all__ = [
+    "ASSUMPTIONS",
+    "BOOST",
+    "EVERY",
+    "MATCHES",
+    "ORDER",
+    "TAIL",
+    "Budgeting",
+    "ClosedForm",
+    "Extended",
+    "Ranked",
+    "Split",
+    "alquier_guedj",
+    "as_printed",
+    "closed_rungs",
+    "exact_transform",
+    "extension_costs",
+    "flattest_power",
+    "forms_along_c",
+    "improvement",
+    "inverse_curvature",
+    "looks_concave",
+    "mass_along_c",
+    "rank",
+    "rows_for",
+    "split",
+    "young_fenchel",
+]

@@ -1,0 +1,66 @@
+"""How heavy the tail behind a sample looks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.cache import cached
+from fdiv_core.risk.spliced import Spliced, with_fitted_tail
+
+_POINTS = 240
+_FITTED_AT_MOST = 20_000  # distinct values, beyond which neighbours are merged
+
+
+@cached
+def _distinct(loss: Loss) -> tuple[Array, Array]:
+    return loss.atoms()
+
+
+@dataclass(frozen=True, eq=False)
+class UpperTail:
+    """At some of the distinct values, which crowd towards the largest."""
+
+    values: Array
+    survival: Array  # π(h ≥ value)
+    share: Array  # π(h > threshold), for each threshold of the Hill estimate
+    index: Array
+    error: Array  # of `index`, for independent draws
+
+
+@cached
+@quietly
+def upper_tail(loss: Loss) -> UpperTail:
+    """The survival function of a sample, and Hill's estimate of its tail index."""
+    values, masses = (x[::-1] for x in _distinct(loss))
+    survival = masses.cumsum()
+    ranks = np.unique(np.geomspace(1, values.size, _POINTS).round().astype(np.intp) - 1)
+    # Hill's estimate is 1 over the mean of log(h / threshold) above a positive threshold.
+    usable = ranks[(ranks >= 2) & (values[ranks] > 0) & (survival[ranks - 1] <= 0.5)]
+    top = slice(usable.max(initial=0))
+    share = survival[usable - 1]
+    index = 1 / (
+        (masses[top] * np.log(values[top])).cumsum()[usable - 1] / share - np.log(values[usable])
+    )
+    effective = share**2 / (masses[top] ** 2).cumsum()[usable - 1]
+    kept = (index > 0) & (index < np.inf)
+    error = index / np.sqrt(effective)
+    return UpperTail(values[ranks], survival[ranks], share[kept], index[kept], error[kept])
+
+
+def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
+    """Each run of neighbours at its mean. Runs shorten towards the top."""
+    if values.size <= _FITTED_AT_MOST:
+        return values, masses
+    from_top = values.size - np.geomspace(1, values.size, _FITTED_AT_MOST).astype(np.intp)
+    starts = np.unique(np.r_[0, from_top, np.searchsorted(masses.cumsum(), 1 - share)])
+    starts = starts[starts < values.size]
+    totals = np.add.reduceat(masses, starts)
+    return np.add.reduceat(masses * values, starts) / totals, totals
+
+
+@cached
+def fitted_tail(loss: Loss, share: float) -> Spliced:
+    """The sample, with a generalised Pareto law in place of its top `share`."""
+    return with_fitted_tail(*_merged(*_distinct(loss), share), share)
