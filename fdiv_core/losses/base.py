@@ -9,6 +9,7 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.parameters import CLIP
+from fdiv_core.losses.cache import Cache
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 
 
@@ -38,7 +39,7 @@ class Loss(ABC):
     h_min: float
     h_max: float
     tail: Tail
-    holds_data = False  # then no shared cache may keep it
+    own_cache: Cache | None = None  # for a user's data, which no shared cache may keep
 
     def clip(self, level: float) -> "Loss":
         """The law of min(h, level), which has an atom at `level`."""

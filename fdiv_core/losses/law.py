@@ -17,6 +17,7 @@ from fdiv_core.losses.sample import Sample
 
 _LAST_LEVEL = 12
 _ROWS_AT_LEVEL_0 = 256
+_MOST_ORDERS = 128  # for which a law remembers its level
 
 
 @dataclass(frozen=True)
@@ -191,7 +192,7 @@ class Law(Loss):
         """The level that resolves E h^order. A coarser rule could step over its narrow peak."""
         if order <= 2:
             return self.first_level
-        if order not in self._levels:
+        if (level := self._levels.get(order)) is None:
 
             def moment(nodes: Nodes) -> list[Array]:
                 logs = np.where(nodes.offset > 0, order * nodes.log_offset, -np.inf)
@@ -199,5 +200,7 @@ class Law(Loss):
 
             shape = Shape(np.array([self.median]), np.zeros(1), growth=Growth(upper=order))
             rough = replace(self, tolerance=1e-2)
-            self._levels[order] = rough._refine(moment, shape, self.first_level)[1]
-        return self._levels[order]
+            if len(self._levels) >= _MOST_ORDERS:
+                self._levels.clear()
+            level = self._levels[order] = rough._refine(moment, shape, self.first_level)[1]
+        return level

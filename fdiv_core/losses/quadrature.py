@@ -7,13 +7,13 @@ each end and its logarithm, because tails and singularities reach beyond the ran
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.common.lazy import cached_property
+from fdiv_core.losses.cache import cached
 from fdiv_core.losses.nodes import Nodes, Rows
 
 _TINY, _HUGE = 1e-290, 1e290
@@ -53,7 +53,7 @@ def _abscissae(level: int, before: float, after: float) -> tuple[Array, Array, A
     return math.pi * np.sinh(tau), np.log(math.pi * step * np.cosh(tau)), 2.0 * (index % 2 == 0)
 
 
-@lru_cache(maxsize=64)
+@cached
 def _finite_steps(level: int, before: int, after: int, centre: int) -> _Steps:
     y, log_dy, coarse = _abscissae(level, before + centre, after - centre)
     y += centre
@@ -63,7 +63,7 @@ def _finite_steps(level: int, before: int, after: int, centre: int) -> _Steps:
     return _Steps(y <= 0, signed, log_distance, from_start + from_end + log_dy, coarse)
 
 
-@lru_cache(maxsize=64)
+@cached
 def _infinite_steps(level: int, near: int, far: int, direction: int, slow_decay: float) -> _Steps:
     y, log_dy, coarse = _abscissae(level, near, far)
     if slow_decay:

@@ -11,6 +11,7 @@ from fdiv_core.common.arrays import Array, as_vector, quietly, require
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail
+from fdiv_core.losses.cache import Cache, cache_for_data
 from fdiv_core.losses.nodes import Integrand, Nodes, Shape
 from fdiv_core.losses.summary import spread_to_knots, thin_bulk
 
@@ -24,9 +25,15 @@ class Sample(Loss):
     """Values with positive weights that sum to 1. `weights=None` means equal weights."""
 
     tail = Tail()
-    holds_data = True
 
-    def __init__(self, values: Array, weights: Array | None = None, label: str | None = None):
+    def __init__(
+        self,
+        values: Array,
+        weights: Array | None = None,
+        label: str | None = None,
+        own_cache: Cache | None = None,
+    ):
+        self.own_cache = own_cache  # shared with its clipped copies and its sketch
         self.values = values
         self.weights = weights
         self.label = label or f"a sample of {values.size:,} value{'s' * (values.size > 1)}"
@@ -35,7 +42,7 @@ class Sample(Loss):
 
     def _clipped(self, level: float) -> Loss:
         label = f"{self.label} clipped at {level:g}"
-        return Sample(np.minimum(self.values, level), self.weights, label)
+        return Sample(np.minimum(self.values, level), self.weights, label, self.own_cache)
 
     def _blocks(self) -> Iterator[tuple[Array, Array]]:
         for start in range(0, self.values.size, _BLOCK):
@@ -130,7 +137,7 @@ class Sample(Loss):
         if self.values.size < _SKETCH_FROM:
             return self
         ascending = (np.sort(self.values), None) if self.weights is None else self.atoms()
-        return Sample(*spread_to_knots(*ascending), self.label)
+        return Sample(*spread_to_knots(*ascending), self.label, self.own_cache)
 
     def pilot(self) -> Loss | None:
         if self.values.size < _PILOT_FROM:
@@ -183,4 +190,5 @@ def empirical(values: ArrayLike, weights: ArrayLike | None = None) -> Loss:
         sample = Sample(points[kept], np.maximum(masses / masses.sum(), math.ulp(0.0)))
     if math.isinf(sample.h_max - sample.h_min):
         raise InputError("values must span less than 1.8e308")
+    sample.own_cache = cache_for_data(sample.values.nbytes * (1 if weights is None else 2))
     return sample

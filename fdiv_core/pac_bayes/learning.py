@@ -70,11 +70,10 @@ class Task:
     def true_risks(self) -> Array:
         return self._moment(1, np.zeros(PREDICTORS))
 
+    @cached
     def central(self, order: float) -> Array:
-        known = vars(self).setdefault("_central", {})
-        if order not in known:
-            known[order] = self._moment(order, self.true_risks)
-        return known[order]
+        """E |ℓ − R|^order for each predictor."""
+        return self._moment(order, self.true_risks)
 
     def gap_moment(self, order: float, n: int, repeat: float) -> Array:
         """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""

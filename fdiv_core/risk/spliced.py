@@ -10,6 +10,7 @@ from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses import families
 from fdiv_core.losses.base import Loss
+from fdiv_core.losses.cache import Cache
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.nodes import Integrand, Shape
 from fdiv_core.losses.sample import Sample
@@ -45,11 +46,10 @@ def fit_gpd(excess: Array, weights: Array) -> tuple[float, float]:
 class Spliced(Loss):
     """`body` with probability 1 − share, and `upper`, which lies above it, with the rest."""
 
-    holds_data = True
-
     def __init__(self, body: Sample, upper: Law, share: float):
         self.upper, self.share = upper, share
-        self._body = Sample(body.values, body.weights)
+        self.own_cache = body.own_cache
+        self._body = Sample(body.values, body.weights, own_cache=body.own_cache)
         self._body.h_max = upper.h_max  # depths are measured from the top of the whole
         self.label = "the sample with a fitted tail"
         self.h_min, self.h_max, self.tail = body.h_min, upper.h_max, upper.tail
@@ -115,7 +115,9 @@ class Spliced(Loss):
         return (1 - self.share) * body + self.share * upper
 
 
-def with_fitted_tail(values: Array, masses: Array, share: float) -> Spliced:
+def with_fitted_tail(
+    values: Array, masses: Array, share: float, own_cache: Cache | None = None
+) -> Spliced:
     """From a sample's `atoms`. About `share` of the mass, at the top, goes to the tail."""
     start = min(int(np.searchsorted(masses.cumsum(), 1 - share - 1e-12)) + 1, values.size)
     if values.size - start < FEWEST_EXCEEDANCES:
@@ -126,5 +128,5 @@ def with_fitted_tail(values: Array, masses: Array, share: float) -> Spliced:
     threshold = float(values[start - 1])
     xi, scale = fit_gpd(values[start:] - threshold, masses[start:])
     upper = Law(families.gpd(xi), f"Generalised Pareto({xi:.3g})", threshold, scale)
-    body = Sample(values[:start], masses[:start] / masses[:start].sum())
+    body = Sample(values[:start], masses[:start] / masses[:start].sum(), own_cache=own_cache)
     return Spliced(body, upper, float(masses[start:].sum()))

@@ -63,4 +63,4 @@ def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
 @cached
 def fitted_tail(loss: Loss, share: float) -> Spliced:
     """The sample, with a generalised Pareto law in place of its top `share`."""
-    return with_fitted_tail(*_merged(*_distinct(loss), share), share)
+    return with_fitted_tail(*_merged(*_distinct(loss), share), share, loss.own_cache)
