@@ -2,12 +2,22 @@
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from fdiv_core.losses.base import Loss, has_moment
 
 
+class Strength(NamedTuple):
+    """How strong a condition on the tail is. Of two strengths, the larger implies the smaller."""
+
+    kind: int  # 0 for a mean of h^order, 1 for a mean of exp(λ h^order), 2 for a bounded loss
+    order: float = 0.0
+    factor: int = 0  # beside h^order: −1 tends to 0, 0 is none, 1 is at most log h, 2 is larger
+
+
 class Need(Protocol):
+    """The condition on the loss's upper tail under which a divergence's bound is finite."""
+
     @property
     def phrase(self) -> str:
         """Completes "The divergence needs …"."""
@@ -16,13 +26,21 @@ class Need(Protocol):
     def brief(self) -> str:
         """The same for a table."""
 
-    def met_by(self, loss: Loss) -> bool: ...
+    @property
+    def strength(self) -> Strength | None:
+        """Its place among all such conditions, or None if that is not known."""
+
+    def met_by(self, loss: Loss) -> bool:
+        """Whether `loss` satisfies the condition."""
 
 
 @dataclass(frozen=True)
 class BoundedLoss:
+    """The need h_max < ∞."""
+
     phrase: str = "a loss that is bounded above"
     brief: str = "bounded loss"
+    strength = Strength(2)
 
     def met_by(self, loss: Loss) -> bool:
         return loss.bounded
@@ -30,8 +48,11 @@ class BoundedLoss:
 
 @dataclass(frozen=True)
 class ExponentialMoment:
+    """The need E e^(λh) < ∞ for some λ > 0."""
+
     phrase: str = "an exponential moment"
     brief: str = "exp. moment"
+    strength = Strength(1, 1.0)
 
     def met_by(self, loss: Loss) -> bool:
         return loss.tail.rate > 0
@@ -39,6 +60,8 @@ class ExponentialMoment:
 
 @dataclass(frozen=True)
 class PowerMoment:
+    """The need E h₊^order < ∞. Order 1 stands for E h₊ log h₊ < ∞, since f* outgrows s."""
+
     order: float
     name: str = ""
 
@@ -49,6 +72,10 @@ class PowerMoment:
     @property
     def brief(self) -> str:
         return "mean of h log h" if self.order == 1 else f"moment {self.order:.4g}"
+
+    @property
+    def strength(self) -> Strength:
+        return Strength(0, self.order, int(self.order == 1))
 
     def met_by(self, loss: Loss) -> bool:
         return has_moment(self.order, loss.tail.index)

@@ -8,7 +8,7 @@ from typing import NoReturn, TypeVar
 
 from fdiv_core.common.arrays import quietly
 from fdiv_core.common.errors import InputError, Undecided
-from fdiv_core.divergences.needs import BoundedLoss
+from fdiv_core.divergences.needs import BoundedLoss, Strength
 from fdiv_core.formula.sampling import Function
 from fdiv_core.formula.series import ONE, Monomial, Series, T, compare
 from fdiv_core.losses.base import Loss, has_moment
@@ -40,6 +40,11 @@ class PowerLike:
     order: float
     factor: int = 0  # 1 if that tends to ∞, and −1 if to 0, which might rescue a tail of this index
     margin: float = 0.0  # a tail index this close to the order draws on f* beyond its table
+    above_log: bool = False  # whether the factor outgrows log s; it is worked out for order 1
+
+    @property
+    def strength(self) -> Strength:
+        return Strength(0, self.order, self.factor + self.above_log)
 
     @property
     def phrase(self) -> str:
@@ -70,6 +75,10 @@ class ExponentialLike:
     exact: bool = True  # whether lesser terms have died out within the table
 
     @property
+    def strength(self) -> Strength:
+        return Strength(1, self.stretch)
+
+    @property
     def phrase(self) -> str:
         if self.stretch == 1:
             return "an exponential moment"
@@ -97,6 +106,7 @@ class ExponentialLike:
 class Unknown:
     phrase: str = "a bounded loss, since the growth of f could not be established"
     brief: str = "not established"
+    strength = None
 
     def met_by(self, loss: Loss) -> bool:
         if not loss.bounded:
@@ -148,7 +158,8 @@ def rise_from_f(function: Function) -> Rise:
         case (_, ((1, logs),)):
             return ExponentialLike(float(1 / logs), math.pow(size, -1 / logs))
         case None if (series.log() / LARGE.log()).limit() == math.inf:
-            return PowerLike(1.0, 1)
+            # f* is at most of order s log s exactly when log f is at least of order t.
+            return PowerLike(1.0, 1, above_log=(series.log() / LARGE).limit() == 0)
     return Unknown()
 
 
@@ -158,7 +169,8 @@ def rise_from_g(function: Function) -> Rise:
         raise InputError("g must grow faster than t, but g(t)/t stays bounded")
     match _power_of_t(_leading_if_convex("g", series)[0]):
         case (q, slower):
-            return PowerLike(float(q), compare(slower, ONE))
+            above_log = q == 1 and compare(slower, LARGE.log().leading[0]) > 0
+            return PowerLike(float(q), compare(slower, ONE), above_log=above_log)
     match series.log().leading:
         case (((0, stretch),), rate):
             return ExponentialLike(float(stretch), rate)

@@ -4,52 +4,55 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fdiv_core.common.errors import Undecided
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.needs import BoundedLoss, ExponentialMoment, PowerMoment, Strength
 from fdiv_core.losses.base import Loss, has_moment
-from fdiv_core.losses.catalogue import loss as named_loss
 
 ORDER = Parameter("order", "k", "Highest finite moment", 1.001, 1000, closed=True)
-_JUST = 1 + 1e-11
 
 
 class Assumption(NamedTuple):
+    """Something that a user may assume of the tail. `order` is k, where the assumption has one."""
+
     title: str
     statement: str  # completes "Assuming …"; it may name {order}
-    witness: Callable[[float], Loss]  # by order: a law with about the heaviest tail it allows
+    strength: Callable[[float], Strength]
     holds: Callable[[Loss, float], bool]
 
-    def allows(self, div: Divergence, order: float) -> bool:
-        try:
-            return div.need.met_by(self.witness(order))
-        except Undecided:
-            return False
+    def allows(self, div: Divergence, order: float) -> bool | None:
+        """Whether the assumption makes the bound of `div` finite; None if that cannot be told."""
+        needed, assumed = div.need.strength, self.strength(order)
+        if needed is None:
+            return True if assumed == BoundedLoss.strength else None
+        if math.isclose(needed.order, assumed.order, rel_tol=1e-11):  # q = p/(p − 1) is rounded
+            needed = needed._replace(order=assumed.order)
+        return needed <= assumed
 
 
 ASSUMPTIONS = {
     "bounded": Assumption(
         "Bounded",
         "a loss that is bounded above",
-        lambda _: named_loss("uniform"),
+        lambda _: BoundedLoss.strength,
         lambda loss, _: loss.bounded,
     ),
     "exponential": Assumption(
         "An exponential moment",
         "an exponential moment",
-        lambda _: named_loss("exponential"),
+        lambda _: ExponentialMoment.strength,
         lambda loss, _: loss.tail.rate > 0,
     ),
     "moments": Assumption(
         "Moments up to order k",
         "moments up to order {order:g}",
-        lambda order: named_loss("pareto", alpha=order * _JUST),
+        lambda order: Strength(0, order),
         lambda loss, order: has_moment(order, loss.tail.index),
     ),
     "hlogh": Assumption(
         "Only h log h",
         "a finite mean of h log h",
-        lambda _: named_loss("pareto", alpha=_JUST),
+        lambda _: PowerMoment(1).strength,
         lambda loss, _: has_moment(1, loss.tail.index),
     ),
 }
