@@ -1,9 +1,11 @@
 """Parameters and catalogue entries. Validation, controls and the command line follow from them."""
 
 import math
+import re
 import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -12,6 +14,20 @@ from fdiv_core.common.arrays import Array, as_reals, require
 from fdiv_core.common.errors import InputError
 
 _Built = TypeVar("_Built")
+
+_SPACED = re.compile(r"[-+]?[1-9]\d{0,2}([ \u00a0\u2009\u202f]\d{3})+([.,]\d+)?")  # 1 000
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")  # 1,000,000 and 1,000.5
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")  # 2,5
+
+
+def _readings(text: str) -> list[str]:
+    """Each number that `text` could mean, spelt as Python does. Only the like of 1,000 has two."""
+    if _SPACED.fullmatch(text):
+        return ["".join(text.split()).replace(",", ".")]
+    found = [text.replace(",", "")] if _GROUPED.fullmatch(text) else []
+    if _DECIMAL_COMMA.fullmatch(text):
+        found.append(text.replace(",", "."))
+    return found or [text]
 
 
 @dataclass(frozen=True)
@@ -28,17 +44,22 @@ class Parameter:
     example: float = 1.0
     slider: tuple[float, float] = (0.0, 1.0)
     optional: bool = False  # when left out, it takes the value of `example`
+    share: bool = False  # it is a probability or a share, so it may be typed as 95%
+    whole: bool = False  # only whole numbers are valid
 
     @property
     def valid_range(self) -> str:
+        """The valid values in words, such as "a finite number > 0"."""
         above, below = ("≥", "≤") if self.closed else (">", "<")
         limits = [f"{above} {self.low:g}"] if math.isfinite(self.low) else []
         limits += [f"{below} {self.high:g}"] if math.isfinite(self.high) else []
         if self.excluded:
             limits.append("other than " + " and ".join(f"{x:g}" for x in self.excluded))
-        return f"a {'' if self.closed else 'finite '}number {' and '.join(limits)}".strip()
+        kind = "whole number" if self.whole else "number" if self.closed else "finite number"
+        return f"a {kind} {' and '.join(limits)}".strip()
 
     def check_all(self, given: Any) -> Array:
+        """`given` as an array of floats. It raises `InputError` if any of them is not valid."""
         values = as_reals(self.name, given)
         if self.closed:
             valid = (values >= self.low) & (values <= self.high)
@@ -46,20 +67,39 @@ class Parameter:
             valid = (values > self.low) & (values < self.high)
         for point in self.excluded:
             valid &= values != point
+        if self.whole:
+            valid &= values == np.floor(values)
         require(self.name, values, np.asarray(valid), self.valid_range)
         return values
 
     def check(self, given: Any) -> float:
+        """`given` as one valid float, or else `InputError`."""
         value = self.check_all(given)
         if value.ndim:
             raise InputError(f"{self.name} must be one number, got shape {value.shape}")
         return float(value)
 
     def parse(self, text: str) -> float:
+        """The valid number that typed `text` means. Text that could mean two numbers is refused.
+
+        >>> BUDGET.parse("2,5"), BUDGET.parse("1,000.5"), BUDGET.parse("1 000")
+        (2.5, 1000.5, 1000.0)
+        """
+        number, got = text.replace("−", "-").strip(), reprlib.repr(text)
+        percent = self.share and number.endswith("%")
+        first, *others = _readings(number[:-1].rstrip() if percent else number)
+        if others and percent:  # a share is never a thousand percent
+            first = others[0]
+        elif others and not self.whole:
+            decimal = others[0].rstrip("0").rstrip(".")
+            raise InputError(
+                f"{self.name} is ambiguous: {got} could mean {first} or {decimal}. "
+                "Type the one that you mean"
+            )
         try:
-            value = float(text.replace("−", "-"))
-        except ValueError:
-            got = reprlib.repr(text)
+            # In decimal, so that 99.9% is the very float that 0.999 is.
+            value = float(Decimal(first).scaleb(-2) if percent else first)
+        except (ValueError, ArithmeticError):
             raise InputError(f"{self.name} must be {self.valid_range}, got {got}") from None
         return self.check(value)
 

@@ -17,11 +17,11 @@ _P = Parameter(
     slider=(-3, 6),
 )
 _THETA = Parameter(
-    "theta", "θ", "Weight of ν in the mixture", 0, 1, example=0.3, slider=(0.02, 0.98)
+    "theta", "θ", "Weight of ν in the mixture", 0, 1, example=0.3, slider=(0.02, 0.98), share=True
 )
 
 _ENTRIES: list[Entry[Divergence]] = [
-    Entry("kl", "Kullback–Leibler", KullbackLeibler),
+    Entry("kl", "KL (Kullback–Leibler)", KullbackLeibler),
     Entry("chi2", "Pearson χ²", partial(Power, 2.0, "Pearson χ²")),
     Entry("power", "Power", Power, (_P,)),
     Entry("exp", "Exponential", Exponential),

@@ -57,7 +57,7 @@ _WEIBULL = _positive("shape", "k", "Shape: the tail is heavy below 1", 0.5, 0.25
 _GAMMA = _positive("shape", "k", "Shape", 2, 0.2, 10)
 _A = _positive("a", "a", "Shape near 0", 2, 0.2, 10)
 _B = _positive("b", "b", "Shape near 1", 5, 0.2, 10)
-_P = Parameter("p", "p", "Probability of a loss of 1", 0, 1, closed=True, example=0.1)
+_P = Parameter("p", "p", "Probability of a loss of 1", 0, 1, closed=True, example=0.1, share=True)
 
 LOSSES = {
     entry.name: entry

@@ -17,10 +17,10 @@ from fdiv_core.divergences.power import Power
 from fdiv_core.pac_bayes import rules
 from fdiv_core.pac_bayes.rules import Rule
 
-EPSILON = Parameter("epsilon", "ε", "Chance that the certificate fails", 0, 1)
+EPSILON = Parameter("epsilon", "ε", "Chance that the certificate fails", 0, 1, share=True)
 MOMENT = Parameter("moment", "M", "Bound on E E_π |R − r|^q", 0, closed=True)
 SIGMA = Parameter("sub_gaussian", "σ", "Sub-Gaussian scale of one loss", 0, closed=True)
-COUNT = Parameter("n", "n", "Number of independent observations", 1, 1e18, closed=True)
+COUNT = Parameter("n", "n", "Number of independent observations", 1, 1e18, closed=True, whole=True)
 METHODS = {
     "mcallester": "McAllester",
     "seeger": "Seeger",
@@ -67,8 +67,6 @@ class Assumptions:
             raise InputError(
                 "a certificate needs an assumption: moment, sub_gaussian or loss_range"
             )
-        if not given.get("n", 1.0).is_integer():
-            raise InputError(f"n must be a whole number, got {given['n']:g}")
         return cls(EPSILON.check(epsilon), method=method, **given)
 
     def count(self, purpose: str) -> float:

@@ -11,7 +11,9 @@ from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 
-TAIL = Parameter("tail", "a", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True)
+TAIL = Parameter(
+    "tail", "a", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True, share=True
+)
 BOOST = Parameter("boost", "k", "Factor on that share's weight", 1e-6, 1e6, closed=True)
 
 

@@ -15,7 +15,7 @@ from fdiv_core.losses.sample import Sample, empirical
 from fdiv_core.optimum import Optimum, optimize
 from fdiv_core.solver.roots import RootSearch
 
-CONFIDENCE = Parameter("confidence", "β", "Confidence level", 0, 1)
+CONFIDENCE = Parameter("confidence", "β", "Confidence level", 0, 1, share=True)
 
 _FEW = 5
 _DRIVEN_FROM = 0.25
