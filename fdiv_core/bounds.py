@@ -15,6 +15,7 @@ from fdiv_core.common.specs import significant
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import describe_tail
 from fdiv_core.losses.base import Loss
+from fdiv_core.solver.kernels import kernel_for
 
 FORMS = ("plain", "refined")
 
@@ -88,7 +89,8 @@ def bound(
     else:
         finite &= np.isfinite(cs + div.unit_slope / lams)
         if finite.any():
-            evaluate = div.refined if form == "refined" else div.plain
+            kernel = kernel_for(div)
+            evaluate = kernel.refined if form == "refined" else kernel.plain
             base[finite] = evaluate(loss, lams[finite], cs[finite])
     if np.isnan(base).any():
         raise ConvergenceError("The bound overflows at this λ and c. Try less extreme values.")

@@ -15,9 +15,9 @@ from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
 from fdiv_core.common.parameters import BUDGET
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import least_power
-from fdiv_core.divergences.tilt import Solution
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.solver import solve
+from fdiv_core.solver.kernels.points import Solution
 
 
 class Status(StrEnum):

@@ -1,4 +1,4 @@
-"""Kullback–Leibler. All of it follows from the cumulant function log E e^(λh)."""
+"""The Kullback–Leibler divergence."""
 
 import math
 
@@ -8,12 +8,13 @@ from scipy.special import xlogy
 from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import ExponentialMoment
-from fdiv_core.divergences.tilt import Points, Slopes, Tilt
 from fdiv_core.losses.base import Loss
-from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.losses.nodes import Growth
 
 
 class KullbackLeibler(Divergence):
+    """f(t) = t log t, whose conjugate is f*(s) = e^(s−1)."""
+
     label = "KL"
     f_latex = r"t \log t"
     conjugate_latex = r"e^{s-1}"
@@ -31,12 +32,11 @@ class KullbackLeibler(Divergence):
     def f_prime(self, t: Array) -> Array:
         return 1 + np.log(t)
 
-    def response(self, s: Slopes) -> tuple[Array, Array, Array]:
-        surplus = np.expm1(s.u)
-        return surplus, surplus, 1 + surplus
+    def _conjugate(self, s: Array) -> Array:
+        return np.exp(s - 1)
 
-    def _ratio(self, s: Slopes) -> Array:
-        return np.exp(s.u)
+    def _conjugate_prime(self, s: Array) -> Array:
+        return np.exp(s - 1)
 
     def _cost_per_mass(self, log_ratio: Array) -> Array:
         return log_ratio - 1
@@ -46,71 +46,3 @@ class KullbackLeibler(Divergence):
 
     def lam_limit(self, loss: Loss) -> float:
         return loss.tail.rate
-
-    def plain(self, loss: Loss, lam: Array, c: Array) -> Array:
-        best = self.refined(loss, lam, c)
-        log_mass = lam * (best - c) - 1
-        return best + (np.expm1(log_mass) - log_mass) / lam
-
-    def refined(self, loss: Loss, lam: Array, c: Array) -> Array:
-        """log E e^(λh) / λ, whatever c is."""
-        rates, position = np.unique(lam, return_inverse=True)
-        origin, cumulant = _cumulant(loss, rates)
-        if (small := np.abs(cumulant) < 0.1).any():
-            few = rates[small]
-            (surplus,) = loss.expect(
-                lambda nodes: [nodes.mean_expm1(nodes.per_row(few) * nodes.offset)],
-                Shape(origin[small], rate=few),
-            )
-            cumulant[small] = np.log1p(surplus)
-        return (origin + cumulant / rates)[position]
-
-    def mass(self, loss: Loss, lam: Array, c: Array) -> Array:
-        return np.exp(lam * (self.exact_valley(loss, lam) - c))
-
-    def exact_valley(self, loss: Loss, lam: Array) -> Array:
-        return self.refined(loss, lam, lam) - 1 / lam
-
-    def tilt(self, loss: Loss, points: Points) -> Tilt:
-        """The means on the valley: rescaling e^u to mass 1 is only a change of lift."""
-        means = _exponential_means(loss, points)
-        extra = np.zeros_like(points.lam)
-        if (lost := ~((means[0] > -0.99) & (means[0] < 1e4))).any():
-            far = points.take(lost)
-            origin, cumulant = _cumulant(loss, far.lam)
-            extra[lost] = far.lam * (far.origin - origin) - cumulant - far.lift
-            means[:, lost] = _exponential_means(loss, far._replace(origin=origin, lift=-cumulant))
-        surplus, first, second = means
-        log_mass, mean = np.log1p(surplus), first / (1 + surplus)
-        zero, cost = np.zeros_like(mean), mean - log_mass
-        variance = second / (1 + surplus) - mean * mean
-        return Tilt(zero, zero, cost, zero + 1, cost, variance, extra - log_mass)
-
-
-def _cumulant(loss: Loss, lam: Array) -> tuple[Array, Array]:
-    """An origin near the tilted mass, and log E e^(λ(h − origin))."""
-    origin = np.full_like(lam, loss.centre)
-    if loss.bounded:
-        rarity = -loss.log_top_mass if loss.has_top_atom else loss.tail.edge
-        origin[lam * (loss.h_max - loss.centre) > 1e3 + 2 * rarity] = loss.h_max
-    logs = loss.log_expect(lambda nodes: nodes.per_row(lam) * nodes.offset, Shape(origin, rate=lam))
-    return origin, logs
-
-
-def _exponential_means(loss: Loss, points: Points) -> Array:
-    """E[e^u − 1], E[u e^u] and E[u² e^u]."""
-
-    def means(nodes: Nodes) -> list[Array]:
-        u = Slopes(nodes, points, 1.0, pole=False).u
-        if not -1e150 < u.min() <= u.max() < 300:
-            u = np.clip(u, -1e150, 1e150)
-            first = nodes.weighted_exp(u) * u
-            return [nodes.mean_expm1(u), nodes.total(first), nodes.total(first * u, slack=math.inf)]
-        surplus = np.expm1(u)  # one exponential serves all three
-        first = surplus * u
-        first += u
-        mean = nodes.mean(surplus)
-        # E[u e^u] alone would be all rounding noise where e^u is close to 0.
-        return [mean, nodes.mean(first + surplus) - mean, nodes.mean(first * u, slack=math.inf)]
-
-    return loss.expect(means, Shape(points.origin, rate=points.lam))

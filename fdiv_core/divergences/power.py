@@ -7,16 +7,17 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.needs import PowerMoment
-from fdiv_core.divergences.tilt import Points, Slopes, Tilt
-from fdiv_core.losses.base import Loss
-from fdiv_core.losses.nodes import Growth, Nodes
+from fdiv_core.divergences.needs import BoundedLoss, Need, PowerMoment
+from fdiv_core.losses.nodes import Growth
 
 _NAMED_REVERSES = {2.0: "reverse_chi2", 0.5: "hellinger", -1.0: "chi2"}
 
 
 class Power(Divergence):
     """f(t) = t^p − 1, or 1 − t^p for 0 < p < 1. Its conjugate has the power q = p/(p − 1)."""
+
+    slope_at_infinity = 0.0  # these two hold for p < 1
+    need: Need = BoundedLoss()
 
     def __init__(self, p: float, label: str | None = None):
         self.p = p
@@ -25,7 +26,6 @@ class Power(Divergence):
         self.sign = -1.0 if 0 < p < 1 else 1.0
         self.unit_slope = self.sign * p
         self.reverse_name = _NAMED_REVERSES.get(p, f"power:p={1 - Decimal(repr(p))}")
-        self.pole_steepness = 1 / (1 - p)
         self.curvature = self.sign * p * (p - 1)
         self.f_latex = f"1 - t^{{{p:g}}}" if 0 < p < 1 else f"t^{{{p:g}}} - 1"
         if p > 1:
@@ -52,20 +52,14 @@ class Power(Divergence):
     def f_prime(self, t: Array) -> Array:
         return self.unit_slope * t ** (self.p - 1)
 
-    def response(self, s: Slopes) -> tuple[Array, Array, Array]:
-        return (
-            self.sign * (self.p - 1) * np.expm1(self.q * s.log_ratio),
-            np.expm1(s.log_ratio / (self.p - 1)),
-            np.exp(self._log_stiffness(s)) / self.curvature,
-        )
+    def _conjugate(self, s: Array) -> Array:
+        return self.unit_slope + self.sign * (self.p - 1) * np.expm1(self.q * self._log_ratio(s))
 
-    def _log_stiffness(self, s: Slopes) -> Array:
-        """log r^(q−2), and −∞ where f* is flat."""
-        logs = (self.q - 2) * s.log_ratio
-        return np.where(s.log_ratio == -np.inf, -np.inf, logs) if self.p >= 2 else logs
+    def _conjugate_prime(self, s: Array) -> Array:
+        return np.exp(self._log_ratio(s) / (self.p - 1))
 
-    def _ratio(self, s: Slopes) -> Array:
-        return np.exp(s.log_ratio / (self.p - 1))
+    def _log_ratio(self, s: Array) -> Array:
+        return np.log(np.maximum(s / self.unit_slope, 0))
 
     def _cost_per_mass(self, log_ratio: Array) -> Array:
         return self.sign * np.exp((self.p - 1) * log_ratio) - self.unit_slope
@@ -74,53 +68,6 @@ class Power(Divergence):
         if self.p < 0:
             return math.inf if log_mass else 0.0
         return float(self.sign * np.expm1((1 - self.p) * log_mass))
-
-    def _mean_moment(self, s: Slopes, nodes: Nodes) -> Array:
-        return self.sign * (self.p - 1) * nodes.mean_expm1(self.q * s.log_ratio)
-
-    def _moment_and_surplus(self, s: Slopes, nodes: Nodes) -> list[Array]:
-        """E r^q − 1 and E r^(q−1) − 1."""
-        return [
-            nodes.mean_expm1(self.q * s.log_ratio),
-            nodes.mean_expm1(s.log_ratio / (self.p - 1)),
-        ]
-
-    def tilt(self, loss: Loss, points: Points) -> Tilt:
-        top, surplus, bottom = self._expect(
-            loss,
-            points,
-            lambda s, nodes: [
-                *self._moment_and_surplus(s, nodes),
-                nodes.mean_expm1(self._log_stiffness(s), slack=math.inf),
-            ],
-        )
-        moment = self.sign * (self.p - 1) * top
-        cost = self.sign * top - self.unit_slope * surplus
-        return self._tilt_from_powers(points, moment, surplus, cost, (bottom, surplus, top))
-
-    def norm_and_entropy(self, loss: Loss, c: Array) -> tuple[Array, Array]:
-        """N = (E (h − c)₊^(q−1))^(p−1), and E ((h − c)₊ / N)^q − 1."""
-        return self._balanced(loss, c)[1:]
-
-    def _balanced(self, loss: Loss, c: Array) -> tuple[Array, Array, Array]:
-        """c + N, N and the entropy, each with all its digits even when c is far from the loss."""
-        norm = loss.upper_norm(self.q - 1, c)
-        pivot, entropy = c + norm, np.zeros_like(norm)
-        if (live := (norm > 1e-300) & (norm < np.inf)).any():
-            points = self.points(loss, self.p / norm[live], c[live])
-            top, surplus = self._expect(loss, points, self._moment_and_surplus)
-            log_mass = np.log1p(surplus)
-            entropy[live] = np.maximum(top - np.expm1(self.p * log_mass), 0)
-            rest = np.expm1((self.p - 1) * log_mass) - points.lift / self.p
-            pivot[live] = points.origin + norm[live] * rest
-        return pivot, norm, entropy
-
-    def refined(self, loss: Loss, lam: Array, c: Array) -> Array:
-        """Evaluated at the λ that gives mass 1 and then rescaled, since (11) as written cancels."""
-        levels, position = np.unique(c, return_inverse=True)
-        pivot, norm, entropy = (x[position] for x in self._balanced(loss, levels))
-        log_size = self.q * np.log(lam * norm / self.p) + np.log(entropy) - np.log(lam)
-        return pivot + (self.p - 1) * np.where(entropy > 0, np.exp(log_size), 0)
 
 
 def _over(value: float) -> str:
@@ -132,6 +79,8 @@ def _factor(value: float) -> str:
 
 
 class ReverseKullbackLeibler(Divergence):
+    """f(t) = −log t, which gives KL with ν and π swapped."""
+
     label = "Reverse KL"
     f_latex = r"-\log t"
     conjugate_latex = r"-1 - \log(-s),\ s < 0"
@@ -139,6 +88,8 @@ class ReverseKullbackLeibler(Divergence):
     unit_slope = -1.0
     curvature = 1.0
     pole_order = 0.0
+    slope_at_infinity = 0.0
+    need = BoundedLoss()
 
     def f(self, t: Array) -> Array:
         return -np.log(t)
@@ -146,27 +97,11 @@ class ReverseKullbackLeibler(Divergence):
     def f_prime(self, t: Array) -> Array:
         return -1 / t
 
-    def response(self, s: Slopes) -> tuple[Array, Array, Array]:
-        return -s.log_ratio, np.expm1(-s.log_ratio), np.exp(-2 * s.log_ratio)
+    def _conjugate(self, s: Array) -> Array:
+        return -1 - np.log(-s)
 
-    def _ratio(self, s: Slopes) -> Array:
-        return 1 / s.ratio
-
-    def _mean_moment(self, s: Slopes, nodes: Nodes) -> Array:
-        return -nodes.mean(s.log_ratio)
-
-    def tilt(self, loss: Loss, points: Points) -> Tilt:
-        moment, surplus, bottom = self._expect(
-            loss,
-            points,
-            lambda s, nodes: [
-                self._mean_moment(s, nodes),
-                nodes.mean_expm1(-s.log_ratio),
-                nodes.mean_expm1(-2 * s.log_ratio, slack=math.inf),
-            ],
-        )
-        powers = (bottom, surplus, np.zeros_like(moment))
-        return self._tilt_from_powers(points, moment, surplus, surplus - moment, powers)
+    def _conjugate_prime(self, s: Array) -> Array:
+        return 1 / np.abs(s)
 
 
 class Exponential(Divergence):
@@ -190,31 +125,13 @@ class Exponential(Divergence):
     def f_prime(self, t: Array) -> Array:
         return np.exp(t)
 
-    def response(self, s: Slopes) -> tuple[Array, Array, Array]:
-        surplus = np.maximum(s.log_ratio, -1)
-        slope = np.exp(1 + surplus)
-        return surplus * slope, surplus, (surplus > -1) / slope
+    def _conjugate(self, s: Array) -> Array:
+        return np.maximum(s, 1) * (self._conjugate_prime(s) - 1) + math.e
+
+    def _conjugate_prime(self, s: Array) -> Array:
+        return np.log(np.maximum(s, 1))
 
     def saturating_budget(self, log_mass: float) -> float:
         if log_mass < -7:
             return math.inf
         return super().saturating_budget(log_mass)
-
-    def _mean_moment(self, s: Slopes, nodes: Nodes) -> Array:
-        surplus = np.maximum(s.log_ratio, -1)
-        return math.e * nodes.total(nodes.weighted_exp(surplus) * surplus)
-
-    def tilt(self, loss: Loss, points: Points) -> Tilt:
-        def means(s: Slopes, nodes: Nodes) -> list[Array]:
-            surplus = np.maximum(s.log_ratio, -1)
-            return [
-                self._mean_moment(s, nodes),
-                nodes.mean(surplus),
-                nodes.mean_expm1(surplus),
-                nodes.mean_expm1(-surplus, slack=math.inf),
-                nodes.mean((surplus == -1).astype(np.float64), slack=math.inf),
-            ]
-
-        moment, surplus, up, down, flat = self._expect(loss, points, means)
-        powers = (down - math.e * flat, -flat, up - flat / math.e)
-        return self._tilt_from_powers(points, moment, surplus, math.e * (up - surplus), powers)

@@ -12,15 +12,30 @@ from scipy.optimize import bisect
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.numerical.conjugation import (
+    USUAL,
+    check_bends_at_one,
+    limits_at_zero,
+    tabulate,
+)
+from fdiv_core.divergences.numerical.growth import Unknown, Wall
+from fdiv_core.divergences.numerical.knots import (
+    GRID,
+    Function,
+    Knots,
+    Sampled,
+    Sampler,
+    check_convex,
+    refined,
+    usable_part,
+)
+from fdiv_core.divergences.numerical.spline import ConjugateSpline
+from fdiv_core.divergences.numerical.tabulated import Tabulated
 from fdiv_core.formula import growth
-from fdiv_core.formula.growth import Rise, Unknown, Wall, settled
-from fdiv_core.formula.knots import GRID, WALL_REACHED, Knots, check_convex, refined, usable_part
+from fdiv_core.formula.growth import settled
 from fdiv_core.formula.parsing import Formula
-from fdiv_core.formula.sampling import Function, Jet, Sampler, is_traceable, opaque_sampler, traced
-from fdiv_core.formula.table import Table
-from fdiv_core.formula.tabulated import Tabulated
+from fdiv_core.formula.sampling import is_traceable, opaque_sampler, traced
 
-_USUAL = np.exp(GRID[np.abs(GRID) < 6])
 _CORNER = "g's slope must pass through 1, and not jump over it"
 
 
@@ -47,71 +62,11 @@ def _given(name: str, given: Any) -> _Given:
     return _Given(given, sampler, transparent, "", r"\text{your own function}")
 
 
-def _start(given: _Given, nearest: float) -> tuple[float, float]:
-    """The value and the slope at 0: by algebra, or else by whether they settle on the way."""
-    if (known := given.ask(growth.start_of)) is not None:
-        return known
-    jet = given.sampler(nearest ** np.array([1, 0.5, 0.25]))
-    value, slope = (
-        float(y[0]) if abs(y[0] - y[1]) <= 0.5 * abs(y[1] - y[2]) + 1e-9 * abs(y[2]) else limit
-        for y, limit in ((jet.value, math.inf), (jet.slope, -math.inf))
-    )
-    return value, slope
-
-
-def _check_bends_at_one(complaint: str, knots: Knots) -> None:
-    beside = (knots.x != 0) & (np.abs(np.log(knots.t)) < 0.2)
-    lift = knots.u * knots.t - knots.phi  # f above its tangent at 1
-    for side in (knots.x < 0, knots.x > 0):
-        rows = np.flatnonzero(beside & side)
-        if not rows.size or not (lift[rows] > 4 * knots.noise[rows]).any():
-            raise InputError(complaint)
-
-
-def _up_to_wall(knots: Knots, rise: Rise, unit_slope: float) -> tuple[Knots, float]:
-    """The knots that are clear of f′(∞), and the u there."""
-    wall = rise.slope - unit_slope if isinstance(rise, Wall) else math.inf
-    if isinstance(rise, Unknown):
-        # If its slope levels off, f goes on as its last tangent, which can only raise the bound.
-        last, halfway = knots.u[-1], np.interp(knots.x[-1] / 2, knots.x, knots.u)
-        wall = float(last) if last < 1.01 * halfway else math.inf
-    reached = np.flatnonzero((knots.x > 0) & (knots.u >= wall * (1 - WALL_REACHED)))
-    return knots.take(slice(reached[0] + 1 if reached.size else None)), wall
-
-
 def from_f(f: Any) -> Tabulated:
+    """The divergence D_f, for an f given as a formula in t or as a callable."""
     given = _given("f", f)
-    return _tabulate(given, given.ask(growth.rise_from_f) or Unknown())
-
-
-@quietly
-def _tabulate(given: _Given, rise: Rise) -> Tabulated:
-    one = given.sampler(np.ones(1))
-    at_one, unit_slope = one.value.item(), one.slope.item()
-    size = np.abs(given.sampler(np.array([0.5, 2])).value).min()
-    if not abs(at_one) <= np.fmax(30 * one.error.item(), 1e-12 * size) < math.inf:
-        remedy = f"; subtract {at_one:.12g} from it" if math.isfinite(at_one) else ""
-        raise InputError(f"f(1) must be 0, got {at_one:.12g}{remedy}")
-    check_convex("f", given.sampler, _USUAL)
-
-    def graph(x: Array) -> Knots:
-        t = np.exp(x)
-        jet = given.sampler(t)
-        phi = t * jet.slope - (jet.value - at_one) - unit_slope
-        noise = jet.error + 2.3e-16 * (np.abs(t * jet.slope) + abs(unit_slope))
-        return Knots(x, jet.slope - unit_slope, t, phi, noise)
-
-    knots = usable_part("f", graph, np.exp)
-    check_convex("f", given.sampler, knots.t)
-    _check_bends_at_one("f must bend at t = 1, and follow its tangent on neither side", knots)
-    at_zero = _start(given, knots.t[0])[0]
-    if not given.transparent:  # close to 0, finite differences are all rounding
-        knots = knots.take((knots.x > -1) | (knots.noise < 1e-7 * np.abs(knots.u) * knots.t))
-    start = at_zero, _start(given, knots.t[0])[1]
-    knots, wall = _up_to_wall(knots, rise, unit_slope)
-    knots = refined("f", graph, knots)
-    check_convex("f", given.sampler, knots.t)
-    div = Tabulated(Table(knots, wall), rise, unit_slope, start, given.sampler)
+    need = given.ask(growth.growth_from_f) or Unknown()
+    div = tabulate(given.sampler, need, given.ask(growth.start_of), given.transparent)
     div.function, div.f_latex = given.function, given.latex
     div.curvature_at_zero = given.ask(growth.bend_at_zero)
     div.label = f"f(t) = {given.text}" if given.text else "Your own f"
@@ -136,9 +91,9 @@ def _where_slope_is(sampler: Sampler, slope: float) -> float:
 def from_g(g: Any) -> Tabulated:
     """Appendix A.2: f* is g on s ≥ 0, less its slope at 0 if that is positive, and level below."""
     given = _given("g", g)
-    check_convex("g", given.sampler, _USUAL)
-    rise = given.ask(growth.rise_from_g) or Unknown()
-    at_zero, first_slope = _start(given, 1e-100)
+    check_convex("g", given.sampler, USUAL)
+    need = given.ask(growth.growth_from_g) or Unknown()
+    at_zero, first_slope = given.ask(growth.start_of) or limits_at_zero(given.sampler, 1e-100)
     if not given.transparent:
         first_slope = given.sampler(
             np.array([1e-6 if abs(at_zero) > 1e-50 else 1e-100])
@@ -166,10 +121,10 @@ def from_g(g: Any) -> Tabulated:
     check_convex("g", given.sampler, np.unique(typed_at(knots.x)))
     if not knots.t[-1] > 1.01 * np.interp(knots.x[-1] / 2, knots.x, knots.t):
         raise InputError("g must grow faster than t, but its slope levels off")
-    _check_bends_at_one(_CORNER, knots)
-    table = Table(refined("g", graph, knots.take(knots.x > -37)), math.inf)
-    f_at_zero = -(table.at(table.starts[:1])[0].item() + unit_slope)
-    div = Tabulated(table, rise, unit_slope, (f_at_zero, floor), None)
+    check_bends_at_one(_CORNER, knots)
+    spline = ConjugateSpline(refined("g", graph, knots.take(knots.x > -37)), math.inf)
+    f_at_zero = -(spline.at(spline.starts[:1])[0].item() + unit_slope)
+    div = Tabulated(spline, need, unit_slope, (f_at_zero, floor), None)
     div.label = f"From g(t) = {given.text}" if given.text else "From your own g"
     div.f_latex = rf"g^*(t) - g^*(1), \quad g(t) = {given.latex}"
     tilt = rf" - {drift:.6g}\,s_+" if drift else ""
@@ -183,17 +138,17 @@ def from_g(g: Any) -> Tabulated:
 def reversed_numerically(div: Divergence) -> Tabulated:
     """t f(1/t), for an f whose reverse is not in the catalogue."""
 
-    def sampler(t: Array) -> Jet:
+    def sampler(t: Array) -> Sampled:
         value, slope = div.f(1 / t), div.f_prime(1 / t)
         error = 1e-12 * (np.abs(t * value) + np.abs(slope) + t * abs(div.unit_slope))
-        return Jet(t * value, value - slope / t, error)
+        return Sampled(t * value, value - slope / t, error)
 
     if (function := getattr(div, "function", None)) is not None:
         reverse = from_f(lambda t: t * function(1 / t))
     else:  # there is no formula, but f(0) becomes the slope at ∞
         wall = div.f(np.zeros(1)).item()
-        given = _Given(lambda t: sampler(t).value, sampler, False, "", "")
-        reverse = _tabulate(given, Wall(slope=wall) if wall < math.inf else Unknown())
+        need = Wall(slope=wall) if wall < math.inf else Unknown()
+        reverse = tabulate(sampler, need, start=None, exact_slopes=False)
     reverse.label = f"Reverse of {div.label.removeprefix('From ')}"
     reverse.f_latex = rf"t\,f_0(1/t), \quad f_0(t) = {div.f_latex}"
     return reverse

@@ -11,9 +11,8 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
+from fdiv_core.divergences.numerical.knots import Function, Sampled, Sampler, guessed_error
 from fdiv_core.formula.algebra import Quantity
-
-Function = Callable[[Any], Any]
 
 _ROUNDING = 2.3e-16
 
@@ -82,14 +81,11 @@ class Jet(Quantity):
         return self._chain(np.log(self.value), 1 / self.value)
 
 
-Sampler = Callable[[Array], Jet]
-
-
 @quietly
-def traced(function: Function, x: Array) -> Jet:
+def traced(function: Function, x: Array) -> Sampled:
     # Slopes are carried against log x, since that of 1/x itself soon underflows.
     jet = Jet.of(function(Jet(x, x, 0.0)))
-    return Jet(*np.broadcast_arrays(jet.value, jet.slope / x, jet.error))
+    return Sampled(*np.broadcast_arrays(jet.value, jet.slope / x, jet.error))
 
 
 @quietly
@@ -114,9 +110,9 @@ def _values(name: str, function: Function, x: Array) -> Array:
 
 
 @quietly
-def _differenced(values: Callable[[Array], Array], size: float, x: Array) -> Jet:
+def _differenced(values: Callable[[Array], Array], size: float, x: Array) -> Sampled:
     value = values(x)
-    error = 4 * _ROUNDING * (np.abs(value) + size * (1 + x * (1 + np.abs(np.log(x)))))
+    error = guessed_error(x, value, size)
 
     def slope(at: Array, step: float) -> Array:
         low, high = at * (1 - step), at * (1 + step)
@@ -128,7 +124,7 @@ def _differenced(values: Callable[[Array], Array], size: float, x: Array) -> Jet
     cornered = np.abs(wide - narrow) > 1e-6 * np.abs(narrow) + 1e6 * error / x
     if cornered.any():
         slopes[cornered] = slope(x[cornered], 1e-9)
-    return Jet(value, slopes, error + _ROUNDING * np.abs(slopes * x))
+    return Sampled(value, slopes, error + _ROUNDING * np.abs(slopes * x))
 
 
 def is_traceable(name: str, function: Function) -> bool:

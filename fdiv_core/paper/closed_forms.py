@@ -22,6 +22,7 @@ from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibl
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.solver.kernels.power import PowerKernel
 
 # (loss, budget, λ, c) → (the bound, the λ at which Theorem 3 gives it)
 _Formula = Callable[[Loss, Array, Array, Array], tuple[Array, Array]]
@@ -99,7 +100,7 @@ def _power(div: Power, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple
 @cached
 def _norm_and_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
     """At c = 0. A page asks for it along every slice."""
-    norm, entropy = div.norm_and_entropy(loss, np.zeros(1))
+    norm, entropy = PowerKernel(div).norm_and_entropy(loss, np.zeros(1))
     return norm[0], entropy[0]
 
 

@@ -12,6 +12,7 @@ from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.paper.extension import extended_bound
 from fdiv_core.solver import valley
+from fdiv_core.solver.kernels import kernel_for
 
 
 class YoungFenchel(NamedTuple):
@@ -73,7 +74,7 @@ def mass_along_c(div: Divergence, loss: Loss, lam: float, c: Array) -> Array:
     inside = np.isfinite(bound(div, loss, 0, lam, c)) & (c > div.c_limit(loss, np.array(lam)))
     mass = np.full_like(c, np.inf)
     if inside.any():
-        mass[inside] = div.mass(loss, np.full(inside.sum(), lam), c[inside])
+        mass[inside] = kernel_for(div).mass(loss, np.full(inside.sum(), lam), c[inside])
     return np.where(np.isnan(mass), np.inf, np.maximum(mass, 0))
 
 

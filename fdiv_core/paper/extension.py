@@ -15,49 +15,76 @@ from fdiv_core.bounds import bound, check_arguments
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.tilt import Points, Slopes, Tilt
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import solve
+from fdiv_core.solver.kernels import Kernel, kernel_for
+from fdiv_core.solver.kernels.points import Points, Slopes, Tilt
 
 
 class Extended(Divergence):
+    """`div` with f(t) = f(0) + f′(0) t + f″(0) t²/2 for t < 0."""
+
     def __init__(self, div: Divergence):
         if div.curvature_at_zero is None:
             raise InputError(f"div must have finite f′(0) and 0 < f″(0) < ∞; {div.label} does not")
-        self._div, self._bend = div, div.curvature_at_zero
+        self.original, self.bend = div, div.curvature_at_zero
         self.label = f"{div.label}, extended"
         self.unit_slope, self.curvature = div.unit_slope, div.typical_curvature
-        self.slope_at_infinity, self.pole_steepness = div.slope_at_infinity, div.pole_steepness
+        self.slope_at_infinity = div.slope_at_infinity
         self.need, self.growth, self.pole_order = div.need, div.growth, div.pole_order
-
-    @property
-    def typical_slope(self) -> float:
-        return self._div.typical_slope
 
     @quietly
     def f(self, t: Array) -> Array:
         below = np.minimum(t, 0)
-        return self._div.f(t - below) + below * (self._div.slope_at_zero + below * self._bend / 2)
+        return self.original.f(t - below) + below * (
+            self.original.slope_at_zero + below * self.bend / 2
+        )
 
     def f_prime(self, t: Array) -> Array:
-        return np.where(t > 0, self._div.f_prime(t), self._div.slope_at_zero + t * self._bend)
-
-    def response(self, s: Slopes) -> tuple[Array, Array, Array]:
-        moment, surplus, stiffness = self._div.response(s)
-        short = np.maximum(self._div.slope_at_zero - self.unit_slope - s.u, 0) / self._bend
-        return (
-            moment + self._bend * short**2 / 2,
-            surplus - short,
-            stiffness + (short > 0) / self._bend,
+        return np.where(
+            t > 0, self.original.f_prime(t), self.original.slope_at_zero + t * self.bend
         )
+
+    def below_zero(self, s: Array) -> Array:
+        """How far the ratio t = f*′(s) lies below 0: (f′(0) − s)₊ / f″(0)."""
+        return np.maximum(self.original.slope_at_zero - s, 0) / self.bend
+
+    def _conjugate(self, s: Array) -> Array:
+        return self.original.conjugate(s) + self.bend * self.below_zero(s) ** 2 / 2
+
+    def _conjugate_prime(self, s: Array) -> Array:
+        return self.original.conjugate_prime(s) - self.below_zero(s)
 
     def saturating_budget(self, log_mass: float) -> float:
         return math.inf
 
     def lam_limit(self, loss: Loss) -> float:
-        return self._div.lam_limit(loss)
+        return self.original.lam_limit(loss)
+
+
+class _ExtendedKernel(Kernel):
+    """The means of the original divergence, plus those of the added parabola."""
+
+    div: Extended
+
+    def __init__(self, div: Extended):
+        super().__init__(div)
+        self._inner = kernel_for(div.original)
+
+    @property
+    def typical_slope(self) -> float:
+        return self._inner.typical_slope
+
+    @property
+    def pole_steepness(self) -> float:
+        return self._inner.pole_steepness
+
+    def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
+        moment, surplus, t_prime = self._inner.conjugate_terms(s)
+        bend, short = self.div.bend, self.div.below_zero(s.u + self.div.unit_slope)
+        return moment + bend * short**2 / 2, surplus - short, t_prime + (short > 0) / bend
 
     def shortfall(self, loss: Loss, lam: Array, kink: Array) -> Array:
         """E d^k / f″(0) for k = 0, 1, 2, where d = λ(kink − h)₊."""
@@ -68,29 +95,32 @@ class Extended(Divergence):
             return [nodes.total(nodes.weighted_exp(power)) for power in powers]
 
         shape = Shape(kink, np.zeros_like(kink), flat_below=False, growth=Growth(lower=2))
-        return loss.expect(means, shape) / self._bend
+        return loss.expect(means, shape) / self.div.bend
 
     @quietly
     def tilt(self, loss: Loss, points: Points) -> Tilt:
-        plain = self._div.tilt(loss, points)
-        start = self._div.slope_at_zero - self.unit_slope
-        kink = points.origin + (start - points.lift) / points.lam
+        plain = self._inner.tilt(loss, points)
+        start = self._inner.div.slope_at_zero - self.div.unit_slope
+        kink = points.origin + (start - points.intercept) / points.lam
         mass, first, second = self.shortfall(loss, points.lam, kink)
-        arm = points.lam * (kink - loss.h_max) if self.has_wall else start
+        distance = points.lam * (kink - loss.h_max) if self.div.has_wall else start
         centre = np.nan_to_num(plain.centre)
-        stiffness = plain.stiffness + mass
-        torque = plain.stiffness * centre + arm * mass - first
-        inertia = plain.stiffness * centre**2 + np.nan_to_num(plain.spread)
-        inertia += arm * (arm * mass - 2 * first) + second
+        t_prime = plain.t_prime + mass
+        first_moment = plain.t_prime * centre + distance * mass - first
+        second_moment = plain.t_prime * centre**2 + np.nan_to_num(plain.spread)
+        second_moment += distance * (distance * mass - 2 * first) + second
         return Tilt(
             plain.moment + second / 2,
             plain.surplus - first,
             plain.cost - start * first + second / 2,
-            stiffness,
-            torque / stiffness,
-            inertia - torque**2 / stiffness,
-            plain.extra_lift,
+            t_prime,
+            first_moment / t_prime,
+            second_moment - first_moment**2 / t_prime,
+            plain.extra_intercept,
         )
+
+
+kernel_for.register(Extended, _ExtendedKernel)
 
 
 @quietly
@@ -98,7 +128,7 @@ def extended_bound(
     div: Divergence, loss: Loss, budget: ArrayLike, lam: ArrayLike, c: ArrayLike
 ) -> Any:
     """The plain form under the extension."""
-    extended, plain = Extended(div), np.asarray(bound(div, loss, budget, lam, c))
+    extended, plain = _ExtendedKernel(Extended(div)), np.asarray(bound(div, loss, budget, lam, c))
     _, lams, cs = check_arguments(budget, lam, c)
     if not has_moment(2, loss.tail.lower_index):
         return float_if_scalar(np.full_like(plain, np.inf))

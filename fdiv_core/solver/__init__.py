@@ -9,17 +9,18 @@ from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.tilt import Solution
 from fdiv_core.losses.base import Loss
 from fdiv_core.solver.balance import balancer_for
-from fdiv_core.solver.budget import Spender
+from fdiv_core.solver.budget import BudgetSearch
 from fdiv_core.solver.duality import gap_is_closed, solution_of
+from fdiv_core.solver.kernels import kernel_for
+from fdiv_core.solver.kernels.points import Solution
 from fdiv_core.solver.trials import Point, Search, run
 
 
 def solve(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list[Solution]:
     """The optimum at each budget. All lie strictly between 0 and saturation."""
-    exact = [div.exact_optimum(loss, budget) for budget in budgets]
+    exact = [kernel_for(div).exact_optimum(loss, budget) for budget in budgets]
     if all(exact):
         return [solution for solution in exact if solution]
     starts = _pilot_starts(div, loss, budgets)
@@ -29,35 +30,41 @@ def solve(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list[Solutio
 @quietly
 def valley(div: Divergence, loss: Loss, lam: Array) -> Array:
     """c*(λ), which minimises both forms at each λ, whatever the budget."""
-    exact = div.exact_valley(loss, lam)
+    exact = kernel_for(div).exact_valley(loss, lam)
     if exact is not None:
         return exact
     balancer = balancer_for(div, loss)
     searches = [
-        balancer.search(x, balancer.first_guess(x, 0), 1, hasty=False) for x in lam.tolist()
+        balancer.search(x, balancer.first_guess(x, 0), 1, early_stop=False) for x in lam.tolist()
     ]
-    return np.array([balancer.c_at(found.trial.point) for found, _ in run(div, loss, searches)])
+    return np.array(
+        [balancer.c_at(found.trial.point) for found, _ in run(kernel_for(div), loss, searches)]
+    )
 
 
 def _optima(
     div: Divergence, loss: Loss, budgets: Sequence[float], starts: Sequence[Point | None]
 ) -> list[tuple[Solution, Point]]:
-    spender = Spender(balancer_for(div, loss))
-    return run(div, loss, [_optimum(spender, *case) for case in zip(budgets, starts, strict=True)])
+    outer = BudgetSearch(balancer_for(div, loss))
+    return run(
+        kernel_for(div),
+        loss,
+        [_optimum(outer, *case) for case in zip(budgets, starts, strict=True)],
+    )
 
 
 def _optimum(
-    spender: Spender, budget: float, start: Point | None
+    outer: BudgetSearch, budget: float, start: Point | None
 ) -> Search[tuple[Solution, Point]]:
     """Quickly if that works, and otherwise with no short cut."""
-    for hasty in (True, False):
+    for early_stop in (True, False):
         with suppress(ConvergenceError):
-            measure = yield from spender.search(budget, start if hasty else None, hasty)
-            found = solution_of(spender.balancer, measure, budget)
-            if gap_is_closed(found, spender.loss):
+            measure = yield from outer.search(budget, start if early_stop else None, early_stop)
+            found = solution_of(outer.balancer, measure, budget)
+            if gap_is_closed(found, outer.loss):
                 return found, measure.trial.point
     check_time()  # the truer cause, if it applies
-    raise spender.balancer.failure()
+    raise outer.balancer.failure()
 
 
 def _pilot_starts(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Sequence[Point | None]:

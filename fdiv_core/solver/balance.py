@@ -12,13 +12,14 @@ import numpy as np
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss
+from fdiv_core.solver.kernels import kernel_for
 from fdiv_core.solver.roots import RootSearch
 from fdiv_core.solver.trials import Measure, Point, Search, Trial, divide
 
 RESIDUAL = 1e-10  # of the two equations; the value's error is of the order of its square
 ROUNDING = 2e-15
 MOST_STEPS = 300
-FAR_LIFT = 1e4  # beyond this, u loses digits to cancellation
+FAR_INTERCEPT = 1e4  # beyond this, u loses digits to cancellation
 _EDGE = 41.0  # stopping this short of the pole costs the value less than its rounding
 
 
@@ -29,7 +30,7 @@ class Guess(NamedTuple):
 
 class Balancer(ABC):
     def __init__(self, div: Divergence, loss: Loss):
-        self.div, self.loss = div, loss
+        self.div, self.loss, self.kernel = div, loss, kernel_for(div)
         self.slope = div.wall_slope
 
     @abstractmethod
@@ -47,11 +48,11 @@ class Balancer(ABC):
 
     @abstractmethod
     def search(
-        self, lam: float, guess: Guess, budget: float, hasty: bool
+        self, lam: float, guess: Guess, budget: float, early_stop: bool
     ) -> Search[tuple[Measure, Guess]]:
         """The measure of mass 1, and a better guess still.
 
-        A hasty search stops as soon as it is clear on which side of the budget the cost lies.
+        With `early_stop`, it stops once it is clear on which side of the budget the cost lies.
         """
 
     def noise(self, lam: float) -> float:
@@ -65,24 +66,28 @@ class Balancer(ABC):
             f"converge. Try less extreme parameters{remedy}."
         )
 
-    def _accepted(self, trial: Trial, mean_u: float, budget: float, hasty: bool) -> Measure | None:
+    def _accepted(
+        self, trial: Trial, mean_u: float, budget: float, early_stop: bool
+    ) -> Measure | None:
         """The trial's measure, if its surplus is too small to matter."""
         surplus = trial.surplus
         if surplus == 0:
             return Measure.of(trial)
         cost = trial.cost - surplus * mean_u
-        doubt = abs(surplus) * (abs(mean_u) + abs(divide(surplus, trial.stiffness)))
+        doubt = abs(surplus) * (abs(mean_u) + abs(divide(surplus, trial.t_prime)))
         allowed = RESIDUAL * budget + self.noise(trial.point.lam)
         exact = abs(surplus) <= RESIDUAL and doubt <= allowed
-        clear = hasty and abs(surplus) < 0.1 and doubt < 0.2 * min(abs(cost - budget), trial.cost)
+        clear = (
+            early_stop and abs(surplus) < 0.1 and doubt < 0.2 * min(abs(cost - budget), trial.cost)
+        )
         return Measure.of(trial)._replace(cost=cost) if exact or clear else None
 
 
-def _lift_step(trial: Trial) -> float:
+def _intercept_step(trial: Trial) -> float:
     """Newton's step in u, on the logarithm of the mass."""
     if not trial.surplus > -1:
         return math.nan
-    return -divide((1 + trial.surplus) * math.log1p(trial.surplus), trial.stiffness)
+    return -divide((1 + trial.surplus) * math.log1p(trial.surplus), trial.t_prime)
 
 
 def _straddle(ends: dict[bool, Trial]) -> Measure:
@@ -96,14 +101,14 @@ def _finite_or(value: float, otherwise: float) -> float:
     return value if math.isfinite(value) else otherwise
 
 
-class LiftBalancer(Balancer):
-    """Where f* is finite everywhere, the height is the lift itself."""
+class InterceptBalancer(Balancer):
+    """Where f* is finite everywhere, the height is the intercept itself."""
 
     def first_guess(self, lam: float, budget: float) -> Guess:
         return Guess(self.loss.centre, 0.0)
 
     def guess_at(self, point: Point) -> Guess:
-        return Guess(point.origin, point.lift)
+        return Guess(point.origin, point.intercept)
 
     def carried(self, measure: Measure, guess: Guess, factor: float) -> Guess:
         lam, centre, h_max = (
@@ -116,40 +121,40 @@ class LiftBalancer(Balancer):
             return Guess(h_max, top_u)  # ν* has gathered at h_max, and only narrows from here
         return self._rebased(lam * factor, guess.origin, centre + (guess.height - centre) * factor)
 
-    def _rebased(self, lam: float, origin: float, lift: float) -> Guess:
-        """The same point with as little lift as floats allow."""
-        pivot = min(origin - lift / lam, self.loss.h_max)
+    def _rebased(self, lam: float, origin: float, intercept: float) -> Guess:
+        """The same point with as little intercept as floats allow."""
+        pivot = min(origin - intercept / lam, self.loss.h_max)
         if not math.isfinite(pivot):
             return Guess(self.loss.centre, 0.0)
-        return Guess(pivot, lift + lam * (pivot - origin))
+        return Guess(pivot, intercept + lam * (pivot - origin))
 
     def c_at(self, point: Point) -> float:
-        return point.origin - (point.lift + self.slope) / point.lam
+        return point.origin - (point.intercept + self.slope) / point.lam
 
-    def _roots(self, lam: float, lift: float, reach: float) -> RootSearch:
+    def _roots(self, lam: float, intercept: float, reach: float) -> RootSearch:
         typical_u = min(reach, lam * self.loss.deviation)
-        return RootSearch(-math.inf, math.inf, max(abs(self.slope), abs(lift), typical_u))
+        return RootSearch(-math.inf, math.inf, max(abs(self.slope), abs(intercept), typical_u))
 
     def search(
-        self, lam: float, guess: Guess, budget: float, hasty: bool
+        self, lam: float, guess: Guess, budget: float, early_stop: bool
     ) -> Search[tuple[Measure, Guess]]:
-        origin, lift = guess
+        origin, intercept = guess
         # Under a steep f, u is as large as the budget wherever ν* has its mass.
-        roots, ends = self._roots(lam, lift, budget), {}
+        roots, ends = self._roots(lam, intercept, budget), {}
         for _ in range(MOST_STEPS):
-            trial = yield Point(lam, origin, lift, math.nan)
-            lift, step = trial.point.lift, _lift_step(trial)
-            if measure := self._accepted(trial, trial.centre, budget, hasty and abs(step) < 1):
-                return measure, Guess(origin, lift + _finite_or(step, 0))
+            trial = yield Point(lam, origin, intercept, math.nan)
+            intercept, step = trial.point.intercept, _intercept_step(trial)
+            if measure := self._accepted(trial, trial.centre, budget, early_stop and abs(step) < 1):
+                return measure, Guess(origin, intercept + _finite_or(step, 0))
             ends[trial.surplus < 0] = trial
-            lift = roots.advance(lift, trial.surplus < 0, step)
-            if abs(lift) > FAR_LIFT and roots.has_narrowed(1e-3):
-                nearer = self._rebased(lam, origin, lift)
-                if abs(nearer.height) < abs(lift) / 16:
-                    origin, lift = nearer
-                    roots = self._roots(lam, lift, abs(trial.point.lift) * 1e-3)
+            intercept = roots.advance(intercept, trial.surplus < 0, step)
+            if abs(intercept) > FAR_INTERCEPT and roots.has_narrowed(1e-3):
+                nearer = self._rebased(lam, origin, intercept)
+                if abs(nearer.height) < abs(intercept) / 16:
+                    origin, intercept = nearer
+                    roots = self._roots(lam, intercept, abs(trial.point.intercept) * 1e-3)
             if roots.has_narrowed(4e-16, max(budget, self.noise(lam) / ROUNDING)):
-                return _straddle(ends), Guess(origin, lift)
+                return _straddle(ends), Guess(origin, intercept)
         raise self.failure()
 
 
@@ -190,14 +195,14 @@ class PoleBalancer(Balancer):
         gearing = trial.point.lam * trial.point.clearance  # du / d height
         if self.loss.has_top_atom:
             # The atom's share grows as e^(steepness · height): take Newton's step in that share.
-            steepness = self.div.pole_steepness
-            growth = -steepness * divide(trial.surplus, trial.stiffness * gearing)
+            steepness = self.kernel.pole_steepness
+            growth = -steepness * divide(trial.surplus, trial.t_prime * gearing)
             if growth > -0.999:
                 return math.log1p(growth) / steepness
-        return divide(_lift_step(trial), gearing)
+        return divide(_intercept_step(trial), gearing)
 
     def search(
-        self, lam: float, guess: Guess, budget: float, hasty: bool
+        self, lam: float, guess: Guess, budget: float, early_stop: bool
     ) -> Search[tuple[Measure, Guess]]:
         h_max, height = guess
         roots, ends = RootSearch(0.0, _EDGE, 4.0), {}
@@ -207,10 +212,10 @@ class PoleBalancer(Balancer):
             trial = yield Point(lam, origin, top_u - lam * (h_max - origin), clearance)
             if trial.surplus < 0 and height >= _EDGE:
                 cost = trial.cost + self.slope * trial.surplus
-                slope = trial.spread + trial.stiffness * trial.centre * trial.centre
+                slope = trial.spread + trial.t_prime * trial.centre * trial.centre
                 return Measure(((1.0, trial),), cost, slope, -trial.surplus), self._guess(height)
             step, mean_u = self._step(trial), trial.centre + top_u
-            if measure := self._accepted(trial, mean_u, budget, hasty and abs(step) < 1):
+            if measure := self._accepted(trial, mean_u, budget, early_stop and abs(step) < 1):
                 return measure, self._guess(height + _finite_or(step, 0))
             ends[trial.surplus < 0] = trial
             height = roots.advance(height, trial.surplus < 0, step)
@@ -220,4 +225,4 @@ class PoleBalancer(Balancer):
 
 
 def balancer_for(div: Divergence, loss: Loss) -> Balancer:
-    return (PoleBalancer if div.has_wall else LiftBalancer)(div, loss)
+    return (PoleBalancer if div.has_wall else InterceptBalancer)(div, loss)

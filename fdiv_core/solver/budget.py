@@ -16,7 +16,7 @@ def _log(x: float) -> float:
     return math.log(x) if x > 0 else math.nan
 
 
-class Spender:
+class BudgetSearch:
     def __init__(self, balancer: Balancer):
         self.balancer, self.div, self.loss = balancer, balancer.div, balancer.loss
         self.largest_cost = self.div.saturating_budget(self.loss.log_top_mass)
@@ -38,7 +38,9 @@ class Spender:
                 top_u = float(div.f_prime(np.array(odds))) - div.unit_slope
                 lam = min(lam, (1 + budget) * top_u / (loss.h_max - loss.centre))
         if not loss.bounded and (order := div.growth.upper) > 2:
-            lam = min(lam, div.typical_slope * budget ** (1 / order) / self._tail_norm)
+            lam = min(
+                lam, self.balancer.kernel.typical_slope * budget ** (1 / order) / self._tail_norm
+            )
         return min(max(lam, 1e-300), 0.5 * self.lam_limit, 1e300)
 
     def _newton_step(self, measure: Measure, budget: float) -> float:
@@ -59,7 +61,7 @@ class Spender:
             roots.advance(0.0, False, math.nan)
         return roots
 
-    def search(self, budget: float, start: Point | None, hasty: bool) -> Search[Measure]:
+    def search(self, budget: float, start: Point | None, early_stop: bool) -> Search[Measure]:
         balancer = self.balancer
         lam = start.lam if start else self._first_lam(budget)
         guess = balancer.guess_at(start) if start else balancer.first_guess(lam, budget)
@@ -67,7 +69,7 @@ class Spender:
         unit = self.lam_limit if math.isfinite(self.lam_limit) else lam
         roots, x, ends = self._roots(unit), math.log(lam / unit), {}
         for _ in range(MOST_STEPS):
-            measure, guess = yield from balancer.search(lam, guess, budget, hasty)
+            measure, guess = yield from balancer.search(lam, guess, budget, early_stop)
             done = abs(measure.cost - budget) <= RESIDUAL * budget + balancer.noise(lam)
             if not done:
                 is_below = measure.cost < budget
@@ -82,8 +84,8 @@ class Spender:
             if not done:
                 guess = balancer.carried(measure, guess, next_lam / lam)
                 x, lam = next_x, next_lam
-            elif hasty and abs(measure.trial.surplus + measure.pile) > RESIDUAL:
-                hasty = False
+            elif early_stop and abs(measure.trial.surplus + measure.pile) > RESIDUAL:
+                early_stop = False
             else:
                 return measure
         raise balancer.failure()

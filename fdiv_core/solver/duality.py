@@ -6,31 +6,31 @@ from functools import partial
 import numpy as np
 
 from fdiv_core.common.arrays import Array
-from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.tilt import Solution
 from fdiv_core.losses.base import Loss
-from fdiv_core.solver.balance import FAR_LIFT, ROUNDING, Balancer
+from fdiv_core.solver.balance import FAR_INTERCEPT, ROUNDING, Balancer
+from fdiv_core.solver.kernels import Kernel
+from fdiv_core.solver.kernels.points import Solution
 from fdiv_core.solver.trials import Measure, Point, Trial, divide, stacked
 
 _LARGEST_GAP = 2e-8
 
 
 def _dual(budget: float, trial: Trial) -> float:
-    lam, origin, lift, _ = trial.point
-    rounding = ROUNDING * max(abs(lift) - FAR_LIFT, 0)  # keeps it an upper bound
-    return origin + (trial.moment - lift + budget + rounding) / lam
+    lam, origin, intercept, _ = trial.point
+    rounding = ROUNDING * max(abs(intercept) - FAR_INTERCEPT, 0)  # keeps it an upper bound
+    return origin + (trial.moment - intercept + budget + rounding) / lam
 
 
 def _mass_and_mean(measure: Measure, h_max: float) -> tuple[float, float]:
     base = measure.trial.point.origin
     mass, excess = measure.pile, measure.pile and measure.pile * (h_max - base)
     for share, trial in measure.parts:
-        lam, origin, lift, _ = trial.point
+        lam, origin, intercept, _ = trial.point
         weight = 1 + trial.surplus
         mass += share * weight
         # E[t u] = cost + moment, by Young–Fenchel's equality.
         excess += share * (
-            weight * (origin - base - lift / lam) + (trial.cost + trial.moment) / lam
+            weight * (origin - base - intercept / lam) + (trial.cost + trial.moment) / lam
         )
     return mass, base + divide(excess, mass)
 
@@ -47,7 +47,7 @@ def solution_of(balancer: Balancer, measure: Measure, budget: float) -> Solution
     on_edge = measure.pile and div.finite_on_limit(loss)
     c = balancer.c_at(best.point._replace(clearance=0.0) if on_edge else best.point)
     parts = [(share / mass, trial.point) for share, trial in measure.parts if share and mass]
-    ratio = partial(_mixed_ratio, div, loss.h_max, parts)
+    ratio = partial(_mixed_ratio, balancer.kernel, loss.h_max, parts)
     return Solution(lam, c, _dual(budget, best), primal, ratio, divide(measure.pile, mass))
 
 
@@ -57,8 +57,6 @@ def gap_is_closed(found: Solution, loss: Loss) -> bool:
     return math.isfinite(found.dual) and abs(found.dual - found.primal) <= allowed
 
 
-def _mixed_ratio(
-    div: Divergence, h_max: float, parts: list[tuple[float, Point]], h: Array
-) -> Array:
-    terms = [share * div.density_ratio(h, stacked([point]), h_max) for share, point in parts]
+def _mixed_ratio(kernel: Kernel, h_max: float, parts: list[tuple[float, Point]], h: Array) -> Array:
+    terms = [share * kernel.density_ratio(h, stacked([point]), h_max) for share, point in parts]
     return np.asarray(sum(terms))

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fdiv_core.common.deadline import check_time
-from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.tilt import Points
 from fdiv_core.losses.base import Loss
+from fdiv_core.solver.kernels import Kernel
+from fdiv_core.solver.kernels.points import Points
 
 _Result = TypeVar("_Result")
 
@@ -19,7 +19,7 @@ class Point(NamedTuple):
 
     lam: float
     origin: float
-    lift: float
+    intercept: float
     clearance: float
 
 
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
     moment: float
     surplus: float
     cost: float
-    stiffness: float
+    t_prime: float
     centre: float
     spread: float
 
@@ -70,15 +70,16 @@ def stacked(points: Sequence[Point]) -> Points:
     return Points(*np.array(points).T)
 
 
-def run(div: Divergence, loss: Loss, searches: Sequence[Search[_Result]]) -> list[_Result]:
+def run(kernel: Kernel, loss: Loss, searches: Sequence[Search[_Result]]) -> list[_Result]:
+    """Take all the searches to their ends. Each pass over the loss serves one step of each."""
     results: dict[int, _Result] = {}
     wanted = {index: next(search) for index, search in enumerate(searches)}
     while wanted:
         check_time()
-        rows = np.array(div.tilt(loss, stacked(list(wanted.values())))).T.tolist()
+        rows = np.array(kernel.tilt(loss, stacked(list(wanted.values())))).T.tolist()
         asked, wanted = wanted, {}
         for (index, point), (*means, extra) in zip(asked.items(), rows, strict=True):
-            moved = point._replace(lift=point.lift + extra) if extra else point
+            moved = point._replace(intercept=point.intercept + extra) if extra else point
             try:
                 wanted[index] = searches[index].send(Trial(moved, *means))
             except StopIteration as done:

@@ -49,7 +49,9 @@ def test_divergences_that_other_tools_get_wrong():
 
 def test_the_refined_form_is_refused_where_it_is_false():
     cubic, loss = fd.divergence("power", p=3), fd.empirical(FOUR)
-    unchecked = fd.Divergence.refined(cubic, loss, np.array([0.25]), np.array([1.0])) + 0.1 / 0.25
+    mass = cubic.conjugate_prime(0.25 * (np.array(FOUR) - 1)).mean()
+    correction = (cubic.f(mass) - (mass - 1) * cubic.f_prime(mass)) / 0.25
+    unchecked = fd.bound(cubic, loss, 0.1, 0.25, 1) + correction
     assert unchecked.item() == pytest.approx(4.238, abs=1e-3)
     assert fd.optimize(cubic, loss, 0.1).value == pytest.approx(4.627, abs=1e-3)
     with pytest.raises(ValueError, match="concave"):

@@ -10,14 +10,17 @@ from dataclasses import replace
 import numpy as np
 
 from fdiv_core.common.arrays import Array
-from fdiv_core.formula.growth import ExponentialLike, PowerLike, Rise
-from fdiv_core.formula.knots import Knots, mean_slopes
+from fdiv_core.divergences.numerical.growth import ConjugateGrowth, ExponentialLike, PowerLike
+from fdiv_core.divergences.numerical.knots import Knots, mean_slopes
 
 _MOST_JUMPS = 8
 
 
-class Table:
-    """Below its first knot t is 0. `wall` is f′(∞) − f′(1), and the last cell reaches it."""
+class ConjugateSpline:
+    """φ(u) = f*(s) − f′(1) as a cubic on each cell between two knots, where u = s − f′(1).
+
+    Below the first knot the slope t is 0. `wall` is f′(∞) − f′(1), and the last cell reaches it.
+    """
 
     def __init__(self, knots: Knots, wall: float):
         self.wall = wall
@@ -68,7 +71,7 @@ class Table:
         return phi, t, np.maximum((linear + 2 * square) * self._steepness[cell], 0) * alive
 
     def slope_at(self, t: Array) -> Array:
-        """The u at which the table has slope t."""
+        """The u at which the spline has slope t."""
         cell = np.maximum(np.searchsorted(self._first_t, t, side="right") - 1, 0)
         rise, linear = t - self._near[cell], self._linear[cell]
         root = np.sqrt(np.maximum(1 + 4 * (self._square[cell] / linear) * (rise / linear), 0))
@@ -89,12 +92,12 @@ def _jumps(knots: Knots) -> list[float]:
 class Continuation:
     """φ beyond the point (u, φ, t), in logarithms, by the law that its growth follows."""
 
-    def __init__(self, rise: Rise, u: float, phi: float, t: float):
-        self.rise, self._u, self._log_phi, self._hazard = rise, u, math.log(phi), t / phi
+    def __init__(self, growth: ConjugateGrowth, u: float, phi: float, t: float):
+        self.growth, self._u, self._log_phi, self._hazard = growth, u, math.log(phi), t / phi
 
     def logs(self, u: Array, log_u: Array) -> tuple[Array, Array]:
         """log φ and log t. They are +∞ if the law is not known."""
-        match self.rise:
+        match self.growth:
             case PowerLike(order=order):
                 reach = order / self._hazard
                 stretch = log_u + np.log1p((reach - self._u) / u) - math.log(reach)
@@ -110,18 +113,18 @@ class Continuation:
         return np.full_like(u, np.inf), np.full_like(u, np.inf)
 
 
-def vetted(rise: Rise, table: Table) -> Rise:
-    """`rise`, weakened unless its law, taken from the table's last stretch, predicts the end."""
-    earlier = table.slope_at(np.array([table.top_t**0.9]))
-    phi, t, _ = (x.item() for x in table.at(earlier))
-    top = np.array([table.top])
-    predicted = Continuation(rise, earlier.item(), phi, t).logs(top, np.log(top))[0].item()
-    if abs(predicted - math.log(table.top_phi)) < 1e-7:
-        return rise
-    if isinstance(rise, PowerLike):
-        # Beyond the table lies a share of about e^−(index − order) · log u of the moment.
+def vetted(growth: ConjugateGrowth, spline: ConjugateSpline) -> ConjugateGrowth:
+    """`growth`, weakened unless its law, taken from the spline's last stretch, predicts the end."""
+    earlier = spline.slope_at(np.array([spline.top_t**0.9]))
+    phi, t, _ = (x.item() for x in spline.at(earlier))
+    top = np.array([spline.top])
+    predicted = Continuation(growth, earlier.item(), phi, t).logs(top, np.log(top))[0].item()
+    if abs(predicted - math.log(spline.top_phi)) < 1e-7:
+        return growth
+    if isinstance(growth, PowerLike):
+        # Beyond the spline lies a share of about e^−(index − order) · log u of the moment.
         return replace(
-            rise,
-            margin=25 / max(math.log(table.top / table.slope_at(np.array([2.0])).item()), 1e-9),
+            growth,
+            margin=25 / max(math.log(spline.top / spline.slope_at(np.array([2.0])).item()), 1e-9),
         )
-    return replace(rise, exact=False) if isinstance(rise, ExponentialLike) else rise
+    return replace(growth, exact=False) if isinstance(growth, ExponentialLike) else growth

@@ -9,14 +9,30 @@ import numpy as np
 from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import InputError
-from fdiv_core.formula.sampling import Sampler
 
-WALL_REACHED = 1e-12  # a slope this close to f′(∞), relatively, ends the table
+WALL_REACHED = 1e-12  # a slope this close to f′(∞), relatively, ends the spline
 
 _MOST_KNOTS = 400_000
 _MOST_HALVINGS = 48
 _HALF_GRID = np.r_[np.arange(1, 2048) / 256, np.arange(8, 690, 0.25)]
 GRID = np.r_[-_HALF_GRID[::-1], 0, _HALF_GRID]  # of log t, out to the ends of the floats
+
+
+class Sampled(NamedTuple):
+    """A function at many points: its value, its slope, and a bound on the value's rounding."""
+
+    value: Array
+    slope: Array
+    error: Array
+
+
+Function = Callable[[Any], Any]
+Sampler = Callable[[Array], Sampled]
+
+
+def guessed_error(t: Array, value: Array, size: float) -> Array:
+    """A generous guess at the rounding error of a function whose values near t = 1 have `size`."""
+    return 9.2e-16 * (np.abs(value) + size * (1 + t * (1 + np.abs(np.log(t)))))
 
 
 class Knots(NamedTuple):

@@ -16,11 +16,11 @@ from fdiv_core.losses.nodes import Nodes
 
 
 class Points(NamedTuple):
-    """u = lam · (h − origin) + lift, one entry for each point."""
+    """u = lam · (h − origin) + intercept, one entry for each point."""
 
     lam: Array
     origin: Array
-    lift: Array
+    intercept: Array
     clearance: Array  # c − its least value, with all its digits; read only if f′(∞) is finite
 
     def take(self, rows: Array | slice) -> "Points":
@@ -33,10 +33,10 @@ class Tilt(NamedTuple):
     moment: Array  # E φ(u)
     surplus: Array  # E t − 1
     cost: Array  # E[f(t) − f′(1)(t − 1)], which is D_f when the surplus is 0
-    stiffness: Array  # E t′
+    t_prime: Array  # E t′
     centre: Array  # the t′-weighted mean of u, or of λ(h − h_max) if f′(∞) is finite
     spread: Array  # E t′ (u − its weighted mean)²: d cost / d log λ along the valley
-    extra_lift: Array  # the means are those of the point with this much more lift
+    extra_intercept: Array  # the means are those of the point with this much more intercept
 
 
 class Solution(NamedTuple):
@@ -63,7 +63,7 @@ class Slopes:
         self._pole = pole
         self.lam = nodes.per_row(points.lam)
         self.u = nodes.offset * self.lam
-        self.u += nodes.per_row(points.lift)
+        self.u += nodes.per_row(points.intercept)
 
     @cached_property
     def ratio(self) -> Array:

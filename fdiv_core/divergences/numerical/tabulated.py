@@ -1,0 +1,111 @@
+"""A divergence whose conjugate was found numerically."""
+
+import math
+
+import numpy as np
+
+from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import Undecided
+from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.numerical.growth import ConjugateGrowth, ExponentialLike, PowerLike, Wall
+from fdiv_core.divergences.numerical.knots import Function, Sampler
+from fdiv_core.divergences.numerical.spline import ConjugateSpline, Continuation, vetted
+from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.nodes import Growth
+
+
+class Tabulated(Divergence):
+    """A divergence whose conjugate f* is a spline.
+
+    `start` is f(0) and f′(0). `sampler` gives f itself; without one, f is the spline's conjugate.
+    """
+
+    conjugate_latex = r"\sup_{t \ge 0} \{s t - f(t)\}, \text{ found numerically}"
+    need: ConjugateGrowth
+    function: Function | None = None  # f as the user gave it
+
+    def __init__(
+        self,
+        spline: ConjugateSpline,
+        need: ConjugateGrowth,
+        unit_slope: float,
+        start: tuple[float, float],
+        sampler: Sampler | None,
+    ):
+        self.spline, self._sampler = spline, sampler
+        self.unit_slope = unit_slope
+        self._at_zero, self.slope_at_zero = start
+        self.slope_at_infinity = need.slope if isinstance(need, Wall) else unit_slope + spline.wall
+        self.largest_budget = self._at_zero + self.slope_at_infinity
+        self.need = need if self.has_wall else vetted(need, spline)
+        self.beyond = Continuation(self.need, spline.top, spline.top_phi, spline.top_t)
+        self.growth = Growth(
+            upper=need.order if isinstance(need, PowerLike) else 0.0,
+            lower=float(math.isinf(self._at_zero)),
+            logarithmic=True,
+            pole=self.has_wall,
+        )
+        rough, self.curvature = (self._second_difference(step) for step in (1e-3, 1e-4))
+        if not math.isclose(rough, self.curvature, rel_tol=1e-2) or not rough:
+            self.curvature = math.inf if self.curvature > rough else 0.0
+        else:
+            self.curvature += (self.curvature - rough) / 99
+
+    def _second_difference(self, step: float) -> float:
+        return np.diff(self.f_prime(np.array([1 - step, 1 + step]))).item() / (2 * step)
+
+    @property
+    def typical_curvature(self) -> float:
+        return self.curvature if 0 < self.curvature < math.inf else self._second_difference(0.5)
+
+    @quietly
+    def f(self, t: Array) -> Array:
+        if self._sampler:
+            values = self._sampler(t).value
+        else:
+            u = self.spline.slope_at(t)
+            values = u * t - self.spline.at(u)[0] + self.unit_slope * (t - 1)
+            values = np.where(t > self.spline.top_t, np.inf, values)
+        values = np.where(np.isnan(values), np.where(t < 1, self._at_zero, np.inf), values)
+        return np.where(t == 0, self._at_zero, np.where(t == 1, 0.0, values))
+
+    @quietly
+    def f_prime(self, t: Array) -> Array:
+        t = np.asarray(t, dtype=np.float64)
+        if self._sampler:
+            return np.asarray(self._sampler(t.ravel()).slope).reshape(t.shape)
+        return self.unit_slope + self.spline.slope_at(t)
+
+    def _conjugate(self, s: Array) -> Array:
+        return self.unit_slope + self._phi_and_ratio(s)[0]
+
+    def _conjugate_prime(self, s: Array) -> Array:
+        return self._phi_and_ratio(s)[1]
+
+    def _phi_and_ratio(self, s: Array) -> Array:
+        u = s - self.unit_slope
+        if self.has_wall:
+            return np.array(self.spline.at(u, self.slope_at_infinity - s)[:2])
+        near, far = np.array(self.spline.at(u)[:2]), u > self.spline.top
+        return np.where(far, np.exp(self.beyond.logs(u, np.log(u))), near) if far.any() else near
+
+    def _cost_per_mass(self, log_ratio: Array) -> Array:
+        ratio = np.exp(np.minimum(log_ratio, 700))
+        return np.fmin(self.above_tangent(ratio) / ratio, super()._cost_per_mass(log_ratio))
+
+    def lam_limit(self, loss: Loss) -> float:
+        limit = super().lam_limit(loss)
+        if limit and isinstance(self.need, ExponentialLike) and self.need.stretch == 1:
+            return loss.tail.rate / self.need.rate
+        return limit
+
+    def finite_on_limit(self, loss: Loss) -> bool:
+        return not self.has_wall or (isinstance(self.need, Wall) and self.need.closed)
+
+    def sinks(self, loss: Loss) -> bool:
+        if self.growth.lower and not has_moment(1, loss.tail.lower_index):
+            raise Undecided(
+                f"f(0) is infinite and {loss.label} has mean −∞, so the worst case may or may "
+                "not be finite. Take a loss with a lighter lower tail."
+            )
+        return False
