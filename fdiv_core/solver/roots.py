@@ -11,6 +11,8 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array, Mask
 
+_STEADY_WIDENINGS = 16  # after so many doublings without a bracket, the reach grows ever faster
+
 
 def bisected(
     is_below: Callable[[Array], Mask], low: Array, high: Array, steps: int
@@ -30,6 +32,7 @@ class RootSearch:
         self.low, self.high = low, high
         self._low_seen = self._high_seen = False
         self._radius = radius
+        self._widenings = 0
         self._last_move = self._move_before = math.inf
 
     def advance(self, x: float, is_below: bool, newton_step: float) -> float:
@@ -44,15 +47,24 @@ class RootSearch:
 
         if self._low_seen and self._high_seen:
             if stalls or move >= self.high - self.low:
-                move = (self.high - self.low) / 2
+                move = self._halving(x)
         else:
             if stalls and move > 0:
                 move = max(move, 2 * self._last_move)
             if not 0 < move < self._radius:
                 move = self._radius
-                self._radius *= 2
+                self._widenings += 1
+                doublings = max(self._widenings - _STEADY_WIDENINGS, 1)
+                self._radius = min(self._radius * 2.0 ** min(doublings, 64), 1e300)
         self._move_before, self._last_move = self._last_move, move
         return min(max(x + direction * move, self.low), self.high)
+
+    def _halving(self, x: float) -> float:
+        """The distance from the end `x` to the bracket's middle, in logarithms if it is vast."""
+        near, far = sorted((abs(self.low), abs(self.high)))
+        if self._widenings > _STEADY_WIDENINGS and self.low * self.high > 0 and far > 4 * near:
+            return abs(math.sqrt(near) * math.sqrt(far) - abs(x))
+        return (self.high - self.low) / 2
 
     def has_narrowed(self, relative: float, least_size: float = 0.0) -> bool:
         """Whether the root is bracketed to this relative width."""

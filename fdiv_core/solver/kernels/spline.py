@@ -41,9 +41,12 @@ class SplineKernel(Kernel):
                 # Here t′ is taken as t² / φ: it only steers the solver.
                 steep = np.where(log_t < np.inf, 2 * log_t - log_phi, np.inf)
                 logs = [log_phi, log_t, log_u + log_t, steep, steep + log_u, steep + 2 * log_u]
-            slacks = [_MOMENT_SLACK, math.inf, _MASS_SLACK, *[math.inf] * 3]
+            slacks = [_MOMENT_SLACK, *[math.inf] * 5]
             terms = self._weighted(s, near, logs)
-            nodes.total(terms[1] + nodes.weight, slack=_MASS_SLACK)  # t − 1 may be all rounding
+            # Where t is close to 1, t − 1 is all rounding, and where it is close to 0, so are t and
+            # ut. So their accuracy is checked on t + 1 and ut + φ, which are never that small.
+            nodes.total(terms[1] + 2 * nodes.weight, slack=_MASS_SLACK)
+            nodes.total(terms[2] + terms[0], slack=_MASS_SLACK)
             return [nodes.total(x, slack=slack) for x, slack in zip(terms, slacks, strict=True)]
 
         moment, surplus, work, t_prime, first_moment, second_moment = self._expect(
