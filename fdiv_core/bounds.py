@@ -94,6 +94,8 @@ def bound(
             base[finite] = evaluate(loss, lams[finite], cs[finite])
     if np.isnan(base).any():
         raise ConvergenceError("The bound overflows at this λ and c. Try less extreme values.")
+    if math.isfinite(loss.mean):  # ν = π is always allowed, so anything less is rounding
+        base = np.maximum(base, loss.mean)
     price = budgets / lams
     return float_if_scalar(np.where(price == np.inf, np.inf, base + price))
 

@@ -22,6 +22,7 @@ from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibl
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.solver.kernels.far import is_far, log_power_mean
 from fdiv_core.solver.kernels.power import PowerKernel
 
 # (loss, budget, λ, c) → (the bound, the λ at which Theorem 3 gives it)
@@ -88,20 +89,36 @@ def _room_mean(loss: Loss, order: float, c: Array) -> Array:
     return _on_unique(power_mean, c) if loss.bounded else np.full_like(c, np.nan)
 
 
+def _beyond_c(loss: Loss, order: float, c: Array, mean: Array, log_factor: Array) -> Array:
+    """c + mean · e^log_factor, even where the two terms nearly cancel.
+
+    `mean` is the power mean of |h − c| of this order, negated if c lies above the loss.
+    """
+    value, distance = c + mean * np.exp(log_factor), loss.centre - c
+    far = is_far(loss, c, np.abs(mean)) & (mean * np.sign(distance) > 0) & (c != loss.h_max)
+    if not far.any():
+        return value
+    logs = np.zeros(c.shape)
+    logs[far] = _on_unique(partial(log_power_mean, loss, order), loss.centre - c[far])
+    exponent = logs + log_factor
+    return np.where(far & (abs(exponent) < 1), loss.centre + distance * np.expm1(exponent), value)
+
+
 def _kl(div: Divergence, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
     return np.asarray(bound(div, loss, budget, lam, 0, "refined")), lam
 
 
 def _power(div: Power, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
     norm = _on_unique(partial(loss.upper_norm, div.q), c)
-    return c + norm * (1 + budget) ** (1 / div.p), div.p * (1 + budget) ** (1 / div.q) / norm
+    value = _beyond_c(loss, div.q, c, norm, np.log1p(budget) / div.p)
+    return value, div.p * (1 + budget) ** (1 / div.q) / norm
 
 
 @cached
-def _norm_and_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
+def _norm_and_log_entropy(div: Power, loss: Loss) -> tuple[Array, Array]:
     """At c = 0. A page asks for it along every slice."""
-    norm, entropy = PowerKernel(div).norm_and_entropy(loss, np.zeros(1))
-    return norm[0], entropy[0]
+    norm, log_entropy = PowerKernel(div).norm_and_log_entropy(loss, np.zeros(1))
+    return norm[0], log_entropy[0]
 
 
 def _refined_power(
@@ -109,8 +126,8 @@ def _refined_power(
 ) -> tuple[Array, Array]:
     if not div.need.met_by(loss):
         return np.array(np.inf), lam
-    norm, entropy = _norm_and_entropy(div, loss)
-    spread = norm * entropy ** (1 / div.q)
+    norm, log_entropy = _norm_and_log_entropy(div, loss)
+    spread = norm * np.exp(log_entropy / div.q)
     return norm + spread * budget ** (1 / div.p), div.p * budget ** (1 / div.q) / spread
 
 
@@ -118,7 +135,10 @@ def _bounded_power(
     div: Power, loss: Loss, budget: Array, lam: Array, c: Array
 ) -> tuple[Array, Array]:
     mean, left = _room_mean(loss, div.q, c), np.maximum(1 + div.sign * budget, 0)
-    return c - mean * left ** (1 / div.p), abs(div.p) * left ** (1 / div.q) / mean
+    log_left = np.log1p(np.maximum(div.sign * budget, -1))
+    return _beyond_c(loss, div.q, c, -mean, log_left / div.p), abs(div.p) * left ** (
+        1 / div.q
+    ) / mean
 
 
 def _tv(div: Divergence, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
@@ -128,8 +148,8 @@ def _tv(div: Divergence, loss: Loss, budget: Array, lam: Array, c: Array) -> tup
 
 
 def _reverse_kl(loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
-    discounted = _room_mean(loss, 0, c) * np.exp(-budget)
-    return c - discounted, 1 / discounted
+    mean = _room_mean(loss, 0, c)
+    return _beyond_c(loss, 0, c, -mean, -budget), np.exp(budget) / mean
 
 
 def _lin(div: Divergence, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
@@ -138,7 +158,8 @@ def _lin(div: Divergence, loss: Loss, budget: Array, lam: Array, c: Array) -> tu
 
 def _vincze_le_cam(loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
     mean = _room_mean(loss, 0.5, c)
-    return 2 * c - loss.mean - 4 * mean / (2 + budget), (1 + budget / 2) ** 2 / mean
+    half = _beyond_c(loss, 0.5, c, -mean, -np.log1p(budget / 2))
+    return 2 * half - loss.mean, (1 + budget / 2) ** 2 / mean
 
 
 def _entropy(loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:

@@ -5,10 +5,12 @@ import math
 import numpy as np
 
 from fdiv_core.common.arrays import Array
+from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.divergences.power import Power
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.nodes import Nodes
 from fdiv_core.solver.kernels.base import Kernel
+from fdiv_core.solver.kernels.far import is_far, log_power_mean, log_ratios, shape_from
 from fdiv_core.solver.kernels.points import Points, Slopes, Tilt
 
 
@@ -59,29 +61,56 @@ class PowerKernel(Kernel):
         cost = self.div.sign * top - self.div.unit_slope * surplus
         return self._tilt_from_powers(points, moment, surplus, cost, (bottom, surplus, top))
 
-    def norm_and_entropy(self, loss: Loss, c: Array) -> tuple[Array, Array]:
-        """N = (E (h − c)₊^(q−1))^(p−1), and E ((h − c)₊ / N)^q − 1."""
+    def norm_and_log_entropy(self, loss: Loss, c: Array) -> tuple[Array, Array]:
+        """N = (E (h − c)₊^(q−1))^(p−1), and the logarithm of the entropy E ((h − c)₊ / N)^q − 1."""
         return self._balanced(loss, c)[1:]
 
     def _balanced(self, loss: Loss, c: Array) -> tuple[Array, Array, Array]:
-        """c + N, N and the entropy, each with all its digits even when c is far from the loss."""
-        norm = loss.upper_norm(self.div.q - 1, c)
-        pivot, entropy = c + norm, np.zeros_like(norm)
-        if (live := (norm > 1e-300) & (norm < np.inf)).any():
-            points = self.points(loss, self.div.p / norm[live], c[live])
+        """c + N, N and the log of the entropy, each with all its digits."""
+        p, norm = self.div.p, loss.upper_norm(self.div.q - 1, c)
+        pivot, log_entropy = c + norm, np.full_like(norm, -np.inf)
+        far = is_far(loss, c, norm) & (c < loss.centre)
+        if far.any():
+            pivot[far], log_entropy[far] = self._from_afar(loss, loss.centre - c[far])
+        if (live := (norm > 1e-300) & (norm < np.inf) & ~far).any():
+            points = self.points(loss, p / norm[live], c[live])
             top, surplus = self._expect(loss, points, self._moment_and_surplus)
             log_mass = np.log1p(surplus)
-            entropy[live] = np.maximum(top - np.expm1(self.div.p * log_mass), 0)
-            rest = np.expm1((self.div.p - 1) * log_mass) - points.intercept / self.div.p
+            log_entropy[live] = np.log(np.maximum(top - np.expm1(p * log_mass), 0))
+            rest = np.expm1((p - 1) * log_mass) - points.intercept / p
             pivot[live] = points.origin + norm[live] * rest
-        return pivot, norm, entropy
+        return pivot, norm, log_entropy
+
+    def _from_afar(self, loss: Loss, distance: Array) -> tuple[Array, Array]:
+        """c + N and the log of the entropy, which is D_f of t = ((h − c)₊ / N)^(q−1)."""
+        p, q = self.div.p, self.div.q
+        if 0 < loss.deviation < 1e-290 * distance.max():
+            raise ConvergenceError("c is too far from the loss for a float. Try a c nearer to it.")
+        log_norm = log_power_mean(loss, q - 1, distance)
+
+        def log_cost(nodes: Nodes) -> Array:
+            log_t = (q - 1) * (log_ratios(nodes, distance) - nodes.per_row(log_norm))
+            return _log_above_tangent(p, log_t)
+
+        log_entropy = loss.log_expect(log_cost, shape_from(loss, distance, q))
+        return loss.centre + distance * np.expm1(log_norm), log_entropy
 
     def refined(self, loss: Loss, lam: Array, c: Array) -> Array:
-        """Evaluated at the λ that gives mass 1 and then rescaled, since (11) as written cancels."""
+        """c + N + (p − 1) (λN/p)^q · entropy / λ, which is (11) without its cancellation."""
+        p, q = self.div.p, self.div.q
         levels, position = np.unique(c, return_inverse=True)
-        pivot, norm, entropy = (x[position] for x in self._balanced(loss, levels))
-        log_size = self.div.q * np.log(lam * norm / self.div.p) + np.log(entropy) - np.log(lam)
-        return pivot + (self.div.p - 1) * np.where(entropy > 0, np.exp(log_size), 0)
+        pivot, norm, log_entropy = (x[position] for x in self._balanced(loss, levels))
+        log_size = q * np.log(norm / p) + (q - 1) * np.log(lam) + log_entropy
+        return pivot + (p - 1) * np.where(log_entropy > -np.inf, np.exp(log_size), 0)
+
+
+def _log_above_tangent(p: float, log_t: Array) -> Array:
+    """log(t^p − 1 − p(t − 1)) for 1 < p ≤ 2, by Taylor's series where t is close to 1."""
+    x = np.maximum(log_t, -50)
+    series = [np.expm1((k - 1) * math.log(p)) * p / math.factorial(k) for k in range(9, 1, -1)]
+    near = 2 * np.log(np.abs(x)) + np.log(np.polyval(series, x))
+    beyond = x + np.log(np.expm1((p - 1) * x) + (p - 1) * np.expm1(-x))
+    return np.select([np.abs(x) < 0.02, (p - 1) * x < 50], [near, beyond], p * x)
 
 
 class ReverseKullbackLeiblerKernel(Kernel):
