@@ -1,4 +1,4 @@
-"""The divergences by name. A new divergence is one class and one entry here."""
+"""The divergences by name. A new divergence is one `Declared` entry here."""
 
 from functools import partial
 

@@ -52,10 +52,11 @@ class Cache:
                 self._entries.move_to_end(key)
                 return entry.result
             result = self._in_use.get(key, _MISSING)
-        return result if result is _MISSING else self.keep(key, result, _reachable(key[1]))
+        return result if result is _MISSING else self.keep(key, result)
 
-    def keep(self, key: _Key, result: Any, held_by_key: dict[int, Any]) -> Any:
+    def keep(self, key: _Key, result: Any) -> Any:
         """Store `result` and return it, or return the one that another thread stored first."""
+        held_by_key = _reachable(key[1])
         sizes = [(x, sys.getsizeof(x)) for x in _reachable([result], held_by_key).values()]
         small_bytes = _OVERHEAD + sum(size for _, size in sizes if size < _LARGE)
         entry = _Entry(result, small_bytes, [pair for pair in sizes if pair[1] >= _LARGE])
@@ -132,13 +133,13 @@ def cached(function: _Function) -> _Function:
         key, own = (function, arguments), _own_caches(arguments)
         if (result := next(iter(own), _SHARED).get(key)) is not _MISSING:
             return result
-        held = _reachable(arguments)
-        cache, *others = _own_caches(held.values()) or [_SHARED]  # a sample may be nested
+        # A sample may lie inside an argument, such as a tuple.
+        cache, *others = _own_caches(_reachable(arguments).values()) or [_SHARED]
         if others:  # neither sample may keep the other alive
             return function(*arguments)
         if (result := cache.get(key)) is not _MISSING:
             return result
-        return cache.keep(key, function(*arguments), held)
+        return cache.keep(key, function(*arguments))
 
     vars(wrapper)["cache_clear"] = lambda: _SHARED.forget(function)
     return cast(_Function, wrapper)

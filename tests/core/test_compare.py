@@ -9,7 +9,8 @@ from scipy.optimize import minimize
 
 import fdiv_core as fd
 from fdiv_core.cli import main
-from fdiv_core.paper import tightness
+from fdiv_core.divergences.numerical.tabulated import Tabulated
+from fdiv_core.paper import EVERY, tightness
 from fdiv_core.paper.extension import extended_bound, extended_optima
 from tests.cases import div_of, loss_of
 
@@ -26,7 +27,7 @@ def test_the_command_ranks_and_keeps_the_infinite_ones(capsys):
     assert [row["name"] for row in rows[:3]] == ["power:p=3", "exp", "chi2"]
     assert rows[2]["value"] == pytest.approx(1.5 + math.sqrt(0.075))
     assert {(row["value"], row["status"]) for row in rows[3:]} == {("inf", "infinite")}
-    assert len(rows) == 12
+    assert len(rows) == len(EVERY)
     assert main(["compare", "--loss", "pareto:alpha=3", "--budget", "0.1"]) == 0
     printed = capsys.readouterr()
     assert printed.out.splitlines()[3].split()[:3] == ["chi2", "0.1", "1.773861279"]
@@ -35,7 +36,9 @@ def test_the_command_ranks_and_keeps_the_infinite_ones(capsys):
 
 def test_budgets_matched_by_curvature_agree_when_small(capsys):
     *rows, tv = compared(capsys, "--loss uniform --budget 1e-8 --match curvature")
-    assert [row["value"] - 0.5 for row in rows] == pytest.approx([math.sqrt(2e-8 / 12)] * 11, 1e-3)
+    assert [row["value"] - 0.5 for row in rows] == pytest.approx(
+        [math.sqrt(2e-8 / 12)] * (len(EVERY) - 1), 1e-3
+    )
     assert (tv["name"], tv["value"], tv["status"]) == ("tv", None, "n/a")
 
 
@@ -51,8 +54,8 @@ def test_no_rung_is_below_the_optimum(div, budget):
     loss = loss_of("pareto:alpha=2.5", 20)
     best = fd.optimize(div, loss, budget)
     rungs = tightness.closed_rungs(div, loss, budget, best)
-    assert rungs
-    assert min(rung.value for rung in rungs) >= best.value * (1 - 1e-10)
+    assert rungs or isinstance(div, Tabulated)  # the paper has no row for a later entry
+    assert all(rung.value >= best.value * (1 - 1e-10) for rung in rungs)
 
 
 def test_the_vincze_le_cam_row_is_minimised():

@@ -6,9 +6,11 @@ from itertools import pairwise
 import cvxpy as cp
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 import fdiv_core as fd
 from benchmarks.peers import conic_problem
+from fdiv_core.divergences.numerical.tabulated import Tabulated
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import valley
 from tests.cases import LOSS_SPECS, loss_of
@@ -38,7 +40,8 @@ def test_declared_slopes_and_curvature(div):
 def test_refinable_means_that_the_inverse_curvature_is_concave(div):
     second = (div.f_prime(T * 1.0001) - div.f_prime(T * 0.9999)) / (2e-4 * T)
     concave = second.min() > 0 and np.diff(np.diff(1 / second) / np.diff(T)).max() < 1e-7
-    assert div.refinable == concave
+    # A grid proves nothing, so an entry that gives only f and f′ never claims the refined form.
+    assert div.refinable == (concave and not isinstance(div, Tabulated))
 
 
 def test_young_fenchel(div):
@@ -140,12 +143,37 @@ def test_the_refined_form_agrees_with_its_definition():
         assert fd.bound(div, loss, 0, lam, floor, "refined") == pytest.approx(plain, rel=1e-10)
 
 
+def largest_mean_by_cuts(div, h, pi, budget):
+    """The primal problem from f and f′ alone: linear programs over more and more tangents of f."""
+    size, rows, limits = h.size, [np.r_[0 * pi, pi][None]], [[budget]]
+    new = [np.full(size, t) for t in (0.5, 1, 2)]
+    for _ in range(60):
+        for t in new:
+            rows.append(np.hstack([np.diag(div.f_prime(t)), -np.eye(size)]))
+            limits.append(t * div.f_prime(t) - div.f(t))
+        found = linprog(
+            np.r_[-pi * h, 0 * pi],
+            np.vstack(rows),
+            np.concatenate(limits),
+            [np.r_[pi, 0 * pi]],
+            [1],
+            [(0, None)] * size + [(None, None)] * size,
+            options={"primal_feasibility_tolerance": 1e-10},
+        )
+        new = [np.maximum(found.x[:size], 1e-4)]
+        if pi @ div.f(new[0]) < budget + 1e-9:
+            break
+    return -found.fun
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_agrees_with_a_conic_solver(spec, div, seed):
+def test_agrees_with_a_primal_solver(spec, div, seed):
     h, pi = random_sample(seed, 12)
-    problem = conic_problem(spec, h, pi, 0.08)
-    problem.solve(solver=cp.CLARABEL)
-    assert fd.optimize(div, fd.empirical(h, pi), 0.08).value == pytest.approx(problem.value, 2e-6)
+    try:
+        truth = conic_problem(spec, h, pi, 0.08).solve(solver=cp.CLARABEL)
+    except NotImplementedError:  # nobody has written a conic form of this f
+        truth = largest_mean_by_cuts(div, h, pi, 0.08)
+    assert fd.optimize(div, fd.empirical(h, pi), 0.08).value == pytest.approx(truth, 2e-6)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
