@@ -2,10 +2,14 @@
 
 from functools import partial
 
+import numpy as np
+
 from fdiv_core.common.parameters import Entry, Parameter
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
+from fdiv_core.divergences.declared import Declared
 from fdiv_core.divergences.kl import KullbackLeibler
+from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
 
 _P = Parameter(
@@ -32,5 +36,17 @@ _ENTRIES: list[Entry[Divergence]] = [
     Entry("js", "Jensen–Shannon", partial(Lin, 0.5, "Jensen–Shannon")),
     Entry("lin", "Lin", Lin, (_THETA,)),
     Entry("vincze_le_cam", "Vincze–Le Cam", VinczeLeCam),
+    Entry(
+        "jeffreys",
+        "Jeffreys",
+        Declared(
+            "Jeffreys",
+            f=lambda t: (t - 1) * np.log(t),
+            f_prime=lambda t: np.log(t) + (t - 1) / t,
+            need=ExponentialMoment(),
+            f_latex=r"(t - 1) \log t",
+            reverse_name="jeffreys",
+        ),
+    ),
 ]
 DIVERGENCES = {entry.name: entry for entry in _ENTRIES}
