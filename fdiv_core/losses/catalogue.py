@@ -1,18 +1,26 @@
-"""The loss families by name. A new family is one function in `families` and one entry here."""
+"""The loss families by name. A new family is one `_listed` function here."""
 
 import math
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
+from scipy import special, stats
 
-from fdiv_core.common.arrays import quietly
+from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Entry, Parameter, look_up
-from fdiv_core.losses import families
-from fdiv_core.losses.base import Loss
+from fdiv_core.losses.base import Loss, Tail
+from fdiv_core.losses.family import Family, Position
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.sample import Sample
 
+_Maker = TypeVar("_Maker", bound=Callable[..., Loss | Family])
+
+INF = math.inf
+_LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
+
+LOSSES: dict[str, Entry[Loss]] = {}
 LOC = Parameter("loc", "loc", "Added to the loss", example=0, slider=(-10, 10), optional=True)
 SCALE = Parameter("scale", "scale", "Multiplies the loss", low=0, slider=(0.1, 10), optional=True)
 
@@ -22,7 +30,7 @@ def _positive(name: str, symbol: str, meaning: str, example: float, *slider: flo
 
 
 def _entry(
-    name: str, title: str, make: Callable[..., Loss | families.Family], *shapes: Parameter
+    name: str, title: str, make: Callable[..., Loss | Family], *shapes: Parameter
 ) -> Entry[Loss]:
     @quietly
     def build(loc: float, scale: float, **given: float) -> Loss:
@@ -30,7 +38,7 @@ def _entry(
         shown += [f"loc={loc:g}"] * (loc != 0) + [f"scale={scale:g}"] * (scale != 1)
         label = f"{title}({', '.join(shown)})" if shown else title
         standard = make(**given)
-        if isinstance(standard, families.Family):
+        if isinstance(standard, Family):
             built: Loss = Law(standard, label, loc, scale)
             overflows = math.isfinite(standard.high) and not built.bounded
         else:
@@ -44,39 +52,14 @@ def _entry(
     return Entry(name, title, build, (*shapes, LOC, SCALE))
 
 
-def _bernoulli(p: float) -> Loss:
-    masses = np.array([1 - p, p])
-    return Sample(np.array([0.0, 1.0])[masses > 0], masses[masses > 0])
+def _listed(title: str, *shapes: Parameter) -> Callable[[_Maker], _Maker]:
+    """Put a function's law in the catalogue under the function's name, with `loc` and `scale`."""
 
+    def add(make: _Maker) -> _Maker:
+        LOSSES[make.__name__] = _entry(make.__name__, title, make, *shapes)
+        return make
 
-_INDEX = _positive("alpha", "α", "Tail index: moments exist below this order", 3, 0.5, 8)
-_XI = Parameter("xi", "ξ", "Shape: the tail index is 1/ξ", example=0.3, slider=(-1, 1.5))
-_DF = _positive("df", "df", "Degrees of freedom, also the tail index", 4, 1, 12)
-_SIGMA = _positive("sigma", "σ", "Standard deviation of log h", 1, 0.1, 2.5)
-_WEIBULL = _positive("shape", "k", "Shape: the tail is heavy below 1", 0.5, 0.25, 4)
-_GAMMA = _positive("shape", "k", "Shape", 2, 0.2, 10)
-_A = _positive("a", "a", "Shape near 0", 2, 0.2, 10)
-_B = _positive("b", "b", "Shape near 1", 5, 0.2, 10)
-_P = Parameter("p", "p", "Probability of a loss of 1", 0, 1, closed=True, example=0.1, share=True)
-
-LOSSES = {
-    entry.name: entry
-    for entry in [
-        _entry("pareto", "Pareto", families.pareto, _INDEX),
-        _entry("gpd", "Generalised Pareto", families.gpd, _XI),
-        _entry("student_t", "Student t", families.student_t, _DF),
-        _entry("lognormal", "Lognormal", families.lognormal, _SIGMA),
-        _entry("weibull", "Weibull", families.weibull, _WEIBULL),
-        _entry("frechet", "Fréchet", families.frechet, _INDEX),
-        _entry("loglogistic", "Log-logistic", families.loglogistic, _INDEX),
-        _entry("normal", "Normal", families.normal),
-        _entry("exponential", "Exponential", families.exponential),
-        _entry("gamma", "Gamma", families.gamma, _GAMMA),
-        _entry("uniform", "Uniform", families.uniform),
-        _entry("beta", "Beta", families.beta, _A, _B),
-        _entry("bernoulli", "Bernoulli", _bernoulli, _P),
-    ]
-}
+    return add
 
 
 def loss(name: str, **parameters: float) -> Loss:
@@ -86,3 +69,182 @@ def loss(name: str, **parameters: float) -> Loss:
     1.5
     """
     return look_up("loss", LOSSES, name)(parameters)
+
+
+_INDEX = _positive("alpha", "α", "Tail index: moments exist below this order", 3, 0.5, 8)
+
+
+def _power_tail(index: float) -> Tail:
+    return Tail(index=index, rate=0)
+
+
+def _softplus(x: Array) -> Array:
+    """log(1 + e^x), several times quicker than `np.logaddexp`."""
+    return np.asarray(np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x))))
+
+
+@_listed("Pareto", _INDEX)
+def pareto(alpha: float) -> Family:
+    """π(X > x) = x^−α for x ≥ 1."""
+    return Family(
+        stats.pareto,
+        (alpha,),
+        lambda at: math.log(alpha) - (alpha + 1) * at.log_x,
+        alpha / (alpha - 1) if alpha > 1 else INF,
+        _power_tail(alpha),
+        low=1.0,
+    )
+
+
+@_listed(
+    "Generalised Pareto",
+    Parameter("xi", "ξ", "Shape: the tail index is 1/ξ", example=0.3, slider=(-1, 1.5)),
+)
+def gpd(xi: float) -> Family:
+    """π(X > x) = (1 + ξx)^(−1/ξ) for x ≥ 0. It ends at −1/ξ if ξ < 0."""
+    if xi == 0:
+        return exponential()
+
+    def log_density(at: Position) -> Array:
+        if xi > 0:
+            return -(1 + 1 / xi) * _softplus(math.log(xi) + at.log_x)
+        log_base = np.where(xi * at.x > -0.5, np.log1p(xi * at.x), math.log(-xi) + at.log_room)
+        return -(1 + 1 / xi) * log_base
+
+    tail, high = (_power_tail(1 / xi), INF) if xi > 0 else (Tail(edge=-1 / xi), -1 / xi)
+    mean = 1 / (1 - xi) if xi < 1 else INF
+    return Family(stats.genpareto, (xi,), log_density, mean, tail, high=high)
+
+
+@_listed("Student t", _positive("df", "df", "Degrees of freedom, also the tail index", 4, 1, 12))
+def student_t(df: float) -> Family:
+    """The density is proportional to (1 + x²/df)^(−(df + 1)/2)."""
+    constant = math.log(special.poch(df / 2, 0.5)) - 0.5 * math.log(df * math.pi)
+    return Family(
+        stats.t,
+        (df,),
+        lambda at: constant - (df + 1) / 2 * _softplus(2 * at.log_x - math.log(df)),
+        0.0 if df > 1 else INF,
+        Tail(index=df, rate=0, lower_index=df),
+        low=-INF,
+    )
+
+
+@_listed("Lognormal", _positive("sigma", "σ", "Standard deviation of log h", 1, 0.1, 2.5))
+def lognormal(sigma: float) -> Family:
+    """log X is normal, with mean 0 and standard deviation σ."""
+    return Family(
+        stats.lognorm,
+        (sigma,),
+        lambda at: -0.5 * (at.log_x / sigma) ** 2 - at.log_x - (math.log(sigma) + _LOG_ROOT_2PI),
+        float(np.exp(sigma * sigma / 2)),
+        Tail(rate=0),
+    )
+
+
+@_listed("Weibull", _positive("shape", "k", "Shape: the tail is heavy below 1", 0.5, 0.25, 4))
+def weibull(shape: float) -> Family:
+    """π(X > x) = exp(−x^k) for x ≥ 0, where k is the shape."""
+    return Family(
+        stats.weibull_min,
+        (shape,),
+        lambda at: math.log(shape) + (shape - 1) * at.log_x - np.exp(shape * at.log_x),
+        float(special.gamma(1 + 1 / shape)),
+        Tail(rate=0 if shape < 1 else 1 if shape == 1 else INF),
+        lower_edge=shape,
+        mode_tilted_by=(lambda rate: (rate / shape) ** (1 / (shape - 1))) if shape > 1 else None,
+    )
+
+
+@_listed("Fréchet", _INDEX)
+def frechet(alpha: float) -> Family:
+    """π(X ≤ x) = exp(−x^−α) for x > 0."""
+    return Family(
+        stats.invweibull,
+        (alpha,),
+        lambda at: math.log(alpha) - (alpha + 1) * at.log_x - np.exp(-alpha * at.log_x),
+        float(special.gamma((alpha - 1) / alpha)) if alpha > 1 else INF,
+        _power_tail(alpha),
+    )
+
+
+@_listed("Log-logistic", _INDEX)
+def loglogistic(alpha: float) -> Family:
+    """π(X > x) = 1/(1 + x^α) for x ≥ 0."""
+    return Family(
+        stats.fisk,
+        (alpha,),
+        lambda at: math.log(alpha) + (alpha - 1) * at.log_x - 2 * _softplus(alpha * at.log_x),
+        math.pi / alpha / math.sin(math.pi * min(1, alpha - 1) / alpha) if alpha > 1 else INF,
+        _power_tail(alpha),
+        lower_edge=alpha,
+    )
+
+
+@_listed("Normal")
+def normal() -> Family:
+    """The normal law with mean 0 and variance 1."""
+    return Family(
+        stats.norm,
+        (),
+        lambda at: -0.5 * at.x**2 - _LOG_ROOT_2PI,
+        0.0,
+        Tail(gaussian_scale=1.0),
+        low=-INF,
+        mode_tilted_by=lambda rate: rate,
+    )
+
+
+@_listed("Exponential")
+def exponential() -> Family:
+    """π(X > x) = e^−x for x ≥ 0."""
+    return Family(stats.expon, (), lambda at: -at.x, 1.0, Tail(rate=1))
+
+
+@_listed("Gamma", _positive("shape", "k", "Shape", 2, 0.2, 10))
+def gamma(shape: float) -> Family:
+    """The density is proportional to x^(k−1) e^−x for x > 0, where k is the shape."""
+    return Family(
+        stats.gamma,
+        (shape,),
+        lambda at: (shape - 1) * at.log_x - at.x - math.lgamma(shape),
+        shape,
+        Tail(rate=1),
+        lower_edge=shape,
+        mode_tilted_by=lambda rate: shape / np.maximum(1 - rate, 0),
+    )
+
+
+@_listed("Uniform")
+def uniform() -> Family:
+    """The uniform law on [0, 1]."""
+    return Family(stats.uniform, (), lambda at: np.zeros_like(at.x), 0.5, Tail(edge=1), high=1.0)
+
+
+@_listed(
+    "Beta",
+    _positive("a", "a", "Shape near 0", 2, 0.2, 10),
+    _positive("b", "b", "Shape near 1", 5, 0.2, 10),
+)
+def beta(a: float, b: float) -> Family:
+    """The density is proportional to x^(a−1) (1 − x)^(b−1) on [0, 1]."""
+    constant = float(special.betaln(a, b))
+    return Family(
+        stats.beta,
+        (a, b),
+        lambda at: (a - 1) * at.log_x + (b - 1) * at.log_room - constant,
+        a / (a + b),
+        Tail(edge=b),
+        high=1.0,
+        lower_edge=a,
+    )
+
+
+@_listed(
+    "Bernoulli",
+    Parameter("p", "p", "Probability of a loss of 1", 0, 1, closed=True, example=0.1, share=True),
+)
+def bernoulli(p: float) -> Loss:
+    """X is 1 with probability p, and otherwise 0."""
+    masses = np.array([1 - p, p])
+    return Sample(np.array([0.0, 1.0])[masses > 0], masses[masses > 0])

@@ -10,7 +10,7 @@ from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail, has_moment
-from fdiv_core.losses.families import Family
+from fdiv_core.losses.family import Family
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 from fdiv_core.losses.rule import Rule
 from fdiv_core.losses.sample import Sample

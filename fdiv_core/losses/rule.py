@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from fdiv_core.common.arrays import Array
-from fdiv_core.losses.families import Family
+from fdiv_core.losses.family import Family
 from fdiv_core.losses.nodes import Growth, Rows, Shape
 from fdiv_core.losses.quadrature import Atom, Edge, Piece, RuleNodes
 

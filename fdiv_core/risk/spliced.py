@@ -8,9 +8,9 @@ from scipy.optimize import minimize_scalar
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
-from fdiv_core.losses import families
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import Cache
+from fdiv_core.losses.catalogue import gpd
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.nodes import Integrand, Shape
 from fdiv_core.losses.sample import Sample
@@ -127,6 +127,6 @@ def with_fitted_tail(
         )
     threshold = float(values[start - 1])
     xi, scale = fit_gpd(values[start:] - threshold, masses[start:])
-    upper = Law(families.gpd(xi), f"Generalised Pareto({xi:.3g})", threshold, scale)
+    upper = Law(gpd(xi), f"Generalised Pareto({xi:.3g})", threshold, scale)
     body = Sample(values[:start], masses[:start] / masses[:start].sum(), own_cache=own_cache)
     return Spliced(body, upper, float(masses[start:].sum()))

@@ -10,7 +10,7 @@ from scipy import optimize, stats
 import fdiv_core as fd
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.losses.catalogue import LOSSES
-from tests.cases import div_of, loss_of
+from tests.cases import LOSS_SPECS, div_of, loss_of
 
 KL, CHI2 = fd.divergence("kl"), fd.divergence("chi2")
 mp.mp.dps = 30
@@ -43,6 +43,19 @@ def test_each_family_is_scipys_law(text, law):
     clipped = loss.clip(3 * x[2] - 2)
     assert math.exp(clipped.log_top_mass) == pytest.approx(0.1, rel=1e-10)
     assert clipped.mean == pytest.approx(3 * (law.expect(ub=x[2]) + 0.1 * x[2]) - 2, rel=1e-7)
+
+
+@pytest.mark.parametrize("text", [x for x in LOSS_SPECS if hasattr(loss_of(x), "family")])
+def test_what_a_family_declares_is_true_of_its_scipy_law(text):
+    loss = loss_of(text)
+    law = loss.family.scipy_law(*loss.family.shapes)
+    x = law.ppf([0.01, 0.4, 0.9, 0.9999])
+    assert loss.log_density(x) == pytest.approx(law.logpdf(x), rel=1e-10)
+    assert (loss.h_min, loss.h_max) == law.support()
+    assert (loss.mean, loss.std) == pytest.approx((law.mean(), law.std()), rel=1e-10, abs=1e-15)
+    if loss.tail.index < math.inf:
+        near, far = loss.log_density(np.exp([60.0, 61.0]))
+        assert near - far == pytest.approx(loss.tail.index + 1)
 
 
 @pytest.mark.parametrize("alpha", [2.05, 2.001, 2 + 1e-6, 2 + 1e-11])
