@@ -10,7 +10,7 @@ from scipy import special, stats
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Entry, Parameter, look_up
-from fdiv_core.losses.base import Loss, Tail
+from fdiv_core.losses.base import Loss, Tail, has_moment
 from fdiv_core.losses.family import Family, Position
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.sample import Sample
@@ -248,3 +248,21 @@ def bernoulli(p: float) -> Loss:
     """X is 1 with probability p, and otherwise 0."""
     masses = np.array([1 - p, p])
     return Sample(np.array([0.0, 1.0])[masses > 0], masses[masses > 0])
+
+
+@_listed(
+    "Burr XII",
+    _positive("c", "c", "First shape: the tail index is c·d", 2, 0.5, 6),
+    _positive("d", "d", "Second shape: the tail index is c·d", 1.5, 0.3, 6),
+)
+def burr(c: float, d: float) -> Family:
+    """π(X > x) = (1 + x^c)^−d for x ≥ 0."""
+    constant = math.log(c) + math.log(d)
+    return Family(
+        stats.burr12,
+        (c, d),
+        lambda at: constant + (c - 1) * at.log_x - (d + 1) * _softplus(c * at.log_x),
+        d * float(special.beta((c * d - 1) / c, 1 + 1 / c)) if has_moment(1, c * d) else INF,
+        _power_tail(c * d),
+        lower_edge=c,
+    )
