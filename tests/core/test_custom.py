@@ -116,6 +116,15 @@ def test_agrees_with_a_conic_solver(f, conic, budget):
     assert fd.bound(div, fd.empirical(H), budget, best.lam, best.c) == pytest.approx(truth, 1e-6)
 
 
+@pytest.mark.parametrize(("f", "tangent"), [("1/t - 1", 0), ("(t-1)^2/t", 1)])
+def test_an_atom_on_the_very_edge_of_the_domain(f, tangent):
+    exact = 10 + (np.mean(1 - 2 * np.sqrt(0.5 * (10 - H))) + 0.1) / 0.5
+    div = custom(f)
+    found = fd.bound(div, fd.empirical(H), 0.1, 0.5, 10 - tangent / 0.5)
+    assert found == pytest.approx(exact, rel=1e-9)
+    assert div.conjugate(np.array([tangent])) == pytest.approx([1 + tangent], rel=1e-9)
+
+
 def test_straight_pieces_of_f_on_a_continuous_law():
     def conjugate(s):
         return max(-1, s, 1.5 * s - 0.5)  # over the corners t = 0, 1 and 1.5

@@ -13,7 +13,7 @@ from fdiv_core.solver import valley
 from tests.cases import DIVERGENCE_SPECS, div_of, loss_of
 
 H = [1.0, 2, 3, 10]
-TYPED = ["f=t*log(t)", "f=(t-1)^2", "f=(t-1)^4", "f=abs(t-1)/2", "f=(sqrt(t)-1)^2", "g=t^3"]
+TYPED = ["f=t*log(t)", "f=(t-1)^2", "f=t^3-1", "f=abs(t-1)/2", "f=(sqrt(t)-1)^2", "g=t^3"]
 SPECS = [*DIVERGENCE_SPECS, "power:p=1.02", *(f"custom:{text}" for text in TYPED)]
 LOSSES = [
     fd.empirical(H),

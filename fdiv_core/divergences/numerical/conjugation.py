@@ -58,6 +58,14 @@ def _up_to_wall(knots: Knots, need: ConjugateGrowth, unit_slope: float) -> tuple
     return knots.take(slice(reached[0] + 1 if reached.size else None)), wall
 
 
+def _rise_to_wall(last: Knots, spline: ConjugateSpline) -> float:
+    """How far f*(f′(∞)) lies above the spline's end, by Aitken's rule on three even steps in log t."""
+    near, far = -np.diff(last.phi)
+    if not (last.x[0] > 6 and 4 * last.noise[0] < near < far):
+        return 0.0
+    return max(float(last.phi[0] + near * near / (far - near)) - spline.top_phi, 0.0)
+
+
 def graph_of(sampler: Sampler, at_one: float, unit_slope: float, x: Array) -> Knots:
     """Points of f* from f at t = e^x, since f*(f′(t)) = t f′(t) − f(t)."""
     t = np.exp(x)
@@ -94,4 +102,7 @@ def tabulate(
     knots, wall = _up_to_wall(knots, need, unit_slope)
     knots = refined("f", graph, knots)
     check_convex("f", sampler, knots.t)
-    return Tabulated(ConjugateSpline(knots, wall), need, unit_slope, start, sampler)
+    div = Tabulated(ConjugateSpline(knots, wall), need, unit_slope, start, sampler)
+    if isinstance(need, Wall) and need.closed:
+        div.short_of_wall = _rise_to_wall(graph(knots.x[-1] - np.array([0, 2, 4])), div.spline)
+    return div

@@ -23,6 +23,7 @@ class Tabulated(Divergence):
     conjugate_latex = r"\sup_{t \ge 0} \{s t - f(t)\}, \text{ found numerically}"
     need: ConjugateGrowth
     function: Function | None = None  # f as the user gave it
+    short_of_wall = 0.0  # f* climbs this much more in the spline's last cell, too steeply to follow
 
     def __init__(
         self,
@@ -77,7 +78,11 @@ class Tabulated(Divergence):
         return self.unit_slope + self.spline.slope_at(t)
 
     def _conjugate(self, s: Array) -> Array:
-        return self.unit_slope + self._phi_and_ratio(s)[0]
+        return self.unit_slope + self._phi_and_ratio(s)[0] + self.missed(self.slope_at_infinity - s)
+
+    def missed(self, room: Array) -> Array:
+        """What the spline lacks of f*, at a slope that is `room` below f′(∞). It errs upwards."""
+        return self.short_of_wall * (room < self.spline.top - self.spline.starts[-1])
 
     def _conjugate_prime(self, s: Array) -> Array:
         return self._phi_and_ratio(s)[1]

@@ -27,6 +27,13 @@ class SplineKernel(Kernel):
     def typical_slope(self) -> float:
         return self.div.typical_curvature
 
+    def plain(self, loss: Loss, lam: Array, c: Array) -> Array:
+        values = super().plain(loss, lam, c)
+        if not self.div.short_of_wall:
+            return values
+        room = lam * (c - self.div.c_limit(loss, lam))  # of the atom at h_max
+        return values + math.exp(loss.log_top_mass) * self.div.missed(room) / lam
+
     def tilt(self, loss: Loss, points: Points) -> Tilt:
         def means(s: Slopes, nodes: Nodes) -> list[Array]:
             phi, t, t_prime = self._near(s)
