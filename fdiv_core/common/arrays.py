@@ -2,6 +2,7 @@
 
 import functools
 import reprlib
+import warnings
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -58,6 +59,26 @@ def require(name: str, values: Array, valid: Mask, expected: str) -> None:
     first = int(np.argmin(valid))
     where = f" at index {first}" if values.ndim == 1 else ""
     raise InputError(f"{name} must be {expected}, got {values.flat[first]:g}{where}")
+
+
+def warn_if_misaligned(**vectors: Any) -> None:
+    """Warn if pandas objects that are paired by position have different indexes.
+
+    It is for a public function under `quietly`, whose caller the warning names.
+    """
+    indexes = [
+        (name, x.index)
+        for name, x in vectors.items()
+        if hasattr(getattr(x, "index", None), "equals")
+    ]
+    for name, index in indexes[1:]:
+        first, first_index = indexes[0]
+        if not index.equals(first_index):
+            warnings.warn(
+                f"{first} and {name} have different indexes, but were paired by position. "
+                f"To pair them by label, pass {name}.reindex({first}.index).",
+                stacklevel=4,
+            )
 
 
 def float_if_scalar(values: Array) -> Any:

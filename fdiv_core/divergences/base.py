@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, Mask, as_probabilities, quietly
+from fdiv_core.common.arrays import Array, Mask, as_probabilities, quietly, warn_if_misaligned
 from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.needs import Need
 from fdiv_core.losses.base import Loss, has_moment
@@ -93,6 +93,7 @@ class Divergence(ABC):
         new, old = as_probabilities("nu", nu), as_probabilities("pi", pi)
         if new.size != old.size:
             raise InputError(f"nu and pi must have one length, got {new.size} and {old.size}")
+        warn_if_misaligned(nu=nu, pi=pi)
         if new[old == 0].any():
             return math.inf
         new, old = new[old > 0], old[old > 0]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, as_vector, quietly, require
+from fdiv_core.common.arrays import Array, as_vector, quietly, require, warn_if_misaligned
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail
@@ -185,6 +185,7 @@ def empirical(values: ArrayLike, weights: ArrayLike | None = None) -> Loss:
         require("weights", masses, np.isfinite(masses) & (masses >= 0), "finite and ≥ 0")
         if not masses.any():
             raise InputError("weights must not all be zero")
+        warn_if_misaligned(values=values, weights=weights)
         kept = masses > 0
         masses = masses[kept] / masses.max()
         sample = Sample(points[kept], np.maximum(masses / masses.sum(), math.ulp(0.0)))

@@ -1,16 +1,26 @@
 """The public entry to the certificates."""
 
 import math
+import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fdiv_core.bounds import check_divergence
-from fdiv_core.common.arrays import Array, as_probabilities, as_vector, quietly, require
+from fdiv_core.common.arrays import (
+    Array,
+    as_probabilities,
+    as_vector,
+    quietly,
+    require,
+    warn_if_misaligned,
+)
 from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.pac_bayes.assumptions import Assumptions, NotApplicable, rule_for
+from fdiv_core.pac_bayes.rules import Rule
+from fdiv_core.pac_bayes.usage import caveat
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +60,7 @@ def certificate(
 
     For a power p > 1, `moment` bounds E E_π |R − r|^q. docs/pac-bayes.md has the other
     assumptions. With no `posterior`, the best one is used. All but `risks` and `posterior` must
-    be chosen before the data are seen.
+    be chosen before the data are seen. A `UserWarning` names any assumption that was not used.
 
     >>> from fdiv_core import divergence
     >>> found = certificate(divergence("chi2"), [0.2, 0.3, 0.9], moment=0.0005, epsilon=0.05)
@@ -65,17 +75,26 @@ def certificate(
     given = Assumptions.checked(
         epsilon, loss_range, method, moment=moment, sub_gaussian=sub_gaussian, n=n, lam=lam
     )
-    support = pi > 0
+    warn_if_misaligned(risks=risks, prior=prior, posterior=posterior)
     try:
         low, high = given.loss_range or (-math.inf, math.inf)
         if not low <= r.min() <= r.max() <= high:
             raise NotApplicable(
                 f"The loss is not within [{low:g}, {high:g}]: some risk lies outside."
             )
-        rule = rule_for(div, given, pi[support])
+        rule = rule_for(div, given, pi[pi > 0])
     except NotApplicable as reason:
         nu = pi if nu is None else nu
         return Certificate(math.inf, nu, float(nu @ r), False, str(reason))
+    if message := caveat(rule, given):
+        warnings.warn(message, stacklevel=3)
+    return certificate_by(rule, r, pi, nu)
+
+
+@quietly
+def certificate_by(rule: Rule, r: Array, pi: Array, nu: Array | None = None) -> Certificate:
+    """What `rule` certifies for the risks `r`, the prior `pi`, and `nu` or the best posterior."""
+    support = pi > 0
     if nu is None:
         nu = np.zeros_like(pi)
         nu[support] = rule.best_posterior(r[None, support], pi[support])[0]

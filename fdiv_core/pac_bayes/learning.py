@@ -16,6 +16,7 @@ from fdiv_core.pac_bayes.assumptions import NotApplicable
 
 PREDICTORS = 41
 REACH = 3.0  # of the grid, in interquartile ranges about the median
+_ACCURACY = 1e-9  # of a true risk, relative to itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +69,22 @@ class Task:
 
     @cached_property
     def true_risks(self) -> Array:
-        return self._moment(1, np.zeros(PREDICTORS))
+        """R = E ℓ for each predictor."""
+        return np.minimum(self._moment(1, np.zeros(PREDICTORS)), self.largest_loss)
+
+    def true_risk_of(self, posteriors: Array) -> Array:
+        """E_ν R for each posterior ν. Rounding does not take it above the largest risk."""
+        return np.minimum(posteriors @ self.true_risks, self.true_risks.max())
 
     @cached
     def central(self, order: float) -> Array:
-        """E |ℓ − R|^order for each predictor."""
-        return self._moment(order, self.true_risks)
+        """E |ℓ − R|^order for each predictor, and at least what the error of R itself gives.
+
+        Under a tiny cap the loss is all but constant. Its true moments would then underflow, or
+        leave a certificate no margin over the rounding of R.
+        """
+        least = (_ACCURACY * self.true_risks) ** order
+        return np.maximum(self._moment(order, self.true_risks), least)
 
     def gap_moment(self, order: float, n: int, repeat: float) -> Array:
         """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""
@@ -113,7 +124,22 @@ class Task:
         return values[np.maximum.accumulate(np.arange(n) * fresh)]
 
     def empirical_risks(self, data: Array) -> Array:
-        """By sorting once, instead of a pass for each predictor."""
+        """r, the mean loss of each predictor on `data`."""
+        step = self.grid[1] - self.grid[0]
+        sums = (
+            self._sums_by_nearest(data, step) if self.cap < step / 2 else self._sums_by_rank(data)
+        )
+        return np.clip(sums / data.size, 0, self.largest_loss)
+
+    def _sums_by_nearest(self, data: Array, step: float) -> Array:
+        """Under a small cap, all but the predictor nearest to an observation lose the cap."""
+        nearest = np.searchsorted(self.grid[:-1] + step / 2, data)
+        own = np.minimum(np.abs(data - self.grid[nearest]), self.cap)
+        others = data.size - np.bincount(nearest, minlength=PREDICTORS)
+        return np.bincount(nearest, own, PREDICTORS) + self.cap * others
+
+    def _sums_by_rank(self, data: Array) -> Array:
+        """From running totals of the sorted data. Under a small cap these would cancel."""
         grid, cap = self.grid - self.grid[0], min(self.cap, 1e300)
         data = np.sort(np.clip(data - self.grid[0], -cap, grid[-1] + cap))
         totals = np.r_[0, data.cumsum()]
@@ -127,8 +153,7 @@ class Task:
             below = np.searchsorted(data, levels)
             return below * levels - totals[below]
 
-        sums = above(grid) + beneath(grid) - above(grid + cap) - beneath(grid - cap)
-        return np.clip(sums / data.size, 0, self.largest_loss)
+        return above(grid) + beneath(grid) - above(grid + cap) - beneath(grid - cap)
 
 
 @cached

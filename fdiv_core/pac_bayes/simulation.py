@@ -16,7 +16,7 @@ from fdiv_core.formula.naming import DivergenceSpec
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 from fdiv_core.pac_bayes.assumptions import METHODS, Assumptions, NotApplicable, rule_for
-from fdiv_core.pac_bayes.certificate import Certificate, certificate
+from fdiv_core.pac_bayes.certificate import Certificate, certificate_by
 from fdiv_core.pac_bayes.learning import Task, task_for
 
 SIZES = np.array([size * 10**k for k in range(1, 5) for size in (1, 3)] + [10**5])
@@ -136,12 +136,13 @@ def experiment(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> 
     for candidate in candidates:
         try:
             arguments = assumptions(candidate, task, setup)
+            rule = rule_for(candidate.div, Assumptions(setup.epsilon, **arguments), prior)
         except NotApplicable as reason:
             inapplicable.append((candidate, str(reason)))
             continue
-        found = certificate(candidate.div, risks, epsilon=setup.epsilon, prior=prior, **arguments)
+        found = certificate_by(rule, risks, prior)
         outcomes.append(
-            Outcome(candidate, arguments, found, float(found.posterior @ task.true_risks))
+            Outcome(candidate, arguments, found, float(task.true_risk_of(found.posterior)))
         )
     outcomes.sort(key=lambda one: (one.candidate.kind == MISAPPLIED, one.certificate.value))
     return Experiment(task, data, risks, prior, outcomes, inapplicable)
@@ -185,4 +186,4 @@ def slacks(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...], batch: 
     seeds = [(setup.seed, 2 + batch, k) for k in range(EXPERIMENTS // BATCHES)]
     risks = np.array([task.empirical_risks(task.draw(setup.n, setup.repeat, x)) for x in seeds])
     found = (certify(candidate, task, setup, risks) for candidate in candidates)
-    return np.array([values - posteriors @ task.true_risks for values, posteriors in found])
+    return np.array([values - task.true_risk_of(posteriors) for values, posteriors in found])

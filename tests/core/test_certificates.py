@@ -1,5 +1,6 @@
 import itertools
 import math
+import warnings
 
 import cvxpy as cp
 import numpy as np
@@ -100,10 +101,40 @@ def test_the_searched_posterior_agrees_with_a_general_optimiser():
     )
 
 
-def test_a_further_assumption_never_hurts():
-    plain = stated(KL, loss_range=(0, 1), n=100)
-    assert stated(KL, loss_range=(0, 1), n=100, moment=1e-4) == plain
-    assert stated(KL, loss_range=(0, 1), n=100, sub_gaussian=math.inf) == plain
+UNIT = {"loss_range": (0, 1), "n": 100}
+
+
+@pytest.mark.parametrize(
+    ("name", "used", "unused", "words"),
+    [
+        ("chi2", {"moment": 0.25}, {"n": 1000}, r"use n\. It read moment as .*\^2, .*not of one"),
+        ("power:p=3", {"moment": 0.1}, UNIT | {"lam": 2}, r"use loss_range or n or lam\..*\^1.5"),
+        ("kl", {"method": "seeger", "n": 9}, {"sub_gaussian": 3}, r"use sub_gaussian\..*\[0, 1\]"),
+        ("kl", {"method": "mcallester", "n": 9}, {"lam": 3}, "use lam"),
+        ("chi2", {"method": "begin", "n": 9}, {"moment": 3}, "use moment"),
+        ("kl", UNIT, {"moment": 1e-4}, r"use moment\. It read loss_range as .*; n as"),
+        ("tv", UNIT | {"moment": 1e-4}, {"lam": 1}, "use lam.*moment as a bound on the variance"),
+        ("kl", UNIT | {"lam": 9}, {"moment": 1e-4}, "use moment"),
+        ("kl", {"method": "catoni", "n": 9, "lam": 3}, {"moment": 1}, "use moment"),
+    ],
+)
+def test_an_unused_argument_is_named_and_changes_nothing(name, used, unused, words):
+    with warnings.catch_warnings(action="error"):
+        value = stated(div_of(name), **used)
+    with pytest.warns(UserWarning, match=words) as caught:
+        assert stated(div_of(name), **used, **unused) == value
+    assert [one.filename for one in caught] == [__file__]
+
+
+def test_a_typed_power_says_that_it_reads_the_moment_as_a_variance():
+    with pytest.warns(UserWarning, match="order 3.*moment as a bound on the variance"):
+        stated(div_of("custom:f=t^1.5-1"), moment=1e-4, loss_range=(0, 1))
+    with warnings.catch_warnings(action="error"):
+        stated(div_of("custom:f=t^2-1"), moment=1e-4, loss_range=(0, 1))
+
+
+def test_a_looser_assumption_never_hurts():
+    assert stated(KL, sub_gaussian=math.inf, **UNIT) == stated(KL, **UNIT)
 
 
 def test_edges():

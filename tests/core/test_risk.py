@@ -120,3 +120,16 @@ def test_a_doubtful_file_gets_one_line_that_names_the_cause(run, text, named):
 )
 def test_options_that_do_not_go_together(words):
     assert main(["bound", "--divergence", "chi2", *words.split()]) == 2
+
+
+def test_hill_by_hand():
+    values = np.sort(np.random.default_rng(1).pareto(2, 1000) + 1)[::-1]
+    tail = risk.upper_tail(fd.empirical(values))
+    counts = np.round(tail.share * 1000).astype(int)
+    assert tail.index == pytest.approx([1 / np.log(values[:k] / values[k]).mean() for k in counts])
+
+
+def test_a_large_sample_is_fitted_as_all_its_values_would_be():
+    loss = fd.empirical(np.random.default_rng(1).pareto(3, 300_000))
+    merged, whole = risk.fitted_tail(loss, 0.1), with_fitted_tail(*loss.atoms(), 0.1)
+    assert merged.tail.index == pytest.approx(whole.tail.index, rel=2e-3)
