@@ -5,6 +5,7 @@ The names below are the public interface. Submodules are internal and may change
 
 from fdiv_core.bounds import bound
 from fdiv_core.common.errors import ConvergenceError, InputError
+from fdiv_core.common.streams import spell_out_symbols as _spell_out_symbols
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.formula.naming import divergence
 from fdiv_core.losses.base import Loss
@@ -30,3 +31,5 @@ __all__ = [
     "optimize",
     "read_losses",
 ]
+
+_spell_out_symbols()  # so that printing a result works in any locale

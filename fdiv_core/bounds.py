@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, float_if_scalar, quietly
+from fdiv_core.common.arrays import Array, float_if_scalar, quietly, warn_if_misaligned
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
-from fdiv_core.common.specs import significant
+from fdiv_core.common.specs import limit_text, significant
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import describe_tail
 from fdiv_core.losses.base import Loss
@@ -82,6 +82,7 @@ def bound(
     check_case(div, loss)
     check_form(div, form)
     budgets, lams, cs = check_arguments(budget, lam, c)
+    warn_if_misaligned(budget=budget, lam=lam, c=c)
     base = np.full(lams.shape, np.inf)
     finite = np.asarray(div.is_finite(loss, lams, cs))
     if div.sinks(loss):
@@ -111,11 +112,16 @@ def rounded_inside(
     if not (0 < lam < math.inf and math.isfinite(c)):
         return lam, c
     short_lam, short_c = significant(lam, digits), significant(c, digits)
-    if short_lam >= div.lam_limit(loss) > lam:
+    if not div.is_finite(loss, np.array(lam), np.array(c)):
+        # The bound is +∞ here, and must stay so at the printed point.
+        crossed = div.is_finite(loss, np.array(short_lam), np.array(short_c))
+        return (lam, c) if crossed else (short_lam, short_c)
+    if short_lam >= div.lam_limit(loss):
         short_lam = significant(lam, digits, ROUND_FLOOR)
     if not div.is_finite(loss, np.array(short_lam), np.array(short_c)):
-        edge = max(c, float(div.c_limit(loss, np.array(short_lam))))
-        short_c = significant(math.nextafter(edge, math.inf), digits, ROUND_CEILING)
+        edge = float(div.c_limit(loss, np.array(short_lam)))
+        least = edge if div.finite_on_limit(loss) else math.nextafter(edge, math.inf)
+        short_c = significant(least, digits, ROUND_CEILING)
     return short_lam, short_c
 
 
@@ -124,9 +130,10 @@ def why_infinite(div: Divergence, loss: Loss, lam: float, c: float) -> str:
     if not div.need.met_by(loss):
         return f"{div.label} needs {div.need.phrase}, but {loss.label} {describe_tail(loss)}."
     if lam >= div.lam_limit(loss):
-        return f"The exponential moment exists only for λ < {div.lam_limit(loss):.6g}."
+        highest = limit_text(div.lam_limit(loss), ROUND_FLOOR)
+        return f"The exponential moment exists only for λ < {highest}."
     if not div.is_finite(loss, np.array(lam), np.array(c)):
-        limit = float(div.c_limit(loss, np.array(lam)))
+        limit = limit_text(float(div.c_limit(loss, np.array(lam))), ROUND_CEILING)
         relation = "at least" if div.finite_on_limit(loss) else "above"
-        return f"f* is +∞ at the largest loss here: at this λ, c must be {relation} {limit:.8g}."
+        return f"f* is +∞ at the largest loss here: at this λ, c must be {relation} {limit}."
     return "The bound here is beyond the largest number that a float can hold."

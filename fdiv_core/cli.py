@@ -5,21 +5,24 @@ import json
 import math
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from runpy import run_module
 from typing import Any, NoReturn
 
-from fdiv_core.bounds import FORMS, bound, check_form, why_infinite
+from fdiv_core.bounds import FORMS, bound, check_form, rounded_inside, why_infinite
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
-from fdiv_core.common.specs import Spec
+from fdiv_core.common.specs import Spec, exact_text
+from fdiv_core.common.streams import spell_out_symbols
+from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
-from fdiv_core.optimum import Status, optimize
+from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import Ambiguous, read_file
 from fdiv_core.reading.messages import listing, quote
@@ -128,6 +131,21 @@ def _budget(options: argparse.Namespace) -> float:
     return entropic_budget(CONFIDENCE.parse(options.confidence))
 
 
+def _point_texts(
+    div: Divergence, loss: Loss, budget: float, best: Optimum, digits: int
+) -> list[str]:
+    """λ* and c* to `digits` digits, or to as many more as the printed point needs for its value."""
+    if 0 < best.lam < math.inf:
+        allowed = best.value + 10.0**-digits * max(abs(best.value), 1e-3 * loss.spread)
+        for more in range(digits, 16):
+            lam, c = rounded_inside(div, loss, best.lam, best.c, more)
+            with suppress(ConvergenceError):
+                if bound(div, loss, budget, lam, c) <= allowed:
+                    return [f"{lam:.{more}g}", f"{c:.{more}g}"]
+        return [exact_text(best.lam), exact_text(best.c)]
+    return [f"{best.lam:.{digits}g}", f"{best.c:.{digits}g}"]
+
+
 def _bound(options: argparse.Namespace) -> _Report:
     div = parse_divergence(options.divergence).build()
     budget = _budget(options)
@@ -145,7 +163,8 @@ def _bound(options: argparse.Namespace) -> _Report:
     report: _Report = {"value": best.value, "status": best.status.value, "reason": best.reason}
     if point:
         value = bound(div, loss, budget, *point, options.form)
-        report |= {"value": value, "lam": point[0], "c": point[1], "optimum": best.value}
+        lam, c = point if options.json else map(exact_text, point)
+        report |= {"value": value, "lam": lam, "c": c, "optimum": best.value}
         if best.status is not Status.INFINITE:
             report["reason"] = (
                 f"The {options.form} form at this point; the status is the optimum's."
@@ -156,7 +175,8 @@ def _bound(options: argparse.Namespace) -> _Report:
                     "reason": why_infinite(div, loss, *point),
                 }
     elif best.status is not Status.INFINITE:
-        report |= {"lam": best.lam, "c": best.c, "gap": best.gap}
+        lam, c = (best.lam, best.c) if options.json else _point_texts(div, loss, budget, best, 10)
+        report |= {"lam": lam, "c": c, "gap": best.gap}
     return report | {
         "divergence": div.label,
         "loss": loss.label,
@@ -169,10 +189,14 @@ def _compare(options: argparse.Namespace) -> list[_Report]:
     specs = [parse_divergence(text) for text in options.divergence or []] or EVERY
     divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
     budgeting = partial(MATCHES[options.match], _budget(options))
-    reports = []
-    for row in rank(divergences, _loss(options), budgeting):
+    loss, reports = _loss(options), []
+    for row in rank(divergences, loss, budgeting):
         best = row.best
-        point = (best.lam, best.c) if best and row.is_finite else (None, None)
+        point: Sequence[float | str | None] = (None, None)
+        if best and row.is_finite and options.json:
+            point = best.lam, best.c
+        elif best and row.is_finite:
+            point = _point_texts(row.div, loss, row.budget or 0.0, best, 6)
         reports.append(
             {
                 "name": str(row.spec),
@@ -197,7 +221,7 @@ def _print_ranking(reports: list[_Report], as_json: bool) -> None:
     if as_json:
         print(json.dumps([_strict(report) for report in reports], allow_nan=False))
         return
-    formats = {"name": "", "budget": ".6g", "value": ".10g", "lam": ".6g", "c": ".6g"}
+    formats = {"name": "", "budget": ".6g", "value": ".10g", "lam": "", "c": ""}
     formats |= {"status": "", "needs": ""}
     lines = [list(formats)]
     for report in reports:
@@ -232,9 +256,8 @@ def _serve(port: int | None, address: str) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")  # not every console can write χ²
+    """Run the command, and return its exit status: 2 for bad input, and 1 for a failed search."""
+    spell_out_symbols()
     try:
         words = _join_negative_numbers(sys.argv[1:] if arguments is None else arguments)
         options = _parser().parse_args(words)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING
 from enum import StrEnum
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 from fdiv_core.bounds import check_case, why_infinite
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
 from fdiv_core.common.parameters import BUDGET
+from fdiv_core.common.specs import limit_text, significant
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import least_power
 from fdiv_core.losses.base import Loss, has_moment
@@ -88,7 +90,8 @@ def _without_search(div: Divergence, loss: Loss, budget: float) -> Optimum | Non
         reason = "A budget of 0 allows only ν = π, so the worst case is the mean."
         return _at_the_mean(div, loss, reason)
     if not div.need.met_by(loss):
-        remedy = f"Clip the loss, or take a power p > {least_power(loss):.6g}."
+        least = significant(least_power(loss), 14)  # an index of 1.2 gives 6.000000000000001
+        remedy = f"Clip the loss, or take a power p > {limit_text(least, ROUND_CEILING)}."
         return _infinite(f"{why_infinite(div, loss, 1.0, 0.0)} {remedy}")
     if budget == math.inf:
         return _infinite(f"The budget is infinite and {loss.label} has no upper limit.")

@@ -22,6 +22,11 @@ def significant(value: float, digits: int = 2, rounding: str = ROUND_HALF_EVEN) 
     return float(Context(digits, rounding).create_decimal(repr(float(value))))
 
 
+def limit_text(value: float, rounding: str) -> str:
+    """A threshold to 7 digits, rounded towards the side on which a message's advice works."""
+    return f"{significant(value, 7, rounding):.7g}"
+
+
 def short_text(value: float, digits: int) -> str:
     """`value` to so many digits, with an exponent only if it is below 10⁻⁴ or from 10⁷ up."""
     mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
