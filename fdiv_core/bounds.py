@@ -26,11 +26,13 @@ def forms_of(div: Divergence) -> tuple[str, ...]:
 
 
 def check_divergence(div: object) -> None:
+    """Raise `InputError` unless `div` is a `Divergence`."""
     if not isinstance(div, Divergence):
         raise InputError(f"div must come from fdiv_core.divergence(), got {reprlib.repr(div)}")
 
 
 def check_case(div: object, loss: object) -> None:
+    """Raise `InputError` unless `div` is a `Divergence` and `loss` is a `Loss`."""
     check_divergence(div)
     if not isinstance(loss, Loss):
         got = reprlib.repr(loss)
@@ -38,6 +40,7 @@ def check_case(div: object, loss: object) -> None:
 
 
 def check_form(div: Divergence, form: str) -> None:
+    """Raise `InputError` unless `form` names a form of the bound that holds for `div`."""
     if not isinstance(form, str) or form not in FORMS:
         raise InputError(f"form must be 'plain' or 'refined', got {reprlib.repr(form)}")
     if form == "refined" and not div.refinable:
@@ -48,7 +51,7 @@ def check_form(div: Divergence, form: str) -> None:
 
 
 def check_arguments(budget: ArrayLike, lam: ArrayLike, c: ArrayLike) -> tuple[Array, Array, Array]:
-    """The three as arrays, with λ and c broadcast against each other."""
+    """The budget, λ and c as checked arrays, with λ and c broadcast against each other."""
     budgets, lams, cs = BUDGET.check_all(budget), LAMBDA.check_all(lam), SHIFT.check_all(c)
     try:
         np.broadcast_shapes(budgets.shape, lams.shape, cs.shape)
@@ -84,13 +87,13 @@ def bound(
     budgets, lams, cs = check_arguments(budget, lam, c)
     warn_if_misaligned(budget=budget, lam=lam, c=c)
     base = np.full(lams.shape, np.inf)
-    finite = np.asarray(div.is_finite(loss, lams, cs))
-    if div.sinks(loss):
+    kernel = kernel_for(div)
+    finite = np.asarray(kernel.div.is_finite(loss, lams, cs))
+    if kernel.div.sinks(loss):
         base[finite] = -np.inf
     else:
         finite &= np.isfinite(cs + div.unit_slope / lams)
         if finite.any():
-            kernel = kernel_for(div)
             evaluate = kernel.refined if form == "refined" else kernel.plain
             base[finite] = evaluate(loss, lams[finite], cs[finite])
     if np.isnan(base).any():

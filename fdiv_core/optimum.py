@@ -23,6 +23,12 @@ from fdiv_core.solver.kernels.points import Solution
 
 
 class Status(StrEnum):
+    """The kind of optimum.
+
+    ATTAINED: a density reaches it. BOUNDARY: some mass must pile up at h_max. SATURATED: the budget
+    can move all the mass to h_max. INFINITE: the loss lacks the moment that is needed.
+    """
+
     ATTAINED = "attained"
     BOUNDARY = "boundary"
     SATURATED = "saturated"

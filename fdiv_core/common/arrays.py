@@ -44,6 +44,7 @@ def as_reals(name: str, given: Any) -> Array:
 
 
 def as_vector(name: str, given: Any) -> Array:
+    """`given` as a non-empty float array of one dimension. A single column counts as one."""
     values = as_reals(name, given)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
@@ -82,10 +83,12 @@ def warn_if_misaligned(**vectors: Any) -> None:
 
 
 def float_if_scalar(values: Array) -> Any:
+    """A plain float for an array of no dimensions, and otherwise the array itself."""
     return float(values) if values.ndim == 0 else values
 
 
 def as_probabilities(name: str, given: Any) -> Array:
+    """`given` as a vector that sums to 1. It must be ≥ 0, and sum to 1 within 10⁻⁶ already."""
     values = as_vector(name, given)
     require(name, values, np.isfinite(values) & (values >= 0), "finite and ≥ 0")
     total = values.sum()

@@ -13,7 +13,10 @@ _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """It counts this thread's processor time, so a busy server does not trip it."""
+    """Make the core raise `ConvergenceError` once the block has computed for so many seconds.
+
+    It counts this thread's processor time, so a busy server does not trip it.
+    """
     token = _deadline.set(time.thread_time() + seconds)
     try:
         yield
@@ -22,6 +25,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def check_time() -> None:
+    """Raise `ConvergenceError` if the enclosing `time_limit` has run out."""
     deadline = _deadline.get()
     if deadline < math.inf and time.thread_time() > deadline:
         raise ConvergenceError("Its integrals take too long. Try less extreme parameters.")

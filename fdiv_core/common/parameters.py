@@ -115,9 +115,11 @@ class Entry(Generic[_Built]):
 
     @property
     def examples(self) -> dict[str, float]:
+        """The example value of each parameter, by name."""
         return {parameter.name: parameter.example for parameter in self.parameters}
 
     def parameter(self, name: str) -> Parameter:
+        """The parameter of this name, or else `InputError`."""
         for parameter in self.parameters:
             if parameter.name == name:
                 return parameter
@@ -133,6 +135,7 @@ class Entry(Generic[_Built]):
 
 
 def look_up(kind: str, catalogue: Mapping[str, Entry[_Built]], name: str) -> Entry[_Built]:
+    """The entry of this name, or else an `InputError` that lists the names."""
     if not isinstance(name, str) or name not in catalogue:
         raise InputError(f"{kind} must be one of {', '.join(catalogue)}; got {reprlib.repr(name)}")
     return catalogue[name]

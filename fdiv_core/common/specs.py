@@ -44,10 +44,12 @@ class Spec(Generic[_Built]):
 
     @classmethod
     def of(cls, entry: Entry[_Built], **values: float) -> "Spec[_Built]":
+        """The entry with these values, and with its example values for the other parameters."""
         return cls(entry, tuple((entry.examples | values).items()))
 
     @classmethod
     def parse(cls, kind: str, catalogue: Mapping[str, Entry[_Built]], text: str) -> "Spec[_Built]":
+        """The spec that `text` spells. `kind` is what an error calls it."""
         name, _, rest = text.partition(":")
         entry = look_up(kind, catalogue, name.strip().lower())
         given: dict[str, float] = {}
@@ -64,12 +66,15 @@ class Spec(Generic[_Built]):
 
     @property
     def name(self) -> str:
+        """The name of the catalogue entry."""
         return self.entry.name
 
     def changed(self, name: str, value: float) -> "Spec[_Built]":
+        """A copy in which one parameter has a new value."""
         return Spec.of(self.entry, **(dict(self.values) | {name: value}))
 
     def build(self) -> _Built:
+        """The divergence or the loss that this spec names."""
         return self.entry(dict(self.values))
 
     @property

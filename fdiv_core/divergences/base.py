@@ -70,16 +70,17 @@ class Divergence(ABC):
 
     @property
     def has_pole(self) -> bool:
-        """Whether that wall is at s = 0, as Remark 5 advises, and so at c = h_max for every λ."""
+        """Whether f′(∞) = 0, as Remark 5 advises. Then c must be at least h_max, whatever λ is."""
         return self.slope_at_infinity == 0
 
     @property
     def wall_slope(self) -> float:
-        """f′(1), measured from the wall if there is one."""
+        """f′(1) − f′(∞) if f′(∞) is finite, and otherwise f′(1)."""
         return self.unit_slope - self.slope_at_infinity if self.has_wall else self.unit_slope
 
     @property
     def typical_curvature(self) -> float:
+        """f″(1), or a stand-in of the same scale. It is used for first guesses."""
         return self.curvature
 
     @quietly
@@ -105,6 +106,7 @@ class Divergence(ABC):
         return min(float(np.maximum(terms, 0).sum()), self.largest_budget)
 
     def above_tangent(self, t: Array) -> Array:
+        """f(t) − f′(1)(t − 1). It gives the same D_f as f does, and is never negative."""
         return self.f(t) - self.unit_slope * (t - 1)
 
     def _cost_per_mass(self, log_ratio: Array) -> Array:
@@ -112,7 +114,10 @@ class Divergence(ABC):
         return np.full_like(log_ratio, self.slope_at_infinity - self.unit_slope)
 
     def saturating_budget(self, log_mass: float) -> float:
-        """The cost of moving all mass onto a set of probability e^log_mass."""
+        """The divergence of moving all the mass onto a set of probability P = e^log_mass.
+
+        That is P f(1/P) + (1 − P) f(0).
+        """
         if log_mass == 0:
             return 0.0
         if log_mass < -math.log(_HUGE_RATIO):
@@ -121,16 +126,17 @@ class Divergence(ABC):
         return float(math.exp(log_mass) * inside - math.expm1(log_mass) * outside)
 
     def lam_limit(self, loss: Loss) -> float:
-        """The bound is infinite from this λ on."""
+        """The least λ at which the bound is +∞ for every c. It is +∞ if there is none."""
         return math.inf if self.need.met_by(loss) else 0.0
 
     def c_limit(self, loss: Loss, lam: Array) -> Array:
-        """The bound is infinite below this c."""
+        """h_max − f′(∞)/λ, below which the bound is +∞. It is −∞ if f′(∞) is infinite."""
         if not self.has_wall:
             return np.full_like(lam, -np.inf)
         return loss.h_max - self.slope_at_infinity / lam
 
     def finite_on_limit(self, loss: Loss) -> bool:
+        """Whether the bound is finite when c equals `c_limit` exactly."""
         return self.pole_order is None or has_moment(-self.pole_order, loss.tail.edge)
 
     def is_finite(self, loss: Loss, lam: Array, c: Array) -> Mask:

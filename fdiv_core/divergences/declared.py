@@ -11,7 +11,7 @@ from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.specs import significant
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.needs import BoundedLoss, ExponentialMoment, PowerMoment
+from fdiv_core.divergences.needs import BoundedLoss, ExponentialMoment, Need, PowerMoment
 from fdiv_core.divergences.numerical.conjugation import graph_of, settles, tabulate
 from fdiv_core.divergences.numerical.growth import ConjugateGrowth, ExponentialLike, PowerLike, Wall
 from fdiv_core.divergences.numerical.knots import (
@@ -34,7 +34,7 @@ class Declared:
     label: str
     f: Callable[[Array], Array]
     f_prime: Callable[[Array], Array]
-    need: BoundedLoss | ExponentialMoment | PowerMoment
+    need: Need  # a BoundedLoss, an ExponentialMoment or a PowerMoment
     f_latex: str = "f(t)"
     conjugate_latex: str = ""
     reverse_name: str = ""  # how a link spells t f(1/t), if that is in the catalogue
@@ -74,6 +74,8 @@ class Declared:
             )
         if isinstance(self.need, ExponentialMoment):
             return ExponentialLike(1.0, _tidied(t / phi))
+        if not isinstance(self.need, PowerMoment):
+            raise self._mismatch()
         # s^q has the elasticity q. That of s log s is still 1 + 1/log s at the end of the graph.
         order = self.need.order
         expected = order + (order == 1) / math.log(u)

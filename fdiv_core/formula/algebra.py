@@ -16,33 +16,44 @@ import numpy as np
 
 
 class Quantity(ABC):
+    """A stand-in for t, on which arithmetic and NumPy's elementary functions work."""
+
     @classmethod
     @abstractmethod
-    def constant(cls, value: float) -> Self: ...
+    def constant(cls, value: float) -> Self:
+        """The quantity that does not depend on t."""
 
     @abstractmethod
-    def plus(self, other: Self) -> Self: ...
+    def plus(self, other: Self) -> Self:
+        """The sum of the two."""
 
     @abstractmethod
-    def times(self, other: Self) -> Self: ...
+    def times(self, other: Self) -> Self:
+        """The product of the two."""
 
     @abstractmethod
-    def power(self, exponent: float) -> Self: ...
+    def power(self, exponent: float) -> Self:
+        """This quantity raised to a fixed power."""
 
     @abstractmethod
-    def larger(self, other: Self) -> Self: ...
+    def larger(self, other: Self) -> Self:
+        """The larger of the two."""
 
     @abstractmethod
-    def exp(self) -> Self: ...
+    def exp(self) -> Self:
+        """e raised to this quantity."""
 
     @abstractmethod
-    def log(self) -> Self: ...
+    def log(self) -> Self:
+        """The natural logarithm."""
 
     def over(self, other: Self) -> Self:
+        """This quantity divided by `other`."""
         return self.times(other.power(-1))
 
     @classmethod
     def of(cls, value: Any) -> Self:
+        """`value` as a quantity. It must be one already, or a real number."""
         if isinstance(value, cls):
             return value
         if not isinstance(value, Real):

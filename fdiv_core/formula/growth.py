@@ -49,6 +49,10 @@ def _leading_if_convex(name: str, series: Series) -> tuple[Monomial, float]:
 
 
 def growth_from_f(function: Function) -> ConjugateGrowth:
+    """How fast f* grows, from the leading term of f as t → ∞.
+
+    For example, f ~ t^p gives f* ~ s^(p/(p − 1)), and f ~ t log t gives f* ~ e^s.
+    """
     series = Series.of(function(LARGE))
     slope = (series / LARGE).limit()
     if math.isfinite(slope):
@@ -69,6 +73,7 @@ def growth_from_f(function: Function) -> ConjugateGrowth:
 
 
 def growth_from_g(function: Function) -> ConjugateGrowth:
+    """How fast f* grows, from the leading term of the moment function g, which f* follows."""
     series = Series.of(function(LARGE))
     if math.isfinite((series / LARGE).limit()):
         raise InputError("g must grow faster than t, but g(t)/t stays bounded")

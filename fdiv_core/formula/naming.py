@@ -43,15 +43,19 @@ def divergence(name: str, **parameters: Any) -> Divergence:
 
 @dataclass(frozen=True)
 class FormulaSpec:
+    """The name of a divergence that is given by a formula for f or for g."""
+
     key: str  # "f" or "g"
     text: str
     name = CUSTOM
 
     @classmethod
     def of(cls, key: str, text: str) -> "FormulaSpec":
+        """The spec of this formula, once its spelling is checked and made uniform."""
         return cls(key, Formula(key, text).text)
 
     def build(self) -> Divergence:
+        """The divergence. It raises `InputError` if the formula is not convex."""
         return divergence(CUSTOM, **{self.key: self.text})
 
     def __str__(self) -> str:
@@ -60,10 +64,13 @@ class FormulaSpec:
 
 @dataclass(frozen=True)
 class ReverseSpec:
+    """The name of the reverse D_f(π, ν) of another divergence."""
+
     of: Spec[Divergence] | FormulaSpec
     name = REVERSE
 
     def build(self) -> Divergence:
+        """The divergence, whose function is t f(1/t)."""
         return divergence(REVERSE, of=self.of.build())
 
     def __str__(self) -> str:
@@ -74,7 +81,7 @@ DivergenceSpec = Spec[Divergence] | FormulaSpec | ReverseSpec
 
 
 def parse_divergence(text: str) -> DivergenceSpec:
-    """It checks the spelling of a formula. Only `build` checks its convexity."""
+    """The spec that `text` spells. A formula's convexity is checked only when it is built."""
     name, _, rest = text.partition(":")
     name = name.strip().lower()
     if name == REVERSE:
@@ -90,6 +97,7 @@ def parse_divergence(text: str) -> DivergenceSpec:
 
 
 def reverse_of(spec: DivergenceSpec) -> DivergenceSpec:
+    """The spec of the reverse divergence, which is a catalogue entry if there is one."""
     if isinstance(spec, ReverseSpec):
         return spec.of
     twin = spec.build().reverse_name if isinstance(spec, Spec) else ""

@@ -83,6 +83,7 @@ class Jet(Quantity):
 
 @quietly
 def traced(function: Function, x: Array) -> Sampled:
+    """The values, exact slopes and rounding errors of `function` at `x`, found with a `Jet`."""
     # Slopes are carried against log x, since that of 1/x itself soon underflows.
     jet = Jet.of(function(Jet(x, x, 0.0)))
     return Sampled(*np.broadcast_arrays(jet.value, jet.slope / x, jet.error))
@@ -138,6 +139,6 @@ def is_traceable(name: str, function: Function) -> bool:
 
 
 def opaque_sampler(name: str, function: Function) -> Sampler:
-    """By finite differences, with a guess at the rounding error."""
+    """A sampler for a function that takes only floats. Its slopes are finite differences."""
     values = partial(_values, name, function)
     return partial(_differenced, values, float(np.abs(values(np.array([0.5, 2.0]))).sum()))

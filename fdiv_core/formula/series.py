@@ -25,7 +25,7 @@ _CANCELLED = 1e-13
 
 
 class Unsettled(ArithmeticError):
-    pass
+    """The terms that were kept do not decide the question."""
 
 
 def _exactly(x: float) -> Fraction:
@@ -77,6 +77,8 @@ _by_growth = cmp_to_key(compare)
 
 @dataclass(frozen=True, eq=False)
 class Series(Quantity):
+    """A function's largest terms as t → ∞, and the order of what is left out."""
+
     terms: Mapping[Monomial, float]  # the largest first
     rest: Monomial | None = None  # what is left out is at most of this order
 
@@ -101,10 +103,12 @@ class Series(Quantity):
 
     @property
     def is_zero(self) -> bool:
+        """Whether the function is exactly 0."""
         return not self.terms and self.rest is None
 
     @property
     def leading(self) -> tuple[Monomial, float]:
+        """The largest term, as its monomial and its coefficient."""
         if not self.terms:
             raise Unsettled
         return next(iter(self.terms.items()))
@@ -114,6 +118,7 @@ class Series(Quantity):
             raise Unsettled
 
     def limit(self) -> float:
+        """The limit as t → ∞, which may be infinite."""
         if self.terms and compare(self.leading[0], ONE) > 0:
             return math.copysign(math.inf, self.leading[1])
         self._vanishes_but_for(ONE)

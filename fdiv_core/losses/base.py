@@ -120,15 +120,17 @@ class Loss(ABC):
 
     @property
     def bounded(self) -> bool:
+        """Whether h_max is finite."""
         return math.isfinite(self.h_max)
 
     @property
     def has_top_atom(self) -> bool:
+        """Whether h equals h_max with positive probability."""
         return self.bounded and self.tail.edge == 0
 
     @property
     def centre(self) -> float:
-        """A finite typical value."""
+        """A finite typical value: the mean if that is finite, and otherwise the median."""
         return self.mean if math.isfinite(self.mean) else self.quantile(0.5)
 
     @property

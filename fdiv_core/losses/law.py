@@ -131,6 +131,7 @@ class Law(Loss):
 
     @property
     def median(self) -> float:
+        """The value that half of the mass lies below."""
         return min(self.loc + self.scale * self.family.bulk[0], self.h_max)
 
     @quietly

@@ -57,6 +57,7 @@ class Nodes:
 
     @cached_property
     def log_depth(self) -> Array:
+        """log(h_max − h)."""
         return np.log(self.depth)
 
     @cached_property
@@ -66,6 +67,7 @@ class Nodes:
 
     @cached_property
     def log_weight(self) -> Array:
+        """The logarithm of each node's weight."""
         return np.log(self.weight)
 
     def per_row(self, values: Array) -> Array:
@@ -73,6 +75,7 @@ class Nodes:
         return values[self.rows, None]
 
     def mean(self, values: Array, *, slack: float = 1.0) -> Array:
+        """E[values], for each row."""
         return values @ self.weight
 
     def mean_expm1(self, exponent: Array, *, slack: float = 1.0) -> Array:
@@ -92,6 +95,7 @@ class Nodes:
         return np.asarray(terms.sum(axis=-1))
 
     def log_mean_exp(self, exponent: Array) -> Array:
+        """log E e^exponent for each row, without overflow."""
         logs = self.log_weight + exponent
         peak = logs.max(axis=-1)
         total = self._total_below_peak(np.exp(logs - peak[:, None]), peak)

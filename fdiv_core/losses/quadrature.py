@@ -94,7 +94,7 @@ class Piece:
         reach: tuple[float, float],
         centre: float,
     ) -> "Piece":
-        """`reach` and `centre` are in units of log((x − start) / (end − x))."""
+        """The nodes between two edges. `reach` and `centre` are in log((x − start)/(end − x))."""
         from_top = start.depth < np.abs(start.x)
         width = np.maximum(np.where(from_top, start.depth - end.depth, end.x - start.x), 0)
         steps = _finite_steps(level, math.ceil(reach[0]), math.ceil(reach[1]), round(centre))
@@ -110,6 +110,7 @@ class Piece:
         reach: tuple[float, float],
         slow_decay: float,
     ) -> "Piece":
+        """The nodes from `edge` out to +∞ or −∞, as `direction` is 1 or −1."""
         steps = _infinite_steps(
             level, math.ceil(reach[0]), math.ceil(reach[1]), direction, slow_decay
         )
@@ -135,33 +136,41 @@ class Piece:
 
     @cached_property
     def x(self) -> Array:
+        """The position of each node."""
         return self._from_ends(self.start.x, self.end.x) + self._travel
 
     @cached_property
     def offset(self) -> Array:
+        """x − origin."""
         return self._from_ends(self.start.offset, self.end.offset) + self._travel
 
     @cached_property
     def depth(self) -> Array:
+        """The distance from x up to the largest loss."""
         return self._from_ends(self.start.depth, self.end.depth) - self._travel
 
     @cached_property
     def log_x(self) -> Array:
+        """log |x|."""
         return self._log(self.x)
 
     @property
     def log_offset(self) -> Array:
+        """log |x − origin|."""
         return self._log(self.offset)
 
     @property
     def log_depth(self) -> Array:
+        """The logarithm of `depth`."""
         return self._log(self.depth)
 
     @property
     def log_room(self) -> Array:
+        """The log of the distance from x to the upper end of the unclipped support."""
         return self._log(self.depth + self.headroom)
 
     def log_weight(self, log_density: Callable[["Piece"], Array]) -> Array:
+        """The log of each node's share of the probability, under this density."""
         logs = log_density(self) + self.steps.log_weight
         logs += np.log(self.unit)[:, None]
         logs[self.unit == 0] = -np.inf
@@ -178,10 +187,12 @@ class Atom:
 
     @property
     def log_offset(self) -> Array:
+        """log |x − origin|."""
         return np.log(np.abs(self.offset))
 
     @property
     def log_depth(self) -> Array:
+        """The log of the distance from x up to the largest loss."""
         return np.log(self.depth)
 
 

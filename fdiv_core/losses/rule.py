@@ -27,6 +27,7 @@ class Rule:
     tolerance: float
 
     def nodes(self, shape: Shape, rows: Rows, level: int) -> RuleNodes:
+        """The nodes for some rows of an integrand. Each level has half the step of the last."""
         edges = self._edges(shape, rows)
         rate = 0.0 if shape.rate is None else self.scale * float(shape.rate[rows].max())
         pieces = []

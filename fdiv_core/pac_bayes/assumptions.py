@@ -47,6 +47,7 @@ class Assumptions:
 
     @classmethod
     def checked(cls, epsilon: Any, loss_range: Any, method: Any, **numbers: Any) -> "Assumptions":
+        """The assumptions from a caller's raw arguments, or else `InputError`."""
         given: dict[str, Any] = {
             one.name: one.check(numbers[one.name])
             for one in (MOMENT, SIGMA, COUNT, LAMBDA)
@@ -70,6 +71,7 @@ class Assumptions:
         return cls(EPSILON.check(epsilon), method=method, **given)
 
     def count(self, purpose: str) -> float:
+        """n, or an `InputError` that says that `purpose` needs it."""
         if self.n is None:
             raise InputError(f"n, the number of observations, is needed with {purpose}")
         return self.n
@@ -127,7 +129,7 @@ def _delta(div: Divergence, given: Assumptions, prior: Array, low: float, width:
 
 
 def rule_for(div: Divergence, given: Assumptions, prior: Array) -> Rule:
-    """Raises `NotApplicable` if `div` needs more than is assumed."""
+    """The rule that is valid for `div` under these assumptions, or else `NotApplicable`."""
     low, high = given.loss_range or (-math.inf, math.inf)
     width = high - low
     if given.method:

@@ -21,11 +21,14 @@ _ACCURACY = 1e-9  # of a true risk, relative to itself
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """Predict a draw Y of `noise` by one of 41 fixed values θ, at the loss min(|Y − θ|, cap)."""
+
     noise: Loss
     cap: float
 
     @cached_property
     def unit(self) -> float:
+        """The interquartile range of the noise, or its spread if that range is 0."""
         unit = (self.noise.quantile(0.75) - self.noise.quantile(0.25)) or self.noise.spread
         if not 1e-9 * abs(self.noise.quantile(0.5)) < unit < 1e60 or unit < 1e-60:
             raise ConvergenceError("The noise is too narrow or too wide to learn from.")
@@ -33,10 +36,12 @@ class Task:
 
     @cached_property
     def grid(self) -> Array:
+        """The predictors θ, evenly spaced about the median of the noise."""
         return self.noise.quantile(0.5) + self.unit * np.linspace(-REACH, REACH, PREDICTORS)
 
     @property
     def largest_loss(self) -> float:
+        """The most that any predictor can lose, which may be +∞."""
         return float(
             min(self.cap, max(self.noise.h_max - self.grid[0], self.grid[-1] - self.noise.h_min))
         )
@@ -49,7 +54,7 @@ class Task:
 
     @property
     def sub_gaussian_scale(self) -> float:
-        """+∞ if none is known. The loss is a 1-Lipschitz function of the noise."""
+        """A σ for which every predictor's loss is sub-Gaussian, or +∞ if none is known."""
         return min(self.largest_loss / 2, self.noise.tail.gaussian_scale)
 
     @quietly
@@ -110,13 +115,16 @@ class Task:
         )
 
     def prior(self, centre: float, width: float) -> Array:
-        """A bell, in the grid's units. No predictor is ruled out."""
+        """A normal bell over the predictors, in multiples of `unit`. No weight is 0."""
         logs = -0.5 * ((np.linspace(-REACH, REACH, PREDICTORS) - centre) / width) ** 2
         weights = np.exp(np.maximum(logs - logs.max(), -60))
         return weights / weights.sum()
 
     def draw(self, n: int, repeat: float, seed: tuple[int, ...]) -> Array:
-        """A longer draw with the same seed starts with the shorter one."""
+        """n observations, each of which repeats the one before with probability `repeat`.
+
+        A longer draw with the same seed starts with the shorter one.
+        """
         values = self.noise.draw(n, np.random.default_rng([*seed, 0]))
         if not repeat:
             return values
@@ -158,4 +166,5 @@ class Task:
 
 @cached
 def task_for(noise: Loss, cap: float) -> Task:
+    """The `Task` for this noise and cap. It is cached, so its integrals are computed once."""
     return Task(noise, cap)

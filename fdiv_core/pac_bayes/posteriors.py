@@ -18,6 +18,7 @@ _LOG_LAM_SPAN = (-7.0, 17.0)  # in units of the risks' range, and of f's curvatu
 
 
 def divergences(div: Divergence, posteriors: Array, prior: Array) -> Array:
+    """D_f(ν, π) of each posterior ν from the prior π."""
     terms = prior * div.above_tangent(posteriors / prior)
     # An overflow counts as +∞, which can only raise a certificate.
     return np.where(np.isnan(terms), np.inf, np.maximum(terms, 0)).sum(axis=-1)
@@ -33,6 +34,7 @@ def _on_the_best(regrets: Array, prior: Array) -> Array:
 
 
 def gibbs(risks: Array, prior: Array, lam: Array) -> Array:
+    """The Gibbs posterior, which is proportional to π e^(−λr)."""
     return np.asarray(softmax(np.log(prior) - lam[..., None] * _regrets(risks), axis=-1))
 
 

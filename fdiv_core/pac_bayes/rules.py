@@ -20,19 +20,23 @@ from fdiv_core.solver.roots import bisected
 
 
 class Rule(ABC):
+    """A bound on the true risk E_ν R, from the empirical risk E_ν r and D = D_f(ν, π)."""
+
     div: Divergence
     statement: str
 
     @abstractmethod
     def value(self, empirical: Array, divergence: Array) -> Array:
-        """It rises in both."""
+        """The bound. It rises with the empirical risk, and with the divergence."""
 
     def at(self, posteriors: Array, risks: Array, prior: Array) -> Array:
+        """The bound for each posterior."""
         return self.value(
             (posteriors * risks).sum(axis=-1), divergences(self.div, posteriors, prior)
         )
 
     def best_posterior(self, risks: Array, prior: Array) -> Array:
+        """The posterior with the least bound, for each row of `risks`."""
         return searched(self.div, risks, prior, self.value)
 
 
@@ -43,7 +47,7 @@ def _largest(holds: Callable[[Array], Mask], low: Array) -> Array:
 
 @dataclass(frozen=True)
 class MomentRule(Rule):
-    """Alquier and Guedj's. `level` is (M/ε)^(1/q)."""
+    """Alquier and Guedj's bound E_ν r + level · (1 + D)^(1/p), where `level` is (M/ε)^(1/q)."""
 
     div: Power
     level: float
@@ -66,7 +70,7 @@ class MomentRule(Rule):
 
 @dataclass(frozen=True)
 class SubGaussianRule(Rule):
-    """`variance` is σ²/n, and `confidence` ln(2/ε)."""
+    """The bound for KL and sub-Gaussian losses. `variance` is σ²/n, and `confidence` is ln(2/ε)."""
 
     div: Divergence
     variance: float
@@ -127,12 +131,15 @@ class DeltaRule(Rule):
 
 
 def invert_square(r: Array, budget: Array) -> Array:
+    """The largest R with 2(R − r)² ≤ budget."""
     return r + np.sqrt(budget / 2)
 
 
 def invert_kl(r: Array, budget: Array) -> Array:
+    """The largest R with kl(r ‖ R) ≤ budget, where kl is KL between two Bernoulli laws."""
     return _largest(lambda x: rel_entr(r, x) + rel_entr(1 - r, 1 - x) <= budget, r)
 
 
 def invert_catoni(weight: float, r: Array, budget: Array) -> Array:
+    """The largest R with −ln(1 − (1 − e^−C) R) ≤ C r + budget, where C is `weight`."""
     return np.expm1(-weight * r - budget) / math.expm1(-weight)

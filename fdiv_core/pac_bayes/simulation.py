@@ -29,7 +29,7 @@ _UNBOUNDED = "It needs a bounded loss."
 
 
 class Candidate(NamedTuple):
-    """`kind` is "" for Section 4.1's own route, a `method`, or `MISAPPLIED`."""
+    """A certificate to try. `kind` is "" for Section 4.1's route, a `method`, or `MISAPPLIED`."""
 
     spec: DivergenceSpec
     div: Divergence
@@ -37,6 +37,7 @@ class Candidate(NamedTuple):
 
     @property
     def label(self) -> str:
+        """The name that tables and legends show."""
         if self.kind == MISAPPLIED:
             return "KL, wrongly applied"
         if not self.kind:
@@ -100,6 +101,8 @@ def certify(candidate: Candidate, task: Task, setup: Setup, risks: Array) -> tup
 
 
 class Outcome(NamedTuple):
+    """One candidate's certificate on one data set, beside the true risk of its posterior."""
+
     candidate: Candidate
     arguments: dict[str, Any]
     certificate: Certificate
@@ -107,6 +110,7 @@ class Outcome(NamedTuple):
 
     @property
     def assumed(self) -> str:
+        """What the certificate assumed, in a few characters for a table."""
         given = self.arguments
         if "sub_gaussian" in given:
             return f"σ = {short_text(given['sub_gaussian'], 2)}"
@@ -129,6 +133,7 @@ class Experiment:
 
 @cached
 def experiment(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Experiment:
+    """Draw one data set, and compute the certificate of each candidate that applies."""
     task = task_for(noise, setup.cap)
     data = task.draw(setup.n, setup.repeat, (setup.seed,))
     risks, prior = task.empirical_risks(data), task.prior(setup.prior_centre, setup.prior_width)
@@ -160,7 +165,9 @@ def _complexities(
 
 
 def against_n(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Array:
-    """The complexity term, with a row for each candidate, on one growing data set."""
+    """Each candidate's certificate minus its empirical risk, at each of the `SIZES` of one data
+    set.
+    """
     return _against_n(noise, replace(setup, n=0), candidates)
 
 
@@ -174,6 +181,7 @@ def _against_n(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> 
 
 @cached
 def against_epsilon(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Array:
+    """Each candidate's certificate minus its empirical risk, at each of the `EPSILONS`."""
     task = task_for(noise, setup.cap)
     risks = task.empirical_risks(task.draw(setup.n, setup.repeat, (setup.seed,)))
     return _complexities(candidates, task, [(replace(setup, epsilon=x), risks) for x in EPSILONS])

@@ -31,7 +31,7 @@ _Formula = Callable[[Loss, Array, Array, Array], tuple[Array, Array]]
 
 @dataclass(frozen=True)
 class ClosedForm:
-    """One row. `free` names the parameters that it still depends on."""
+    """One row of the paper's tables. `free` names the parameters that it still depends on."""
 
     name: str
     latex: str
@@ -41,9 +41,11 @@ class ClosedForm:
     reaches_optimum: bool = True  # once its free parameters, if it has any, are minimised
 
     def applies_to(self, loss: Loss) -> bool:
+        """Whether the row holds for `loss`. Only Section 5's row has a condition, h ≥ 0."""
         return loss.h_min >= 0 or not self.needs_positive_loss
 
     def value(self, loss: Loss, budget: ArrayLike, lam: ArrayLike = 1, c: ArrayLike = 0) -> Any:
+        """The row's bound. The arguments broadcast, and those that are not `free` are ignored."""
         return self._evaluate(loss, budget, lam, c)[0]
 
     def lam_star(self, loss: Loss, budget: ArrayLike, lam: ArrayLike = 1, c: ArrayLike = 0) -> Any:
@@ -244,4 +246,5 @@ def _(div: Exponential) -> tuple[ClosedForm, ...]:
 
 
 def rows_for(div: Divergence, loss: Loss) -> list[ClosedForm]:
+    """The paper's closed forms that hold for this divergence and loss. There may be none."""
     return [row for row in closed_forms(div) if row.applies_to(loss)]

@@ -20,6 +20,8 @@ EVERY.insert(1, Spec.of(DIVERGENCES["power"], p=1.5))
 
 
 class Ranked(NamedTuple):
+    """One divergence's place in a ranking: its budget, its optimum, and the reason for it."""
+
     spec: DivergenceSpec
     div: Divergence
     budget: float | None
@@ -28,21 +30,24 @@ class Ranked(NamedTuple):
 
     @property
     def status(self) -> str:
+        """The optimum's status; "unknown" if it was not found, and "n/a" if there is no budget."""
         return (
             self.best.status.value if self.best else "unknown" if self.budget is not None else "n/a"
         )
 
     @property
     def is_finite(self) -> bool:
+        """Whether the optimum was found and is finite."""
         return self.best is not None and math.isfinite(self.best.value)
 
 
 def raw_budget(budget: float, div: Divergence) -> float:
+    """The same budget for every divergence."""
     return budget
 
 
 def curvature_budget(budget: float, div: Divergence) -> float:
-    """Near π every smooth D_f is f″(1)/2 times χ², so these budgets allow the same small moves."""
+    """budget · f″(1). Near π, D_f is f″(1)/2 times χ², so all then allow the same small moves."""
     if not 0 < div.curvature < math.inf:
         shape = "flatter than any parabola" if div.curvature == 0 else "sharper than any parabola"
         raise InputError(f"{div.label} has no curvature to match: at t = 1 its f is {shape}.")
@@ -58,7 +63,7 @@ def rank(
     budgeting: Budgeting,
     solve: Callable[[Divergence, Loss, float], Optimum] = optimize,
 ) -> list[Ranked]:
-    """A divergence that has no answer stays in the list, last, with the reason."""
+    """The optimum of each divergence, the least first. One with no answer comes last, with why."""
     rows = []
     for spec, div in divergences:
         budget = None

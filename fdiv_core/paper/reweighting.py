@@ -28,11 +28,14 @@ class Split:
     upper_mean: float
 
     def masses(self, boost: Any) -> Array:
-        """What ν gives the rest and the tail."""
+        """What ν gives to the rest and to the tail, when the tail's weight is multiplied by
+        `boost`.
+        """
         weights = np.array([(1 - self.share) * np.ones_like(boost), self.share * boost])
         return weights / weights.sum(axis=0)
 
     def divergence(self, boost: float, div: Divergence) -> float:
+        """D_f(ν, π), for the ν that multiplies the tail's weight by `boost`."""
         return div.between(self.masses(boost), self.masses(1.0))
 
     def mean_under(self, boost: Any) -> Any:
@@ -43,12 +46,14 @@ class Split:
         return self.mean + extra / (1 + extra) * (self.upper_mean - self.mean)
 
     def ratio(self, boost: float, h: Array) -> Array:
+        """dν/dπ at the losses `h`, for the ν that multiplies the tail's weight by `boost`."""
         inside = (h >= self.level) if self.includes_level else (h > self.level)
         return np.where(inside, boost, 1.0) / (1 + self.share * (boost - 1))
 
 
 @cached
 def split(loss: Loss, share: float) -> Split:
+    """Part the largest `share` of the mass from the rest, as nearly as the atoms allow."""
     level = loss.quantile(1 - share)
     below, at_level = loss.mass_around(level)
     above = max(1 - below - at_level, 0) if level < loss.h_max else 0.0

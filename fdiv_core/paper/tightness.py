@@ -16,6 +16,8 @@ from fdiv_core.paper.closed_forms import ClosedForm, closed_forms, rows_for
 
 
 class Rung(NamedTuple):
+    """A named bound and its value."""
+
     name: str
     value: float
 
@@ -42,6 +44,7 @@ def least_of(row: ClosedForm, loss: Loss, budget: float, best: Optimum) -> float
 
 
 def closed_rungs(div: Divergence, loss: Loss, budget: float, best: Optimum) -> list[Rung]:
+    """Each closed form for `div`, minimised over its free parameters. `best` is the optimum."""
     symbols = {"lam": "λ", "c": "c"}
     return [
         Rung(
@@ -70,5 +73,8 @@ def improvement(div: Divergence, loss: Loss, budget: float) -> tuple[float, floa
 
 
 def as_printed(div: Divergence, loss: Loss, budget: float) -> float | None:
-    """The best of a row that version 1 misprints. Its sign error adds −2θ log θ to the budget."""
+    """The least value of Lin's row as version 1 misprints it, or None for another divergence.
+
+    The sign error adds −2θ log θ to the budget.
+    """
     return optimize(div, loss, budget - 2 * div.unit_slope).value if isinstance(div, Lin) else None

@@ -13,44 +13,40 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.solver.balance import balancer_for
 from fdiv_core.solver.budget import BudgetSearch
 from fdiv_core.solver.duality import gap_is_closed, solution_of
-from fdiv_core.solver.kernels import kernel_for
+from fdiv_core.solver.kernels import Kernel, kernel_for
 from fdiv_core.solver.kernels.points import Solution
 from fdiv_core.solver.trials import Point, Search, run
 
 
 def solve(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list[Solution]:
     """The optimum at each budget. All lie strictly between 0 and saturation."""
-    exact = [kernel_for(div).exact_optimum(loss, budget) for budget in budgets]
+    kernel = kernel_for(div)
+    exact = [kernel.exact_optimum(loss, budget) for budget in budgets]
     if all(exact):
         return [solution for solution in exact if solution]
-    starts = _pilot_starts(div, loss, budgets)
-    return [solution for solution, _ in _optima(div, loss, budgets, starts)]
+    starts = _pilot_starts(kernel, loss, budgets)
+    return [solution for solution, _ in _optima(kernel, loss, budgets, starts)]
 
 
 @quietly
 def valley(div: Divergence, loss: Loss, lam: Array) -> Array:
     """c*(λ), which minimises both forms at each λ, whatever the budget."""
-    exact = kernel_for(div).exact_valley(loss, lam)
+    kernel = kernel_for(div)
+    exact = kernel.exact_valley(loss, lam)
     if exact is not None:
         return exact
-    balancer = balancer_for(div, loss)
+    balancer = balancer_for(kernel, loss)
     searches = [
         balancer.search(x, balancer.first_guess(x, 0), 1, early_stop=False) for x in lam.tolist()
     ]
-    return np.array(
-        [balancer.c_at(found.trial.point) for found, _ in run(kernel_for(div), loss, searches)]
-    )
+    return np.array([balancer.c_at(found.trial.point) for found, _ in run(kernel, loss, searches)])
 
 
 def _optima(
-    div: Divergence, loss: Loss, budgets: Sequence[float], starts: Sequence[Point | None]
+    kernel: Kernel, loss: Loss, budgets: Sequence[float], starts: Sequence[Point | None]
 ) -> list[tuple[Solution, Point]]:
-    outer = BudgetSearch(balancer_for(div, loss))
-    return run(
-        kernel_for(div),
-        loss,
-        [_optimum(outer, *case) for case in zip(budgets, starts, strict=True)],
-    )
+    outer = BudgetSearch(balancer_for(kernel, loss))
+    return run(kernel, loss, [_optimum(outer, *case) for case in zip(budgets, starts, strict=True)])
 
 
 def _optimum(
@@ -67,9 +63,9 @@ def _optimum(
     raise outer.balancer.failure()
 
 
-def _pilot_starts(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Sequence[Point | None]:
+def _pilot_starts(kernel: Kernel, loss: Loss, budgets: Sequence[float]) -> Sequence[Point | None]:
     cold, pilot = [None] * len(budgets), loss.pilot()
-    if pilot is not None and max(budgets) < div.saturating_budget(pilot.log_top_mass):
+    if pilot is not None and max(budgets) < kernel.div.saturating_budget(pilot.log_top_mass):
         with suppress(ConvergenceError):  # the full search does not depend on it
-            return [point for _, point in _optima(div, pilot, budgets, cold)]
+            return [point for _, point in _optima(kernel, pilot, budgets, cold)]
     return cold

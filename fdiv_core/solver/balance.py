@@ -1,6 +1,6 @@
 """The inner search: at one λ, the c at which the tilted measure has mass 1.
 
-Its unknown is a `height` that raises u everywhere, and so the mass.
+Its unknown is called `height`. Raising it raises u = s − f′(1) at every loss, and so the mass.
 """
 
 import math
@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fdiv_core.common.errors import ConvergenceError
-from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss
-from fdiv_core.solver.kernels import kernel_for
+from fdiv_core.solver.kernels import Kernel
 from fdiv_core.solver.roots import RootSearch
 from fdiv_core.solver.trials import Measure, Point, Search, Trial, divide
 
@@ -24,27 +23,34 @@ _EDGE = 41.0  # stopping this short of the pole costs the value less than its ro
 
 
 class Guess(NamedTuple):
+    """Where an inner search starts: the loss from which u is measured, and the unknown's value."""
+
     origin: float
     height: float
 
 
 class Balancer(ABC):
-    def __init__(self, div: Divergence, loss: Loss):
-        self.div, self.loss, self.kernel = div, loss, kernel_for(div)
-        self.slope = div.wall_slope
+    """The search for the c at which E f*′(λ(h − c)) = 1, for one divergence and one loss."""
+
+    def __init__(self, kernel: Kernel, loss: Loss):
+        self.kernel, self.div, self.loss = kernel, kernel.div, loss
+        self.slope = self.div.wall_slope
 
     @abstractmethod
-    def first_guess(self, lam: float, budget: float) -> Guess: ...
+    def first_guess(self, lam: float, budget: float) -> Guess:
+        """A place to start at this λ when nothing is known yet."""
 
     @abstractmethod
-    def guess_at(self, point: Point) -> Guess: ...
+    def guess_at(self, point: Point) -> Guess:
+        """A place to start that is the given point."""
 
     @abstractmethod
     def carried(self, measure: Measure, guess: Guess, factor: float) -> Guess:
         """A guess that stays on the valley when λ is multiplied by `factor`."""
 
     @abstractmethod
-    def c_at(self, point: Point) -> float: ...
+    def c_at(self, point: Point) -> float:
+        """The c of a point."""
 
     @abstractmethod
     def search(
@@ -60,6 +66,7 @@ class Balancer(ABC):
         return ROUNDING * min(lam * self.loss.deviation, max(abs(self.slope), 1.0))
 
     def failure(self) -> ConvergenceError:
+        """The error to raise when a search does not converge."""
         remedy = "" if self.loss.bounded else ", or clip the loss"
         return ConvergenceError(
             f"The search for the optimum of {self.div.label} on {self.loss.label} did not "
@@ -102,7 +109,7 @@ def _finite_or(value: float, otherwise: float) -> float:
 
 
 class InterceptBalancer(Balancer):
-    """Where f* is finite everywhere, the height is the intercept itself."""
+    """The search where f* is finite everywhere. Its unknown is the intercept of u."""
 
     def first_guess(self, lam: float, budget: float) -> Guess:
         return Guess(self.loss.centre, 0.0)
@@ -159,7 +166,10 @@ class InterceptBalancer(Balancer):
 
 
 class PoleBalancer(Balancer):
-    """Where f* has a wall, the height is −log(λ · clearance / |slope|). The origin is unused."""
+    """The search where f′(∞) is finite. Its unknown is −log(λ · clearance / |slope|).
+
+    The clearance is the distance from c to its least value, so the unknown grows as c nears it.
+    """
 
     def _guess(self, height: float) -> Guess:
         return Guess(self.loss.h_max, min(max(_finite_or(height, 1), 0.0), _EDGE))
@@ -224,5 +234,6 @@ class PoleBalancer(Balancer):
         raise self.failure()
 
 
-def balancer_for(div: Divergence, loss: Loss) -> Balancer:
-    return (PoleBalancer if div.has_wall else InterceptBalancer)(div, loss)
+def balancer_for(kernel: Kernel, loss: Loss) -> Balancer:
+    """The inner search that suits this kernel's divergence."""
+    return (PoleBalancer if kernel.div.has_wall else InterceptBalancer)(kernel, loss)

@@ -17,6 +17,8 @@ def _log(x: float) -> float:
 
 
 class BudgetSearch:
+    """The search over log λ for the measure of mass 1 whose divergence equals the budget."""
+
     def __init__(self, balancer: Balancer):
         self.balancer, self.div, self.loss = balancer, balancer.div, balancer.loss
         self.largest_cost = self.div.saturating_budget(self.loss.log_top_mass)
@@ -62,6 +64,7 @@ class BudgetSearch:
         return roots
 
     def search(self, budget: float, start: Point | None, early_stop: bool) -> Search[Measure]:
+        """That measure. The search begins at `start`, or else at a guess for small budgets."""
         balancer = self.balancer
         lam = start.lam if start else self._first_lam(budget)
         guess = balancer.guess_at(start) if start else balancer.first_guess(lam, budget)

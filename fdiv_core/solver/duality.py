@@ -36,6 +36,7 @@ def _mass_and_mean(measure: Measure, h_max: float) -> tuple[float, float]:
 
 
 def solution_of(balancer: Balancer, measure: Measure, budget: float) -> Solution:
+    """The dual value at the point where a search ended, and the mean of a feasible ν near it."""
     div, loss = balancer.div, balancer.loss
     best = min((trial for _, trial in measure.parts), key=partial(_dual, budget))
     lam = best.point.lam
@@ -52,6 +53,7 @@ def solution_of(balancer: Balancer, measure: Measure, budget: float) -> Solution
 
 
 def gap_is_closed(found: Solution, loss: Loss) -> bool:
+    """Whether the dual and the primal value agree to 2·10⁻⁸ of the problem's own scale."""
     size = abs(found.dual - loss.centre) + loss.deviation
     allowed = _LARGEST_GAP * size + 4 * math.ulp(found.dual)
     return math.isfinite(found.dual) and abs(found.dual - found.primal) <= allowed

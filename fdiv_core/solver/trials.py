@@ -45,13 +45,16 @@ class Measure(NamedTuple):
 
     @classmethod
     def of(cls, trial: Trial) -> "Measure":
+        """The measure f*′(λ(h − c)) dπ of one trial."""
         return cls(((1.0, trial),), trial.cost, trial.spread)
 
     @property
     def trial(self) -> Trial:
+        """The last trial in the mixture."""
         return self.parts[-1][1]
 
     def mixed_with(self, other: "Measure", share: float) -> "Measure":
+        """(1 − share) times this measure, plus `share` times `other`."""
         parts = [(weight * (1 - share), trial) for weight, trial in self.parts]
         parts += [(weight * share, trial) for weight, trial in other.parts]
         blended = ((1 - share) * a + share * b for a, b in zip(self[1:], other[1:], strict=True))
@@ -63,10 +66,12 @@ Search = Generator[Point, Trial, _Result]
 
 
 def divide(top: float, bottom: float) -> float:
+    """top / bottom, or NaN if `bottom` is 0."""
     return top / bottom if bottom else math.nan
 
 
 def stacked(points: Sequence[Point]) -> Points:
+    """The points as arrays, for one pass over the loss."""
     return Points(*np.array(points).T)
 
 

@@ -60,6 +60,18 @@ def test_the_rate_of_the_exponential_moment_is_worked_out():
     assert (below, beyond) == (pytest.approx(3 / math.e / 0.01 / 2.97, rel=1e-9), math.inf)
 
 
+def test_a_class_without_a_kernel_gets_the_default_one():
+    class Doubled(fd.Divergence):
+        label, need, unit_slope = "2 KL", ExponentialMoment(), 2.0
+        f = staticmethod(lambda t: 2 * xlogy(t, t))
+        f_prime = staticmethod(lambda t: 2 + 2 * np.log(t))
+        _conjugate = _conjugate_prime = None
+
+    loss = loss_of("exponential")
+    assert fd.optimize(Doubled(), loss, 2).value == pytest.approx(3.146193221, rel=1e-9)
+    assert fd.bound(Doubled(), loss, 0, [1, 2], 0) == pytest.approx([4 / math.e, math.inf])
+
+
 def jeffreys_terms(s):
     """f*(s), the ratio t = f*′(s), and f(t)."""
     t = 1 / mp.lambertw(mp.exp(1 - s)).real

@@ -59,7 +59,7 @@ def _up_to_wall(knots: Knots, need: ConjugateGrowth, unit_slope: float) -> tuple
 
 
 def _rise_to_wall(last: Knots, spline: ConjugateSpline) -> float:
-    """How far f*(f′(∞)) lies above the spline's end, by Aitken's rule on three even steps in log t."""
+    """How far f*(f′(∞)) lies above the spline's end, by Aitken's rule on even steps in log t."""
     near, far = -np.diff(last.phi)
     if not (last.x[0] > 6 and 4 * last.noise[0] < near < far):
         return 0.0

@@ -25,7 +25,7 @@ class Wall(BoundedLoss):
 
 @dataclass(frozen=True)
 class PowerLike:
-    """f*(s) grows as s^order, times a factor that is slower than any power."""
+    """f*(s) grows as s^order, times a factor that changes more slowly than any power."""
 
     order: float
     factor: int = 0  # 1 if that tends to ∞, and −1 if to 0, which might rescue a tail of this index

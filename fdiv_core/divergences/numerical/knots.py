@@ -45,6 +45,7 @@ class Knots(NamedTuple):
     noise: Array  # of φ
 
     def take(self, rows: Any) -> "Knots":
+        """The knots that `rows` selects."""
         return Knots(*(field[rows] for field in self))
 
     @property
@@ -82,7 +83,7 @@ def _run(usable: Mask) -> slice:
 
 
 def usable_part(name: str, graph: Graph, typed_at: Callable[[Array], Array]) -> Knots:
-    """The graph on `GRID`, as far out as floats can follow it."""
+    """The points of `graph` on `GRID`, as far out from t = 1 as floats can follow them."""
     knots = graph(GRID)
     finite = np.asarray(np.isfinite(knots).all(axis=0))
     scale = knots.size[finite & (np.abs(GRID) < 0.1)].max(initial=0)
@@ -106,7 +107,7 @@ def usable_part(name: str, graph: Graph, typed_at: Callable[[Array], Array]) -> 
 
 
 def mean_slopes(left: Knots, right: Knots) -> tuple[Array, Array]:
-    """The mean of t over each cell, and the nearest that a rising parabola for t can have."""
+    """The mean of t over each cell, and the nearest mean that keeps the cell's cubic convex."""
     mean = (right.phi - left.phi) / (right.u - left.u)
     third = np.maximum(right.t - left.t, 0) / 3
     return mean, np.fmin(np.fmax(mean, left.t + third), left.t + 2 * third)
@@ -125,6 +126,7 @@ def _is_settled(left: Knots, middle: Knots, right: Knots, tolerance: Array) -> M
 
 
 def refined(name: str, graph: Graph, knots: Knots) -> Knots:
+    """`knots`, with cells halved until a convex cubic on each one follows f* closely enough."""
     found = [knots]
     left, right = knots.take(slice(-1)), knots.take(slice(1, None))
     for _ in range(_MOST_HALVINGS):

@@ -90,7 +90,7 @@ def _jumps(knots: Knots) -> list[float]:
 
 
 class Continuation:
-    """φ beyond the point (u, φ, t), in logarithms, by the law that its growth follows."""
+    """φ beyond the spline's last point (u, φ, t), continued by the law that its growth follows."""
 
     def __init__(self, growth: ConjugateGrowth, u: float, phi: float, t: float):
         self.growth, self._u, self._log_phi, self._hazard = growth, u, math.log(phi), t / phi
@@ -114,7 +114,7 @@ class Continuation:
 
 
 def vetted(growth: ConjugateGrowth, spline: ConjugateSpline) -> ConjugateGrowth:
-    """`growth`, weakened unless its law, taken from the spline's last stretch, predicts the end."""
+    """`growth`, marked as inexact if its law does not predict the last stretch of the spline."""
     earlier = spline.slope_at(np.array([spline.top_t**0.9]))
     phi, t, _ = (x.item() for x in spline.at(earlier))
     top = np.array([spline.top])

@@ -7,7 +7,9 @@ from functools import singledispatch
 
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
+from fdiv_core.divergences.declared import Declared
 from fdiv_core.divergences.kl import KullbackLeibler
+from fdiv_core.divergences.numerical.tabulated import Tabulated
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
 from fdiv_core.solver.kernels.base import Kernel
 from fdiv_core.solver.kernels.capped import LinKernel, TotalVariationKernel, VinczeLeCamKernel
@@ -24,10 +26,14 @@ __all__ = ["Kernel", "kernel_for"]
 
 @singledispatch
 def kernel_for(div: Divergence) -> Kernel:
-    """The kernel that is registered for the class of `div`, or else the default one."""
-    return SplineKernel(div)
+    """The kernel that is registered for the class of `div`, or else the default one.
+
+    The default uses nothing of `div` but f, f′ and its need.
+    """
+    return SplineKernel(Declared(div.label, div.f, div.f_prime, div.need)())
 
 
+kernel_for.register(Tabulated, SplineKernel)
 kernel_for.register(KullbackLeibler, KullbackLeiblerKernel)
 kernel_for.register(Power, PowerKernel)
 kernel_for.register(Exponential, ExponentialKernel)

@@ -50,6 +50,7 @@ class Kernel(ABC):
         raise NotImplementedError
 
     def points(self, loss: Loss, lam: Array, c: Array) -> Points:
+        """(λ, c) rewritten as u = λ(h − origin) + intercept, with the intercept close to 0."""
         origin = c + self.div.unit_slope / lam
         intercept = lam * (origin - c) - self.div.unit_slope
         return Points(lam, origin, intercept, c - self.div.c_limit(loss, lam))
@@ -65,6 +66,8 @@ class Kernel(ABC):
         return 1 + self.tilt(loss, self.points(loss, lam, c)).surplus
 
     def tilt(self, loss: Loss, points: Points) -> Tilt:
+        """The means that a search needs at each point, from one pass over the loss."""
+
         def means(s: Slopes, nodes: Nodes) -> list[Array]:
             moment, surplus, t_prime = self.conjugate_terms(s)
             u = np.maximum(s.u, -_HUGE)

@@ -1,8 +1,8 @@
 """A point (λ, c), and the measure f*′(λ(h − c)) dπ that it picks out.
 
-All is centred on the slope f′(1), where that density is 1. With u = s − f′(1) and
-φ(u) = f*(s) − f′(1), the plain bound is pivot + (E φ(u) + ρ)/λ. Unlike c + E f*(s)/λ, this does
-not cancel as the budget shrinks and c runs off to infinity.
+Everything is centred on the slope f′(1), where that density is 1. With u = s − f′(1) and
+φ(u) = f*(s) − f′(1), the plain bound is h₁ + (E φ(u) + ρ)/λ, where h₁ = c + f′(1)/λ is the loss at
+which u = 0. Unlike c + E f*(s)/λ, this does not cancel as the budget shrinks and c runs off.
 """
 
 from collections.abc import Callable
@@ -24,6 +24,7 @@ class Points(NamedTuple):
     clearance: Array  # c − its least value, with all its digits; read only if f′(∞) is finite
 
     def take(self, rows: Array | slice) -> "Points":
+        """The points that `rows` selects."""
         return Points(*(field[rows] for field in self))  # type: ignore[index]
 
 
