@@ -21,12 +21,12 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.optimum import Status, optimize
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
-from fdiv_core.reading import Ambiguous, read_file
+from fdiv_core.reading import Ambiguous, Note, parse_rows, read_file
 from fdiv_core.reading.messages import listing, quote
 from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
 
 _Report = dict[str, Any]
-_FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header")
+_FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header", "missing", "rows")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,7 +42,7 @@ def _add_case(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     source = command.add_mutually_exclusive_group(required=True).add_argument
     source("--loss", help=f"{_names(LOSSES)}; each takes loc and scale")
-    source("--file", help="losses in a CSV, TSV, text, xlsx or npy file")
+    source("--file", help="losses in a text, xlsx, xls, ods, Parquet or npy file, or a .gz or .zip")
     add("--clip", metavar="M", help="use min(h, M)")
     size = command.add_mutually_exclusive_group(required=True).add_argument
     size("--budget", help="the largest divergence allowed")
@@ -55,6 +55,8 @@ def _add_case(command: argparse.ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--sheet", help="a workbook's sheet: a name, or a position from 1")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is one")
+    add("--missing", action="append", metavar="MARK", help="marks a missing value; may be repeated")
+    add("--rows", metavar="FIRST-LAST", help="the rows to read, such as 5-1140")
 
 
 def _parser() -> _Parser:
@@ -93,7 +95,8 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
     """argparse takes -1e3 for an option."""
     joined: list[str] = []
     for word in arguments:
-        if joined and joined[-1] in ("--c", "--lam", "--clip", "--budget") and word[:2] != "--":
+        signed = ("--c", "--lam", "--clip", "--budget", "--missing")
+        if joined and joined[-1] in signed and word[:2] != "--":
             joined[-1] += f"={word}"
         else:
             joined.append(word)
@@ -107,6 +110,8 @@ def _loss(options: argparse.Namespace) -> Loss:
         if choices:
             raise InputError(f"--{next(iter(choices))} goes with --file")
         return Spec.parse("loss", LOSSES, options.loss).build().clip(clip)
+    if options.rows is not None:
+        choices["rows"] = parse_rows(options.rows)
     try:
         reading = read_file(options.file, **choices)
     except Ambiguous as doubt:
@@ -114,8 +119,16 @@ def _loss(options: argparse.Namespace) -> Loss:
         flags = ["--header", "--no-header"] if doubt.setting == "header" else flags
         raise InputError(f"{doubt.cause} Pass {listing(flags, 'or')}.") from None
     for note in reading.notes:
-        _warn(note)
+        _warn(_with_flags(note))
     return reading.loss.clip(clip)
+
+
+def _with_flags(note: Note) -> str:
+    """A note ends with its remedy as Python's argument, which here is an option."""
+    flags = [f"--missing {quote(mark)}" for mark in note.remedy.get("missing", ())]
+    if "rows" in note.remedy:
+        flags.append("--rows {}-{}".format(*note.remedy["rows"]))
+    return f"{note.text.rpartition(', pass ')[0]}, pass {' '.join(flags)}." if flags else note.text
 
 
 def _warn(message: object) -> None:

@@ -3,26 +3,25 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import mode
 
 from fdiv_core.common.errors import InputError
-from fdiv_core.reading.layout import Row, counts_up, has_number, is_comment, usual_length
+from fdiv_core.reading.columns import counts_up
 from fdiv_core.reading.messages import Ambiguous, quote
-from fdiv_core.reading.notation import MARKS, PADDING, is_missing, is_number, is_text
+from fdiv_core.reading.notation import MARKS, NOT_AVAILABLE, PADDING, is_number
 
 NONE = "\x1f"  # for a lone column: a character that text does not hold
 SPACES = " "
 WIDE_SPACES = "  "  # aligned columns whose cells hold single spaces
 
-_TITLE_ROWS = 40
-
 
 def character(delimiter: str) -> str:
-    """The delimiter of `tidied` text."""
+    """Return the delimiter of `tidied` text."""
     return "\t" if delimiter == WIDE_SPACES else delimiter
 
 
 def tidied(text: str, delimiter: str) -> str:
-    """Whole lines, with each run of spaces that separates cells made one character."""
+    """Make each run of spaces that separates cells one character."""
     if delimiter not in (SPACES, WIDE_SPACES):
         return text
     text = text.replace("\t", delimiter)
@@ -34,75 +33,61 @@ def tidied(text: str, delimiter: str) -> str:
     return text.strip(" \t")
 
 
-def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[Row]:
+def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    """Split `tidied` lines into rows of cells."""
     return csv.reader(lines, delimiter=character(delimiter), skipinitialspace=True, strict=strict)
 
 
-def cells_of(line: str, delimiter: str) -> Row:
-    return [cell.strip(PADDING) for cell in next(split([tidied(line, delimiter)], delimiter), [])]
+def cells_of(line: str, delimiter: str) -> list[str]:
+    """Split one line into cells without their padding."""
+    line, mark = tidied(line, delimiter), character(delimiter)
+    # A wide row that this delimiter does not split is more than `csv` takes for one cell.
+    cells = next(split([line], delimiter)) if '"' in line and mark in line else line.split(mark)
+    return [cell.strip(PADDING + '"') for cell in cells]
 
 
 class _Trial:
-    """The first lines under one delimiter: the last row of words, and the rows below it."""
+    """The first lines under one delimiter: the rows that it splits into numbers, and their header."""
 
     def __init__(self, lines: Sequence[str], delimiter: str, header: bool | None):
         rows = [cells_of(line, delimiter) for line in lines]
-        numbered = [has_number(row) for row in rows]
-        top, words = 0, None
-        for place, row in enumerate(rows[:_TITLE_ROWS]):
-            if numbered[place]:
-                top = top if words is None else words + 1
-            elif any(map(is_text, row)):
-                words = place
-        top = top or int(bool(header and rows))
-        self.header = rows[top - 1] if top else []
-        self.header_line = lines[top - 1] if top else ""
-        self.rows = [row for row, found in zip(rows[top:], numbered[top:], strict=True) if found]
-        self.split_rows = [row for row in self.rows if len(row) > 1]
-        self.lines = [
-            line
-            for line, row in zip(lines[top:], rows[top:], strict=True)
-            if len(row) > 1 and has_number(row)
-        ]
-        self.even = len(set(map(len, self.rows))) == 1
-        self.named = bool(self.split_rows) and len(self.header) == usual_length(self.split_rows)
-        self.one_name = len(self.header) == 1
-        dated = [bool(re.search("[0-9]", line)) for line in lines]
-        unsplit = sum(dated[i] and len(rows[i]) == 1 for i in range(top, len(rows)))
-        self.fits = self.named or len(self.split_rows) > unsplit + max(sum(dated[:top]) - 5, 0)
+        numbered = [i for i, row in enumerate(rows) if any(map(is_number, row))]
+        length = mode([len(rows[i]) for i in reversed(numbered) if len(rows[i]) > 1] or [0])
+        # Titles hold numbers too, so the table starts with the first two usual rows.
+        usual = [i for i in numbered if len(rows[i]) == length]
+        top = next((i for i in usual[: len(usual) // 2] if i + 1 in usual), min(usual, default=0))
+        while top - 1 in numbered or (top and _is_missing(rows[top - 1])):
+            top -= 1
+        top = top or int(bool(header))
+        self.header = lines[top - 1] if top else ""
+        self.named, self.one_name = (top > 0 and len(rows[top - 1]) == n for n in (length, 1))
+        body = [i for i in numbered if i >= top]
+        self.even = len({len(rows[i]) for i in body}) == 1
+        self.rows = [rows[i] for i in body if len(rows[i]) > 1]
+        self.lines = [lines[i].strip(PADDING) for i in body if len(rows[i]) > 1]
+        self.fits = bool(self.rows) and (self.named or 2 * len(self.rows) > len(body))
+        self.whole = [is_number(line) for line in self.lines]
+        # A cell such as "05" or "000" shows that a number was cut in two.
+        self.cuts = any(re.match("0[0-9]", cell) for row in self.rows for cell in row[1:])
+        self.keeps_commas = all(is_number(c) for row in self.rows for c in row if "," in c)
 
-    @property
-    def has_counter(self) -> bool:
-        return counts_up([row[0] for row in self.split_rows])
 
-    @property
-    def keeps_commas(self) -> bool:
-        """Whether every comma is inside a number."""
-        return all(is_number(cell) for row in self.rows for cell in row if "," in cell)
-
-    @property
-    def cuts_numbers(self) -> bool:
-        """Whether a cell such as "05" or "000" shows that a number was cut in two."""
-        return any(re.match("0[0-9]", cell) for row in self.split_rows for cell in row[1:])
-
-    def whole_numbers(self, marks: tuple[str, ...] = MARKS) -> list[bool]:
-        return [is_number(line.strip(PADDING), marks) for line in self.lines]
+def _is_missing(row: list[str]) -> bool:
+    return row[-1].lower() in NOT_AVAILABLE[1:]
 
 
 def find_delimiter(lines: Sequence[str], decimal: str | None, header: bool | None) -> str:
-    lines = [
-        line for line in lines if line.strip(PADDING + ",;|") and not is_comment([line.strip()])
-    ]
-    commas, spaces = _Trial(lines, ",", header), _Trial(lines, SPACES, header)
+    """Find the delimiter of a file's first lines, or raise if they can be split in two ways."""
+    trials = {mark: _Trial(lines, mark, header) for mark in ("\t", ";", "|", ",", SPACES)}
+    commas, spaces = trials[","], trials[SPACES]
+    lone = sum(is_number(line.strip(PADDING + '"')) for line in lines)
     for delimiter in "\t;|":
-        if not any(delimiter in line for line in lines):
-            continue
-        trial = _Trial(lines, delimiter, header)
-        if not trial.fits or 2 * len(trial.split_rows) < len(commas.split_rows):
+        trial = trials[delimiter]
+        if not trial.fits or 2 * len(trial.rows) < max(len(commas.rows), lone):
             continue
         if commas.named and not trial.named and not trial.keeps_commas:
             continue
-        if trial.lines and all(f",{delimiter}" in line for line in trial.lines):
+        if all(f",{delimiter}" in line for line in trial.lines):
             continue
         if delimiter == "\t" and not (trial.even and (trial.named or not trial.header)):
             # Columns lined up with as many tabs as it takes.
@@ -110,37 +95,39 @@ def find_delimiter(lines: Sequence[str], decimal: str | None, header: bool | Non
             if unspaced and spaces.even and (spaces.named or not spaces.header):
                 return SPACES
         return delimiter
-    if commas.fits and _commas_separate(commas, spaces, decimal):
+    if (
+        commas.fits
+        and 2 * len(commas.rows) >= len(spaces.rows)
+        and _commas_separate(commas, spaces, decimal)
+    ):
         return ","
     if spaces.fits and _spaces_separate(spaces, decimal):
         wide = _Trial(lines, WIDE_SPACES, header)
-        better = wide.fits and (wide.named, wide.even) > (spaces.named, spaces.even)
-        return WIDE_SPACES if better and wide.even else SPACES
-    if not spaces.rows and not commas.rows:  # no numbers so far
+        better = wide.fits and wide.even and (wide.named, True) > (spaces.named, spaces.even)
+        return WIDE_SPACES if better else SPACES
+    if not lone:  # no numbers so far
         return next((mark for mark in "\t;|," if all(mark in line for line in lines)), NONE)
     return NONE
 
 
 def _commas_separate(commas: _Trial, spaces: _Trial, decimal: str | None) -> bool:
-    whole = commas.whole_numbers()
-    if commas.one_name and 2 * sum(whole) > len(whole):
+    if commas.one_name and 2 * sum(commas.whole) > len(commas.whole):
         return False
-    if all(whole):
+    if all(commas.whole):
         if commas.named:
-            # "Loss, EUR" is one name or two, but "id,loss" is two.
-            if ", " not in commas.header_line:
+            if ", " not in commas.header:  # "Loss, EUR" is one name or two, but "id,loss" is two
                 return True
         elif commas.lines[0].startswith(","):
             return True
-        elif not commas.even or commas.cuts_numbers:
+        elif not commas.even or commas.cuts:
             return False
-        if not any(commas.whole_numbers((",",))):
-            if not commas.named and len(whole) >= 5 and commas.has_counter:
+        if not any(is_number(line, ",") for line in commas.lines):
+            if not commas.named and counts_up([row[0] for row in commas.rows], 5):
                 raise _one_or_several(commas)
             return commas.named and commas.even
         if decimal == ".":
-            return commas.named or not all(commas.whole_numbers((".",)))
-        if not commas.named and any(re.search("[^-+0-9.,]", line.strip()) for line in commas.lines):
+            return commas.named or not all(is_number(line, ".") for line in commas.lines)
+        if not commas.named and any(re.search("[^-+0-9.,]", line) for line in commas.lines):
             return False  # a sign or a space that belongs to the whole
         cents = all(len(row[-1]) == 2 for row in commas.rows)
         if not commas.named and cents and any("." in line for line in commas.lines):
@@ -155,16 +142,15 @@ def _commas_separate(commas: _Trial, spaces: _Trial, decimal: str | None) -> boo
 
 
 def _spaces_separate(spaces: _Trial, decimal: str | None) -> bool:
-    whole = spaces.whole_numbers()
-    if spaces.one_name and not all(line.lstrip().startswith('"') for line in spaces.lines):
+    if spaces.one_name and not all(line.startswith('"') for line in spaces.lines):
         # Not "1.2 million", but perhaps a title, or R's header above row numbers.
-        return not all(whole) and all(
-            is_number(row[-1]) or is_missing(row[-1]) for row in spaces.rows
+        return not all(spaces.whole) and all(
+            is_number(r[-1]) or _is_missing(r) for r in spaces.rows
         )
-    if not all(whole):
-        return spaces.even or 2 * sum(whole) <= len(whole)
-    bare = all(re.fullmatch("[-+]?[0-9. ]+", line.strip()) for line in spaces.lines)
-    if not bare or not spaces.even or spaces.cuts_numbers or decimal == ",":
+    if not all(spaces.whole):
+        return spaces.even or 2 * sum(spaces.whole) <= len(spaces.whole)
+    bare = all(re.fullmatch("[-+]?[0-9. ]+", line) for line in spaces.lines)
+    if not bare or not spaces.even or spaces.cuts or decimal == ",":
         return False
     if not spaces.named:
         raise _one_or_several(spaces)
@@ -172,27 +158,27 @@ def _spaces_separate(spaces: _Trial, decimal: str | None) -> bool:
 
 
 def _comma_doubt(line: str) -> Ambiguous:
-    cause = f"The comma in {quote(line.strip())} could mark decimals, or part thousands or columns."
+    cause = f"The comma in {quote(line)} could mark decimals, or part thousands or columns."
     return Ambiguous("decimal", MARKS, cause)
 
 
 def _one_or_several(trial: _Trial) -> InputError:
     return InputError(
-        f"{quote(trial.lines[0].strip())} could be one number or several columns; "
+        f"{quote(trial.lines[0])} could be one number or several columns; "
         "add a header row with one word for each column"
     )
 
 
 def row_delimiter(line: str, decimal: str | None) -> str | None:
-    """What separates the numbers of a file's only row. None if it is no list of numbers."""
+    """Find what separates the numbers of a file's only row. Return None if it is no such list."""
     if (
         re.search("[0-9], ", line)
         and re.search("[0-9],[0-9]", line)
-        and not re.search('[\t;|"]', line)
+        and not set(line) & set('\t;|"')
     ):
         if decimal is None:
             raise _comma_doubt(line)
-        if all(is_number(cell.strip(), (decimal,)) for cell in line.split(", ")):
+        if all(is_number(cell.strip(), decimal) for cell in line.split(", ")):
             return ", "
     if is_number(line) and not re.fullmatch("[0-9]+([, ][1-9][0-9]{2}){2,}", line):
         return None

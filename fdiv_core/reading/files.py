@@ -10,45 +10,37 @@ from pathlib import Path
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
-from fdiv_core.reading import limits
-from fdiv_core.reading.columns import folded
-from fdiv_core.reading.messages import Ambiguous, ReadingWarning, quote
-from fdiv_core.reading.table import Choice, Reading, Table
-
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
-    b"\x1f\x8b": "compressed with gzip",
-    b"BZh91AY": "compressed with bzip2",
-    b"\xfd7zXZ": "compressed with xz",
-    b"\x28\xb5\x2f\xfd": "compressed with Zstandard",
-    b"PAR1\x15": "a Parquet file",
-    b"%PDF-": "a PDF",
-    b"\x80\x04\x95": "a pickle",
-    b"\x80\x05\x95": "a pickle",
-}
+from fdiv_core.reading import archive, limits
+from fdiv_core.reading.choices import Choice, Marks
+from fdiv_core.reading.layout import Outline
+from fdiv_core.reading.messages import Ambiguous, Note, ReadingWarning, quote
+from fdiv_core.reading.table import Reading, Table
 
 
 def read_losses(
     path: str | os.PathLike[str],
-    column: str | int | None = None,
-    weights: str | int | None = None,
+    column: Choice = None,
+    weights: Choice = None,
     *,
     negate: bool = False,
     decimal: str | None = None,
-    sheet: str | int | None = None,
+    sheet: Choice = None,
     header: bool | None = None,
+    missing: Marks = None,
+    rows: tuple[int, int] | None = None,
 ) -> Loss:
-    """The losses in a CSV, TSV, text, xlsx or npy file.
+    """Read the losses in a text, xlsx, xls, ods, Parquet or npy file, or in a .gz or .zip of one.
 
     `column`, `weights` and `sheet` are names, or positions from 1. `negate` turns gains into
-    losses. `decimal` ("." or ",") and `header` settle a file that can be read in two ways, which
-    otherwise raises `InputError`. Whatever is left out is reported with a warning.
+    losses. `missing` is a number or a text that marks a missing value, or several. `rows` is the
+    first and the last row to read, numbered as in a spreadsheet. `decimal` ("." or ",") and
+    `header` settle a file that can be read in two ways, which otherwise raises `InputError`.
+    Whatever is left out is reported with a warning.
     """
-    reading = read_file(
-        path, column, weights, negate=negate, decimal=decimal, sheet=sheet, header=header
-    )
+    opening = {"decimal": decimal, "sheet": sheet, "header": header}
+    reading = read_file(path, column, weights, negate=negate, missing=missing, rows=rows, **opening)
     for note in reading.notes:
-        warnings.warn(note, ReadingWarning, stacklevel=2)
+        warnings.warn(note.text, ReadingWarning, stacklevel=2)
     return reading.loss
 
 
@@ -61,10 +53,12 @@ def read_file(
     decimal: str | None = None,
     sheet: Choice = None,
     header: bool | None = None,
+    missing: Marks = None,
+    rows: tuple[int, int] | None = None,
 ) -> Reading:
-    """`read_losses`, with the whole `Reading` and no warnings."""
+    """Do as `read_losses`, but return the whole `Reading` and raise no warnings."""
     opened = partial(open_table, _contents(path), decimal=decimal, sheet=sheet, header=header)
-    names = {folded(name) for name in (column, weights) if isinstance(name, str) and header is None}
+    names = [name for name in (column, weights) if isinstance(name, str) and header is None]
     try:
         table = opened()
     except Ambiguous as doubt:
@@ -74,23 +68,25 @@ def read_file(
             table = opened(decimal=".")  # there are two columns, so the comma parts them
         else:
             raise
-    if not any(found.name for found in table.columns):
-        table = _with_header(opened, names - _positions(table)) or table
-    return table.select(column, weights, negate)
+    else:
+        table = _with_header(opened, [x for x in names if _is_new_name(x, table, False)]) or table
+    del opened  # it holds the file's bytes
+    return table.select(column, weights, negate, missing, rows)
 
 
-def _positions(table: Table) -> set[str]:
+def _is_new_name(name: str, table: Table, known: bool) -> bool:
     """Digits that can be a position are one, lest a row of data be taken for the header."""
-    return {str(place + 1) for place in range(table.columns[-1].position)}
+    positions = map(str, range(1, table.columns[-1].position + 1))
+    return name.strip() not in positions and table.has_name(name) == known
 
 
-def _with_header(opened: Callable[..., Table], names: set[str]) -> Table | None:
-    """The table with its doubtful row as the header, if that gives a column one of `names`."""
+def _with_header(opened: Callable[..., Table], names: list[str]) -> Table | None:
+    """Return the table with its doubtful row as the header, if that gives a column a name."""
     if names:
         with suppress(InputError):
             table = opened(header=True)
-            if (names - _positions(table)) & {folded(c.name) for c in table.columns if c.name}:
-                note = f"Took row {table.first_row - 1} for the header, as it names the column."
+            if any(_is_new_name(name, table, True) for name in names):
+                note = Note("Took the table's first row for its header, as it names the column.")
                 return replace(table, notes=(*table.notes, note))
     return None
 
@@ -123,31 +119,31 @@ def open_table(
     header: bool | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Table:
-    """Parse a file's contents, in memory. `progress` is told the share done, up to 1."""
+    """Split a file's contents into cells, in memory. `progress` is told the share done, up to 1."""
     if not isinstance(decimal, str | None) or decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', got {quote(decimal)}")
     if not isinstance(header, bool | None):
         raise InputError(f"header must be True, False or None, got {quote(header)}")
     limits.check_bytes(len(data))
-    for signature, kind in _OTHER_FORMATS.items():
-        if data.startswith(signature):
-            raise InputError(f"the file is {kind}; save it as plain CSV or xlsx")
-    report = progress or (lambda share: None)
+    # The readers are imported on first use, as their libraries are slow to load.
+    from fdiv_core.reading import arrays, text, workbook
 
-    # Each reader is imported on first use, as Arrow and openpyxl are slow to load.
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        from fdiv_core.reading.workbook import read_workbook
-
-        table = read_workbook(data, sheet, decimal, header, report)
+    data, report = archive.unpacked(data), progress or (lambda share: None)
+    sheets: tuple[str, ...] = ()
+    chosen, notes = None, []
+    if data.startswith((*archive.ZIP, b"\xd0\xcf\x11\xe0")):
+        grid, sheets, chosen = workbook.read_workbook(data, sheet, header, report)
+        if sheet is None and len(sheets) > 1:
+            notes.append(Note(f"Read sheet {quote(chosen)}, the only visible one with numbers."))
     elif sheet is not None:
         raise InputError(f"sheet {quote(sheet)} was asked for, but the file is not a workbook")
     elif data.startswith(b"\x93NUMPY"):
-        from fdiv_core.reading.npy import read_npy
-
-        table = read_npy(data)
+        grid = arrays.read_npy(data)
+    elif data.startswith(b"PAR1\x15"):
+        grid = arrays.read_parquet(data)
     else:
-        from fdiv_core.reading.text import read_text
-
-        table = read_text(data, decimal, header, report)
+        grid = text.read_text(data, decimal, header, report)
+    outline = Outline(grid, header)
+    main = outline.table_at(outline.longest(1)[0])
     report(1.0)
-    return replace(table, name=name)
+    return Table(outline, main, decimal, name, sheets, chosen, tuple(notes))

@@ -1,275 +1,205 @@
-"""Which of a table's first rows are titles, which is the header, and where the data start."""
+"""Where the tables are in a grid. A table is some header rows and a run of rows with numbers.
+
+Blank, missing and damaged cells never end a run. Only the heading of another table does.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from statistics import mode
 
-from fdiv_core.reading.columns import is_counter_name
-from fdiv_core.reading.messages import Ambiguous, in_rows, quote
-from fdiv_core.reading.notation import SHEET_ERROR, is_missing, is_number, is_text, shown
+import numpy as np
 
-Row = list[str]  # cells without their padding
-
-HEAD_ROWS = 300
-
-_COMMENT = r"#(?![A-Z]*-?[0-9]|#*$|N/A|DIV/|[A-Z]+[!?])|#$"
-# A cell that starts like a number or a date, or is a spreadsheet's error, is an unlikely name.
-_DAMAGED = (
-    SHEET_ERROR
-    + r"|(?i:about |approx\.? |ca\. )?[-−+(<>~≈$€£ ]*\.?\d(?!.* [^\W\d]{3})|[-–—?]+$|(TRUE|FALSE)$"
+from fdiv_core.common.arrays import Mask
+from fdiv_core.common.errors import InputError
+from fdiv_core.reading.columns import Column, describe
+from fdiv_core.reading.grid import (
+    AMOUNT,
+    DAMAGED,
+    HASH,
+    MISSING,
+    NAME,
+    NUMBER,
+    PHRASE,
+    Census,
+    Grid,
 )
-_AMOUNT = r"\b(?!(19|20)\d\d\b)\d"  # a number, but not a year
+from fdiv_core.reading.header import Header, find_header
+from fdiv_core.reading.messages import Rows, quote
+
+_FOOTNOTE = re.compile(
+    r"(?i)©|\(c\) |\*+ ?\w+ |(data )?(sources?|notes?|quelle|stand)(:|$)|copyright\W+\d"
+    r"|(generated|created|exported|printed|retrieved|downloaded|(last )?updated)( on| at| by|:|$)"
+)
+_SAMPLE_ROWS = 500
+_SAMPLE_CELLS = 100_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
-    first_row: int  # counted from 1
-    names: tuple[str, ...] = ()
-    width: int = 1
-    notes: tuple[str, ...] = ()
-    one_row: bool = False
+    """One table of a grid. Its data are the rows from `start` to just before `stop`."""
 
-    def name(self, position: int) -> str:
-        return self.names[position - 1] if position <= len(self.names) else ""
-
-    def row(self, place: int) -> int:
-        return self.first_row + (0 if self.one_row else place)
+    header: Header
+    start: int
+    stop: int
+    width: int
+    census: Census
+    columns: tuple[Column, ...]
 
 
-def is_comment(row: Row) -> bool:
-    """Not "#N/A", "#12", or the header of a column named "#"."""
-    return bool(row and re.match(_COMMENT, row[0])) and not (row[0] == "#" and any(row[1:]))
+class Outline:
+    """What each row of a grid is, and how the rows with numbers fall into tables."""
 
+    def __init__(self, grid: Grid, header: bool | None):
+        self.grid, self._header = grid, header
+        self.held, self.extents = grid.held(), grid.extents()
+        self.lengths = np.diff(grid.starts).astype(np.uint16)
+        self.filled = self.held > 0
+        self.comments = grid.kinds[grid.starts[:-1]] & HASH > 0
+        self.numbered = (self.held & NUMBER > 0) & ~self.comments
+        if not self.numbered.any():
+            raise self._no_numbers()
+        self.length = int(np.bincount(self.lengths[self.numbered]).argmax())
+        if self.comments.any():  # below the first numbers, a whole row that starts with # is data
+            whole = (self.held & NUMBER > 0) & (self.lengths == self.length)
+            self.numbered |= whole & np.logical_or.accumulate(self.numbered)
+            self.comments &= ~self.numbered
+        self.gaps = ~self.filled
+        if not (self.filled[1:] & self.filled[:-1]).any():  # the file is double-spaced
+            self.gaps &= np.roll(self.gaps, 1)
+        self._census = grid.census(self.numbered)
+        breaks = [] if grid.names is not None else self._breaks()
+        self._edges = np.unique([0, *breaks, len(grid)])
+        self._sizes = np.add.reduceat(self.numbered, self._edges[:-1], dtype=np.int32)
 
-def has_number(row: Row) -> bool:
-    return any(map(is_number, row))
+    def _no_numbers(self) -> InputError:
+        example = ""
+        for place in np.flatnonzero(self.grid.kinds & DAMAGED)[:1]:
+            row = np.searchsorted(self.grid.starts, place, "right")
+            example = f": in row {row}, {quote(self.grid.written([place])[0])} is not one"
+        return InputError(f"the file has no rows of numbers{example}")
 
-
-def usual_length(rows: Sequence[Row]) -> int:
-    return Counter(map(len, rows)).most_common(1)[0][0]
-
-
-def counts_up(cells: Sequence[str]) -> bool:
-    return any(list(cells) == [str(n) for n in range(i, i + len(cells))] for i in (0, 1))
-
-
-def _extent(row: Row) -> int:
-    return max((place + 1 for place, cell in enumerate(row) if cell), default=0)
-
-
-def _cell(row: Row, place: int) -> str:
-    return row[place] if place < len(row) else ""
-
-
-class _Head:
-    """The first rows, and what the columns hold in those of them that have numbers."""
-
-    def __init__(self, rows: Sequence[Row], delimiter: str, lines: Sequence[str]):
-        self.rows, self.delimiter, self.lines = rows, delimiter, lines
-        self.content = [i for i, row in enumerate(rows) if any(row) and not self._is_comment(row)]
-        self.with_numbers = [i for i in self.content if has_number(rows[i])]
-        # The later rows show the table's form, since titles can hold numbers too.
-        typical = self.with_numbers or self.content
-        self.body = [rows[i] for i in typical[len(typical) // 3 :]] or [[""]]
-        self.length = usual_length(self.body[::-1])
-        columns = [
-            [_cell(row, i) for row in self.body] for i in range(max(map(_extent, self.body)))
-        ]
-        self.used = [i for i, cells in enumerate(columns) if 2 * sum(map(bool, cells)) > len(cells)]
-        self.numeric = [
-            i
-            for i, cells in enumerate(columns)
-            if sum(map(is_number, cells)) >= max(sum(map(is_text, cells)), 1)
-        ]
-
-    def _is_comment(self, row: Row) -> bool:
-        return is_comment(row) or (self.spaced and row[0] == "#")
-
-    @property
-    def _last_line(self) -> str:
-        return self.lines[self.with_numbers[-1]].strip() if self.with_numbers else ""
-
-    @property
-    def spaced(self) -> bool:
-        return self.delimiter.startswith(" ")
-
-    def _over_numbers(self, row: Row) -> Row:
-        return [_cell(row, place) for place in self.numeric]
-
-    def _is_full(self, row: Row) -> bool:
-        """Whether it spans the table. The cell above an index may be empty."""
-        if self.spaced or (self.delimiter and _extent(row) > self.length):
-            return len(row) == self.length
-        return all(_cell(row, place) for place in self.used[len(self.used) > 1 :])
-
-    def _is_names(self, row: Row) -> bool:
-        return (
-            self._is_full(row)
-            and not has_number(row)
-            and any(map(is_text, self._over_numbers(row)))
-        )
-
-    def _is_prose(self, place: int) -> bool:
-        row = self.rows[place]
-        if self.delimiter == "," and ", " in self.lines[place] and ", " not in self._last_line:
-            return True
-        phrase = len(self.used) == 1 and any(" " in cell for cell in row)
-        return phrase or any(cell.endswith(":") for cell in row)
-
-    def _is_damaged(self, row: Row) -> bool:
-        """Whether a row with no numbers looks like data all the same."""
-        damaged = [place for place, cell in enumerate(row) if re.match(_DAMAGED, cell)]
-        worded = {place for place in self.numeric if is_text(_cell(row, place))}
-        return bool(damaged) and (worded <= set(damaged) or not worded & set(damaged))
-
-    def _is_caption(self, place: int, header: int) -> bool:
-        """Whether a row with a number, such as "Year: 2024", only describes the table below."""
-        row = self.rows[place]
-        label = next(filter(None, row))
-        apart = not all(map(any, self.rows[place:header]))
-        unlike = not self._is_full(row) or any(map(is_text, self._over_numbers(row)))
-        return is_text(label) and (label.endswith(":") or apart or unlike)
-
-    def first_numbers(self) -> int:
-        for header in (i for i in self.content if self._is_names(self.rows[i])):
-            above = [i for i in self.with_numbers if i < header]
-            if above and 2 * len(above) <= len(self.with_numbers):
-                if all(self._is_caption(i, header) for i in above):
-                    return self.with_numbers[len(above)]
-                break
-            if not self._is_prose(header):
-                break
-        return self.with_numbers[0]
-
-    def split(self, header: bool | None) -> tuple[int | None, int]:
-        """The places of the header, if there is one, and of the first row of data."""
-        if not self.with_numbers:
-            first = self.content[0] if self.content else len(self.rows)
-            return (None, first) if header is False else (first, first + 1)
-        start = self.first_numbers()
-        above = [i for i in self.content if i < start]
-        while above and self._lacks_only_numbers(above):
-            start = above.pop()
-        if above and self._can_be_header(above[-1]):
-            place = above[-1]
-            if header is None:
-                header = self._words_are_header(place)
-            if header:
-                return place, place + 1
-            return (place - 1, place) if self._follows_names(place) else (None, place)
-        for place in above[::-1] if header is not False else ():
-            if self._is_names(self.rows[place]) and not self._is_prose(place):
-                return place, place + 1  # the rows between are faulty data, not titles
-        if header is None:
-            header = self._numbers_are_header(start)
-        return (start, start + 1) if header else (None, start)
-
-    def _lacks_only_numbers(self, above: list[int]) -> bool:
-        """Whether the last of these rows is data whose numbers are all missing."""
-        row = self.rows[above[-1]]
-        cells = self._over_numbers(row)
-        if not all(map(is_missing, cells)) or (self.delimiter and len(row) < self.length):
-            return False
-        return any(cells) or any(self._is_names(self.rows[i]) for i in above[:-1])
-
-    def _can_be_header(self, place: int) -> bool:
-        row = self.rows[place]
-        if self.lacks_index_name(place):
-            return True
-        if self.spaced:
-            return len(row) == self.length
-        spans = not self.delimiter or len(row) >= self.length
-        over_last = spans and self.numeric[-1:] == [_extent(row) - 1]
-        return sum(map(bool, row)) > 1 or self._is_full(row) or over_last
-
-    def lacks_index_name(self, place: int) -> bool:
-        """R and pandas may write no cell at all above the row names."""
-        row = self.rows[place]
-        if not self.delimiter or len(row) + 1 != max(map(_extent, self.body)) or not row[-1]:
-            return False
-        labels = [self.rows[i][0] for i in self.with_numbers if len(self.rows[i]) == self.length]
-        if len(set(labels)) < len(labels) or len(row) + 1 != self.length:
-            return False
-        if self._last_line.startswith('"'):
-            return True
-        if self.delimiter == "," and not any("." in "".join(cells[1:]) for cells in self.body):
-            return False  # the extra cell may come from an unquoted decimal comma
-        if counts_up(labels):
-            return len(labels) > 1 and not is_counter_name(row[0])
-        return self.spaced and len(row) > 1 and 0 not in self.numeric
-
-    def _follows_names(self, place: int) -> bool:
-        above = self.rows[place - 1]
-        return place - 1 in self.content and self._is_names(above) and not self._is_prose(place - 1)
-
-    def _words_are_header(self, place: int) -> bool:
-        damaged, follows = self._is_damaged(self.rows[place]), self._follows_names(place)
-        if damaged != follows:
-            raise self._doubt(place)
-        return not damaged
-
-    def _numbers_are_header(self, place: int) -> bool:
-        row = [shown(cell) for cell in self.rows[place]]
-        corner, *rest = row[: _extent(row)]
-        below = [self.rows[i] for i in self.with_numbers if i > place]
-        if below and not corner and all(cells[0] for cells in below):
-            if rest == [str(n) for n in range(len(rest))]:
-                return True  # pandas, with unnamed columns
-            raise self._doubt(place)
-        for column, cell in enumerate(row if below else ()):
-            if is_text(cell) and all(is_number(_cell(cells, column)) for cells in below):
-                raise self._doubt(place)
-        return False
-
-    def _doubt(self, place: int) -> Ambiguous:
-        cells = quote(", ".join(shown(cell) for cell in self.rows[place] if cell))
-        cause = f"It is unclear whether row {place + 1}, {cells}, is the header or data."
-        return Ambiguous("header", (True, False), cause)
-
-    def commented_names(self, start: int) -> Row:
-        """The header as `numpy.savetxt` writes it, behind a "#"."""
-        row = self.rows[start - 1] if start else []
-        if not any(row) or not self._is_comment(row):
+    def _breaks(self) -> list[int]:
+        """Find the rows that head a table below other numbers."""
+        grid, numbers = self.grid, np.flatnonzero(self.numbered)
+        worded = (self.held & NAME > 0) & ~self.numbered & ~self.comments
+        if not worded[numbers[0] : numbers[-1]].any():
             return []
-        first = row[0].lstrip("# ")
-        names = [first, *row[1:]] if first else row[1:]
-        return names if len(names) == self.length and self._is_names(names) else []
+        numeric, dated = self._census.mostly(NUMBER), self._census.mostly(NUMBER | DAMAGED)
+        lone = np.count_nonzero(self._census.of(255)) == 1
+        titles = worded & (self.extents == 1) & (not lone)
+        short = titles & (self.lengths < self.length) & bool(grid.delimiter)
+        headings = worded & ~titles & (grid.held(numeric) & NAME > 0)
+        rows = np.flatnonzero(headings | short)
+        above, rows = rows[rows < numbers[0]], rows[(rows > numbers[0]) & (rows < numbers[-1])]
+        previous = numbers[np.searchsorted(numbers, rows) - 1]
+        between = np.cumsum(self.gaps | short, dtype=np.int32)
+        apart = between[rows - 1] > between[previous]
+        if rows.size and not lone and not headings[above].any() and self._header is not False:
+            # Labelled numbers above the first heading, such as "Year,2024", describe the table.
+            captions = numbers[numbers < rows[0]]
+            labelled = (grid.kinds[grid.starts[captions]] & NAME).all()
+            apart[0] |= labelled and headings[rows[0]] and 2 * captions.size <= numbers.size
 
-    def could_be_names(self, start: int) -> bool:
-        """Whether the first row of data counts 0, 1, 2 or years, unlike the rows below."""
-        cells = [shown(cell) for cell in self._over_numbers(self.rows[start])]
-        if not cells or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells):
-            return False
-        if any(int(right) - int(left) != 1 for left, right in pairwise(cells)):
-            return False
-        below = [cell for i in self.with_numbers[1:] for cell in self._over_numbers(self.rows[i])]
-        unlike = len(cells) > 1 or not any(shown(cell).isdigit() for cell in below)
-        return bool(below) and unlike and (cells[0] == "0" or 1900 <= int(cells[0]) <= 2100)
+        def names(rows: Rows) -> list[frozenset[str]]:
+            """Return the names that each row has where the data have numbers or dates."""
+            places = np.flatnonzero(dated).tolist()
+            return [
+                frozenset(row[i] for i in places if i < len(row) and row[i][:1].isalpha())
+                for row in grid.rows(rows)
+            ]
 
+        # One word amid the data marks a missing value, and a repeated header starts a new page.
+        found, headers = names(rows), set(names(above[-_SAMPLE_ROWS:]))
+        marks = {words for words, alone in zip(found, apart, strict=True) if not alone}
+        marks = {words for words in marks if len(words) == 1} - headers
+        return [
+            row
+            for row, words, alone in zip(rows.tolist(), found, apart, strict=True)
+            if (words not in marks if alone else len(words) > 1 and words not in headers)
+        ]
 
-def find_layout(
-    rows: Sequence[Row], header: bool | None, delimiter: str = "", lines: Sequence[str] = ()
-) -> Layout:
-    """`lines` holds the text of each row. A workbook has neither that nor a delimiter."""
-    head = _Head(rows, delimiter, lines)
-    place, start = head.split(header)
-    names = rows[place] if place is not None and place < len(rows) else []
-    if place is not None and names and head.lacks_index_name(place):
-        names = ["", *names]
-    notes = []
-    if titles := [i + 1 for i in head.content if i < (start if place is None else place)]:
-        below = f"the header {quote(', '.join(filter(None, map(shown, names))))}"
-        notes.append(f"Skipped {in_rows(titles)}, above {below if names else 'the table'}.")
-    if place is None and header is None and head.with_numbers:
-        names = head.commented_names(start)
-        if not names and head.could_be_names(start):
-            notes.append(f"Read row {start + 1} as data, though it could be a header of numbers.")
-    if header is None and len(names) == 1 and re.search(_AMOUNT, names[0]) and place is not None:
-        notes.append(f"Took row {place + 1}, {quote(names[0])}, for the header.")
-    widest = max((_extent(row) for row in rows[start:]), default=1)
-    if names and len({len(row) for row in rows[start:] if any(row)}) > 1:
-        widest = 0  # a cell beyond the last name is then a stray one, not an unnamed column
-    width = max(_extent(names), min(widest, len(names) or head.length), 1)
-    return Layout(start + 1, tuple(shown(name) for name in names[:width]), width, tuple(notes))
+    def longest(self, count: int) -> list[int]:
+        """Return a row of each of the longest tables, the longest first."""
+        sizes = self._sizes.astype(float)
+        sizes[0] -= 0.5 * self.numbered[self.filled.argmax()]  # of equals, one with a header wins
+        order = np.argsort(-sizes, kind="stable")[:count]
+        return self._edges[order[self._sizes[order] > 0]].tolist()
+
+    def table_at(self, row: int) -> Layout:
+        """Lay out the table of the first row with numbers from this one on, or else the last."""
+        later = self.numbered[row:]
+        row = row + int(later.argmax()) if later.any() else np.flatnonzero(self.numbered)[-1]
+        place = int(np.searchsorted(self._edges, row, "right"))
+        floor, ceiling = self._edges[place - 1 : place + 1].tolist()
+        while floor and not self.numbered[floor - 1] and self.filled[floor - 1]:
+            floor -= 1  # the header may have begun above the row that broke the run
+        numbers = floor + np.flatnonzero(self.numbered[floor:ceiling])
+        first = int(numbers[0])
+        sample = numbers[: max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // self.length), 21)]
+        length = mode(self.lengths[sample[::-1]].tolist())
+        census = self._census
+        if self._edges.size > 2:
+            census = self.grid.part(floor, ceiling).census(self.numbered[floor:ceiling])
+        if self.grid.names is None:
+            header = find_header(self, floor, sample, length, census, self._header)
+        else:
+            header = Header((), (self.grid.names,), 0)
+        named = max((i + 1 for i, name in enumerate(header.names[0]) if name), default=0)
+        sample = sample[sample >= header.stop]
+        if not sample.size:
+            raise InputError(f"the file has no rows of numbers below its header, row {first + 1}")
+        width = int(self.extents[sample if self.grid.delimiter else numbers].max())
+        if self.grid.delimiter:
+            # Among uneven rows, a cell beyond the last name is a stray one, not an unnamed column.
+            uneven = named and np.unique(self.lengths[sample]).size > 1
+            width = 0 if uneven else min(width, len(header.names[0]) or length)
+        width = max(width, named, 1)
+        stop = (
+            len(self.grid)
+            if self.grid.names is not None
+            else self._end(numbers, ceiling, width, census)
+        )
+        if stop <= numbers[-1] or header.stop > first:
+            census = self.grid.part(header.stop, stop).census(self.numbered[header.stop : stop])
+        names = [*header.names[0], *[""] * width][:width]
+        columns = describe(names, census, self.grid.rows(sample[sample < stop]))
+        return Layout(header, header.stop, stop, width, census, columns)
+
+    def ragged(self, rows: slice | Rows, width: int) -> Mask:
+        """Tell which rows of a text file have too few cells or too many."""
+        misfits = (self.lengths[rows] < width) | (self.extents[rows] > width)
+        return misfits & self.filled[rows] & bool(self.grid.delimiter)
+
+    def _is_footnote(self, row: int) -> bool:
+        return _FOOTNOTE.match(next(filter(None, self.grid.rows([row])[0]))) is not None
+
+    def _end(self, numbers: Rows, ceiling: int, width: int, census: Census) -> int:
+        """Find where the data end. Notes may hold numbers, and the last rows may lack theirs."""
+        last = int(numbers[-1])
+        for above in numbers[-2:-_SAMPLE_ROWS:-1].tolist():
+            # A ragged row that follows straight on and starts like the data is damaged data.
+            labelled = self.grid.kinds[self.grid.starts[last]] & NAME and self.lengths[last] < width
+            stray = self.ragged(slice(last, last + 1), width)[0] and (
+                labelled or self.gaps[above:last].any()
+            )
+            if not stray and not (self._is_footnote(last) and not self._is_footnote(numbers[0])):
+                break
+            last, ceiling = above, last
+        foot = slice(last + 1, ceiling)
+        numeric = np.zeros(self._census.counts.shape[0], bool)
+        numeric[np.flatnonzero(census.mostly(NUMBER))] = True
+        held = self.grid.part(last + 1, ceiling).held(numeric)
+        apart = np.logical_or.accumulate(self.gaps[foot]) & (held & (MISSING | AMOUNT) == 0)
+        ends = self.ragged(foot, width) | (held & PHRASE > 0) | self.comments[foot] | apart
+        inside = (
+            last
+            + 1
+            + np.flatnonzero(
+                self.filled[foot] & ~np.logical_or.accumulate(ends & self.filled[foot])
+            )
+        )
+        for row in inside[-_SAMPLE_ROWS:].tolist():
+            if self._is_footnote(row):
+                inside = inside[inside < row]
+                break
+        return int(inside.max(initial=last)) + 1

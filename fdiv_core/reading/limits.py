@@ -3,22 +3,23 @@
 from fdiv_core.common.errors import InputError
 
 MAX_BYTES = 500_000_000
-MAX_UNPACKED_BYTES = 500_000_000
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 16_384
 MAX_CELLS = 100_000_000
 
 
-def check_bytes(size: int) -> None:
+def check_bytes(size: int, what: str = "the file") -> None:
+    """Refuse a file, or what it unpacks to, that has too many bytes."""
     if size > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES / 1e6:g} MB")
+        raise InputError(f"{what} is larger than the limit of {MAX_BYTES / 1e6:g} MB")
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, cells: int | None = None) -> None:
+    """Refuse a table that is too large. Without `cells`, every row counts as full."""
     for count, limit, what in (
         (rows, MAX_ROWS, "rows"),
         (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
+        (rows * columns if cells is None else cells, MAX_CELLS, "cells"),
     ):
         if count > limit:
             raise InputError(f"the table spans more than the limit of {limit:,} {what}")

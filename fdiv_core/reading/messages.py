@@ -1,7 +1,9 @@
 """What the reader asks and reports. Users' text is always quoted, short and on one line."""
 
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -10,13 +12,30 @@ from numpy.typing import NDArray
 from fdiv_core.common.errors import InputError
 
 Setting = Literal["column", "decimal", "sheet", "header"]
-Rows = NDArray[np.int32]
+Rows = NDArray[np.integer[Any]]
 
 _LISTED = 8
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 80
 
 
 class ReadingWarning(UserWarning):
     """Something in a file was left out or interpreted."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark on a reading. It is `serious` if it may change the answer.
+
+    `remedy` holds the arguments of `Table.select` that give the other reading, if there is one.
+    """
+
+    text: str
+    serious: bool = False
+    remedy: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Ambiguous(InputError):
@@ -33,12 +52,36 @@ class Ambiguous(InputError):
         return f"{self.cause} Pass {listing(choices, 'or')}."
 
 
+def with_remedy(cause: str, purpose: str, argument: str, value: tuple[Any, ...]) -> Note:
+    """Make a serious note that ends by naming the argument that gives the other reading."""
+    shown = value[0] if len(value) == 1 else value
+    return Note(f"{cause} To {purpose}, pass {argument}={shown!r}.", True, {argument: value})
+
+
+@contextmanager
+def intact(what: str) -> Iterator[None]:
+    """Report whatever a library raises on a damaged file as an `InputError`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception:
+        raise InputError(f"{what} is damaged, cut short or encrypted; save it again") from None
+
+
 def quote(given: object) -> str:
-    return " ".join(reprlib.repr(given).splitlines())
+    """Show something that a user wrote, in quotation marks, shortened and on one line."""
+    return " ".join(_SHORT.repr(given).splitlines())
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count with its noun, such as "1,000 cells"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(items: Sequence[str] | NDArray[Any], conjunction: str = "and") -> str:
-    """
+    """Name the first few items, and count the rest.
+
     >>> listing(["a", "b", "c"])
     'a, b and c'
     """
@@ -49,6 +92,14 @@ def listing(items: Sequence[str] | NDArray[Any], conjunction: str = "and") -> st
 
 
 def in_rows(rows: Sequence[int] | Rows) -> str:
-    ascending = np.asarray(rows)
-    distinct = ascending[np.diff(ascending, prepend=0) > 0]
-    return f"row{'s' * (distinct.size > 1)} {listing(distinct)}"
+    """Name ascending row numbers, with three or more in a run as a range.
+
+    >>> in_rows([1, 2, 5, 6, 7])
+    'rows 1, 2 and 5 to 7'
+    """
+    distinct = np.asarray(rows)[np.diff(rows, prepend=0) > 0]
+    *runs, rest = np.split(distinct, [*np.flatnonzero(np.diff(distinct) > 1)[:4] + 1])
+    runs, rest = (runs, rest) if len(runs) == 4 else ([*runs, rest], rest[:0])
+    parts = [p for run in runs for p in (run if run.size < 3 else [f"{run[0]} to {run[-1]}"])]
+    parts += [f"{rest.size:,} more"] if rest.size > 1 else list(rest)
+    return f"{'rows' if distinct.size > 1 else 'row'} {listing(parts)}"

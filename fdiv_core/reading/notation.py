@@ -1,15 +1,13 @@
-"""How people write numbers. The patterns are valid for both `re` and Arrow's RE2."""
+"""How people write numbers, and what else a cell can be. Patterns suit both `re` and RE2."""
 
 import re
 from typing import NamedTuple
 
 MARKS = (".", ",")
-# Starts a workbook's true numbers, to which no decimal mark applies. No file's text can hold it.
-NATIVE = "\0"
-
 _SPACES = " \u00a0\u2007\u2009\u200a\u202f"
 PADDING = _SPACES + "\t\n\r\f\v\x1a\u3000\u200b\u200e\u200f\ufeff"
-MISSING = ("", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n")
+NOT_AVAILABLE = ("", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n")
+UNSAVED_FORMULA = "#FORMULA!"
 
 _MINUS = "-−–‐‑"
 _CODES = (
@@ -17,11 +15,13 @@ _CODES = (
     "JPY KES KRW KWD MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RSD RUB SAR SEK SGD THB "
     "TRY TWD UAH USD VND ZAR usd eur gbp chf zł Kč Ft lei TL RM Rp руб 円 元"
 )
-_CURRENCY = (
+CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?\$|[¢£¤¥฿₠-₿￥]|(?:[Kk]r|S?Fr|Rs)\.?|"
     + _CODES.replace(" ", "|")
 )
 _GAP = f"[{_SPACES}]*"
+_POWERS = {"K": 3, "k": 3, "M": 6, "m": 6, "MM": 6, "mn": 6, "B": 9, "b": 9, "bn": 9, "Bn": 9}
+_ZERO = f"(?:{CURRENCY}){_GAP}[{_MINUS}—]|[{_MINUS}—]{_GAP}(?:{CURRENCY})"
 
 
 def _pattern(mark: str) -> str:
@@ -32,83 +32,83 @@ def _pattern(mark: str) -> str:
     # A dash stands for no cents, and "1," is a cell with its delimiter.
     fraction = f"(?:[{mark}](?:[{_MINUS}]|[0-9]{'*' if mark == '.' else '+'}))?"
     plain = f"(?:[0-9]+{fraction}|[{mark}][0-9]+)(?:[eED][{_MINUS}+]?[0-9]+)?"
-    before = f"(?:(?:[{_MINUS}+(]|{_CURRENCY}){_GAP}){{0,3}}"
-    after = f"(?:{_GAP}(?:[{_MINUS})%]|{_CURRENCY})){{0,3}}"
-    return f"'?({before})((?:{'|'.join(grouped)}){fraction}|{plain})({after})'?"
+    before = f"(?:(?:[{_MINUS}+(]|{CURRENCY}){_GAP}){{0,3}}"
+    power = f"(?:[{_SPACES}]?({'|'.join(_POWERS)}))?"
+    after = f"(?:{_GAP}(?:[{_MINUS})%]|{CURRENCY})){{0,3}}"
+    return f"'?({before})((?:{'|'.join(grouped)}){fraction}|{plain}){power}({after})'?"
 
 
-_PATTERNS = {mark: _pattern(mark) for mark in MARKS}
-ANY_NUMBER = f"^(?:\\x00.*|{'|'.join(_PATTERNS.values())})$"
-SHEET_ERROR = "#[A-Z][A-Z/0]*[!?]|###"
-INFINITE = f"(?i)^\\x00?[{_MINUS}+]?(?:inf|infinity|∞)$"
-UNSAVED_FORMULA = "#FORMULA!"
-# Cells that were meant as amounts, such as "12k".
-UNREADABLE = (
-    f"^(?:(?:{SHEET_ERROR}).*|(?:{_CURRENCY})?[{_MINUS}]?[0-9][0-9.,]* ?[^-0-9 :/]{{1,8}})$"
+_PATTERNS = {mark: re.compile(_pattern(mark)) for mark in MARKS}
+NUMBER = {mark: f"^(?:{pattern.pattern}|{_ZERO})$" for mark, pattern in _PATTERNS.items()}
+_ANY_NUMBER = re.compile("|".join(NUMBER.values()))
+
+SHEET_ERROR = "#[A-Z][A-Z/0]*[!?]|###+$"
+INFINITE = f"[{_MINUS}+]?(?i:inf|infinity|∞)$"
+DASH = f"[{_MINUS}—]$"
+# Surely meant as an amount, such as "12 kg".
+AMOUNT = (
+    f"^(?:{SHEET_ERROR}|{INFINITE}|(?:{CURRENCY})?[{_MINUS}]?[0-9][0-9.,]* ?[^-0-9 :/]{{1,8}}$)"
 )
+# It starts like a number or a date, and does not go on as a phrase or as "2020=100".
+DAMAGED = (
+    f"^(?:{DASH}|(?i:about |approx\\.? |ca\\. )?[{_MINUS}+(<>~≈$€£ ]*\\.?[0-9]"
+    r"[^= ]*(?: +(?:[^=\pL ][^= ]*|\pL{1,2}))*$)"
+)
+# These stand in for a number, and are never taken for the header of a table.
+PLACEHOLDER = (
+    r"(?i)^(?:[-–—*.…:?_=/ ]+|tb[acd]|n\.?[/ ]?[acdkr]\.?|pending|unknown|missing|nil|no data"
+    r"|not (?:available|applicable|known|reported)|withheld|suppressed|confidential)$"
+)
+# Not "#N/A", "#12" or "#REF!".
+COMMENT = r"^#(?:$|[^A-Z0-9-]|[A-Z]+(?:$|[^A-Z0-9/!?-]))"
 
 
 class Spelling(NamedTuple):
     """How to turn a cell into a float.
 
     `stencil` has a character for each of the cell's UTF-8 bytes: what a float parser should see
-    there, or a space for nothing.
+    there, or a space for nothing. `prefix` and `suffix` go around the result.
     """
 
     stencil: str
-    negative: bool = False
+    prefix: str = ""
+    suffix: str = ""
     currency: str = ""
 
 
 def spelling(cell: str, mark: str) -> Spelling | None:
+    """Work out how to read a cell under a decimal mark. Return None if it is no number.
+
+    >>> spelling("($1,234.5K)", ".")
+    Spelling(stencil='  1 234.5  ', prefix='-', suffix='e3', currency='$')
     """
-    >>> spelling("($1,234.50)", ".")
-    Spelling(stencil='  1 234.50 ', negative=True, currency='$')
-    """
-    if cell.startswith(NATIVE):
-        return None if "n" in cell else Spelling(" " + cell[1:])  # inf and nan
-    match = re.fullmatch(_PATTERNS[mark], cell)
-    if not match:
-        return None
-    before, body, after = match.groups()
+    if not (match := _PATTERNS[mark].fullmatch(cell)):
+        return Spelling(" " * len(cell.encode()), "0") if re.fullmatch(_ZERO, cell) else None
+    before, body, power, after = match.groups()
     signs = re.sub(f"[^{_MINUS}+()]", "", before + after)
-    currency = "".join(re.findall(_CURRENCY, f"{before} {after}"))
-    if signs not in ("", "+", "()", *_MINUS):
+    currency = "".join(re.findall(CURRENCY, f"{before} {after}"))
+    # Scaling afterwards would round twice.
+    exponents = ["e-2"] * after.count("%") + ([f"e{_POWERS[power]}"] if power else [])
+    if signs not in ("", "+", "()", *_MINUS) or len(exponents + re.findall("[eED]", body)) > 1:
         return None
-    if "%" in after and (currency or after.count("%") > 1 or re.search("[eED]", body)):
+    if ("%" in after and currency) or (power in ("m", "b") and not currency):  # 5m may be metres
         return None
 
     kept = {mark: ".", "e": "e", "E": "E", "D": "e", "+": "+"}
     if body[-1] not in _MINUS:
         kept |= dict.fromkeys(_MINUS, "-")
     digits = "".join((c if c.isdigit() else kept.get(c, "")).ljust(len(c.encode())) for c in body)
-    stencil = " " * len(cell[: match.start(2)].encode()) + digits + "%" * ("%" in after)
-    return Spelling(stencil.ljust(len(cell.encode())), signs not in ("", "+"), currency)
+    stencil = (" " * len(cell[: match.start(2)].encode()) + digits).ljust(len(cell.encode()))
+    return Spelling(stencil, "" if signs in ("", "+") else "-", "".join(exponents), currency)
 
 
-def is_number(cell: str, marks: tuple[str, ...] = MARKS) -> bool:
-    """Whether `cell` is a number in form. Infinity is, so that it is never taken for a name."""
-    return (
-        cell.startswith(NATIVE)
-        or any(re.fullmatch(_PATTERNS[mark], cell) for mark in marks)
-        or re.match(INFINITE, cell) is not None
-    )
-
-
-def is_missing(cell: str) -> bool:
-    return cell.lower() in MISSING
-
-
-def is_text(cell: str) -> bool:
-    return not is_missing(cell) and not is_number(cell)
+def is_number(cell: str, mark: str | None = None) -> bool:
+    """Tell whether a cell has the form of a number, under one decimal mark or under either."""
+    return (_PATTERNS[mark] if mark else _ANY_NUMBER).fullmatch(cell) is not None
 
 
 def narrowed(text: str) -> str:
-    """With ASCII for full-width digits. NFKC would also turn 10² into 102."""
+    """Put ASCII for full-width digits. NFKC would also turn 10² into 102."""
     if text.isascii() or not re.search("[０-９]", text):
         return text
     return text.translate(str.maketrans("０１２３４５６７８９．－", "0123456789.-"))
-
-
-def shown(cell: str) -> str:
-    return cell.removeprefix(NATIVE)

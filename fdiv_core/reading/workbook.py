@@ -1,153 +1,87 @@
-"""Excel's .xlsx files."""
+"""From a workbook to the grid of one of its sheets."""
 
-import io
+import math
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from array import array
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import chain, islice
-from typing import Any
 
-import openpyxl
+import numpy as np
+import pyarrow as pa
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
-from fdiv_core.reading.archive import check_archive
-from fdiv_core.reading.columns import find
-from fdiv_core.reading.layout import HEAD_ROWS, Layout, Row, find_layout, has_number
-from fdiv_core.reading.messages import Ambiguous, quote
-from fdiv_core.reading.notation import NATIVE, PADDING, UNSAVED_FORMULA, is_number, narrowed
-from fdiv_core.reading.parsing import Block, block_of, parse
-from fdiv_core.reading.table import Choice, Table
+from fdiv_core.reading.choices import Choice, find
+from fdiv_core.reading.grid import NUMBER, Grid, grid_of
+from fdiv_core.reading.messages import Ambiguous, intact, quote
+from fdiv_core.reading.notation import PADDING, narrowed
+from fdiv_core.reading.shapes import kinds_of
+from fdiv_core.reading.sheets import Row, Sheet, check_sheet, sheets_of
 
-_SHEET_ROWS = 1 << 20  # Excel's own limit
-_BLOCK_CELLS = 50_000
-
-
-@contextmanager
-def _intact() -> Iterator[None]:
-    """openpyxl has no exception of its own: a damaged part can raise anything."""
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
-            yield
-    except InputError:
-        raise
-    except Exception:
-        raise InputError("the workbook is damaged or encrypted; save it again") from None
+_HEAD_ROWS = 300
 
 
 def read_workbook(
-    data: bytes,
-    sheet: Choice,
-    decimal: str | None,
-    header: bool | None,
-    progress: Callable[[float], None],
-) -> Table:
-    with _intact():
-        has_unsaved_formulas = check_archive(data)
-        sheets = _sheets(data, values=True)
-        declared = [(found.max_row or 1, found.max_column or 1) for found in sheets]
-        names = tuple(str(found.title) for found in sheets)
-        place = _only(sheets) if sheet is None else find("sheet", "sheet", sheet, names)
-        limits.check_shape(*declared[place])
-        formulas = _sheets(data, values=False)[place] if has_unsaved_formulas else None
-        rows = _rows(sheets[place], formulas)
-        head = _head(rows)
-
-    content = [(number, row) for number, row in enumerate(head, 1) if any(row)]
-    if not content:
-        raise InputError(f"sheet {quote(names[place])} is empty")
-    number, first = content[0]
-    if len(content) == 1 and not header and sum(map(is_number, first)) > 1:
-        layout = Layout(number, one_row=True)
-        body: Iterator[Row] = ([cell] for cell in first if cell)
-    else:
-        layout = find_layout(head, header)
-        body = chain(head[layout.first_row - 1 :], rows)
-    expected = max(declared[place][0], len(data) // 50 * (declared[place][0] == 1), 1)
-    blocks = _blocks(body, lambda done: progress(0.99 * min(done / expected, 1)))
-    table = parse(layout, blocks, decimal, "")
-    notes = table.notes
-    if sheet is None and len(names) > 1:
-        notes = (f"Read sheet {quote(names[place])}, the only visible one with numbers.", *notes)
-    return replace(table, notes=notes, sheets=names, sheet=names[place])
+    data: bytes, sheet: Choice, header: bool | None, progress: Callable[[float], None]
+) -> tuple[Grid, tuple[str, ...], str]:
+    """Return the grid of the chosen sheet, the names of all sheets, and the name of that one."""
+    with intact("the workbook"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
+        sheets = sheets_of(data)
+        names = tuple(found.name for found in sheets)
+        chosen = _only(sheets) if sheet is None else sheets[find("sheet", sheet, names)]
+        # A cell takes about ten bytes of the file.
+        grid = _grid(chosen.rows(), lambda cells: progress(0.9 * min(10 * cells / len(data), 1)))
+    filled = np.flatnonzero(grid.held())
+    if not filled.size:
+        raise InputError(f"sheet {quote(chosen.name)} is empty")
+    if filled.size == 1 and not header and np.count_nonzero(grid.kinds & NUMBER) > 1:
+        cells = np.flatnonzero(grid.kinds)
+        text, stored = grid.text.take(cells), grid.stored[cells]
+        grid = grid_of(np.ones_like(cells), grid.kinds[cells], text, stored=stored)
+        grid = replace(grid, names=(), line=int(filled[0]) + 1)
+    return grid, names, chosen.name
 
 
-def _sheets(data: bytes, values: bool) -> list[Any]:
-    book = openpyxl.load_workbook(io.BytesIO(data), True, data_only=values, keep_links=False)
-    return book.worksheets
-
-
-def _only(sheets: list[Any]) -> int:
-    """The place of the one sheet that can hold the losses."""
-    places = [place for place, sheet in enumerate(sheets) if sheet.sheet_state == "visible"]
-    if len(places) > 1:
-        numeric = [i for i in places if any(map(has_number, _head(_rows(sheets[i]))))]
-        if len(numeric) > 1:
-            cause = f"The workbook has {len(numeric)} sheets with numbers."
-            raise Ambiguous("sheet", [str(sheets[place].title) for place in numeric], cause)
-        places = numeric
-    if not places:
+def _only(sheets: list[Sheet]) -> Sheet:
+    """Return the one sheet that can hold the losses."""
+    found = [sheet for sheet in sheets if sheet.visible]
+    if len(found) > 1:
+        found = [x for x in found if (_grid(x.rows(), filled=_HEAD_ROWS).kinds & NUMBER).any()]
+    if len(found) > 1:
+        cause = f"The workbook has {len(found)} sheets with numbers."
+        raise Ambiguous("sheet", [sheet.name for sheet in found], cause)
+    if not found:
         raise InputError("the workbook has no visible sheet with numbers")
-    return places[0]
+    return found[0]
 
 
-def _head(rows: Iterator[Row]) -> list[Row]:
-    head, shown = [], 0
+def _grid(
+    rows: Iterable[Row],
+    report: Callable[[int], None] = lambda cells: None,
+    filled: float = math.inf,
+) -> Grid:
+    """Read rows until so many are `filled`. Only the cells that hold something take time."""
+    lengths, places, numbers = array("i"), array("i"), array("d")
+    texts, size, width, characters = [""], 0, 0, 0
     for row in rows:
-        head.append(row)
-        shown += any(row)
-        if shown == HEAD_ROWS:
+        check_sheet(len(lengths) + 1, width := max(width, len(row)))
+        cells = [(place, value) for place, value in enumerate(row) if value is not None]
+        for place, value in cells:
+            is_number = type(value) in (int, float)
+            places.append(size + place)
+            numbers.append(float(str(value)) if is_number else math.nan)
+            texts.append("" if is_number else narrowed(str(value)).strip(PADDING))
+            characters += len(texts[-1])
+        limits.check_bytes(characters, "the sheet's text")
+        lengths.append(cells[-1][0] + 1 if cells else 1)
+        size += lengths[-1]
+        if not len(lengths) % 1000:
+            report(size)
+        if (filled := filled - bool(cells)) <= 0:
             break
-    return head
-
-
-def _rows(sheet: Any, formulas: Any = None) -> Iterator[Row]:
-    """`formulas` is the same sheet with its formulas in place of their values."""
-    for version in filter(None, (sheet, formulas)):
-        version.reset_dimensions()  # some programs declare a range smaller than the data
-    written = formulas.iter_rows() if formulas else None
-    width = 0
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        if number > _SHEET_ROWS:
-            raise InputError(f"the sheet spans more than Excel's limit of {_SHEET_ROWS:,} rows")
-        width = max(width, len(cells))
-        limits.check_shape(number, width)
-        filled = [(cell.column, _text(cell)) for cell in cells if cell.value is not None]
-        for place, source in enumerate(next(written) if written else ()):
-            # A formula that gives "" has the type of a string.
-            if (
-                source.data_type == "f"
-                and cells[place].value is None
-                and cells[place].data_type == "n"
-            ):
-                filled.append((place + 1, UNSAVED_FORMULA))
-        row = [""] * max((column for column, _ in filled), default=0)
-        for column, text in filled:
-            row[column - 1] = text
-        yield row
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return NATIVE + repr(value)
-    if cell.data_type == "e" and value == "#N/A":
-        return "#N/A!"  # a failed look-up, not a cell that someone marked as missing
-    return narrowed(str(value)).replace(NATIVE, "\ufffd").strip(PADDING)
-
-
-def _blocks(rows: Iterator[Row], report: Callable[[int], None]) -> Iterator[Block]:
-    done, width = 0, 50
-    while True:
-        with _intact():
-            some = list(islice(rows, max(_BLOCK_CELLS // width, 1000)))
-        if not some:
-            return
-        block = block_of(some, max(1, *map(len, some)))
-        yield block
-        done, width = done + len(some), len(block)
-        report(done)
+    sources = np.zeros(size, np.int32)
+    sources[np.asarray(places)] = np.arange(1, len(texts))
+    text, stored = pa.array(texts, pa.string()), np.append(math.nan, numbers)
+    kinds = np.where(np.isnan(stored), kinds_of(text), np.uint8(NUMBER))
+    return grid_of(np.asarray(lengths), kinds[sources], text.take(sources), stored=stored[sources])

@@ -286,7 +286,6 @@ def test_a_long_row():
 @pytest.mark.parametrize("seed", range(80))
 def test_any_mixture_of_habits_is_exact(seed, monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 200)
-    monkeypatch.setattr(text, "_COLUMN_CHARACTERS", 1)
     pick = random.Random(seed).choice
     mark, group = pick([".,", ". ", ".'", ",.", ",\u00a0", (".", ""), (",", "")])
     delimiter, money = pick(",;\t|"), pick(["{}", "${}", "{} €", "CHF {}", " {} "])
@@ -318,7 +317,6 @@ def test_any_mixture_of_habits_is_exact(seed, monkeypatch):
 
 def test_a_late_cell_settles_the_mark_of_earlier_blocks(monkeypatch):
     monkeypatch.setattr(text, "_BLOCK_CHARACTERS", 200)
-    monkeypatch.setattr(text, "_COLUMN_CHARACTERS", 1)
     start = "loss\n" + "1,234\n" * 400
     assert read(start + "0,5\n").values[0] == 1.234
     assert read(start + "0.5\n").values[0] == 1234
