@@ -97,7 +97,7 @@ def _parquet_column(column: Any) -> Any:
 
 def _grid(names: Sequence[str], columns: Sequence[Any], line: int = 0) -> Grid:
     height, width = len(columns[0]), len(columns)
-    stored, kinds = np.full((height, width), np.nan), np.empty((height, width), np.uint8)
+    stored, kinds = np.full((height, width), np.nan), np.empty((height, width), np.uint16)
     texts, sources = [pa.array([""])], np.zeros((height, width), np.int32)
     for place, column in enumerate(columns):
         if isinstance(column, np.ndarray):

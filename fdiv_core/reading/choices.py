@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from numbers import Integral, Real
+from typing import Any
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading.messages import Ambiguous, listing, quote
@@ -79,15 +81,14 @@ def checked_rows(rows: object) -> tuple[int, int]:
     raise InputError(f"rows must be a first and a last row, in order and from 1, got {quote(rows)}")
 
 
-def checked_marks(missing: Marks) -> tuple[float | str, ...]:
+def checked_marks(missing: Any) -> tuple[float | str, ...]:
     """Return the marks of missing values as a tuple of floats and texts, or raise."""
-    several = isinstance(missing, Iterable) and not isinstance(missing, str | bytes)
-    try:
-        marks = [] if missing is None else list(missing) if several else [missing]  # type: ignore[arg-type]
+    with suppress(TypeError, OverflowError, UnicodeError):
+        marks = [missing] if isinstance(missing, str | bytes | Real) else missing
+        marks = [] if marks is None else list(marks)
         if all(isinstance(mark, str | Real) and not isinstance(mark, bool) for mark in marks):
-            return tuple(
-                x.encode().decode().strip() if isinstance(x, str) else float(x) for x in marks
+            # Arrow takes only text that can be encoded.
+            return (
+                *(x.encode().decode().strip() if isinstance(x, str) else float(x) for x in marks),
             )
-    except (TypeError, OverflowError, UnicodeError):
-        pass
     raise InputError(f"missing must be numbers or texts, got {quote(missing)}")

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from fdiv_core.reading.choices import folded
 from fdiv_core.reading.grid import AMOUNT, DAMAGED, NAME, NUMBER, Census
 from fdiv_core.reading.messages import quote
 
 _WRITTEN_INDEX = r"unnamed: \d+(\.\d+)?|row[._ ]?names?|\.\.\.1|level_0|__index_level_0__"
-COUNTER = r"#|№|i|idx|index|obs|row|line|(.*[ _.])?(id|no|nr|number|#)\.?"
+_COUNTER = r"#|№|i|idx|index|obs|row|line|(.*[ _.])?(id|no|nr|number|#)\.?"
 # In fewer rows, a column of any other name may well hold the losses 1, 2, 3.
 _LONG_COUNT = 20
 
@@ -33,43 +35,36 @@ class Column:
 
 def describe(names: Sequence[str], census: Census, top: Sequence[list[str]]) -> tuple[Column, ...]:
     """Describe each column that has a name or a cell. `top` holds the first rows of data."""
-    amounts, filled = census.of(NUMBER | AMOUNT), census.of(255)
+    kinds = (NUMBER | AMOUNT, NUMBER | NAME | DAMAGED, 255)
+    amounts, said, filled = (np.pad(census.of(kind), (0, len(names))) for kind in kinds)
     # A quarter is enough, so that no other column is read in place of a damaged one.
-    numeric = (amounts > 0) & (4 * amounts >= census.of(NUMBER | NAME | DAMAGED))
-    used = {i for i, name in enumerate(names) if name or filled[i : i + 1].any()}
-    first, named, several = min(used), any(names), numeric.sum() > 1
+    numeric = ((amounts > 0) & (4 * amounts >= said)).tolist()
+    used = [place for place, name in enumerate(names) if name or filled[place]] or [0]
 
     def is_index(place: int) -> bool:
-        name = folded(names[place])
+        name, first = folded(names[place]), place == used[0]
         if re.fullmatch(_WRITTEN_INDEX, name):
             return True
-        counter = re.fullmatch(COUNTER, name) is not None
-        if (
-            len(used) == 1
-            or not numeric[place : place + 1].any()
-            or not (place == first or counter)
-        ):
+        if len(used) == 1 or not numeric[place] or not (first or is_counter_name(name)):
             return False
         cells = [cell for row in top for cell in row[place : place + 1] if re.search(r"\d", cell)]
-        if not cells or not all(re.fullmatch(r"-?[0-9]{1,18}(\.0{1,2})?", cell) for cell in cells):
+        if not cells or not all(re.fullmatch(r"-?[0-9]{1,18}(\.0+)?", cell) for cell in cells):
             return False
         cells = [cell.partition(".")[0] for cell in cells]
-        if place != first:
+        if not first:
             return counts_up(cells)
-        if counter:
+        if is_counter_name(name):
             return all(int(above) < int(below) for above, below in pairwise(cells))
-        return (several and counts_up(cells, _LONG_COUNT)) if name else named or counts_up(cells, 3)
+        if name:
+            return sum(numeric) > 1 and counts_up(cells, _LONG_COUNT)
+        return any(names) or counts_up(cells, 3)
 
-    return tuple(
-        Column(
-            names[i],
-            i + 1,
-            bool(numeric[i : i + 1].any()),
-            bool(is_index(i)),
-            not filled[i : i + 1].any(),
-        )
-        for i in sorted(used)
-    )
+    return tuple(Column(names[i], i + 1, numeric[i], is_index(i), not filled[i]) for i in used)
+
+
+def is_counter_name(name: str) -> bool:
+    """Tell whether a column's name is like "id"."""
+    return re.fullmatch(_COUNTER, folded(name)) is not None
 
 
 def counts_up(cells: Sequence[str], least: int = 1) -> bool:

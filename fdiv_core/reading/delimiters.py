@@ -41,13 +41,13 @@ def split(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterato
 def cells_of(line: str, delimiter: str) -> list[str]:
     """Split one line into cells without their padding."""
     line, mark = tidied(line, delimiter), character(delimiter)
-    # A wide row that this delimiter does not split is more than `csv` takes for one cell.
-    cells = next(split([line], delimiter)) if '"' in line and mark in line else line.split(mark)
-    return [cell.strip(PADDING + '"') for cell in cells]
+    if mark not in line:  # a wide row is more than `csv` takes for one cell
+        return [line.strip(PADDING + '"')]
+    return [cell.strip(PADDING) for cell in next(split([line], delimiter))]
 
 
 class _Trial:
-    """The first lines under one delimiter: the rows that it splits into numbers, and their header."""
+    """The first lines under one delimiter: its rows with numbers, and their header."""
 
     def __init__(self, lines: Sequence[str], delimiter: str, header: bool | None):
         rows = [cells_of(line, delimiter) for line in lines]
@@ -55,7 +55,9 @@ class _Trial:
         length = mode([len(rows[i]) for i in reversed(numbered) if len(rows[i]) > 1] or [0])
         # Titles hold numbers too, so the table starts with the first two usual rows.
         usual = [i for i in numbered if len(rows[i]) == length]
-        top = next((i for i in usual[: len(usual) // 2] if i + 1 in usual), min(usual, default=0))
+        top = next(
+            (i for i in usual[: len(usual) // 2 + 1] if i + 1 in usual), min(usual, default=0)
+        )
         while top - 1 in numbered or (top and _is_missing(rows[top - 1])):
             top -= 1
         top = top or int(bool(header))
@@ -65,7 +67,8 @@ class _Trial:
         self.even = len({len(rows[i]) for i in body}) == 1
         self.rows = [rows[i] for i in body if len(rows[i]) > 1]
         self.lines = [lines[i].strip(PADDING) for i in body if len(rows[i]) > 1]
-        self.fits = bool(self.rows) and (self.named or 2 * len(self.rows) > len(body))
+        unsplit = sum(len(row) == 1 and bool(re.search("[0-9]", row[0])) for row in rows[top:])
+        self.fits = bool(self.rows) and (self.named or len(self.rows) > unsplit)
         self.whole = [is_number(line) for line in self.lines]
         # A cell such as "05" or "000" shows that a number was cut in two.
         self.cuts = any(re.match("0[0-9]", cell) for row in self.rows for cell in row[1:])

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
@@ -37,7 +38,7 @@ def read_losses(
     `header` settle a file that can be read in two ways, which otherwise raises `InputError`.
     Whatever is left out is reported with a warning.
     """
-    opening = {"decimal": decimal, "sheet": sheet, "header": header}
+    opening: dict[str, Any] = {"decimal": decimal, "sheet": sheet, "header": header}
     reading = read_file(path, column, weights, negate=negate, missing=missing, rows=rows, **opening)
     for note in reading.notes:
         warnings.warn(note.text, ReadingWarning, stacklevel=2)
@@ -144,6 +145,6 @@ def open_table(
     else:
         grid = text.read_text(data, decimal, header, report)
     outline = Outline(grid, header)
-    main = outline.table_at(outline.longest(1)[0])
+    main = outline.table_of(outline.longest(1)[0][0])
     report(1.0)
     return Table(outline, main, decimal, name, sheets, chosen, tuple(notes))

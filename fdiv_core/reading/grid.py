@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fdiv_core.common.arrays import Array, Mask
+from fdiv_core.reading.limits import MAX_COLUMNS
 from fdiv_core.reading.messages import Rows
 
 Strings = Any  # pyarrow.StringArray, which has no type hints
-Bytes = NDArray[np.uint8]
+Kinds = NDArray[np.uint16]
 
 # The kinds of cell are bits, so that one pass tells all that a row holds. An empty cell is 0.
 POINT = 1  # a number, if the decimal mark is a point
@@ -23,8 +24,10 @@ PHRASE = 16  # text with a digit, such as "Loss in 2020"
 DAMAGED = 32  # nearly a number: a date, "12x4", a lone dash
 AMOUNT = 64  # damaged, but surely meant as an amount
 HASH = 128  # it starts a comment
+TOTAL = 256  # it labels a total or a mean
 NUMBER = POINT | COMMA
 NAME = WORD | PHRASE
+DIGITS = NUMBER | PHRASE | DAMAGED
 
 BLOCK = 1 << 18  # so many cells are worked on at a time, to keep temporary arrays small
 
@@ -34,9 +37,9 @@ class Grid:
     """The cells of a file. Rows and columns count from 0, and each row has at least one cell."""
 
     starts: Rows  # where each row starts among the cells, and where the last one ends
-    kinds: Bytes
+    kinds: Kinds
     columns: NDArray[np.uint16]  # of each cell
-    text: Strings | None
+    text: Strings  # None if there are only stored numbers
     stored: Array | None = None  # the numbers that the file holds as such, and NaN elsewhere
     delimiter: str = ""  # only a text file has one
     quoted: bool = False  # its rows start with a quotation mark, as R writes row names
@@ -82,9 +85,11 @@ class Grid:
         """Number rows as messages do."""
         return np.full_like(rows, self.line) if self.line else rows + 1
 
-    def held(self, columns: Mask | None = None) -> Bytes:
+    def held(self, columns: Mask | None = None) -> Kinds:
         """Return all the kinds that each row holds, in some columns or in all."""
-        return self._by_row(self.kinds if columns is None else self.kinds * columns[self.columns])
+        if columns is None:
+            return self._by_row(self.kinds)
+        return self._by_row(self.kinds * np.pad(columns, (0, MAX_COLUMNS))[self.columns])
 
     def extents(self) -> NDArray[np.uint16]:
         """Return each row's length without the empty cells at its end."""
@@ -96,7 +101,7 @@ class Grid:
     def census(self, rows: Mask) -> "Census":
         """Count the kinds of cell in each column, over the chosen rows."""
         counts = np.zeros((int(self.columns.max(initial=0)) + 1, 256), np.int64)
-        kinds = self.kinds * rows.repeat(np.diff(self.starts))
+        kinds = self.kinds.astype(np.uint8) * rows.repeat(np.diff(self.starts))
         for start in range(0, kinds.size, 8 * BLOCK):
             cells = slice(start, start + 8 * BLOCK)
             pairs = self.columns[cells].astype(np.intp) * 256 + kinds[cells]
@@ -119,7 +124,7 @@ class Census:
         return 2 * self.of(kinds) >= np.maximum(self.of(NUMBER | NAME | DAMAGED), 1)
 
 
-def grid_of(lengths: Rows, kinds: Bytes, text: Strings | None, **rest: Any) -> Grid:
+def grid_of(lengths: Rows, kinds: Kinds, text: Strings, **rest: Any) -> Grid:
     """Make a grid from its cells and the length of each row."""
     starts = np.zeros(lengths.size + 1, np.int32)
     np.cumsum(lengths, out=starts[1:])

@@ -3,24 +3,19 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise, takewhile, zip_longest
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fdiv_core.reading.choices import folded
-from fdiv_core.reading.columns import COUNTER, counts_up
-from fdiv_core.reading.grid import DAMAGED, MISSING, NAME, NUMBER, Census, Grid
-from fdiv_core.reading.messages import Ambiguous, Note, Rows, quote
+from fdiv_core.common.arrays import Mask
+from fdiv_core.reading.columns import counts_up, is_counter_name
+from fdiv_core.reading.grid import DAMAGED, HASH, MISSING, NAME, NUMBER, Census, Grid
+from fdiv_core.reading.messages import Ambiguous, Note, quote
 from fdiv_core.reading.notation import is_number
-
-if TYPE_CHECKING:
-    from fdiv_core.reading.layout import Outline
 
 Row = list[str]
 
 _MOST_ROWS = 50
-# A column's format, such as "8s", or its unit, such as "$000".
-_FORMAT = r"[0-9]+[a-z]|[^0-9]+000s?\)?|000s"
+_AMOUNT = r"\b(?!(19|20)\d\d\b)\d"  # a number, but not a year
 
 
 @dataclass(frozen=True)
@@ -33,173 +28,138 @@ class Header:
     notes: tuple[Note, ...] = ()
 
 
-def find_header(
-    outline: "Outline", floor: int, sample: Rows, length: int, census: Census, header: bool | None
-) -> Header:
-    """Find the header between row `floor` and the first rows with numbers, `sample`.
+class Top:
+    """The rows of a table from `floor` down to its first with numbers, `first`.
 
-    `length` is the usual number of cells in those rows, and `header` is the user's choice.
+    `data` holds the cells of that row and of some below it, and `length` is their usual number.
     """
-    grid, first = outline.grid, int(sample[0])
-    top = grid.part(floor, first + 1)
-    padding = (0, int(top.columns.max()) + 1)
-    numeric, dated = (np.pad(census.mostly(kinds), padding) for kinds in (NUMBER, NUMBER | DAMAGED))
-    used, data = np.flatnonzero(census.of(255)), grid.rows(sample)
-    row_names = _has_row_names(data, grid)
-    plain = (outline.filled & ~outline.comments)[floor:first]
-    # A title fills only the first cell, or has words where the spaces part no columns.
-    spans = plain & ((outline.extents[floor:first] > used[0] + 1) | (used.size == 1))
-    if grid.delimiter:
-        lengths = outline.lengths[floor:first]
-        spans |= plain & (lengths == length - 1) & row_names
-        spans &= (lengths == length) | (lengths == length - 1) | (grid.delimiter[0] != " ")
-    held = top.held(numeric)[:-1]
-    named = floor + np.flatnonzero(
-        spans & (top.held()[:-1] & NAME > 0) & _heads(held, outline.lengths[floor:first] < length)
-    )
-    # The header is the last group of named rows that no blank line or title divides.
-    parted = np.cumsum(outline.gaps[floor:first] | (plain & ~spans))[named - floor]
-    rows = named[parted == parted[-1]][:_MOST_ROWS].tolist() if named.size else []
-    if header is False:
-        rows, unnamed = [], spans & (held & (NAME | MISSING | DAMAGED) > 0)
-    else:
-        unnamed = spans & (held & (MISSING | DAMAGED) > 0)
-    stop = rows[-1] + 1 if rows else floor + int(np.append(unnamed, True).argmax())
-    if header is False:
-        return Header((), ((),), stop)
 
-    notes = []
-    following = stop + np.flatnonzero((outline.filled & ~outline.comments)[stop : first + 1])
-    for row in following[:_MOST_ROWS].tolist():
-        cells = grid.rows([row])[0]
-        kinds = grid.part(row, row + 1).kinds
-        below = [cells for number, cells in zip(sample, data, strict=True) if number > row]
-        wordy = bool((kinds[dated[: kinds.size]] & NAME).any())
-        years = row == first and _counts_across(cells, below, numeric)
-        if rows:
-            is_header = (wordy and row < first) or _is_format(cells, numeric)
-            if (
-                years
-                and sum(map(is_number, cells)) > 1
-                and cells[-1][0] != "0"
-                and len(cells[-1]) == 4
-            ):
-                is_header = bool(header)
-                notes += [] if header else [_could_be_header(row)]
-        elif header or (
-            below and cells == ["", *map(str, range(len(cells) - 1))] and _has_labels(below)
-        ):
-            is_header = True  # pandas numbers the columns that have no names
-        elif below and (wordy or _is_unlike(cells, kinds, below, numeric)):
+    def __init__(
+        self, grid: Grid, floor: int, first: int, data: list[Row], length: int, census: Census
+    ):
+        self.grid, self.floor, self.first, self.data, self.length = grid, floor, first, data, length
+        self.numeric, self.dated = census.mostly(NUMBER), census.mostly(NUMBER | DAMAGED)
+        self.used = np.flatnonzero(census.of(255))
+        top = grid.part(floor, first)
+        self.held, self.over_numbers = top.held(), top.held(self.numeric)
+        self.comments = top.kinds[top.starts[:-1]] & HASH > 0
+        self.plain = (self.held > 0) & ~self.comments
+        lengths = np.diff(top.starts)
+        self.cornerless = (lengths == length - 1) & self._has_row_names()
+        # A title fills only the first cell, or has words where the spaces part no columns.
+        spans = (top.extents() > self.used[0] + 1) | (self.used.size == 1)
+        spans &= (lengths == length) | (" " not in grid.delimiter)
+        self.spans = self.plain & (spans | self.cornerless)
+
+    def header(self, gaps: Mask, choice: bool | None) -> Header:
+        """Find the header. `gaps` marks the blank rows here, and `choice` is the user's."""
+        named = self.spans & (np.where(self.cornerless, self.held, self.over_numbers) & NAME > 0)
+        # The header is the last group of named rows that no blank line or title divides.
+        groups = np.cumsum(gaps | (self.plain & ~self.spans))[named]
+        rows = (
+            self.floor + np.flatnonzero(named)[groups == groups.max(initial=0)][:_MOST_ROWS]
+        ).tolist()
+        entries = self.spans & (self.over_numbers & (MISSING | DAMAGED) > 0)
+        stop = self.floor + int(np.append(entries, True).argmax())
+        if choice is False:
+            return Header((), ((),), min([stop, *rows[-1:]]))
+
+        notes = []
+        stop = rows[-1] + 1 if rows else stop
+        following = stop + np.flatnonzero(np.append(self.plain, True)[stop - self.floor :])
+        for row in following[:_MOST_ROWS].tolist():
+            years = row == self.first and self._counts_across(alone=not rows)
+            if rows and not (self._continues(row) or (years and choice)):
+                break
+            if not rows and not choice and not self._starts(row):
+                break
+            rows, stop = [*rows, row], row + 1
+        if stop <= self.first and self._counts_across(alone=not rows):
+            text = f"Read row {self.first + 1} as data, though it could be a header of numbers."
+            notes.append(Note(f"{text} The header setting makes it one.", True))
+        texts = [["", *x] if self._lacks_corner(x) else x for x in self.grid.rows(rows)]
+        if not rows:
+            rows, texts = self._commented(stop)
+        elif not choice and len(texts[-1]) == 1 and re.search(_AMOUNT, texts[-1][0]):
+            notes.append(Note(f"Took row {stop}, {quote(texts[-1][0])}, for the header.", True))
+        return Header(tuple(rows), self._namings(texts), stop, tuple(notes))
+
+    def _over_numbers(self, row: Row) -> Row:
+        return [cell for cell, numeric in zip(row, self.numeric, strict=False) if numeric]
+
+    def _is_worded(self, row: int) -> bool:
+        """Tell whether a row has a word where the data have numbers or dates."""
+        return bool(self.grid.part(row, row + 1).held(self.dated)[0] & NAME)
+
+    def _continues(self, row: int) -> bool:
+        """Tell whether a row below the names has more names, formats ("8s") or units ("$000")."""
+        (cells,) = self.grid.rows([row])
+        filled, units = [*filter(None, cells)], [*filter(None, self._over_numbers(cells))]
+        return (
+            (row < self.first and self._is_worded(row))
+            or (len(filled) > 1 and all(re.fullmatch("[0-9]+[a-z]", cell) for cell in filled))
+            or (bool(units) and all(re.fullmatch(r"\D+000s?\)?|000s", cell) for cell in units))
+        )
+
+    def _starts(self, row: int) -> bool:
+        """Tell whether a first row that names no numeric column is a header, or else ask."""
+        (cells,), below = self.grid.rows([row]), self.data[row == self.first :]
+        corner = not cells[0] and all(other[0] for other in below)
+        if below and corner and counts_up(cells[1:]) and cells[1] == "0":
+            return True  # pandas numbers the columns that have no names
+        # "10y" and "3M" are names if no cell below them ends in a letter.
+        own, *rest = map(self._over_numbers, [cells, *below])
+        lettered = any(
+            is_number(cell) and cell[-1].isalpha() and not any(x[-1:].isalpha() for x in others)
+            for cell, *others in zip(own, *rest, strict=False)
+        )
+        damaged = self.grid.part(row, row + 1).held(self.numeric)[0] & DAMAGED
+        if below and (corner or lettered or damaged or self._is_worded(row)):
             shown = quote(", ".join(filter(None, cells)))
             cause = f"It is unclear whether row {row + 1}, {shown}, is the header or data."
             raise Ambiguous("header", (True, False), cause)
-        else:
-            is_header = False
-            notes += [_could_be_header(row)] if years else []
-        if not is_header:
-            break
-        rows, stop = [*rows, row], row + 1
-
-    texts = grid.rows(rows)
-    if not rows:  # numpy.savetxt and some agencies write the header as a comment
-        above = range(stop - 1, max(floor, stop - _MOST_ROWS) - 1, -1)
-        comments = list(
-            takewhile(outline.comments.__getitem__, filter(outline.filled.__getitem__, above))
-        )
-        texts = [_uncommented(cells, length) for cells in grid.rows(comments)]
-        texts = list(
-            takewhile(lambda row: len(row) == length and not any(map(is_number, row)), texts)
-        )
-        rows, texts = comments[: len(texts)][::-1], texts[::-1]
-    elif row_names:
-        texts = [["", *row] if _lacks_corner(row, data, length) else row for row in texts]
-    if (
-        len(rows) == 1 == len(texts[0])
-        and not header
-        and re.search(r"\b(?!(19|20)\d\d\b)\d", texts[0][0])
-    ):
-        notes.append(Note(f"Took row {rows[0] + 1}, {quote(texts[0][0])}, for the header.", True))
-    return Header(tuple(rows), _namings(texts, length), stop, tuple(notes))
-
-
-def _heads(held: "np.ndarray", short: "np.ndarray") -> "np.ndarray":
-    return (held & NAME > 0) | (short & (held == 0))
-
-
-def _could_be_header(row: int) -> Note:
-    text = f"Read row {row + 1} as data. If it is a header of numbers, pass header=True."
-    return Note(text, True)
-
-
-def _has_labels(rows: list[Row]) -> bool:
-    return all(row[0] for row in rows)
-
-
-def _is_format(cells: Row, numeric: "np.ndarray") -> bool:
-    """Tell whether a row gives formats or units, though its cells start like numbers."""
-    filled = [cell for cell in cells if cell]
-    units = [cell for cell, number in zip(cells, numeric, strict=False) if cell and number]
-    judged = units if "000" in "".join(units) else filled if len(filled) > 1 else []
-    return bool(judged) and all(re.fullmatch(_FORMAT, cell) for cell in judged)
-
-
-def _is_unlike(cells: Row, kinds: "np.ndarray", below: list[Row], numeric: "np.ndarray") -> bool:
-    """Tell whether a first row has a gap, a fault or a "3M" where the rows below have none."""
-    if not cells[0] and _has_labels(below) and len(cells) > 1:
-        return True
-    return any(
-        numeric[place]
-        and (kinds[place] & DAMAGED or cell[-1:].isalpha() and kinds[place] & NUMBER)
-        and not any(row[place][-1:].isalpha() for row in below if place < len(row))
-        for place, cell in enumerate(cells)
-    )
-
-
-def _counts_across(cells: Row, below: list[Row], numeric: "np.ndarray") -> bool:
-    """Tell whether a row counts 0, 1, 2 or years, unlike the rows below."""
-    own, *rest = ([c for c, n in zip(row, numeric, strict=False) if n] for row in [cells, *below])
-    if not own or not rest or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in own):
         return False
-    unlike = len(own) > 1 or not any(cell.isdigit() for row in rest for cell in row)
-    rising = all(int(right) - int(left) == 1 for left, right in pairwise(own))
-    return unlike and rising and (own[0] == "0" or 1900 <= int(own[0]) <= 2100)
 
+    def _counts_across(self, alone: bool) -> bool:
+        """Tell whether the first numbers count years, or with no header `alone` 0, 1, 2."""
+        own, *rest = map(self._over_numbers, self.data)
+        if not own or not rest or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in own):
+            return False
+        unlike = len(own) > 1 or (alone and not any(cell.isdigit() for row in rest for cell in row))
+        rising = all(int(right) - int(left) == 1 for left, right in pairwise(own))
+        return unlike and rising and ((alone and own[0] == "0") or 1900 <= int(own[0]) <= 2100)
 
-def _has_row_names(data: list[Row], grid: Grid) -> bool:
-    """Tell whether the first cells could be row names, above which R writes no cell at all."""
-    labels = [row[0] for row in data]
-    if not grid.delimiter or len(set(labels)) < len(labels):
-        return False
-    if grid.delimiter == "," and not any("." in "".join(row[1:]) for row in data):
-        return grid.quoted  # the extra cell may come from an unquoted decimal comma
-    spaced = grid.delimiter[0] == " " and len(data[0]) > 2 and not is_number(labels[0])
-    return grid.quoted or spaced or counts_up(labels, 2)
+    def _has_row_names(self) -> bool:
+        """Tell whether the first cells could be row names, above which R writes no cell at all."""
+        labels, delimiter = [row[0] for row in self.data], self.grid.delimiter
+        if not delimiter or len(set(labels)) < len(labels):
+            return False
+        if delimiter == "," and not any("." in "".join(row[1:]) for row in self.data):
+            return self.grid.quoted  # the extra cell may come from an unquoted decimal comma
+        spaced = " " in delimiter and self.length > 2 and not self.numeric[0]
+        return self.grid.quoted or spaced or counts_up(labels, 2)
 
+    def _lacks_corner(self, names: Row) -> bool:
+        short = len(names) == self.used[-1] and bool(names[-1]) and self.cornerless.any()
+        return bool(short) and not is_counter_name(names[0])
 
-def _lacks_corner(names: Row, data: list[Row], length: int) -> bool:
-    return (
-        len(names) + 1 == length
-        and all(row[-1] for row in [names, data[0]])
-        and not re.fullmatch(COUNTER, folded(names[0]))
-    )
+    def _commented(self, stop: int) -> tuple[list[int], list[Row]]:
+        """Find a header behind "#", as `numpy.savetxt` and some agencies write it."""
+        above = np.flatnonzero(self.held[: stop - self.floor])[::-1][:_MOST_ROWS].tolist()
+        rows = [self.floor + row for row in takewhile(self.comments.__getitem__, above)]
+        texts = [[row[0].lstrip("# ") or "#", *row[1:]] for row in self.grid.rows(rows)]
+        texts = [row[row[0] == "#" and len(row) > self.length :] for row in texts]
+        texts = [*takewhile(lambda x: len(x) == self.length and not any(map(is_number, x)), texts)]
+        return rows[: len(texts)][::-1], texts[::-1]
 
+    def _namings(self, rows: list[Row]) -> tuple[tuple[str, ...], ...]:
+        """Put first the names of the row that tells most columns apart, filled in from the rest."""
+        rows = [[" ".join(cell.split()) for cell in row] for row in rows]
 
-def _uncommented(cells: Row, length: int) -> Row:
-    if cells[0] == "#":
-        return cells[1:] if len(cells) > length else cells
-    return [cells[0].lstrip("# "), *cells[1:]]
+        def merit(row: Row) -> tuple[bool, int, bool]:
+            return len(row) == self.length, len({*row} - {""}), len(row) > 1 or " " not in row[0]
 
-
-def _namings(rows: list[Row], length: int) -> tuple[tuple[str, ...], ...]:
-    """Put first the names of the row that tells most columns apart, filled in from the others."""
-    rows = [[" ".join(cell.split()) for cell in row] for row in rows]
-
-    def merit(row: Row) -> tuple[bool, int, bool]:
-        return len(row) == length, len(set(row) - {""}), length > 1 or " " not in row[0]
-
-    ranked = sorted(rows, key=merit, reverse=True)
-    best = [next(filter(None, names), "") for names in zip_longest(*ranked)]
-    joined = [" ".join(filter(None, names)) for names in zip_longest(*rows)]
-    size = len(ranked[0]) if rows else 0
-    return tuple(tuple(names[:size]) for names in (best, *rows, joined))
+        ranked = sorted(rows, key=merit, reverse=True)
+        best = [next(filter(None, names), "") for names in zip_longest(*ranked)]
+        joined = [" ".join(filter(None, names)) for names in zip_longest(*rows)]
+        return tuple(tuple(row[: len(ranked[0]) if rows else 0]) for row in (best, *rows, joined))

@@ -59,6 +59,8 @@ PLACEHOLDER = (
     r"(?i)^(?:[-–—*.…:?_=/ ]+|tb[acd]|n\.?[/ ]?[acdkr]\.?|pending|unknown|missing|nil|no data"
     r"|not (?:available|applicable|known|reported)|withheld|suppressed|confidential)$"
 )
+SUM = "(?:grand |sub-? ?)?tota+l[es]?|(?:gesamt|zwischen)?summe|sum|summa|suma|somme|(?:ins)?gesamt"
+TOTAL = rf"(?i)^(?:{SUM}|mean|average)\b|\btotal:?$"
 # Not "#N/A", "#12" or "#REF!".
 COMMENT = r"^#(?:$|[^A-Z0-9-]|[A-Z]+(?:$|[^A-Z0-9/!?-]))"
 

@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 
 from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.reading import grid, notation
-from fdiv_core.reading.grid import Bytes, Strings
+from fdiv_core.reading.grid import Kinds, Strings
 from fdiv_core.reading.notation import Spelling
+
+Bytes = NDArray[np.uint8]
 
 
 def _buffers(cells: Strings) -> tuple[NDArray[np.int32], Bytes]:
@@ -51,7 +53,7 @@ def shapes_of(cells: Strings) -> tuple[Strings, NDArray[np.int32]]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
-def kinds_of(cells: Strings) -> Bytes:
+def kinds_of(cells: Strings) -> Kinds:
     """Return the kind of each cell, as `grid` defines them."""
     shapes, shape_of = shapes_of(cells)
     point, comma = (matching(shapes, notation.NUMBER[mark]) for mark in notation.MARKS)
@@ -66,7 +68,8 @@ def kinds_of(cells: Strings) -> Bytes:
     ]
     kinds = np.select([rule for rule, _ in rules], [kind for _, kind in rules], grid.WORD)
     kinds |= grid.HASH * matching(shapes, notation.COMMENT)
-    return kinds.astype(np.uint8)[shape_of]
+    kinds |= grid.TOTAL * matching(shapes, notation.TOTAL)
+    return kinds.astype(np.uint16)[shape_of]
 
 
 def floats(cells: Strings, shape_of: NDArray[np.int32], spellings: Sequence[Spelling]) -> Array:

@@ -25,6 +25,11 @@ from fdiv_core.reading.shapes import kinds_of, matching
 _BLOCK_CHARACTERS = 1 << 21
 _HEAD_CHARACTERS = 1 << 17
 _HEAD_LINES = 300
+# A table has too few letters to tell one-byte code pages apart: "£5" would often become "Ł5".
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 "
+    "cp932 cp949 gb18030 big5"
+)
 _ROW_END = "\x1e"
 _BINARY = "[\0-\x08\x0e-\x19\x1c-\x1f]"
 _COMMENT = r"#(?![A-Z]*-?[0-9]|N/A|DIV/|[A-Z]+[!?]|[,;\t|])"
@@ -39,8 +44,7 @@ def read_text(
     encoding = chardet.detect(
         data.removesuffix(b"\x1a"),  # DOS ends a text file so
         max_bytes=len(data) + 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
+        include_encodings=_ENCODINGS.split(),
     )["encoding"]
     if not encoding:
         raise InputError("the file is not text, a workbook, Parquet or .npy; save it as CSV")
@@ -123,10 +127,13 @@ def _grid(stream: TextIO, delimiter: str, report: Callable[[], None]) -> Grid:
         cells = pc.utf8_trim(cells, PADDING + _ROW_END)
         pieces.append((lengths.astype(np.int16), kinds_of(cells), cells))
         report()
-    lengths, kinds, cells = zip(*pieces, strict=True)
-    text = pa.concat_arrays(cells)
+    counts, kinds, texts = zip(*pieces, strict=True)
     return grid_of(
-        np.concatenate(lengths), np.concatenate(kinds), text, delimiter=delimiter, joined=joined
+        np.concatenate(counts),
+        np.concatenate(kinds),
+        pa.concat_arrays(texts),
+        delimiter=delimiter,
+        joined=joined,
     )
 
 
@@ -137,11 +144,14 @@ def _without_open_quote(line: re.Match[str]) -> str:
 def _split_lines(text: str, delimiter: str) -> tuple[Strings, Rows] | None:
     """Return the cells and each row's length, or None if some line is not a row by itself.
 
-    Arrow wants rows of one length, so it is given each cell on a line of its own.
+    Arrow's CSV reader wants rows of one length, so it is given each cell on a line of its own.
     """
-    delimiter, quoted = character(delimiter), '"' in text
+    delimiter = character(delimiter)
+    if '"' not in text:
+        rows = pc.split_pattern(pc.split_pattern(pa.array([text[:-1]]), "\n").values, delimiter)
+        return rows.values, np.diff(rows.offsets)
     source = text.replace("\n", _ROW_END + "\n").replace(delimiter, "\n")
-    if quoted and re.search('\n +"', "\n" + source):
+    if re.search('\n +"', "\n" + source):
         return None  # Arrow would keep these quotation marks
     # An open quotation mark swallows the last line, and the count of rows shows it.
     data = f"\n{source}{_ROW_END}\n".encode()
@@ -155,8 +165,7 @@ def _split_lines(text: str, delimiter: str) -> tuple[Strings, Rows] | None:
     ends = np.flatnonzero(pc.ends_with(cells, _ROW_END))
     if ends.size != text.count("\n"):
         return None
-    cells = pc.replace_substring(cells, "\n", delimiter) if quoted else cells
-    return cells, np.diff(ends, prepend=-1)
+    return pc.replace_substring(cells, "\n", delimiter), np.diff(ends, prepend=-1)
 
 
 def _split_rows(text: str, stream: TextIO, delimiter: str, above: int) -> tuple[Strings, Rows]:

@@ -1,6 +1,7 @@
 """`read_losses`, workbooks, arrays and the limits."""
 
 import datetime
+import decimal
 import gzip
 import io
 import pickle
@@ -11,6 +12,8 @@ import zipfile
 
 import numpy as np
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 import fdiv_core as fd
@@ -49,6 +52,40 @@ def edited(data, old, new):
             part = source.read(name)
             target.writestr(name, part.replace(old, new, 1) if name == SHEET else part)
     return stream.getvalue()
+
+
+def zipped(parts, method=zipfile.ZIP_DEFLATED):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", method) as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return stream.getvalue()
+
+
+def parquet(**columns):
+    stream = io.BytesIO()
+    pyarrow.parquet.write_table(pa.table(columns), stream)
+    return stream.getvalue()
+
+
+def ods(*rows):
+    """Each row is the XML of its cells, and how often it repeats."""
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{times}">{cells}</table:table-row>'
+        for cells, times in rows
+    )
+    table = f'<table:table table:name="Data">{body}</table:table>'
+    return zipped({"mimetype": "", "content.xml": f"<office:body {spaces}>{table}</office:body>"})
+
+
+def ods_cell(text="", attributes="", times=1):
+    content = text and f"<text:p>{text}</text:p>"
+    repeats = f'table:number-columns-repeated="{times}"'
+    return f"<table:table-cell {repeats} {attributes}>{content}</table:table-cell>"
 
 
 def npy(array):
@@ -92,7 +129,7 @@ def test_a_header_of_numbers(saved):
     assert read_file(path, "2024").values.tolist() == [6, 8]
     assert read_file(path, 2, header=True).values.tolist() == [6, 8]
     assert read_file(path, 2).values.tolist() == [2024, 6, 8]
-    assert "header of numbers" in read_file(path, 2).notes[0]
+    assert "header of numbers" in read_file(path, 2).notes[0].text
     assert read_file(saved("2,7\n3,8\n"), "2").values.tolist() == [7, 8]
     assert read_file(saved("2;7\n3;8\n"), "2").values.tolist() == [7, 8]
     assert read_file(saved("id,2023\n1,6\n2,8\n"), "2023").values.tolist() == [6, 8]
@@ -110,7 +147,13 @@ def test_a_header_of_numbers(saved):
         ({"column": "loss", "weights": "zero"}, "all zero, in rows 2 and 3"),
         ({"column": "loss", "weights": "word"}, "row 3"),
         ({"column": "loss", "negate": "no"}, "negate"),
-        ({"column": 1, "header": False}, "row 1"),
+        ({"column": 1, "rows": (3, 2)}, "in order"),
+        ({"column": 1, "rows": "2-3"}, "a first and a last row"),
+        ({"column": 1, "rows": (True, 3)}, "a first and a last row"),
+        ({"column": 1, "rows": (7, 9)}, "the last row is 3"),
+        ({"column": 1, "missing": [None]}, "numbers or texts"),
+        ({"column": 1, "missing": 10**400}, "numbers or texts"),
+        ({"column": 1, "missing": [5, "6"]}, "has no numbers"),
         ({"decimal": ";"}, "decimal"),
         ({"header": 0}, "header"),
         ({"sheet": 1}, "not a workbook"),
@@ -118,7 +161,7 @@ def test_a_header_of_numbers(saved):
 )
 def test_a_bad_argument(saved, arguments, message):
     with pytest.raises(fd.InputError, match=message):
-        fd.read_losses(saved("loss,minus,zero,word\n5,1,0,1\n6,-1,0,x\n"), **arguments)
+        fd.read_losses(saved("loss,minus,zero,word\n5,1,0,1\n6,-1,0,2x\n"), **arguments)
 
 
 def test_weights_stay_with_their_rows():
@@ -128,12 +171,11 @@ def test_weights_stay_with_their_rows():
         assert reading.values.tolist() == [-5, -7, -8]
     assert (reading.weights.tolist(), reading.rows.tolist()) == ([2, 0, 6], [2, 5, 6])
     assert reading.loss.mean == pytest.approx(-7.25)
-    assert "column 'w', in row 4" in reading.notes[-1]
+    assert "column 'w', in row 4" in reading.notes[-1].text
     assert [(c.name, c.position, c.is_index) for c in table.columns][:2] == [
         ("id", 1, True),
         ("loss", 2, False),
     ]
-    assert table.columns[1].preview == ("5", "", "6", "7", "8")
     assert table.select("id").values.tolist() == [1, 2, 3, 4, 5]
 
 
@@ -161,7 +203,7 @@ def test_a_workbook():
     assert [(c.position, c.numeric) for c in table.columns] == [(2, False), (3, False), (4, True)]
 
 
-@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", True, datetime.date(2020, 1, 5), "Total"])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "#REF!", datetime.date(2020, 1, 5)])
 def test_a_bad_cell_in_a_workbook(cell):
     with pytest.raises(fd.InputError, match="row 3"):
         open_table(workbook(Data=[["loss"], [1], [cell], [2]])).select()
@@ -220,12 +262,15 @@ def test_an_array(array, column):
     [
         (b"", "empty"),
         (bytes(range(256)), "not text"),
-        (b"\xff\xfe1\0\n", "damaged"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "xls"),
-        (gzip.compress(b"1\n2\n"), "gzip"),
+        (b"\xff\xfe1\0\n", "row 1"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged"),
+        (gzip.compress(b"1\n2\n")[:-9], "cut short"),
+        (zipped({"a.csv": "1", "b.csv": "2"}), "holds 2 files"),
+        (zipped({"a.csv": "1"}, zipfile.ZIP_BZIP2), "unusual method"),
+        (zipped({"mimetype": "x"}), "not xlsx"),
         (b"PAR1\x15\x04", "Parquet"),
         (b"<html>\n<td>1</td>", "HTML"),
-        (b"PK\x05\x06" + bytes(18), "not xlsx"),
+        (b"PK\x05\x06" + bytes(18), "holds 0 files"),
         (SMALL[:-50], "damaged"),
         (npy(np.array([1, None])), "pickled"),
         (npy(np.array([1j])), "not a real number"),
@@ -248,9 +293,65 @@ def test_an_unreadable_file(saved, data, message):
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
 def test_a_limit(saved, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
-    for data in (b"5;6;7\n" * 3, npy(np.ones((3, 3)))):
+    for data in (b"5;6;7\n" * 3, npy(np.ones((3, 3))), parquet(a=[1] * 3, b=[2] * 3, c=[3] * 3)):
         with pytest.raises(fd.InputError, match="limit"):
             fd.read_losses(saved(data), 1)
+
+
+def test_an_xls_workbook():
+    data = (ROOT / "tests/data/claims.xls").read_bytes()
+    with pytest.raises(Ambiguous) as caught:
+        open_table(data)
+    assert caught.value.options == ("Claims", "Broken")  # a third sheet is hidden
+    reading = open_table(data, sheet="Claims").select()
+    assert (reading.column.name, reading.values.tolist()) == ("loss", [1.234, 20, 2500])
+    with pytest.raises(fd.InputError, match=r"row 3.*spreadsheet error"):
+        open_table(data, sheet="Broken").select()
+
+
+def test_an_ods_workbook():
+    padding = ods_cell(times=16_383)
+    rows = [(ods_cell("loss") + padding, 1), (ods_cell("1,23 €", 'office:value="1.234"'), 2)]
+    table = open_table(ods(*rows, (padding, 1), (ods_cell("2,5"), 1), (padding, 1_048_571)))
+    assert table.select().values.tolist() == [1.234, 1.234, 2.5]
+    assert table.select().rows.tolist() == [2, 3, 5]
+    with pytest.raises(fd.InputError, match=r"row 4.*spreadsheet error"):
+        open_table(ods(*rows, (ods_cell("#N/A", 'value-type="error"'), 1))).select()
+    for columns, times in ((10**9, 1), (1, 10**9), (10**4, 10**6)):
+        with pytest.raises(fd.InputError, match="limit"):
+            open_table(ods((ods_cell("1", times=columns), times)))
+
+
+def test_a_parquet_file():
+    table = open_table(
+        parquet(
+            day=[datetime.date(2020, 1, 5)] * 3,
+            tags=[[1], [], None],
+            loss=[1.5, None, -3],
+            exact=[decimal.Decimal(x) for x in ("0.1", "0.7", "2.3")],
+            typed=["1,5", "TBD", "2K"],
+        )
+    )
+    assert [column.numeric for column in table.columns] == [False, False, True, True, True]
+    assert table.select("loss").values.tolist() == [1.5, -3]
+    assert table.select("loss").rows.tolist() == [1, 3]
+    assert table.select("exact").values.tolist() == [0.1, 0.7, 2.3]
+    assert table.select("typed").values.tolist() == [1.5, 2000]
+    assert table.cells([3]) == [["2020-01-05", "…", "-3", "2.3", "2K"]]
+
+
+@pytest.mark.parametrize("content", [b"loss\n1\n2\n", SMALL, npy(np.array([1, 2]))], ids=len)
+def test_a_compressed_file(content):
+    for data in (gzip.compress(content), zipped({"d/": "", "d/a": content, "__MACOSX/._a": "x"})):
+        assert open_table(data).select().values.tolist() == [1, 2]
+
+
+def test_the_limit_holds_for_what_a_file_unpacks_to(monkeypatch):
+    text, words = b"1\n" * 10_000, parquet(loss=[1] * 1000, word=["long" * 20] * 1000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
+    for data in (gzip.compress(text), zipped({"a": text}), words):
+        with pytest.raises(fd.InputError, match="limit"):
+            open_table(data)
 
 
 def test_progress_rises_to_one():
@@ -262,5 +363,5 @@ def test_progress_rises_to_one():
 
 
 def test_importing_the_core_loads_no_reader():
-    code = "import sys, fdiv_core; print({'pyarrow', 'openpyxl', 'pandas'} & set(sys.modules))"
+    code = "import sys, fdiv_core; print({'pyarrow', 'openpyxl', 'chardet'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"

@@ -43,6 +43,15 @@ def read(content, column=None, weights=None, **settings):
         ("１２．５", 12.5),
         ("5.", 5),
         ("1.5D+02", 150),
+        ("250K", 250_000),
+        ("1.1k", 1100),
+        ("-2,5M €", -2.5e6),
+        ("($1.5bn)", -1.5e9),
+        ("£2.5m", 2.5e6),
+        ("1B", 1e9),
+        ("$-", 0),
+        ("$   -  ", 0),
+        ("- €", 0),
         ("1.1%", 0.011),
         ("-7,3 %", -0.073),
         ("9007199254740993", 9007199254740992),
@@ -58,9 +67,9 @@ def test_a_cell(cell, value):
 @pytest.mark.parametrize(
     "cell",
     [
-        *["abc", "12k", "1.2.3", "1,23,4", "12 34", "--5", "(-5)", "(5", "5%%", "$5%", "1_000"],
-        *["0x10", "1e", "-", "2020-01-05", "5/6", "12:30", "TRUE", "#DIV/0!", "inf", "-Infinity"],
-        *["1e999", "Total", "٣", "10²", "about 5"],
+        *["12x4", "12kg", "1.2.3", "1,23,4", "12 34", "--5", "(-5)", "(5", "5%%", "$5%", "1_000"],
+        *["0x10", "1e", "-", "2020-01-05", "5/6", "12:30", "#REF!", "#DIV/0!", "inf", "-Infinity"],
+        *["1e999", "5m", "1e3K", "5K%", "—", "<5", "10²", "about 5"],
     ],
 )
 @pytest.mark.parametrize("place", [0, 1, 3])
@@ -180,7 +189,7 @@ def test_a_file_that_only_looks_doubtful(content, values):
         ("Loss, EUR\n1,5\n2,25\n", "decimal", {",": [1.5, 2.25]}),
         ("1,5, 2,5", "decimal", {".": [1, 5, 2, 5], ",": [1.5, 2.5]}),
         ("10y\n5\n6\n", "header", {True: [5, 6]}),
-        ("Claims\nloss\n5\n6\n", "header", {True: [5, 6]}),
+        ("3M\n5\n6\n", "header", {True: [5, 6], False: [3e6, 5, 6]}),
         ("id,2023\n1,5.5\n2,6\n", "header", {True: [5.5, 6]}),
     ],
 )
@@ -202,28 +211,26 @@ def test_other_columns_settle_a_mark_but_do_not_block_one():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,loss\nx,1\ny\nz,3\n", "row 3 has 1 cell"),
+        ("a,loss\nx,1\ny;2\nz,3\n", "row 3 has 1 cell"),
         ("a,loss\n1,2\n3\n4\n5\n", "row 3 has 1 cell"),
         ("a;loss\nx;1,5\ny;z;2,5\nw;3,5\n", "row 3 has 3 cells"),
         ("id,loss\n1,2,5\n2,3,7\n", "row 2 has 3 cells"),
         ("day,loss\n1,2,5\n2,3,7\n", "row 2 has 3 cells"),
-        ("a loss\nx 1\ny\nz 3\n", "row 3 has 1 cell"),
+        ("a loss\nx 1\n2\nz 3\n", "row 3 has 1 cell"),
         ("loss\n1.5\n2.5\n3,5\n", "row 4"),
         ("1.2.3\n4\n5\n", "row 1"),
-        ("2020-01-05,oops\n2020-01-06,5\n2020-01-07,6\n", "row 1"),
+        ("2020-01-05,5x\n2020-01-06,5\n2020-01-07,6\n", "row 1"),
         ("loss\n1.2 million\n300 thousand\n", "row 2"),
         ('loss,a\n1,x\n2,"y\n3,z\n', "row 3 opens a quotation"),
         ("a,loss\nx,1\ny,2\nSubtotal,3\nz,5\nw,6\nSubtotal,11\n", "row 4 is a total"),
         ("1 234\n2 345\n3 456\n", "one number or several"),
         ("id,name\n1,a\n2,b\n", "row 2"),
-        ("name,loss\nBob\nAl,3\nCy,4\n", "row 2 has 1 cell"),
-        ("Full name,Loss in euros\nBob,abc\nAl,3\nCy,4\n", "row 2"),
+        ("loss\n5\n٣\n6\n", "row 3"),
         ("name,loss,\na,1,234.5,\nb,5,\n", "row 2 has 4 cells"),
-        ("a,5\nb,6\n\nname,loss\nc,7\n", "row 4"),
         ("loss\n", "no rows"),
         ("rownames\n1\n2\n", "a row index"),
         ("about 570\n4\n5\n", "row 1"),
-        ("a,b\nx,y\n", "no column of numbers"),
+        ("a,b\nx,y\n", "no rows of numbers"),
         (" \n\n", "empty"),
         ("loss\n" + "1\n" * 70_000 + "\0\0", "row 70002"),
     ],
@@ -234,7 +241,7 @@ def test_a_refusal(content, message):
         read(content)
 
 
-@pytest.mark.parametrize("bad", ["oops\n2021,5\n2022,6", "12k\n2021,5k\n2022,1M", "inf\n2021,inf"])
+@pytest.mark.parametrize("bad", ["oops\n2021,5\n2022,6", "12x\n2021,5x\n2022,1y", "inf\n2021,inf"])
 def test_a_damaged_column_does_not_hand_the_choice_to_another(bad):
     with pytest.raises(Ambiguous) as caught:
         read(f"year,loss\n2020,{bad}\n")
@@ -261,8 +268,8 @@ def test_a_damaged_column_does_not_hand_the_choice_to_another(bad):
 )
 def test_a_note(content, note):
     (found,) = read(content).notes
-    assert note in found
-    assert len(found) < 120
+    assert note in found.text
+    assert len(found.text) < 120
 
 
 @pytest.mark.parametrize(
@@ -271,6 +278,14 @@ def test_a_note(content, note):
 def test_an_encoding(encoding):
     data = "Jahr\tSchäden €\r\n2020\t1\u00a0234,5 €\r\n".encode(encoding)
     assert read(data, "schäden €").values.tolist() == [1234.5]
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [("loss\n£5\n£7\n", "cp1252"), ("loss\n5\n7\n\x1a", "ascii"), ("损失金额\n5\n7\n", "gb18030")],
+)
+def test_an_encoding_with_little_to_go_by(content, encoding):
+    assert read(content.encode(encoding), content.split()[0]).values.tolist() == [5, 7]
 
 
 def test_numpy_writes_its_header_as_a_comment():

@@ -12,7 +12,18 @@ from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import notation
 from fdiv_core.reading.columns import Column
-from fdiv_core.reading.grid import BLOCK, COMMA, DAMAGED, NAME, NUMBER, PHRASE, POINT, Census, Grid
+from fdiv_core.reading.grid import (
+    BLOCK,
+    COMMA,
+    DAMAGED,
+    DIGITS,
+    NAME,
+    NUMBER,
+    POINT,
+    Census,
+    Grid,
+    Kinds,
+)
 from fdiv_core.reading.messages import Ambiguous, Note, Rows, counted, in_rows, listing, quote
 from fdiv_core.reading.notation import MARKS, Spelling, spelling
 from fdiv_core.reading.shapes import floats, matching, shapes_of
@@ -31,7 +42,7 @@ class Entries:
         marks: tuple[float | str, ...],
     ):
         self.grid, self.rows, self.column = grid, rows, column
-        self.notes: list[Note] = []
+        self._known: dict[str, Spelling] = {}
         self._places = grid.starts[rows] + np.int32(column.position - 1)
         beyond = self._places >= grid.starts[rows + 1]
         self._places[beyond] = 0
@@ -48,44 +59,44 @@ class Entries:
         self._parse(written, mark)
         self._marked |= np.isin(self.values, _marked_values(marks, mark, grid.stored is not None))
         self.values[self._marked] = np.nan
-        faulty = (
-            (kinds & (NUMBER | PHRASE | DAMAGED) > 0) & ~np.isfinite(self.values) & ~self._marked
-        )
+        faulty = (kinds & DIGITS > 0) & ~np.isfinite(self.values) & ~self._marked
         if faulty.any():
-            row, cell = self.first(faulty)
-            raise InputError(f"row {row}: {quote(cell)} in {column.title} {_defect(cell, mark)}")
+            (row, shown), (cell,) = self._first(faulty), grid.written(self._places[faulty][:1])
+            raise InputError(f"row {row}: {shown} in {column.title} {_defect(cell, mark)}")
         self._words = (kinds > 0) & (grid.text is not None) & np.isnan(self.values) & ~self._marked
         self._words &= ~self._among(self._words, notation.NOT_AVAILABLE)
+        if np.isnan(self.values).all():
+            example = (
+                ": row {} holds {}".format(*self._first(self._words)) if self._words.any() else ""
+            )
+            raise InputError(f"{column.title} has no numbers{example}")
 
-    def first(self, chosen: Mask) -> tuple[int, str]:
-        """Return the row number and the text of the first chosen cell."""
-        place = int(chosen.argmax())
-        number = self.grid.row_numbers(self.rows[place : place + 1])[0]
-        return number, self.grid.written(self._places[place : place + 1])[0]
+    def _first(self, chosen: Mask) -> tuple[int, str]:
+        """Return the row number and the quoted text of the first chosen cell."""
+        place = slice(start := int(chosen.argmax()), start + 1)
+        (cell,) = self.grid.written(self._places[place])
+        return self.grid.row_numbers(self.rows[place])[0], quote(cell)
 
-    def example(self) -> str:
-        """Quote the first word, to end a message that there are no numbers."""
-        if not self._words.any():
-            return ""
-        row, cell = self.first(self._words)
-        return f": row {row} holds {quote(cell)}"
-
-    def missing_notes(self, among: Mask) -> Iterator[Note]:
-        """Report the missing values in some of the rows."""
+    def notes(self, among: Mask) -> Iterator[Note]:
+        """Report how the numbers were read, and the missing values in some of the rows."""
+        title, suffixes = self.column.title, {found.suffix for found in self._known.values()}
+        if "e-2" in suffixes:
+            text = f"Read the percentages in {title} as fractions, so that 5% is 0.05."
+            yield Note(text, serious=len(suffixes) > 1)
+        if suffixes - {"", "e-2"}:
+            yield Note(f"Read K, M and B in {title} as thousands, millions and billions.")
+        if len(currencies := sorted({found.currency for found in self._known.values()} - {""})) > 1:
+            named = listing([quote(currency) for currency in currencies])
+            yield Note(f"Converted nothing in {title}, though it mixes {named}.", True)
         empty = np.isnan(self.values) & ~self._words & ~self._marked
-        for what, cells in (("empty or NA", empty), ("marked", self._marked), ("", self._words)):
+        for what, cells in ("empty or NA ", empty), ("marked ", self._marked), ("", self._words):
             if count := np.count_nonzero(cells := cells & among):
-                where = (
-                    f"of {self.column.title}, in {in_rows(self.grid.row_numbers(self.rows[cells]))}"
-                )
-                if what:
-                    yield Note(f"Left out {counted(count, f'{what} cell')} {where}.")
-                else:
-                    words = self.grid.text.take(self._places[cells]).unique()[:1000].to_pylist()
-                    quoted = listing([quote(word) for word in words])
-                    yield Note(
-                        f"Left out {counted(count, 'cell')} {where}, as missing: {quoted}.", True
-                    )
+                where = in_rows(self.grid.row_numbers(self.rows[cells]))
+                text = f"Left out {counted(int(count), what + 'cell')} of {title}, in {where}"
+                if not what:
+                    words = dict.fromkeys(self.grid.written(self._places[cells][:BLOCK]))
+                    text += f", as missing: {listing([quote(word) for word in words])}"
+                yield Note(f"{text}.", serious=not what)
 
     def _blocks(self, chosen: Mask) -> Iterator[tuple[Rows, pa.Array]]:
         for start in range(0, 0 if self.grid.text is None else chosen.size, BLOCK):
@@ -104,7 +115,7 @@ class Entries:
             found[places] = matching(cells, pattern)
         return found
 
-    def _decimal_mark(self, kinds: "np.ndarray", written: Mask, census: Census) -> str:
+    def _decimal_mark(self, kinds: Kinds, written: Mask, census: Census) -> str:
         """A cell such as "1,5" shows the mark, or else the other columns do."""
         points, commas = (np.count_nonzero(kinds == kind) for kind in (POINT, COMMA))
         if points or commas:
@@ -127,33 +138,22 @@ class Entries:
             self._matching(twofold, ",").any() or self._matching(written, notation.CURRENCY).any()
         )
         if comma or self.grid.delimiter == ";" or grouped or signs:
-            row, cell = self.first(twofold)
+            row, cell = self._first(twofold)
             cause = (
-                f"In row {row} of {self.column.title}, the separator in {quote(cell)} could mark "
+                f"In row {row} of {self.column.title}, the separator in {cell} could mark "
                 "decimals or thousands."
             )
             raise Ambiguous("decimal", MARKS, cause)
         return "."
 
     def _parse(self, written: Mask, mark: str) -> None:
-        known: dict[str, Spelling] = {}
+        known = self._known
         for places, cells in self._blocks(written):
             distinct, shape_of = shapes_of(cells)
             shapes = distinct.to_pylist()
             for shape in set(shapes) - known.keys():
                 known[shape] = spelling(shape, mark) or Spelling(" " * len(shape.encode()), "nan")
             self.values[places] = floats(cells, shape_of, [known[shape] for shape in shapes])
-        title, suffixes = self.column.title, {found.suffix for found in known.values()}
-        if "e-2" in suffixes:
-            text = f"Read the percentages in {title} as fractions, so that 5% is 0.05."
-            self.notes.append(Note(text, serious=len(suffixes) > 1))
-        if suffixes - {"", "e-2"}:
-            self.notes.append(
-                Note(f"Read K, M and B in {title} as thousands, millions and billions.")
-            )
-        if len(currencies := sorted({found.currency for found in known.values()} - {""})) > 1:
-            named = listing([quote(currency) for currency in currencies])
-            self.notes.append(Note(f"Converted nothing in {title}, though it mixes {named}.", True))
 
 
 def _marked_values(marks: tuple[float | str, ...], decimal: str, stored: bool) -> Array:
@@ -176,7 +176,8 @@ def _defect(cell: str, mark: str) -> str:
     if re.match(notation.INFINITE, cell) or spelling(cell, mark):
         defect = "is infinite or too large"
     elif any(spelling(cell, other) for other in MARKS):
-        return f"is not a number with a decimal {'point' if mark == '.' else 'comma'}, as the column is read"
+        name = "point" if mark == "." else "comma"
+        return f"is not a number with a decimal {name}, as the column is read"
     elif re.match(notation.DASH, cell):
         defect = "may mean zero or no value"
     else:
