@@ -1,8 +1,9 @@
-"""A file of 10⁷ losses, beside `pandas.read_csv`."""
+"""Files of 10⁷ losses, of 16,384 columns and of 10⁷ blank lines, beside `pandas.read_csv`."""
 
 import multiprocessing
 import re
 import tempfile
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -27,7 +28,7 @@ FILES = {
 
 
 def _ours(path: Path) -> float:
-    return fd.read_losses(path).mean
+    return fd.read_losses(path, "loss").mean
 
 
 def _peer(path: Path, **options: str) -> float:
@@ -52,6 +53,12 @@ def _megabytes(work: Callable[[], object]) -> float:
 
 
 def beside_pandas() -> None:
+    """Time long files, a wide one and one of blank lines."""
+    _long_files()
+    _odd_shapes()
+
+
+def _long_files() -> None:
     values = (np.random.default_rng(0).pareto(2.5, 10**6) + 1).tolist()
     for name, (header, write, options) in FILES.items():
         with tempfile.TemporaryDirectory() as folder:
@@ -66,3 +73,22 @@ def beside_pandas() -> None:
             ):
                 amounts = f"{used:.3g} {unit}, against {beside:.3g} {unit}"
                 report(work, f"{used / beside:.1f}× the {what} ({amounts})", "none", True)
+
+
+def _odd_shapes() -> None:
+    """The time must follow the size of the file, whatever its shape."""
+    table = np.random.default_rng(0).pareto(2.5, (20, 16_384)).round(3).tolist()
+    names = ["loss", *(f"c{place}" for place in range(1, 16_384))]
+    for name, text in {
+        "16,384 columns by 20 rows": "\n".join(",".join(map(str, row)) for row in [names, *table]),
+        "10⁷ blank lines": "name,loss\na,1\n" + "\n" * 10**7 + "b,2\n",
+    }.items():
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            path = Path(folder) / "losses.csv"
+            path.write_text(text)
+            ours, peer = partial(_ours, path), partial(_peer, path)
+            work = f"Reading {name}, beside `pandas.read_csv`"
+            require_agreement(work, ours(), peer(), 1e-12)
+            used, beside = seconds(ours, peer, repeats=3)
+            amounts = f"{used:.3g} s, against {beside:.3g} s"
+            report(work, f"{used / beside:.1f}× the time ({amounts})", "none", True)

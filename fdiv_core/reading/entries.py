@@ -148,7 +148,13 @@ class Entries:
 
     def _parse(self, written: Mask, mark: str) -> None:
         known = self._known
+        plain = mark == "."
         for places, cells in self._blocks(written):
+            if plain:  # Arrow reads most files as they are, which is quicker
+                with suppress(pa.ArrowInvalid):
+                    self.values[places], known["9"] = cells.cast(pa.float64()), Spelling("9")
+                    continue
+                plain = False
             distinct, shape_of = shapes_of(cells)
             shapes = distinct.to_pylist()
             for shape in set(shapes) - known.keys():

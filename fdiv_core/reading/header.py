@@ -54,8 +54,8 @@ class Top:
     def header(self, gaps: Mask, choice: bool | None) -> Header:
         """Find the header. `gaps` marks the blank rows here, and `choice` is the user's."""
         named = self.spans & (np.where(self.cornerless, self.held, self.over_numbers) & NAME > 0)
-        # The header is the last group of named rows that no blank line or title divides.
-        groups = np.cumsum(gaps | (self.plain & ~self.spans))[named]
+        # The header is the last group of named rows that no blank line divides.
+        groups = np.cumsum(gaps)[named]
         rows = (
             self.floor + np.flatnonzero(named)[groups == groups.max(initial=0)][:_MOST_ROWS]
         ).tolist()
@@ -94,11 +94,14 @@ class Top:
     def _continues(self, row: int) -> bool:
         """Tell whether a row below the names has more names, formats ("8s") or units ("$000")."""
         (cells,) = self.grid.rows([row])
-        filled, units = [*filter(None, cells)], [*filter(None, self._over_numbers(cells))]
+        units = [cell for cell in self._over_numbers(cells) if cell]
+        formats = [cell for cell in cells if re.fullmatch("[0-9]+[a-z]", cell)]
+        # A dash with no label, where the data have one, stands for no unit.
+        unit = r"\D+000s?\)?|000s" + ("|-" if self.used[0] == 0 and not cells[0] else "")
         return (
             (row < self.first and self._is_worded(row))
-            or (len(filled) > 1 and all(re.fullmatch("[0-9]+[a-z]", cell) for cell in filled))
-            or (bool(units) and all(re.fullmatch(r"\D+000s?\)?|000s", cell) for cell in units))
+            or (len(formats) > 1 and {*units} <= {*formats})
+            or (bool(units) and all(re.fullmatch(unit, cell) for cell in units))
         )
 
     def _starts(self, row: int) -> bool:

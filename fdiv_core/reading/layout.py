@@ -14,7 +14,6 @@ from fdiv_core.common.arrays import Mask
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading.columns import Column, describe
 from fdiv_core.reading.grid import (
-    AMOUNT,
     DAMAGED,
     HASH,
     MISSING,
@@ -28,8 +27,8 @@ from fdiv_core.reading.header import Header, Top
 from fdiv_core.reading.messages import Rows, quote
 
 _FOOTNOTE = re.compile(
-    r"(?i)©|\(c\) |(data )?(sources?|notes?|quelle|stand)(:|$)|copyright\W+\d"
-    r"|(generated|created|exported|printed|retrieved|downloaded|(last )?updated)( on| at| by|:|$)"
+    r"(?i)©|\(c\) |(data )?(sources?|notes?|quelle|stand):|copyright \d{4}|(last )?"
+    r"(generated|created|exported|printed|retrieved|updated)(:| (on|at|by)\b| \d+[-./]\d+[-./])"
 )
 _SAMPLE_ROWS = 500
 _SAMPLE_CELLS = 100_000
@@ -161,7 +160,7 @@ class Outline:
         return misfits & self.filled[rows] & bool(self.grid.delimiter)
 
     def _is_footnote(self, row: int) -> bool:
-        return _FOOTNOTE.match(next(filter(None, self.grid.rows([row])[0]))) is not None
+        return _FOOTNOTE.match(" ".join(self.grid.rows([row])[0]).strip()) is not None
 
     def _end(self, numbers: Rows, ceiling: int, width: int, census: Census) -> int:
         """Find where the data end. Notes may hold numbers, and the last rows may lack theirs."""
@@ -177,7 +176,7 @@ class Outline:
             last, ceiling = above, last
         foot = slice(last + 1, ceiling)
         held = grid.part(last + 1, ceiling).held(census.mostly(NUMBER))
-        apart = np.logical_or.accumulate(self.gaps[foot]) & (held & (MISSING | AMOUNT) == 0)
+        apart = np.logical_or.accumulate(self.gaps[foot]) & (held & (MISSING | DAMAGED) == 0)
         ends = self.ragged(foot, width) | (held & PHRASE > 0) | self.comments[foot] | apart
         ended = np.logical_or.accumulate(ends & self.filled[foot])
         inside = last + 1 + np.flatnonzero(self.filled[foot] & ~ended)

@@ -24,7 +24,8 @@ def nines(values: Array, column: Column, marks: tuple[float | str, ...]) -> Iter
     if repeated := [value for value, count in counts.items() if count > 1]:
         found = listing([f"{_text(value)} in {counts[value]:,} rows" for value in repeated])
         cause = f"Kept {found} of {column.title}, though such nines often mean a missing value."
-        yield with_remedy(cause, "leave them out", "missing", (*marks, *repeated))
+        whole = [int(value) if value.is_integer() else value for value in repeated]
+        yield with_remedy(cause, "leave them out", "missing", (*marks, *whole))
 
 
 def _text(value: float) -> str:

@@ -106,7 +106,8 @@ def spelling(cell: str, mark: str) -> Spelling | None:
 
 def is_number(cell: str, mark: str | None = None) -> bool:
     """Tell whether a cell has the form of a number, under one decimal mark or under either."""
-    return (_PATTERNS[mark] if mark else _ANY_NUMBER).fullmatch(cell) is not None
+    pattern = _PATTERNS[mark] if mark else _ANY_NUMBER
+    return len(cell) < 1000 and pattern.fullmatch(cell) is not None
 
 
 def narrowed(text: str) -> str:

@@ -34,6 +34,15 @@ def _is_digit(text: Bytes) -> Mask:
     return text - np.uint8(ord("0")) < 10
 
 
+def split_unquoted(text: str, delimiter: str) -> tuple[Strings, NDArray[np.intp]]:
+    """Return the cells of whole lines, each with a line break at its end, and each row's length."""
+    data = np.frombuffer(bytearray(text, "utf-8"), np.uint8)
+    ends = np.flatnonzero((data == ord("\n")) | (data == ord(delimiter)))
+    lengths = np.diff(np.flatnonzero(data[ends] == ord("\n")), prepend=-1)
+    data[ends] = ord("\n")
+    return _strings(np.append(0, ends + 1).astype(np.int32), data), lengths
+
+
 def matching(cells: Strings, pattern: str) -> Mask:
     """Tell which cells match a pattern."""
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)

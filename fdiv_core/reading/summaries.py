@@ -134,7 +134,10 @@ def _is_surely_sum(total: float, others: Array) -> bool:
 
 def _other_totals(grid: Grid, rows: Rows, values: Array, summaries: list[int]) -> Rows:
     """Return the places of the other rows that are labelled as totals, and refuse subtotals."""
-    labelled = np.searchsorted(grid.starts, np.flatnonzero(grid.kinds & TOTAL), "right") - 1
+    labelled = (
+        np.searchsorted(grid.starts, np.flatnonzero(grid.kinds & TOTAL).astype(np.int32), "right")
+        - 1
+    )
     places = np.setdiff1d(np.flatnonzero(np.isin(rows, labelled)), summaries).astype(int)
     if places.size and not grid.line:
         before = np.concatenate([[0], values.cumsum()])

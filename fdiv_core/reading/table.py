@@ -92,6 +92,7 @@ class Table:
         outline, grid, marks = self._outline, self._outline.grid, checked_marks(missing)
         by_user = rows is not None
         layout = self._named(column) if rows is None else self._within(*checked_rows(rows))
+        data, asides = omissions.data_rows(outline, layout)
         notes = [*self.notes, *(() if by_user else layout.header.notes)]
         weighting = None if weights is None else _find(layout, "weights", weights)
         chosen = (
@@ -100,7 +101,6 @@ class Table:
         if chosen == weighting:
             raise InputError(f"{chosen.title} cannot be both the loss and the weights")
 
-        data, asides = omissions.data_rows(outline, layout)
         entries = Entries(grid, data, chosen, layout.census, self._decimal, marks)
         values, kept = entries.values, ~np.isnan(entries.values)
         notes += [*omissions.outside(outline, layout, chosen, by_user), *asides]
@@ -129,14 +129,17 @@ class Table:
         return Reading(loss, values, masses, numbers, places, chosen, weighting, header, (*notes,))
 
     def _named(self, column: Choice) -> Layout:
-        """Return the longest table that has a column of this name, or else the longest of all."""
-        if isinstance(column, str) and not column.isdigit() and not self.has_name(column):
+        """Return the longest table with numbers under this name, or else the longest of all."""
+
+        def has_numbers(layout: Layout) -> bool:
+            places = places_named(str(column), *layout.header.names)
+            return any(x.numeric and x.position - 1 in places for x in layout.columns)
+
+        if isinstance(column, str) and not column.isdigit() and not has_numbers(self._main):
             for numbers in self._outline.longest(_SEARCHED_TABLES)[1:]:
                 with suppress(InputError):
-                    if places_named(
-                        column, *(x := self._outline.table_of(numbers[0])).header.names
-                    ):
-                        return x
+                    if has_numbers(other := self._outline.table_of(numbers[0])):
+                        return other
         return self._main
 
     def _within(self, first: int, last: int) -> Layout:

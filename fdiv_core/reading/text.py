@@ -20,9 +20,9 @@ from fdiv_core.reading.delimiters import NONE, character, split, tidied
 from fdiv_core.reading.grid import Grid, Strings, grid_of
 from fdiv_core.reading.messages import Rows
 from fdiv_core.reading.notation import PADDING, narrowed
-from fdiv_core.reading.shapes import kinds_of, matching
+from fdiv_core.reading.shapes import kinds_of, matching, split_unquoted
 
-_BLOCK_CHARACTERS = 1 << 21
+_BLOCK_CHARACTERS = 1 << 22
 _HEAD_CHARACTERS = 1 << 17
 _HEAD_LINES = 300
 # A table has too few letters to tell one-byte code pages apart: "£5" would often become "Ł5".
@@ -39,7 +39,7 @@ def read_text(
     data: bytes, decimal: str | None, header: bool | None, progress: Callable[[float], None]
 ) -> Grid:
     """Split a text file into cells."""
-    lines = max(data.count(b"\n"), data.count(b"\r"))
+    lines = data.count(b"\n") or data.count(b"\r")
     limits.check_shape(lines - _HEAD_LINES, 1)
     encoding = chardet.detect(
         data.removesuffix(b"\x1a"),  # DOS ends a text file so
@@ -55,10 +55,11 @@ def read_text(
             return grid
         declared = re.fullmatch(r'(?i)"?sep=([\t !#-~])"?[,;\t ]*', head[0].lstrip(PADDING))
         delimiter = declared[1] if declared else delimiters.find_delimiter(head, decimal, header)
-        if b'"' not in data and " " not in delimiter:
+        if delimiter in "\t;|," and b'"' not in data:
             limits.check_shape(1, 1, lines + data.count(delimiter.encode()))
         stream.seek(0)
         grid = _grid(stream, delimiter, lambda: progress(0.9 * stream.buffer.tell() / len(data)))
+        pa.default_memory_pool().release_unused()  # the blocks, which are now joined
         return replace(grid, quoted=head[-1].lstrip().startswith('"'))
     except csv.Error:
         raise InputError("the file has a cell far too long for a table of numbers") from None
@@ -148,8 +149,7 @@ def _split_lines(text: str, delimiter: str) -> tuple[Strings, Rows] | None:
     """
     delimiter = character(delimiter)
     if '"' not in text:
-        rows = pc.split_pattern(pc.split_pattern(pa.array([text[:-1]]), "\n").values, delimiter)
-        return rows.values, np.diff(rows.offsets)
+        return split_unquoted(text, delimiter)
     source = text.replace("\n", _ROW_END + "\n").replace(delimiter, "\n")
     if re.search('\n +"', "\n" + source):
         return None  # Arrow would keep these quotation marks

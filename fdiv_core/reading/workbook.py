@@ -37,7 +37,7 @@ def read_workbook(
         raise InputError(f"sheet {quote(chosen.name)} is empty")
     if filled.size == 1 and not header and np.count_nonzero(grid.kinds & NUMBER) > 1:
         cells = np.flatnonzero(grid.kinds)
-        text, stored = grid.text.take(cells), np.take(grid.stored, cells)
+        text, stored = grid.text.take(cells), np.asarray(grid.stored)[cells]
         grid = grid_of(np.ones_like(cells), grid.kinds[cells], text, stored=stored)
         grid = replace(grid, names=(), line=int(filled[0]) + 1)
     return grid, names, chosen.name

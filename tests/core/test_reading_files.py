@@ -356,7 +356,7 @@ def test_the_limit_holds_for_what_a_file_unpacks_to(monkeypatch):
 
 def test_progress_rises_to_one():
     shares = []
-    open_table(b"1.2345678901234\n" * 300_000, progress=shares.append)
+    open_table(b"1.2345678901234\n" * 600_000, progress=shares.append)
     assert shares == sorted(shares)
     assert 0 < shares[0] < 0.5
     assert shares[-1] == 1
