@@ -72,7 +72,9 @@ class _Trial:
         self.whole = [is_number(line) for line in self.lines]
         # A cell such as "05" or "000" shows that a number was cut in two.
         self.cuts = any(re.match("0[0-9]", cell) for row in self.rows for cell in row[1:])
-        self.keeps_commas = all(is_number(c) for row in self.rows for c in row if "," in c)
+        self.keeps_commas = all(
+            is_number(c) for row in self.rows for c in row if re.search(",(?! [^0-9])", c)
+        )
 
 
 def _is_missing(row: list[str]) -> bool:
@@ -189,6 +191,7 @@ def row_delimiter(line: str, decimal: str | None) -> str | None:
         cells = cells_of(line, delimiter)
         if delimiter == SPACES and any("," in cell and not is_number(cell) for cell in cells):
             continue
-        if sum(map(is_number, cells)) > 1:
+        words = sum(not is_number(cell) and cell.lower() not in NOT_AVAILABLE for cell in cells)
+        if sum(map(is_number, cells)) > max(1, 2 * words):  # with more words, it is one record
             return delimiter
     return None

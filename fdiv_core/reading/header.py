@@ -47,8 +47,10 @@ class Top:
         lengths = np.diff(top.starts)
         self.cornerless = (lengths == length - 1) & self._has_row_names()
         # A title fills only the first cell, or has words where the spaces part no columns.
-        spans = (top.extents() > self.used[0] + 1) | (self.used.size == 1)
-        spans &= (lengths == length) | (" " not in grid.delimiter)
+        alone = not self.numeric[self.used[0] + 1 :].any() and self.numeric[self.used[0]]
+        alone &= (lengths >= length) | (not grid.delimiter)
+        spans = (top.extents() > self.used[0] + 1) | alone | (self.used.size == 1)
+        spans = lengths == length if " " in grid.delimiter else spans
         self.spans = self.plain & (spans | self.cornerless)
 
     def header(self, gaps: Mask, choice: bool | None) -> Header:

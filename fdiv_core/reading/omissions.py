@@ -1,6 +1,7 @@
 """Which rows a reading leaves out, and what it tells the user about them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -53,6 +54,9 @@ def outside(outline: Outline, layout: Layout, column: Column, by_user: bool) -> 
     where = in_rows(np.flatnonzero(left) + 1)
     if not by_user and (left & outline.numbered).any():
         other = (outline.longest(1, left)[0][[0, -1]] + 1).tolist()
+        with suppress(InputError):  # that table may have notes with numbers too
+            end = outline.table_of(other[0] - 1).stop
+            other[1] = min(other[1], end) if end >= other[0] else other[1]
         cause = f"Left out {where}, where there are other numbers."
         yield with_remedy(cause, "read those instead", "rows", tuple(other))
         return

@@ -1,7 +1,7 @@
 """The sheets of xlsx, xls and ods workbooks, as rows of numbers and texts.
 
-Error cells and unsaved formulas must stay apart from empty cells, and a sparse sheet must be
-refused before it is filled in. python-calamine, which reads all three formats, does neither.
+python-calamine reads all three formats, but it gives an error cell, such as #DIV/0!, or a formula
+with no saved value as an empty cell, and a loss would then be left out as missing.
 """
 
 import io

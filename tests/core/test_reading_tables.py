@@ -38,6 +38,7 @@ def test_a_kind_of_real_file(case):
         ("Claims\nloss\n5\n7\n", (1, 2)),
         ("loss\nEUR\n5\n7\n", (1, 2)),
         ("name,loss\n,$000\na,5\nb,7\n", (1, 2)),
+        ("Fire\nloss,\n5,a\n7,b\n", (2,)),
         ("name,loss\n,-\na,5\nb,7\n", (1, 2)),
         ("name,loss,memo\n5s,8n,text\na,5,x\nb,7,y\n", (1, 2)),
         ("year loss\n2020 5\n2021 7\nCopyright 2022\n", (1,)),
@@ -102,7 +103,7 @@ def test_a_suggested_name_is_accepted(name):
 
 
 def test_the_remedy_reads_the_other_table():
-    table = open_table(b"a,loss\nx,1\ny,5\nz,2\n\nloss,b\n30,x\n40,y\n")
+    table = open_table(b"a,loss\nx,1\ny,5\nz,2\n\nloss,b\n30,x\n40,y\nSource: an office, 2021\n")
     (note,) = serious(table.select("loss"))
     assert note.remedy == {"rows": (7, 8)}
     reading = table.select("loss", **note.remedy)

@@ -174,6 +174,7 @@ def test_a_file_that_only_looks_doubtful(content, values):
     ("content", "setting", "answers"),
     [
         ("a,b\n5,6\n7,8\n", "column", {"a": [5, 7], "b": [6, 8]}),
+        ("fire,5,6\n", "column", {2: [5], 3: [6]}),
         ("a,a\n5,6\n7,8\n", "column", {1: [5, 7], 2: [6, 8]}),
         (
             "loss,weight\n1,.5\n2,.3\n3,.2\n",
