@@ -67,6 +67,8 @@ def read_file(
             table = named
         elif doubt.setting == "decimal" and (weights is not None or column in (2, "2")):
             table = opened(decimal=".")  # there are two columns, so the comma parts them
+            if not all(found.numeric for found in table.columns):  # or a space does, in "a 1,5"
+                raise
         else:
             raise
     else:

@@ -124,6 +124,12 @@ def test_naming_a_column(saved, column, value):
     assert fd.read_losses(path, column, header=True).mean == value
 
 
+def test_a_second_column_settles_a_comma_only_between_numbers(saved):
+    assert read_file(saved("4,5\n2,25\n"), 2).values.tolist() == [5, 25]
+    with pytest.raises(Ambiguous, match="decimal="):
+        read_file(saved("a 4,5\nb 2,25\n"), 2)
+
+
 def test_a_header_of_numbers(saved):
     path = saved("2023,2024\n2,6\n4,8\n")
     assert read_file(path, "2024").values.tolist() == [6, 8]
