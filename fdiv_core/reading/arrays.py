@@ -14,7 +14,7 @@ from numpy.lib import format as npy_format
 from fdiv_core.common.arrays import quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
-from fdiv_core.reading.grid import MISSING, NUMBER, Grid, grid_of
+from fdiv_core.reading.grid import MISSING, NUMBER, Grid, Strings, grid_of
 from fdiv_core.reading.messages import intact, quote
 from fdiv_core.reading.notation import PADDING
 from fdiv_core.reading.shapes import kinds_of
@@ -98,16 +98,17 @@ def _parquet_column(column: Any) -> Any:
 def _grid(names: Sequence[str], columns: Sequence[Any], line: int = 0) -> Grid:
     height, width = len(columns[0]), len(columns)
     stored, kinds = np.full((height, width), np.nan), np.empty((height, width), np.uint16)
-    texts, sources = [pa.array([""])], np.zeros((height, width), np.int32)
+    texts: list[Strings] = []
+    sources = np.zeros((height, width), np.int32)
     for place, column in enumerate(columns):
         if isinstance(column, np.ndarray):
             stored[:, place] = column
             kinds[:, place] = np.where(np.isnan(column), np.uint8(MISSING), np.uint8(NUMBER))
         else:
-            sources[:, place] = 1 + (len(texts) - 1) * height + np.arange(height)
+            sources[:, place] = 1 + len(texts) * height + np.arange(height)
             texts.append(pc.utf8_trim(column, PADDING))
             kinds[:, place] = kinds_of(texts[-1])
-    text = pa.concat_arrays(texts).take(sources.ravel()) if len(texts) > 1 else None
+    text = pa.concat_arrays([pa.array([""]), *texts]).take(sources.ravel()) if texts else None
     lengths = np.broadcast_to(width, height)
     return grid_of(
         lengths, kinds.ravel(), text, stored=stored.ravel(), names=tuple(names), line=line

@@ -25,11 +25,9 @@ from fdiv_core.reading.shapes import kinds_of, matching, split_unquoted
 _BLOCK_CHARACTERS = 1 << 22
 _HEAD_CHARACTERS = 1 << 17
 _HEAD_LINES = 300
-# A table has too few letters to tell one-byte code pages apart: "£5" would often become "Ł5".
-_ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 "
-    "cp932 cp949 gb18030 big5"
-)
+# A table has too few letters to tell code pages apart. Given the choice of them all, chardet reads
+# "£5" as "Ł5" and "Pérdida" as Chinese.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
 _ROW_END = "\x1e"
 _BINARY = "[\0-\x08\x0e-\x19\x1c-\x1f]"
 _COMMENT = r"#(?![A-Z]*-?[0-9]|N/A|DIV/|[A-Z]+[!?]|[,;\t|])"

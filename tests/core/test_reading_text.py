@@ -283,10 +283,25 @@ def test_an_encoding(encoding):
 
 @pytest.mark.parametrize(
     ("content", "encoding"),
-    [("loss\n£5\n£7\n", "cp1252"), ("loss\n5\n7\n\x1a", "ascii"), ("损失金额\n5\n7\n", "gb18030")],
+    [("loss\n£5\n£7\n", "cp1252"), ("loss\n5\n7\n\x1a", "ascii")],
 )
 def test_an_encoding_with_little_to_go_by(content, encoding):
     assert read(content.encode(encoding), content.split()[0]).values.tolist() == [5, 7]
+
+
+@pytest.mark.parametrize("rows", [3, 30, 1000])
+@pytest.mark.parametrize("name", ["Pérdida", "Coût des sinistres", "Skadebeløb", "Größe (€)"])
+def test_a_western_name_above_many_digits(name, rows):
+    content = f"Año;{name}\n" + "".join(f"{1000 + k};{k},25\n" for k in range(rows))
+    assert read(content.encode("cp1252"), name).values.tolist() == [k + 0.25 for k in range(rows)]
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [("年份;损失金额", "gb18030"), ("年度;支払保険金", "cp932"), ("Год;Убыток", "cp1251")],
+)
+def test_another_code_page_is_read_by_position(header, encoding):
+    assert read(f"{header}\n2020;5\n2021;7\n".encode(encoding), 2).values.tolist() == [5, 7]
 
 
 def test_numpy_writes_its_header_as_a_comment():

@@ -105,7 +105,7 @@ def test_a_file_on_the_command_line(run):
     [
         ("a,b\n5,7\n2.5,1\n", "--column 'a' or --column 'b'"),
         ('loss\n"1,234"\n"2,500"\n', "--decimal"),
-        ("loss\n1\nabc\n2\n3\n", "row 3"),
+        ("loss\n1\n12x4\n2\n3\n", "row 3"),
         ("", "empty"),
     ],
 )
@@ -127,6 +127,13 @@ def test_hill_by_hand():
     tail = risk.upper_tail(fd.empirical(values))
     counts = np.round(tail.share * 1000).astype(int)
     assert tail.index == pytest.approx([1 / np.log(values[:k] / values[k]).mean() for k in counts])
+
+
+@pytest.mark.parametrize("weights", [None, np.full(1000, 3.0)])
+def test_hills_band_counts_tied_rows_one_by_one(weights):
+    values = np.round(np.random.default_rng(1).pareto(2, 1000) + 1, 1)
+    tail = risk.upper_tail(fd.empirical(values, weights))
+    assert tail.error == pytest.approx(tail.index / np.sqrt(np.round(tail.share * 1000)))
 
 
 def test_a_large_sample_is_fitted_as_all_its_values_would_be():
