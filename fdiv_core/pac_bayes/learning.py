@@ -86,9 +86,9 @@ class Task:
         """E |ℓ − R|^order for each predictor, and at least what the error of R itself gives.
 
         Under a tiny cap the loss is all but constant. Its true moments would then underflow, or
-        leave a certificate no margin over the rounding of R.
+        leave a certificate no margin over the rounding of R. Only a constant noise needs none.
         """
-        least = (_ACCURACY * self.true_risks) ** order
+        least = (_ACCURACY * self.true_risks) ** order * (self.noise.h_min < self.noise.h_max)
         return np.maximum(self._moment(order, self.true_risks), least)
 
     def gap_moment(self, order: float, n: int, repeat: float) -> Array:

@@ -159,7 +159,7 @@ def _complexities(
     def complexity(candidate: Candidate, setup: Setup, risks: Array) -> float:
         # Two rows make it a batch, whose coarser search is ample for a picture.
         values, posteriors = certify(candidate, task, setup, np.stack([risks, risks]))
-        return float(values[0] - posteriors[0] @ risks)
+        return max(float(values[0] - posteriors[0] @ risks), 0.0)  # rounding may take it below
 
     return np.array([[complexity(candidate, *case) for case in cases] for candidate in candidates])
 

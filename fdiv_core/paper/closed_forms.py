@@ -225,8 +225,8 @@ def _(div: ReverseKullbackLeibler) -> tuple[ClosedForm, ...]:
 @closed_forms.register
 def _(div: Lin) -> tuple[ClosedForm, ...]:
     latex = (
-        r"c + \frac{\rho + (1 - \theta) \log(1 - \theta) + \theta \log \theta"
-        r" - (1 - \theta) \, \mathbb{E}_\pi \log(1 - e^{\lambda (h - c)/\theta})}{\lambda}"
+        r"c + \frac1\lambda \bigl[\rho + (1 - \theta) \log(1 - \theta) + \theta \log \theta"
+        r" - (1 - \theta) \, \mathbb{E}_\pi \log(1 - e^{\lambda (h - c)/\theta})\bigr]"
     )
     return (ClosedForm("Table 1, corrected", latex, ("lam", "c"), partial(_lin, div)),)
 

@@ -7,6 +7,7 @@ import numpy as np
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
+from fdiv_core.losses.sample import Sample
 from fdiv_core.risk.spliced import Spliced, with_fitted_tail
 
 _POINTS = 240
@@ -26,7 +27,17 @@ class UpperTail:
     survival: Array  # π(h ≥ value)
     share: Array  # π(h > threshold), for each threshold of the Hill estimate
     index: Array
-    error: Array  # of `index`, for independent draws
+    error: Array  # of `index`: α/√k, for k independent rows above the threshold
+
+
+def _rows_above(loss: Loss, thresholds: Array, shares: Array) -> Array:
+    """How many rows lie above each threshold. With weights w, they count as (Σ w)² / Σ w²."""
+    assert isinstance(loss, Sample)
+    if loss.weights is None:
+        return shares * loss.values.size
+    order = np.argsort(-loss.values)
+    counts = np.searchsorted(-loss.values[order], -thresholds)
+    return shares**2 / (loss.weights[order] ** 2).cumsum()[counts - 1]
 
 
 @cached
@@ -43,9 +54,8 @@ def upper_tail(loss: Loss) -> UpperTail:
     index = 1 / (
         (masses[top] * np.log(values[top])).cumsum()[usable - 1] / share - np.log(values[usable])
     )
-    effective = share**2 / (masses[top] ** 2).cumsum()[usable - 1]
     kept = (index > 0) & (index < np.inf)
-    error = index / np.sqrt(effective)
+    error = index / np.sqrt(_rows_above(loss, values[usable], share))
     return UpperTail(values[ranks], survival[ranks], share[kept], index[kept], error[kept])
 
 
