@@ -1,13 +1,24 @@
 PYTHON ?= python3
 SETUP := requirements.txt pyproject.toml
 
-.PHONY: run test lint bench
+.PHONY: run test walk lint bench docs
 
 run: .venv/.run
 	.venv/bin/streamlit run app.py
 
 test: .venv/.dev
 	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2 --dist worksteal
+
+walk: SEEDS ?= 1 2 3
+walk: STEPS ?= 100
+walk: BROWSERS ?= chromium firefox
+walk: .venv/.dev .venv/playwright-for-firefox
+	OPENBLAS_NUM_THREADS=1 PYTHONPATH=.venv/playwright-for-firefox .venv/bin/python \
+		-m tests.browser.walk_run --seeds $(SEEDS) --steps $(STEPS) --browsers $(BROWSERS)
+
+# Playwright 1.66 sends a command that no stock Firefox up to 157 knows.
+.venv/playwright-for-firefox: | .venv/bin/pip
+	.venv/bin/pip install --quiet --target $@ 'playwright==1.63.*'
 
 lint: .venv/.dev
 	.venv/bin/ruff check .
@@ -34,3 +45,6 @@ bench: .venv-bench/.bench
 .venv-bench/.bench: $(SETUP) | .venv-bench/bin/pip
 	.venv-bench/bin/pip install --quiet --editable '.[bench]'
 	touch $@
+
+docs: .venv/.dev
+	.venv/bin/python -m tests.pages.links_table

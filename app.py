@@ -1,22 +1,19 @@
 """fdiv explorer: `streamlit run app.py`."""
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 
-from pages.ui.frame import set_up_page
-from pages.ui.navigation import navigate
-from pages.views import compare, data, duality, explore, pac_bayes, tails, tour
+from pages import compare, data, duality, explore, pac_bayes, tails, tour
+from pages.shell.runtime.navigation import navigate
+from pages.shell.runtime.streamlit_private import keep_uploads_off_the_disk
 
-# An upload over 1 MB would otherwise pass through a temporary file on its way in.
-MultiPartParser.spool_max_size = 2**62
+PAGES = [page.PAGE for page in (explore, compare, tails, duality, pac_bayes, data, tour)]
+
+keep_uploads_off_the_disk()
 
 
 def main() -> None:
-    set_up_page()
-    navigate(
-        {view.PAGE: view.show for view in (explore, compare, tails, duality, pac_bayes, data, tour)}
-    )
+    navigate(PAGES)
 
 
 # With a folder named pages/, a script-style app would miss deep links to a fresh server.

@@ -36,8 +36,8 @@ class User:
                 [("budget", -3, -0.2), ("lam", -1.5, 0), ("c", 0, 2)]
             )
             changes = {name: f"{10 ** self.random.uniform(low, high):.3g}"}
-            widget.id = self.widgets["board"]
-            widget.json_value = json.dumps({"commit": {"id": str(kind), "changes": changes}})
+            sent = {"id": time.time_ns() // 1000, "sender": "bound", "changes": changes}
+            widget.id, widget.json_value = self.widgets["channel"], json.dumps({"messages": [sent]})
         elif kind < 0.75:
             widget.id = self.widgets["divergence"]
             widget.string_value = self.random.choice(list(DIVERGENCES.values())).title
@@ -59,7 +59,7 @@ class User:
             self.errors += kind in ("exception", "alert")
             identity = getattr(getattr(element, kind), "id", "") if kind else ""
             for name, key in [
-                ("board", "-board"),
+                ("channel", "-channel"),
                 ("divergence", "-Divergence"),
                 ("box", "alpha-box"),
             ]:

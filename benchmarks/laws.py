@@ -12,7 +12,7 @@ from scipy import integrate, optimize, stats
 
 import fdiv_core as fd
 from benchmarks.report import report, require_agreement, seconds, speed_up
-from pages.analysis.scene import Case
+from pages.charts.case import Case
 
 BUDGET = 0.1
 _POINTS_TIMED, _BUDGETS_TIMED = 48, 3

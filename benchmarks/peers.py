@@ -26,6 +26,8 @@ def _generator(spec: str, t: cp.Variable) -> cp.Expression:
             return cp.abs(t - 1) / 2
         case "reverse_kl":
             return -cp.log(t)
+        case "jeffreys":
+            return -cp.entr(t) - cp.log(t)
         case "lin":
             mixture = value * t + 1 - value
             rest = cp.rel_entr(np.ones(t.shape), mixture)

@@ -16,7 +16,7 @@ from benchmarks.report import report, require_agreement, seconds, slow_down, spe
 from fdiv_core.common.arrays import Array
 from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
-from pages.analysis.scene import Case
+from pages.charts.case import Case
 
 BUDGET = 0.1
 KL = fd.divergence("kl")
@@ -38,12 +38,12 @@ def beside_skfolio() -> None:
 
 
 def _conic(spec: str, values: Array) -> float:
-    problem = conic_problem(spec, values, np.full(values.size, 1 / values.size), BUDGET)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
+            problem = conic_problem(spec, values, np.full(values.size, 1 / values.size), BUDGET)
             problem.solve(solver=cp.CLARABEL)
-        except cp.SolverError:
+        except (cp.SolverError, NotImplementedError):
             return math.nan
     return problem.value if problem.status == cp.OPTIMAL else math.nan
 
@@ -60,7 +60,7 @@ def beside_cvxpy() -> None:
             speed_up(work, *np.median(turns, axis=0), 100)
         else:
             took = 1e3 * seconds(ours, repeats=51)[0]
-            report(work, f"{took:.1f} ms; Clarabel fails or is off by over 10⁻⁴", "none", True)
+            report(work, f"{took:.1f} ms; cvxpy has no answer within 10⁻⁴", "none", True)
 
 
 def _plane(div: fd.Divergence, values: Array) -> Callable[[], object]:

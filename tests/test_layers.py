@@ -1,33 +1,90 @@
-"""Imports point one way."""
+"""Imports point one way, and go through a package's `__init__`."""
 
 import ast
+from graphlib import TopologicalSorter
+from importlib import import_module
 
 import pytest
 
+from app import PAGES
 from tests.cases import ROOT
 
-LAYERS = [
-    "fdiv_core",
-    "pages.analysis",
-    "pages.figures",
-    "pages.exports",
-    "pages.ui",
-    "pages.views",
-]
+HEART = {f"fdiv_core.{x}" for x in ("bounds", "optimum", "divergences", "losses", "solver")}
+PAGE_FOLDERS = {f"pages.{page.path.replace('-', '_')}" for page in PAGES}
 
 
-def imports_of(layer):
-    for path in (ROOT / layer.replace(".", "/")).rglob("*.py"):
+def imports():
+    """Each module, with each module that it imports and the names that it takes from there."""
+    for path in (*ROOT.glob("fdiv_core/**/*.py"), *ROOT.glob("pages/**/*.py")):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
+                yield from ((module, alias.name, []) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+                assert not node.level, f"{module} has a relative import"
+                yield module, node.module, [alias.name for alias in node.names]
 
 
-@pytest.mark.parametrize("rank", range(len(LAYERS) - 1))
-def test_a_layer_imports_only_from_below(rank):
-    forbidden = (*LAYERS[rank + 1 :], *(["streamlit", "plotly"] if rank < 4 else []))
-    found = set(imports_of(LAYERS[rank]))
-    assert found
-    assert not [name for name in found if name.startswith(forbidden)]
+def part_of(module):
+    return ".".join(module.split(".")[:2])
+
+
+def uses():
+    """The parts of the project, and the other packages, that each part imports."""
+    found = {}
+    for module, target, names in imports():
+        is_part = target in ("fdiv_core", "pages") and names
+        targets = [f"{target}.{name}" for name in names] if is_part else [target]
+        found.setdefault(part_of(module), set()).update(
+            set(map(part_of, targets)) - {part_of(module)}
+        )
+    return found
+
+
+def own(parts, package):
+    return {part for part in parts if part.split(".")[0] == package}
+
+
+@pytest.mark.parametrize("part", sorted(HEART))
+def test_the_heart_imports_only_itself_and_what_is_common(part):
+    assert own(uses()[part], "fdiv_core") <= HEART | {"fdiv_core.common"}
+
+
+def test_no_two_parts_import_each_other():
+    assert list(TopologicalSorter(uses()).static_order())  # it raises on a cycle
+
+
+def test_a_divergence_knows_nothing_of_the_solver():
+    assert "fdiv_core.solver" not in uses()["fdiv_core.divergences"]
+
+
+def test_the_core_knows_nothing_of_the_app():
+    for part in own(uses(), "fdiv_core"):
+        assert not {x.split(".")[0] for x in uses()[part]} & {"pages", "streamlit", "plotly"}
+
+
+def test_pages_take_only_what_a_package_of_the_core_offers():
+    taken = [x for x in imports() if x[0].startswith("pages") and x[1].startswith("fdiv_core.")]
+    assert len(taken) > 50
+    for module, target, names in taken:
+        assert target == part_of(target), module
+        offered = getattr(import_module(target), "__all__", names)
+        assert set(names) <= set(offered), module
+
+
+def test_only_the_tour_imports_another_page():
+    layers = {"pages.charts": set(), "pages.exports": {"pages.charts"}}
+    layers["pages.shell"] = {"pages.charts", "pages.exports"}
+    allowed = layers | {folder: set(layers) for folder in PAGE_FOLDERS}
+    allowed["pages.tour"] = set(layers) | PAGE_FOLDERS
+    found = {part: own(used, "pages") for part, used in uses().items() if part.startswith("pages")}
+    assert found.keys() == allowed.keys()
+    assert not {part: used for part, used in found.items() if used - allowed[part]}
+
+
+def test_only_the_runtime_uses_streamlit_or_the_session():
+    users = {
+        module for module, x, _ in imports() if x.startswith(("streamlit", "pages.shell.runtime"))
+    }
+    assert users
+    assert all(module.startswith("pages.shell.runtime.") for module in users)

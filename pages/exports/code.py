@@ -4,24 +4,28 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fdiv_core.common.specs import Spec, exact_text
-from fdiv_core.formula.naming import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
+from fdiv_core.common import exact_text
+from fdiv_core.formula import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
+from fdiv_core.paper import Ranked
 
 
 def literal(value: Any) -> str:
+    """`value` as Python, in ASCII, so that the code can be saved and run in any locale."""
     if isinstance(value, float):
         return exact_text(value) if math.isfinite(value) else f'float("{value}")'
     if isinstance(value, list):
         return f"[{', '.join(map(literal, value))}]"
-    return repr(value)
+    return ascii(value)
 
 
 def call(function: str, first: Any, options: Mapping[str, Any]) -> str:
+    """A call of one of the public functions."""
     arguments = [literal(first), *(f"{name}={literal(value)}" for name, value in options.items())]
     return f"fd.{function}({', '.join(arguments)})"
 
 
 def divergence(spec: DivergenceSpec) -> str:
+    """The call that builds a divergence."""
     if isinstance(spec, ReverseSpec):
         return f"fd.divergence({REVERSE!r}, of={divergence(spec.of)})"
     if isinstance(spec, FormulaSpec):
@@ -29,9 +33,17 @@ def divergence(spec: DivergenceSpec) -> str:
     return call("divergence", spec.name, spec.given)
 
 
-def named_loss(spec: Spec[Any]) -> str:
-    return call("loss", spec.name, spec.given)
+def ranking(rows: Iterable[Ranked]) -> list[str]:
+    """Lines that print the optimum of each row that has one."""
+    return [
+        "for div, budget in [",
+        *(f"    ({divergence(x.spec)}, {literal(x.budget)})," for x in rows if x.best),
+        "]:",
+        "    best = fd.optimize(div, loss, budget)",
+        "    print(div, best.value, best.lam, best.c, best.status)",
+    ]
 
 
 def program(lines: Iterable[str]) -> str:
+    """The whole program."""
     return "\n".join(["import fdiv_core as fd", "", *lines, ""])

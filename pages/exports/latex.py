@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from fdiv_core.common.specs import short_text
+from fdiv_core.common import exact_text, short_text
+from pages.charts.panel import Panel, ResultTable
 
 _GREEK = {x: unicodedata.name(x).split()[-1].lower() for x in "αβγδεθνξπρσχ"}
 _GREEK |= {"λ": "lambda", "Δ": "Delta"}
@@ -67,37 +67,36 @@ def _character(symbol: str) -> str:
 
 
 def text(given: str) -> str:
+    """Any text, escaped so that LaTeX prints it and runs none of it."""
     # Two formulas side by side would read as $$.
     return re.sub(r"(?<!\\)\$\$", " ", "".join(map(_character, given)))
 
 
-def number(value: float, digits: int = 7) -> str:
-    mantissa, _, exponent = short_text(value, digits).replace("inf", r"\infty").partition("e")
+def number(value: float, digits: int | None = None) -> str:
+    """A number for a formula, to so many digits, or else with all that it has."""
+    plain = short_text(value, digits) if digits else exact_text(value)
+    mantissa, _, exponent = plain.replace("inf", r"\infty").partition("e")
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 
-def _table(table: Mapping[str, Any]) -> list[str]:
-    alignment = "".join("r" if c["kind"] in ("value", "number") else "l" for c in table["columns"])
-    rows = [
-        [column["text"] for column in table["columns"]],
-        *(row["cells"] for row in table["rows"]),
-    ]
+def _table(table: ResultTable) -> list[str]:
+    alignment = "".join("r" if x in ("value", "number") else "l" for x in table.columns.values())
+    rows = [list(table.columns), *(row.cells for row in table.rows)]
     head, *body = (" & ".join(map(text, cells)) + r" \\" for cells in rows)
     return [
         r"\begin{center}\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\textbf{{{text(table['title'])}}}\par\smallskip",
+        rf"\textbf{{{text(table.title)}}}\par\smallskip",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\hline", head, r"\hline", *body, r"\hline"),
         r"\end{tabular}",
         r"\end{center}",
-        *(text(note) + "\n" for note in table["notes"]),
+        *(text(note) + "\n" for note in (*table.alerts, *table.notes)),
     ]
 
 
-def document(summary: Iterable[str], formulas: Iterable[str], blocks: Sequence[Any]) -> str:
-    """`blocks` are a page's headings and boards, of which the tables are used."""
-    boards = [block for block in blocks if isinstance(block, dict)]
-    tables = [table for board in boards for table in board.get("tables", {}).values()]
+def document(summary: Iterable[str], formulas: Iterable[str], shown: Sequence[str | Panel]) -> str:
+    """`shown` holds a page's headings and panels, of which the tables are used."""
+    tables = [x for panel in shown if isinstance(panel, Panel) for x in panel.tables.values()]
     lines = [
         r"\documentclass{article}",
         r"\usepackage{amsmath,amssymb}",

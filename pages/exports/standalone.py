@@ -4,9 +4,9 @@ import base64
 import json
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import Any
 
-from pages.exports.bundle import board_files, encoded, plotly_folder
+from pages.charts.bundle import encoded, plotly_folder, script_files
+from pages.charts.panel import Panel
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -38,10 +38,10 @@ p {{ margin: 0.2rem 0; }}
 <script src="{plotly}"></script>
 <script type="importmap">{imports}</script>
 <script type="module">
-import {{ Board }} from "fdiv/board.js";
+import {{ Panel }} from "fdiv/panel.js";
 const contents = {contents};
 document.querySelectorAll("section").forEach((host, k) => {{
-  new Board(host, window.Plotly).receive({{ content: contents[k] }});
+  new Panel(host, window.Plotly).receive({{ content: contents[k] }});
 }});
 </script>
 </html>
@@ -52,22 +52,22 @@ def _address(script: str) -> str:
     return f"data:text/javascript;charset=utf-8;base64,{base64.b64encode(script.encode()).decode()}"
 
 
-def page(title: str, summary: Iterable[str], blocks: Sequence[Any]) -> str:
-    """A block is a heading, or a board's content."""
-    files = board_files()
+def page(title: str, summary: Iterable[str], shown: Sequence[str | Panel]) -> str:
+    """The file's text. `shown` holds the page's headings and panels, in order."""
+    files = script_files()
     modules = {
         f"fdiv/{name}": _address(script.replace('from "./', 'from "fdiv/'))
         for name, script in files.items()
         if name.endswith(".js")
     }
-    parts = [f"<p>{escape(' '.join(summary))}</p>"]
+    parts = [f"<p>As saved: {escape(' '.join(summary))}</p>"]
     parts += [
-        f"<h2>{escape(x)}</h2>" if isinstance(x, str) else "<section></section>" for x in blocks
+        f"<h2>{escape(x)}</h2>" if isinstance(x, str) else "<section></section>" for x in shown
     ]
-    contents = json.dumps([encoded(block) for block in blocks if not isinstance(block, str)])
+    contents = json.dumps([encoded(x) for x in shown if isinstance(x, Panel)])
     return _PAGE.format(
         title=escape(title),
-        css=files["board.css"],
+        css=files["panel.css"],
         body="\n".join(parts),
         plotly=_address((plotly_folder() / "plotly.min.js").read_text(encoding="utf-8")),
         imports=json.dumps({"imports": modules}),

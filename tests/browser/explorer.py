@@ -66,11 +66,11 @@ class Explorer:
     @contextmanager
     def answered(self):
         """Wait afterwards until Python's answer is drawn and the address bar has followed."""
-        version = self.page.get_attribute(".fdiv-board", "data-version")
-        yield
-        self.page.wait_for_selector(
-            f".fdiv-board[data-state=exact]:not([data-version='{version}'])"
+        self.page.locator(".fdiv-board").evaluate_all(
+            "(panels) => panels.forEach((panel) => { panel.dataset.version = 0; })"
         )
+        yield
+        self.page.wait_for_selector(".fdiv-board[data-state=exact]:not([data-version='0'])")
         self.page.wait_for_selector("[data-test-script-state=notRunning]")
 
     def next_frame(self):
@@ -95,6 +95,27 @@ class Explorer:
         with self.answered():
             self[f"input-{name}"].fill(text)
             self[f"input-{name}"].press("Enter")
+
+    def idle(self):
+        """Wait until all that has been entered is answered and drawn."""
+        self.page.evaluate(
+            """async () => {
+              const loaded = performance.getEntriesByType("resource").map(({ name }) => name);
+              await (await import(loaded.find((name) => name.endsWith("/channel.js")))).settled();
+            }"""
+        )
+        self.page.wait_for_function(
+            "!document.querySelector('.fdiv-board:not([data-state=exact])')"
+        )
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name).first.click()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
 
     def drawn(self, chart, uid):
         """The box on screen of whatever shows a trace just now: Plotly's own or a preview."""

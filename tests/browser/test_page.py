@@ -73,7 +73,7 @@ def test_what_a_user_types_stays_text(explore):
     app = explore()
     before = app.point
     app.type("lambda", hostile)
-    notice = app["stAlert"]
+    notice = app.page.locator(".slider [role=alert]:visible")
     assert "lam must be a finite number > 0" in notice.text_content()
     assert hostile[1:] in notice.text_content()
     assert notice.locator("img, a, b").count() == 0

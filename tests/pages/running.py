@@ -2,6 +2,7 @@
 
 import base64
 import json
+from unittest.mock import patch
 
 import numpy as np
 from streamlit.testing.v1 import AppTest
@@ -38,14 +39,43 @@ def _decoded(item):
     return item
 
 
-def boards_of(app):
-    """What the page sent to each chart component."""
+def messages_of(app):
+    """What the page sent to each of its own components."""
     sent = app.main.get("bidi_component")
-    return [json.loads(one.proto.json, object_hook=_decoded)["content"] for one in sent]
+    return [json.loads(one.proto.json, object_hook=_decoded) for one in sent]
 
 
-def board_of(app):
-    return boards_of(app)[0]
+def panels_of(app):
+    return [message["content"] for message in messages_of(app) if "content" in message]
+
+
+def panel_with(app, table):
+    (panel,) = (one for one in panels_of(app) if table in one["tables"])
+    return panel
+
+
+def sliders_of(panel):
+    return {slider["name"]: slider for slider in panel["controls"]["sliders"]}
+
+
+def state_of(panel):
+    return {name: slider["value"] for name, slider in sliders_of(panel).items()}
+
+
+def sent(app, sender="bound", **changes):
+    """Have a panel send changes, as js/channel.js does."""
+    number = app.session_state["session"].last_message + 1
+    texts = {name: str(value) for name, value in changes.items()}
+    return received(app, {"id": number, "sender": sender, "changes": texts})
+
+
+def received(app, *messages):
+    with patch("pages.shell.runtime.component.open_channel", return_value=messages):
+        return checked(app.run())
+
+
+def panel_of(app):
+    return panels_of(app)[0]
 
 
 def rows_of(table):
@@ -87,9 +117,9 @@ def assert_drawable(content):
         heights = [
             t["y"]
             for t in figure["data"]
-            if ("y" in t and t.get("hoverinfo") != "skip") or t["uid"] == "straight"
+            if "y" in t and (t.get("hoverinfo") != "skip" or t["uid"] == "straight")
         ]
-        is_exercise = name == "plane" and content["readout"].get("hunting")  # blank by design
+        is_exercise = name == "plane" and content["readout"]["hunting"]  # blank by design
         assert is_exercise or any(np.isfinite(y).any() for y in heights), name
 
 

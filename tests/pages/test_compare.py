@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 import fdiv_core as fd
+from fdiv_core.paper import EVERY
 from tests.cases import div_of, loss_of
 from tests.pages.running import (
     assert_drawable,
-    board_of,
-    boards_of,
     checked,
     labelled,
     link_of,
     opened,
+    panel_of,
+    panels_of,
     rows_of,
     to_number,
     visited,
@@ -20,7 +21,7 @@ from tests.pages.running import (
 
 
 def ranking(app):
-    return rows_of(board_of(app)["tables"]["ranking"])
+    return rows_of(panel_of(app)["tables"]["ranking"])
 
 
 def bounds(rows):
@@ -30,19 +31,19 @@ def bounds(rows):
 def test_it_opens_on_a_clipped_heavy_tail_where_all_take_part():
     app = opened("compare")
     values = bounds(ranking(app))
-    assert len(values) == 12
+    assert len(values) == len(EVERY)
     assert list(values.values()) == sorted(values.values())
     expected = fd.optimize(div_of("js"), loss_of("pareto:alpha=3", 20), 0.1).value
     assert values["Jensen–Shannon"] == pytest.approx(expected, rel=1e-6)
-    assert list(board_of(app)["figures"]) == ["budgets", "measures", "ratios"]
-    for content in boards_of(app):
+    assert list(panel_of(app)["figures"]) == ["budgets", "measures", "ratios"]
+    for content in panels_of(app):
         assert_drawable(content)
 
 
 def test_infinite_ones_stay_listed_with_the_reason_and_a_remedy():
     app = opened("compare", loss="pareto:alpha=3")
     assert ranking(app)["KL"] | {"Bound": "+∞", "Status": "infinite"} == ranking(app)["KL"]
-    assert "moments only below order 3" in board_of(app)["tables"]["ranking"]["notes"][0]
+    assert "moments only below order 3" in panel_of(app)["tables"]["ranking"]["notes"][0]
     checked(labelled(app.button, "Clip the loss at 10").click().run())
     assert max(bounds(ranking(app)).values()) < 10
 
@@ -73,7 +74,7 @@ def test_the_same_nu_by_hand():
     ],
 )
 def test_the_true_mean_is_below_every_bound(query):
-    content = board_of(opened("compare", match="nu", **query))
+    content = panel_of(opened("compare", match="nu", **query))
     values = bounds(rows_of(content["tables"]["ranking"]))
     assert values.pop("True mean under ν") <= min(values.values())
     traces = content["figures"]["boosts"]["data"]
@@ -88,28 +89,28 @@ def test_several_powers_and_a_formula():
     assert link_of(app)["compare"] == "kl;custom:f=t*log(t);power:p=1.25;power:p=-2;power:p=4"
     values = bounds(ranking(app))
     assert values["f(t) = t*log(t)"] == values["KL"]
-    lines = [str(row["line"]) for row in board_of(app)["tables"]["ranking"]["rows"]]
+    lines = [str(row["line"]) for row in panel_of(app)["tables"]["ranking"]["rows"]]
     assert len(set(lines)) == 5
     checked(labelled(app.text_input, "Powers p").input("2, 1").run())
-    assert "other than 0 and 1" in app.warning[0].value
+    assert "other than 0 and 1" in app.sidebar.warning[0].value
     assert labelled(app.text_input, "Powers p").value == "2, 1"
 
 
 def test_the_ladder_shows_the_improvement_in_numbers():
     app = opened("compare", loss="pareto:alpha=3", printed=1)
-    rungs = bounds(rows_of(boards_of(app)[1]["tables"]["ladder"]))
+    rungs = bounds(rows_of(panels_of(app)[1]["tables"]["ladder"]))
     assert rungs["Alquier and Guedj: the power row at c = 0"] == pytest.approx(math.sqrt(3.3))
     assert rungs["Table 1, refined at c = 0"] == pytest.approx(1.5 + math.sqrt(0.075))
     assert any("1.7739" in text.value and "1.8166" in text.value for text in app.markdown)
 
 
 def test_the_jensen_shannon_row_as_printed_stays_at_the_largest_loss():
-    rungs = bounds(rows_of(boards_of(opened("compare", printed=1))[1]["tables"]["ladder"]))
+    rungs = bounds(rows_of(panels_of(opened("compare", printed=1))[1]["tables"]["ladder"]))
     assert rungs["Jensen–Shannon row, as printed"] == 20 > rungs["Jensen–Shannon row, corrected"]
 
 
 def test_every_ladder_starts_at_the_optimum(spec):
-    ladder = boards_of(opened("compare", compare="kl", divergence=spec))[1]
+    ladder = panels_of(opened("compare", compare="kl", divergence=spec))[1]
     assert_drawable(ladder)
     rungs = bounds(rows_of(ladder["tables"]["ladder"]))
     assert next(iter(rungs)) == "The optimum"
@@ -121,6 +122,7 @@ def test_choices_carry_between_pages_but_the_default_clip_does_not():
     assert (link_of(app)["budget"], link_of(app)["clip"]) == ("0.3", "20")
     assert "Power p = 4" in ranking(app)
     assert "clip" not in link_of(visited(app, "explore"))
+    assert "clip at 20" in app.info[0].value
     checked(labelled(app.text_input, "α, typed").input("5").run())
     link = link_of(visited(app, "compare"))
     assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", None)
@@ -132,5 +134,5 @@ def test_a_removed_divergence_stays_removed():
 
 
 def test_a_curve_with_no_answer_at_its_far_end_is_drawn_up_to_there():
-    traces = board_of(opened("compare", compare="exp", match="nu", tail=0.01))["figures"]["boosts"]
+    traces = panel_of(opened("compare", compare="exp", match="nu", tail=0.01))["figures"]["boosts"]
     assert next(t["y"].size for t in traces["data"] if t["uid"] == "div0") > 20

@@ -5,17 +5,17 @@ import weakref
 import numpy as np
 import pytest
 
-import fdiv_core as fd
-from pages.analysis import samples
 from tests.pages.running import (
     assert_drawable,
-    board_of,
-    boards_of,
     checked,
     labelled,
     link_of,
     opened,
+    panel_of,
+    panel_with,
+    panels_of,
     rows_of,
+    sent,
     to_number,
     uploaded,
     visited,
@@ -27,31 +27,37 @@ CLAIMS = "id,Loss\n1,1\n2,2\n3,\n4,3\n5,10\n"
 def measures(app):
     return {
         name.partition(",")[0].partition(":")[0]: to_number(row["Value"])
-        for name, row in rows_of(board_of(app)["tables"]["risk"]).items()
+        for name, row in rows_of(panel_with(app, "risk")["tables"]["risk"]).items()
     }
 
 
 def test_it_opens_on_the_synthetic_example():
     app = opened("data")
     assert any("Synthetic example" in text.value for text in app.markdown)
-    for content in boards_of(app):
+    for content in panels_of(app):
         assert_drawable(content)
     values = measures(app)
     del values["The bound"]
     assert list(values.values()) == sorted(values.values())
-    fit = rows_of(boards_of(app)[1]["tables"]["fit"])
+    fit = rows_of(panels_of(app)[1]["tables"]["fit"])
     assert fit["KL"]["With the fitted tail"] == "+∞"
-    assert "drive this answer" in board_of(app)["tables"]["risk"]["notes"][0]
+    assert "drive this answer" in panel_of(app)["tables"]["risk"]["alerts"][0]
+
+
+def test_the_mean_to_reach_stays_when_the_same_data_are_put_to_use():
+    app = opened("data", level=2810)
+    checked(labelled(app.button, "Use it on the other pages").click().run())
+    assert link_of(app)["level"] == "2810"
 
 
 def test_an_upload_is_the_loss_on_the_other_pages():
     app = uploaded(opened("data", budget=2), CLAIMS)
     assert measures(app)["The bound"] == pytest.approx(8.97911212877)
-    assert "row 4" in app.info[0].value
-    rows = rows_of(boards_of(app)[2]["tables"]["rows"])
+    assert "row 4" in " ".join(x.value for x in [*app.caption, *app.warning])
+    rows = rows_of(panel_with(app, "rows")["tables"]["rows"])
     assert [rows[k]["Loss"] for k in rows][:2] == ["10", "3"]
     assert list(rows)[:2] == ["6", "5"]
-    assert board_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(
+    assert panel_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(
         8.97911212877
     )
     assert link_of(app)["loss"] == "data"
@@ -89,15 +95,15 @@ def test_pasting_and_the_confidence_level_as_a_budget():
     app = opened("data", confidence=0.5)
     labelled(app.text_area, "Losses").input("1, 2, 3, 10")
     checked(labelled(app.button, "Read them").click().run())
-    changes = board_of(app)["controls"]["action"]["changes"]
+    changes = panel_with(app, "risk")["controls"]["action"]["changes"]
     assert measures(visited(app, "data", **changes))["The bound"] == pytest.approx(8.50585296263)
-    view = app.session_state["session"].view.changed(confidence=0.5).changed(confidence=0.95)
-    assert view.budget == pytest.approx(math.log(20))
+    sent(sent(app, "risk", confidence=0.5), "risk", confidence="95%")
+    assert float(link_of(app)["budget"]) == pytest.approx(math.log(20))
 
 
 def test_the_reverse_question():
     app = uploaded(opened("data"), CLAIMS)
-    action = boards_of(visited(app, "data", level=5))[2]["controls"]["action"]
+    action = panel_with(visited(app, "data", level=5), "rows")["controls"]["action"]
     assert float(action["changes"]["budget"]) == pytest.approx(1 / 12.5)
     assert any("No budget allows" in text.value for text in visited(app, "data", level=11).markdown)
 
@@ -121,26 +127,13 @@ def test_odd_samples(values):
     assert measures(app)["Maximum"] == pytest.approx(max(values))
     for page in ("data", "explore", "compare"):
         assert not visited(app, page, loss="data").error
-        for content in boards_of(app):
+        for content in panels_of(app):
             assert_drawable(content)
-
-
-def test_hill_by_hand():
-    values = np.sort(np.random.default_rng(1).pareto(2, 1000) + 1)[::-1]
-    tail = samples.upper_tail(fd.empirical(values))
-    counts = np.round(tail.share * 1000).astype(int)
-    assert tail.index == pytest.approx([1 / np.log(values[:k] / values[k]).mean() for k in counts])
-
-
-def test_a_large_sample_is_fitted_as_all_its_values_would_be():
-    loss = fd.empirical(np.random.default_rng(1).pareto(3, 300_000))
-    merged, whole = samples.fitted(loss, 0.1), samples.with_fitted_tail(*loss.atoms(), 0.1)
-    assert merged.tail.index == pytest.approx(whole.tail.index, rel=2e-3)
 
 
 def test_no_shared_cache_keeps_a_sample_alive():
     app = uploaded(opened("data"), "\n".join(map(str, np.random.default_rng(0).pareto(2, 900))))
-    loss = weakref.ref(app.session_state["session"].view.law)
+    loss = weakref.ref(app.session_state["session"].view.loss)
     for page in ("explore", "compare", "duality", "data"):
         visited(app, page)
     uploaded(app, CLAIMS, "other.csv")
@@ -160,4 +153,50 @@ def test_a_link_can_name_the_synthetic_example():
     app = checked(labelled(opened("data").button, "Use it on the other pages").click().run())
     link = link_of(visited(app, "explore"))
     assert link["loss"] == "example"
-    assert board_of(opened(**link))["readout"] == board_of(app)["readout"]
+    assert panel_of(opened(**link))["readout"] == panel_of(app)["readout"]
+
+
+def test_beside_a_broken_file_the_controls_are_still_for_the_good_data():
+    app = uploaded(uploaded(opened("data"), CLAIMS), "loss\n5\ninf\n", "bad.csv")
+    assert "Discard it" not in [button.label for button in app.button]
+    assert (
+        measures(checked(labelled(app.toggle, "Flip the sign").set_value(True).run()))["Mean"] == -4
+    )
+
+
+def grid(app):
+    return [
+        (row["mark"], *row["cells"]) for row in panel_with(app, "file")["tables"]["file"]["rows"]
+    ]
+
+
+def test_the_grid_marks_the_header_the_column_and_what_is_left_out():
+    app = uploaded(opened("data"), "Claims, 2020\nplace,Loss\nA,1\nB,2\nC,3\nD,10\nSource: us\n")
+    assert grid(app) == [
+        ("dim", "1", "left out", "Claims", "2020"),
+        ("header", "2", "header", "place", "Loss"),
+        *(("", str(k), "data", *row) for k, row in enumerate(["A1", "B2", "C3", ("D", "10")], 3)),
+        ("dim", "7", "left out", "Source: us", ""),
+    ]
+    assert panel_with(app, "file")["tables"]["file"]["columns"][3]["kind"] == "chosen"
+    assert measures(checked(labelled(app.text_input, "Rows").input("4-5").run()))["Mean"] == 2.5
+    assert [row[2] for row in grid(app)][2:6] == ["left out", "data", "data", "left out"]
+    checked(labelled(app.text_input, "Rows").input("all").run())
+    assert measures(app)["Mean"] == 2.5
+    assert any("Not changed" in one.value for one in app.warning)
+
+
+def test_a_suspected_missing_mark_is_a_warning_with_its_remedy():
+    app = uploaded(opened("data"), "return\n-99.99\n-99.99\n-99.99\n2.5\n-1.5\n2\n7\n")
+    assert "missing" in app.warning[0].value
+    checked(labelled(app.button, "Treat -99.99 as missing").click().run())
+    assert measures(app)["Mean"] == 2.5
+    marks = labelled(app.text_input, "Missing marks")
+    assert marks.value == "-99.99"
+    assert measures(checked(marks.input("-99.99, 7").run()))["Mean"] == 1
+
+
+def test_a_harmless_note_is_no_warning():
+    app = uploaded(opened("data"), "id,Loss\n1,1\n2,2\n3,3\n4,10\n")
+    assert any("row index" in one.value for one in app.caption)
+    assert not app.warning

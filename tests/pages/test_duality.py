@@ -4,12 +4,13 @@ import pytest
 
 from tests.pages.running import (
     assert_drawable,
-    board_of,
-    boards_of,
     checked,
     labelled,
     link_of,
     opened,
+    panel_of,
+    panels_of,
+    state_of,
     visited,
 )
 
@@ -19,7 +20,7 @@ def text_of(app):
 
 
 def test_young_fenchel_by_hand():
-    numbers = board_of(opened("duality", divergence="kl", t=2, s=1))["terms"]["numbers"]
+    numbers = panel_of(opened("duality", divergence="kl", t=2, s=1))["terms"]["numbers"]
     assert numbers["slope"] == pytest.approx(1 + math.log(2))
     assert numbers["intercept"] == pytest.approx(-2)
     assert numbers["gap"] == pytest.approx(2 * math.log(2) + 1 - 2)
@@ -27,10 +28,10 @@ def test_young_fenchel_by_hand():
 
 def check_page(spec):
     app = opened("duality", divergence=spec, clip=20)
-    pair, _, theorem, _ = boards = boards_of(app)
+    pair, _, theorem, _ = panels = panels_of(app)
     assert not app.error
     assert not app.warning
-    for content in boards:
+    for content in panels:
         assert content["figures"]
         assert_drawable(content)
     assert 0 < pair["terms"]["numbers"]["gap"] < math.inf
@@ -38,8 +39,8 @@ def check_page(spec):
     assert forms["plain"].min() == pytest.approx(theorem["terms"]["numbers"]["transform"], 1e-4)
 
     closing = pair["controls"]["action"]["changes"] | theorem["controls"]["action"]["changes"]
-    lam = theorem["controls"]["state"]["lam"]
-    pair, _, theorem, _ = boards_of(opened("duality", divergence=spec, clip=20, lam=lam, **closing))
+    lam = state_of(theorem)["lam"]
+    pair, _, theorem, _ = panels_of(opened("duality", divergence=spec, clip=20, lam=lam, **closing))
     assert pair["terms"]["numbers"]["gap"] == 0
     assert theorem["terms"]["numbers"]["plain"] == pytest.approx(
         theorem["terms"]["numbers"]["transform"]
@@ -57,7 +58,7 @@ def test_every_divergence(spec, div):
 )
 def test_ones_own_divergence(spec):
     check_page(spec)
-    content = board_of(opened(divergence=spec, clip=20))
+    content = panel_of(opened(divergence=spec, clip=20))
     assert_drawable(content)
     assert content["readout"]["best"]["value"] < content["readout"]["value"] < math.inf
 
@@ -66,7 +67,7 @@ def test_a_typed_formula_is_then_usable_on_explore_and_compare():
     app = opened("duality")
     checked(labelled(app.text_input, "Your own f(t)").input("(t-1)^2").run())
     assert "appears to apply" in text_of(app)
-    assert board_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(
+    assert panel_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(
         1.773861279
     )
     assert link_of(visited(app, "compare"))["compare"].endswith(";custom:f=(t-1)^2")
@@ -84,7 +85,7 @@ def test_a_refused_formula_stays_in_its_box():
 def test_a_bad_formula_in_a_link_is_named_and_the_rest_applies(formula):
     app = opened(divergence=f"custom:f={formula}", budget=0.5)
     assert app.warning[0].value.startswith("Left out of the link: f ")
-    assert board_of(app)["controls"]["state"]["budget"] == 0.5
+    assert state_of(panel_of(app))["budget"] == 0.5
 
 
 @pytest.mark.parametrize("page", ["explore", "duality", "tails"])

@@ -5,12 +5,20 @@ import pytest
 
 import fdiv_core as fd
 from tests.cases import LOSS_SPECS, div_of, loss_of
-from tests.pages.running import assert_drawable, board_of, checked, labelled, link_of, opened
+from tests.pages.running import (
+    assert_drawable,
+    checked,
+    labelled,
+    link_of,
+    opened,
+    panel_of,
+    sliders_of,
+)
 
 
 def test_it_opens_on_a_finite_heavy_tail():
     app = opened()
-    content = board_of(app)
+    content = panel_of(app)
     assert list(content["figures"]) == ["plane", "slices", "budget", "measures"]
     assert content["readout"]["best"]["value"] == pytest.approx(1.773861279)
     assert 1.78 < content["readout"]["value"] < 2
@@ -20,27 +28,27 @@ def test_it_opens_on_a_finite_heavy_tail():
 @pytest.mark.parametrize("loss", LOSS_SPECS)
 def test_every_divergence_on_every_family(spec, loss):
     app = opened(divergence=spec, loss=loss)
-    content, best = board_of(app), fd.optimize(div_of(spec), loss_of(loss), 0.1)
+    content, best = panel_of(app), fd.optimize(div_of(spec), loss_of(loss), 0.1)
     assert not app.error
     assert_drawable(content)
     if best.value == math.inf:
         assert content["readout"]["value"] == math.inf
         assert (np.diff(content["figures"]["clip"]["data"][0]["y"]) >= -1e-9).all()
-        content = board_of(checked(app.main.button[0].click().run()))
+        content = panel_of(checked(app.main.button[0].click().run()))
         assert_drawable(content)
         best = fd.optimize(div_of(spec), loss_of(loss, float(link_of(app)["clip"])), 0.1)
     assert content["readout"]["best"]["value"] == best.value
     assert best.value <= content["readout"]["value"] < math.inf
     if 0 < best.lam < math.inf:
-        sliders = content["controls"]["sliders"]
-        warp, (low, high) = sliders["c"]["warp"], sliders["c"]["span"]
+        sliders = sliders_of(content)
+        warp, (low, high) = sliders["c"]["scale"], sliders["c"]["span"]
         assert sliders["lam"]["span"][0] < best.lam < sliders["lam"]["span"][1]
         assert low < math.asinh((best.c - warp["centre"]) / warp["width"]) < high
 
 
 def test_a_budget_of_zero_on_an_infinite_case_shows_the_mean():
     app = opened(divergence="kl", budget=0)
-    assert board_of(app)["readout"]["value"] == math.inf
+    assert panel_of(app)["readout"]["value"] == math.inf
     assert "**1.5**" in app.main.markdown[1].value
     assert "exponential moment" in app.main.markdown[0].value
 
@@ -48,7 +56,7 @@ def test_a_budget_of_zero_on_an_infinite_case_shows_the_mean():
 def test_the_readout_agrees_with_a_worst_case_of_minus_infinity():
     app = opened(loss="student_t:df=1", clip=5, budget=0)
     assert "−∞" in app.main.subheader[0].value
-    assert board_of(app)["readout"]["value"] == -math.inf
+    assert panel_of(app)["readout"]["value"] == -math.inf
 
 
 def test_the_other_remedy_is_a_steeper_divergence():
@@ -56,7 +64,7 @@ def test_the_other_remedy_is_a_steeper_divergence():
     assert "p > 4.33333" in app.main.markdown[0].value
     checked(app.main.button[1].click().run())
     assert link_of(app)["divergence"] == "power:p=6"
-    assert board_of(app)["readout"]["value"] < math.inf
+    assert panel_of(app)["readout"]["value"] < math.inf
 
 
 def test_controls_write_a_link_that_restores_the_view():
@@ -69,7 +77,7 @@ def test_controls_write_a_link_that_restores_the_view():
     link = link_of(checked(app))
     assert (link["divergence"], link["loss"]) == ("power:p=1.75", "student_t:df=6")
     assert link["form"] == "plain"  # p = 3 came in between, and has no refined form
-    assert board_of(opened(**link))["readout"] == board_of(app)["readout"]
+    assert panel_of(opened(**link))["readout"] == panel_of(app)["readout"]
 
 
 def test_a_bad_typed_value_is_named_and_changes_nothing():
@@ -84,4 +92,4 @@ def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():
     assert [
         word in w.value for word, w in zip(["budget", "hue", "form"], app.warning, strict=True)
     ] == [True] * 3
-    assert board_of(app)["readout"]["best"]["value"] == pytest.approx(0.595)
+    assert panel_of(app)["readout"]["best"]["value"] == pytest.approx(0.595)

@@ -1,16 +1,18 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
+from pages.charts import bundle
 from pages.exports import latex
 from tests.pages.running import (
-    board_of,
-    boards_of,
     checked,
     labelled,
     opened,
+    panel_of,
+    panels_of,
     rows_of,
     to_number,
     uploaded,
@@ -53,8 +55,10 @@ def hostile_app():
 )
 def test_the_code_prints_what_explore_shows(query, capsys):
     app = opened(**query)
-    readout, printed = board_of(app)["readout"], printed_by_code(app, capsys)
-    assert printed == pytest.approx([*readout["best"].values(), readout["value"]], rel=1e-12)
+    readout, printed = panel_of(app)["readout"], printed_by_code(app, capsys)
+    assert printed == pytest.approx(
+        [*map(readout["best"].get, ("value", "lam", "c")), readout["value"]], rel=1e-12
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,7 +74,7 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     printed = printed_by_code(app, capsys)
     rows = [
         row
-        for row in rows_of(board_of(app)["tables"][table]).values()
+        for row in rows_of(panel_of(app)["tables"][table]).values()
         if row["Status"] == "attained"
     ]
     assert len(rows) > 3
@@ -80,14 +84,14 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
 
 def test_the_code_prints_what_duality_shows(capsys):
     app = opened("duality", divergence="kl", clip=9)
-    pair, _, theorem, _ = (board.get("terms", {}).get("numbers") for board in boards_of(app))
+    pair, _, theorem, _ = (panel.get("terms", {}).get("numbers") for panel in panels_of(app))
     assert printed_by_code(app, capsys)[-2:] == pytest.approx([pair["conjugate"], theorem["plain"]])
 
 
 def test_the_code_prints_the_certificates(capsys):
     app = opened("pac-bayes", cap=3, n=200)
     printed = printed_by_code(app, capsys)
-    for row in rows_of(board_of(app)["tables"]["certificates"]).values():
+    for row in rows_of(panel_of(app)["tables"]["certificates"]).values():
         assert pytest.approx(to_number(row["Value"]), rel=1e-5) in printed
 
 
@@ -128,3 +132,38 @@ def test_the_latex_of_every_page_compiles(tmp_path):
         command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "a.tex"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout[-600:]
+
+
+@pytest.mark.parametrize("page", ["explore", "data"])
+def test_the_code_for_the_example_needs_no_file(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    best = panel_of(opened(loss="example"))["readout"]["best"]["value"]
+    assert printed_by_code(opened(page, loss="example"), capsys)[0] == pytest.approx(
+        best, rel=1e-12
+    )
+
+
+def test_the_code_for_pasted_losses_holds_them(capsys):
+    app = opened("data", budget=2)
+    labelled(app.text_area, "Losses").input("1, 2, 3, 10")
+    checked(labelled(app.button, "Read them").click().run())
+    assert printed_by_code(app, capsys)[0] == pytest.approx(8.97911212877)
+
+
+def test_the_code_runs_where_only_ascii_can_be_printed():
+    code = shown(opened("compare"), "python")
+    assert code.isascii()
+    assert shown(hostile_app(), "python").isascii()
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=environment, capture_output=True, check=True
+    )
+    assert b"Pearson chi" in done.stdout
+
+
+def test_a_stray_file_among_the_scripts_is_ignored(tmp_path, monkeypatch):
+    shutil.copytree(bundle.SCRIPTS, tmp_path, dirs_exist_ok=True)
+    for name in (".DS_Store", "._panel.js", "Thumbs.db"):
+        (tmp_path / name).write_bytes(b"\0\x80\xff")
+    monkeypatch.setattr(bundle, "SCRIPTS", tmp_path)
+    assert bundle.script_files.__wrapped__().keys() == bundle.script_files().keys() > {"panel.js"}

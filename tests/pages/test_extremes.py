@@ -1,18 +1,37 @@
-"""No link breaks any page."""
+"""Whatever a link says, a page shows the core's numbers, or says why it cannot.
+
+The links are drawn from the settings' own declarations, so a new setting is tried at once.
+"""
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from fdiv_core.divergences.catalogue import DIVERGENCES
-from fdiv_core.losses.catalogue import LOSSES
-from tests.pages.running import assert_drawable, boards_of, opened
+import fdiv_core as fd
+from app import PAGES
+from fdiv_core.divergences import DIVERGENCES
+from fdiv_core.losses import LOSSES
+from pages.charts.figure import Figure, Trace
+from pages.shell.links import linked_on
+from tests.pages.agreeing import check_page
+from tests.pages.running import opened, panels_of
 
 EXTREMES = [0, 1, -1, 1e-300, 1e-9, 0.02, 0.5, 1.0001, 3, 250, 1e9, 1e300, -1e9]
 FORMULAS = ["f=t*log(t)", "f=(sqrt(t)-1)^2", "f=1e9*(t-1)^4", "g=t^t", "g=t^1.5", "f=t^-9-1"]
+# The number of extreme links, and the charts that an ordinary link must show.
+PLANS = {
+    "explore": (90, {"plane", "slices"}),
+    "compare": (24, {"measures", "ratios", "ladder"}),
+    "tails": (6, {"map", "illusion0", "illusion1"}),
+    "duality": (24, {"f", "conjugate", "curvature", "reverse", "forms", "mass", "envelope"}),
+    "pac-bayes": (18, {"certificates", "data", "risks", "posteriors", "rate", "price", "realised"}),
+    "data": (12, {"risk", "survival", "hill", "measures"}),
+    "tour": (18, set()),
+}
+BATCH = 6
 
 
-def extreme_query(seed):
+def random_query(page, seed, extreme):
     rng = np.random.default_rng(seed)
 
     def spec(catalogue):
@@ -21,71 +40,100 @@ def extreme_query(seed):
             p.name: rng.choice(EXTREMES if rng.random() < 0.25 else [*p.slider, p.example])
             for p in entry.parameters
         }
+        values = values if extreme else entry.examples
         return f"{entry.name}:" + ",".join(f"{name}={x}" for name, x in values.items())
 
     def divergence():
-        return f"custom:{rng.choice(FORMULAS)}" if rng.random() < 0.15 else spec(DIVERGENCES)
+        return (
+            f"custom:{rng.choice(FORMULAS)}"
+            if extreme and rng.random() < 0.15
+            else spec(DIVERGENCES)
+        )
 
-    query = {"divergence": divergence(), "loss": spec(LOSSES)}
-    numbers = ("budget", "lam", "c", "clip", "tail", "boost", "order", "t", "s")
-    numbers += (
-        "confidence",
-        "top",
-        "level",
-        "cap",
-        "n",
-        "epsilon",
-        "repeat",
-        "prior_width",
-        "dial",
-    )
-    query |= {name: rng.choice(EXTREMES) for name in numbers if rng.random() < 0.5}
-    return query | {
-        "compare": ";".join(divergence() for _ in range(rng.integers(4))),
-        "form": rng.choice(["plain", "refined"]),
-        "match": rng.choice(["raw", "curvature", "nu"]),
-        "assume": rng.choice(["bounded", "exponential", "moments", "hlogh"]),
-        "follow": int(rng.random() < 0.2),
-        "printed": rng.integers(2),
-        "step": seed % 8 + 1,
-        "exercise": int(rng.random() < 0.1),
-        "present": int(rng.random() < 0.2),
+    def number(setting):
+        limits = setting.parameter
+        if limits.whole and limits.high < 100:
+            return rng.integers(limits.low, limits.high + 1)
+        if extreme:
+            return rng.choice(EXTREMES) if rng.random() < 0.5 else None
+        value = setting.default and setting.default * rng.uniform(0.5, 1)
+        return round(value) if limits.whole else value
+
+    named = {
+        "divergence": divergence,
+        "loss": lambda: spec(LOSSES),
+        "compare": lambda: ";".join(divergence() for _ in range(rng.integers(not extreme, 4))),
+        "controls": lambda: None,
+        "experiments": lambda: None,  # they are slow, and have tests of their own
     }
+    query = {}
+    for setting in linked_on(next(one for one in PAGES if one.path == page)):
+        if setting.name in named:
+            query[setting.name] = named[setting.name]()
+        elif setting.parameter:
+            query[setting.name] = number(setting)
+        else:
+            query[setting.name] = rng.choice(list(setting.titles) or [0, 0, 0, 1])
+    if not extreme:  # so that every divergence is finite
+        query |= {name: 12 for name in ("clip", "cap") if name in query}
+    return {name: value for name, value in query.items() if value is not None}
 
 
-def check_link(page, query):
-    app = opened(page, **query)
-    boards = boards_of(app)
-    assert any(content["figures"] or "tables" in content for content in boards) or (
-        app.error or app.info or app.main.subheader
-    )
-    for content in boards:
-        assert_drawable(content)
-        if "best" in content.get("readout", {}):
-            assert content["readout"]["value"] >= content["readout"]["best"]["value"]
-        if ladder := content.get("tables", {}).get("ladder"):
-            assert ladder["rows"][0]["cells"][0] == "The optimum"
+def check_ordinary(page, seed):
+    app = opened(page, **random_query(page, seed, extreme=False))
+    assert not app.error
+    charts = check_page(app, page)
+    assert charts
+    assert charts >= PLANS[page][1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("page", PLANS)
+def test_an_ordinary_link_shows_every_chart(page, seed):
+    check_ordinary(page, seed)
+
+
+def test_every_page_is_tried():
+    assert set(PLANS) == {page.path for page in PAGES}
 
 
 @pytest.mark.parametrize(
-    ("page", "seed"),
-    [
-        (page, seed)
-        for page, count in {
-            "explore": 90,
-            "compare": 25,
-            "duality": 25,
-            "tails": 3,
-            "data": 12,
-            "pac-bayes": 20,
-            "tour": 16,
-        }.items()
-        for seed in range(count)
-    ],
+    ("page", "first"),
+    [(page, k) for page, (count, _) in PLANS.items() for k in range(0, count, BATCH)],
 )
-def test_no_link_breaks_a_page(page, seed, monkeypatch):
-    monkeypatch.setattr("pages.ui.turns._PATIENCE_SECONDS", 2.0)  # hopeless cases give up sooner
-    check_link(page, extreme_query(seed))
+def test_an_extreme_link_is_answered_rightly_or_refused(page, first, monkeypatch):
+    monkeypatch.setattr("pages.shell.runtime.compute_lock.DEADLINE_SECONDS", 2.0)  # give up sooner
+    drawn = 0
+    for seed in range(first, first + BATCH):
+        print(query := random_query(page, seed, extreme=True))
+        app = opened(page, **query)
+        charts = check_page(app, page)
+        assert charts or app.error or app.info or any("∞" in x.value for x in app.main.subheader)
+        drawn += bool(charts)
+    assert drawn >= 2  # a page that refused everything would otherwise pass
+
+
+def refusing(self):
+    raise fd.ConvergenceError("broken")
+
+
+def too_high(self):
+    if isinstance(self.y, np.ndarray):
+        vars(self)["y"] = self.y * 1.1 + 0.1
+
+
+@pytest.mark.parametrize(
+    ("page", "victim", "fault"),
+    [*((page, Figure, refusing) for page in PLANS)]
+    + [(page, Trace, too_high) for page in ("explore", "compare", "duality")],
+)
+def test_these_checks_notice_a_broken_chart(page, victim, fault, monkeypatch):
+    build = victim.__init__
+    monkeypatch.setattr(
+        victim, "__init__", lambda self, *a, **k: build(self, *a, **k) or fault(self)
+    )
+    with pytest.raises(AssertionError):
+        check_ordinary(page, 0)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +150,8 @@ def test_no_link_breaks_a_page(page, seed, monkeypatch):
     ],
 )
 def test_figures_are_valid_plotly(page, query):
-    for content in boards_of(opened(page, **query)):
-        for figure in content["figures"].values():
-            figure["layout"]["font"]["family"] = "serif"
-            assert go.Figure(figure).layout.title.text
+    figures = [x for panel in panels_of(opened(page, **query)) for x in panel["figures"].values()]
+    assert figures
+    for figure in figures:
+        figure["layout"]["font"]["family"] = "serif"
+        assert go.Figure(figure).layout.title.text

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import fdiv_core as fd
-from pages.analysis.scene import Case, Scene
+from pages.charts.case import Case
+from pages.explore.scene import Scene
 from tests.cases import loss_of
 
 LOSSES = [
@@ -41,8 +42,10 @@ def test_the_window_does_not_move_with_the_budget():
 
 def test_slices_pass_through_the_point_and_never_below_the_optimum(div):
     case = Case(div, loss_of("pareto:alpha=2.5", 20), 0.2)
-    scene = Scene(case, "plain", *case.first_point())
-    for curves, at in [(scene.along_lam(), scene.lam), (scene.along_c(), scene.c)]:
-        assert curves.forms["plain"][curves.along == at] == pytest.approx([scene.value], rel=1e-5)
+    scene = Scene(case, "plain", case.first_point())
+    for curves, at in zip((scene.along_lam(), scene.along_c()), scene.point, strict=True):
+        assert curves.forms["plain"][curves.along == at] == pytest.approx(
+            [scene.readout.value], rel=1e-5
+        )
         lowest = min(values.min() for values in [*curves.forms.values(), *curves.rows])
         assert lowest >= case.best.value * (1 - 1e-5)

@@ -1,39 +1,46 @@
 """Links are a stored format."""
 
-import re
-from dataclasses import fields
-
 import pytest
 
-from pages.ui.links import from_query, to_query
-from pages.ui.settings import View
-from tests.cases import ROOT, reference
-from tests.pages.running import board_of, opened, rows_of, to_number
-
-SETTINGS = {field.name for field in fields(View)} - {"data"}
+from app import PAGES
+from pages.shell.links import from_query, known_settings, to_query
+from pages.shell.view import View
+from tests.cases import reference
+from tests.pages import links_table
+from tests.pages.running import opened, panel_of, rows_of, to_number
 
 
 @pytest.mark.parametrize("row", reference("links.json"), ids=lambda row: str(row["value"]))
 def test_released_links_keep_their_meaning(row):
-    view, problems = from_query(row["query"], View())
+    page = next(page for page in PAGES if page.path == row.get("page", "explore"))
+    known = known_settings(PAGES, page)
+    view, problems = from_query(View(), page, known, row["query"])
     assert not problems
-    assert from_query(to_query(view, row["query"]), View()) == (view, [])
-    content = board_of(opened(row.get("page"), **row["query"]))
+    again, problems = from_query(View(), page, known, to_query(view, page))
+    assert not problems
+    assert [again[known[name]] for name in row["query"]] == [
+        view[known[name]] for name in row["query"]
+    ]
+    content = panel_of(opened(row.get("page"), **row["query"]))
     if "cell" in row:
         table, name, column = row["cell"]
         value = to_number(rows_of(content["tables"][table])[name][column])
+    elif "term" in row:
+        value = content["terms"]["numbers"][row["term"]]
     else:
-        value = (
-            content["terms"]["numbers"][row["term"]]
-            if "term" in row
-            else content["readout"]["value"]
-        )
+        value = content["readout"]["value"]
     assert value == pytest.approx(float(row["value"]), rel=1e-9)
 
 
-def test_every_setting_has_a_sample_and_is_documented():
-    assert {name for row in reference("links.json") for name in row["query"]} == SETTINGS
-    assert (
-        set(re.findall(r"`(\w+)`", (ROOT / "docs/links.md").read_text(encoding="utf-8")))
-        >= SETTINGS
-    )
+def test_every_released_setting_is_still_read():
+    released = {name for row in reference("links.json") for name in row["query"]}
+    assert released <= links_table.linked_settings().keys()
+
+
+def test_a_link_cannot_set_what_no_link_holds():
+    app = opened(placement="optimum", own_f="t")
+    assert ["no setting" in one.value for one in app.warning] == [True, True]
+
+
+def test_the_docs_list_every_setting_as_it_is_declared():
+    assert links_table.DOC.read_text(encoding="utf-8") == links_table.up_to_date(), "run make docs"

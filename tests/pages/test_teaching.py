@@ -6,18 +6,18 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from pages.ui.gallery import presets
-from pages.ui.links import TOUR_STEPS
-from pages.ui.steps import STEPS
+from pages.tour.page import presets
+from pages.tour.steps import STEPS
 from tests.pages.running import (
     assert_drawable,
-    board_of,
-    boards_of,
     checked,
     labelled,
     link_of,
     opened,
+    panel_of,
+    panels_of,
     rows_of,
+    state_of,
     to_number,
     visited,
 )
@@ -34,13 +34,12 @@ def followed(app, label):
 
 def test_next_walks_through_every_step():
     app = opened("tour")
-    assert len(STEPS) == TOUR_STEPS
     for rank, step in enumerate(STEPS, 1):
         assert app.main.subheader[0].value == step.title
-        assert len(board_of(app)["figures"]) == 1
-        assert_drawable(board_of(app))
+        assert len(panel_of(app)["figures"]) == 1
+        assert_drawable(panel_of(app))
         assert bold_numbers(app)
-        if rank < TOUR_STEPS:
+        if rank < len(STEPS):
             checked(labelled(app.button, "Next").click().run())
     assert link_of(app)["step"] == "8"
 
@@ -56,16 +55,16 @@ def test_a_step_links_to_the_same_state(step, which):
     app = opened("tour", step=step, dial=3.5)
     full = followed(app, "Open this in")
     assert not full.warning
-    assert board_of(full)["readout"]["value"] == pytest.approx(bold_numbers(app)[which], rel=1e-3)
+    assert panel_of(full)["readout"]["value"] == pytest.approx(bold_numbers(app)[which], rel=1e-3)
 
 
 def test_the_first_and_last_steps_link_to_their_pages():
     first, last = opened("tour"), opened("tour", step=8)
-    ranking = rows_of(board_of(followed(first, "Open this in"))["tables"]["ranking"])
+    ranking = rows_of(panel_of(followed(first, "Open this in"))["tables"]["ranking"])
     assert to_number(ranking["True mean under ν"]["Bound"]) == pytest.approx(
         bold_numbers(first)[1], 1e-3
     )
-    rows = rows_of(board_of(followed(last, "Open this in"))["tables"]["certificates"])
+    rows = rows_of(panel_of(followed(last, "Open this in"))["tables"]["certificates"])
     assert to_number(rows["Pearson χ²"]["Value"]) == pytest.approx(bold_numbers(last)[1], 1e-3)
 
 
@@ -80,18 +79,18 @@ def test_every_preset_opens(preset):
     app = opened(preset["page"], **preset["query"])
     assert not app.warning
     assert not app.error
-    assert any(content["figures"] for content in boards_of(app))
+    assert any(content["figures"] for content in panels_of(app))
 
 
 def test_the_presets_show_what_they_claim():
-    readouts = [board_of(opened(**preset["query"]))["readout"] for preset in presets()[:5]]
+    readouts = [panel_of(opened(**preset["query"]))["readout"] for preset in presets()[:5]]
     assert readouts[0]["value"] == math.inf
     assert [one["status"] for one in readouts[1:4]] == ["attained", "boundary", "saturated"]
-    plain = board_of(opened(**presets()[4]["query"] | {"form": "plain"}))["readout"]["value"]
+    plain = panel_of(opened(**presets()[4]["query"] | {"form": "plain"}))["readout"]["value"]
     assert plain > 2 * readouts[4]["value"]
     assert readouts[1]["value"] > 5 * 2
     (preset,) = (one for one in presets() if one["page"] == "pac-bayes")
-    rows = rows_of(boards_of(opened("pac-bayes", **preset["query"]))[3]["tables"]["failures"])
+    rows = rows_of(panels_of(opened("pac-bayes", **preset["query"]))[3]["tables"]["failures"])
     assert (
         int(rows["KL, wrongly applied"]["Failures"])
         > 100
@@ -103,18 +102,13 @@ def test_the_tour_gives_back_the_point_that_it_borrows():
     app = visited(opened(divergence="kl", loss="normal", lam=2, c=1), "tour")
     for _ in range(2):
         checked(labelled(app.button, "Next").click().run())
-    assert (
-        board_of(visited(app, "explore"))["controls"]["state"] | {"lam": 2, "c": 1}
-        == board_of(app)["controls"]["state"]
-    )
+    assert state_of(panel_of(visited(app, "explore"))) == {"lam": 2, "c": 1, "budget": 0.1}
 
 
 def test_a_presentation_has_only_the_chosen_controls():
     app = opened(present=1, controls="budget,loss")
-    controls = board_of(app)["controls"]
-    assert [name for name, one in controls["sliders"].items() if not one.get("hidden")] == [
-        "budget"
-    ]
+    controls = panel_of(app)["controls"]
+    assert [one["name"] for one in controls["sliders"] if not one["hidden"]] == ["budget"]
     assert not controls["seek"]
     assert [box.label for box in app.selectbox] == ["Loss"]
     assert not [*app.toggle, *app.button]
@@ -133,13 +127,13 @@ def test_a_presentation_can_leave_out_every_control(page):
         *app.radio,
         *app.button_group,
     ]
-    for content in boards_of(app):
-        assert all(one["hidden"] for one in content.get("controls", {}).get("sliders", {}).values())
+    for content in panels_of(app):
+        assert all(one["hidden"] for one in content.get("controls", {}).get("sliders", []))
 
 
 def test_an_exercise_shows_nothing_of_the_optimum():
     app = opened(exercise=1, follow=1)
-    content = board_of(app)
+    content = panel_of(app)
     uids = " ".join(t["uid"] for figure in content["figures"].values() for t in figure["data"])
     assert not re.search("best|band|valley|row|refined|grid", uids)
     assert content["readout"]["value"] > 1.02 * content["readout"]["best"]["value"]

@@ -1,0 +1,58 @@
+"""The component's files and its wire format, for the app and for a page saved as HTML."""
+
+import base64
+import math
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+SCRIPTS = Path(__file__).parent / "js"
+
+
+@cache
+def plotly_folder() -> Path:
+    """Where the plotly package keeps plotly.js."""
+    spec = find_spec("plotly")
+    if not (spec and spec.origin):
+        raise ModuleNotFoundError("No module named 'plotly'")
+    return Path(spec.origin).parent / "package_data"
+
+
+@cache
+def script_files() -> dict[str, str]:
+    """Each script and style sheet by name, without the files that a system leaves in a folder."""
+    paths = [path for path in SCRIPTS.iterdir() if re.fullmatch(r"\w+\.(js|css)", path.name)]
+    return {path.name: path.read_text(encoding="utf-8") for path in sorted(paths)}
+
+
+@cache
+def _camel_case(name: str) -> str:
+    return re.sub(r"_(.)", lambda match: match[1].upper(), name)
+
+
+def encoded(value: Any) -> Any:
+    """`value` as strict JSON: arrays become base64, and ±∞ becomes {"number": "Infinity"}.
+
+    An object is sent as its `message()`, or else as its fields. Entries of None are left out.
+    """
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, float):
+        text = str(value).replace("inf", "Infinity").replace("nan", "NaN")
+        return value if math.isfinite(value) else {"number": text}
+    if isinstance(value, dict):
+        return {key: encoded(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [encoded(item) for item in value]
+    if isinstance(value, np.ndarray):
+        data = base64.b64encode(value.astype("<f8").tobytes()).decode("ascii")
+        return {"float64": data, "columns": value.shape[1] if value.ndim == 2 else 0}
+    if isinstance(value, np.generic):
+        return encoded(value.item())
+    if hasattr(value, "message"):
+        return encoded(value.message())
+    return encoded({_camel_case(name): item for name, item in vars(value).items()})

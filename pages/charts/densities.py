@@ -1,0 +1,110 @@
+"""π and reweightings of it, such as the worst-case ν*, ready to be drawn."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Array, quietly
+from fdiv_core.losses import cached
+from pages.charts.figure import Axis
+from pages.charts.scales import Span, Warp, extra_digits
+
+_MOST_ATOMS = 40  # a sample with more is drawn as a histogram
+_BINS = 44
+
+
+class Measure(NamedTuple):
+    """A law, as a density and some atoms."""
+
+    density: Array  # at the points `h` of its `Grid`
+    atoms: Array
+    masses: Array
+    mean: float
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The losses at which densities are drawn."""
+
+    loss: fd.Loss
+    warp: Warp
+    span: Span
+    h: Array  # for a histogram, each edge of each bin
+    long_tailed: bool
+    binned: bool
+
+    @property
+    def digits(self) -> int:
+        """Enough to tell two means apart."""
+        return 4 + extra_digits(self.loss)
+
+    @property
+    def axis(self) -> Axis:
+        """The axis of losses."""
+        return Axis("loss h", self.span, self.warp, "h")
+
+    @quietly
+    def reweighted(self, ratio: Callable[[Array], Array], mean: float, pile: float = 0) -> Measure:
+        """The measure `ratio`(h) · π, with a further mass `pile` at the largest loss."""
+        atoms, masses = _atoms(self.loss)
+        moved = np.where(masses > 0, masses * ratio(atoms), 0)
+        if self.binned:
+            edges = np.r_[self.h[::2], self.h[-1]]
+            # The largest loss stays an atom: a worst case may put much of its mass there.
+            totals = np.histogram(atoms[:-1], edges, weights=moved[:-1])[0]
+            return Measure(np.repeat(totals / np.diff(edges), 2), atoms[-1:], moved[-1:], mean)
+        density = np.exp(self.loss.log_density(self.h))
+        if pile:
+            atoms = np.r_[atoms[:-1], self.loss.h_max]
+            moved = np.r_[moved[:-1], pile]
+        return Measure(np.where(density > 0, density * ratio(self.h), 0), atoms, moved, mean)
+
+    @property
+    def pi(self) -> Measure:
+        """The law of the loss itself."""
+        return self.reweighted(np.ones_like, self.loss.mean)
+
+    def worst_case(self, best: fd.Optimum) -> Measure:
+        """The ν* of a finite optimum."""
+        if best.nu is None:
+            raise ValueError("An infinite optimum has no worst case.")
+        return self.reweighted(best.nu.density, best.value, best.nu.atom)
+
+
+@cached
+def _atoms(loss: fd.Loss) -> tuple[Array, Array]:
+    """Of a very large sample, those of its sketch, which keeps the largest values as they are."""
+    size = getattr(loss, "values", np.empty(0)).size
+    return (loss.sketch() if size > 200_000 else loss).atoms()
+
+
+@quietly
+def grid_for(loss: fd.Loss, largest_mean: float) -> Grid:
+    """A grid over the bulk of the loss, which reaches beyond `largest_mean`."""
+    atoms, masses = _atoms(loss)
+    binned = atoms.size > _MOST_ATOMS
+    continuous = bool(binned or masses.sum() < 1 - 1e-12)
+    lower, median, upper = (loss.sketch().quantile(p) for p in (0.25, 0.5, 0.75))
+    width = (upper - lower) or loss.spread
+    low = loss.h_min if binned or median - loss.h_min < 6 * width else loss.quantile(0.002)
+    high = loss.h_max
+    if not loss.bounded:
+        high = max(loss.quantile(1 - 1e-4), largest_mean + abs(largest_mean - loss.centre))
+    long_tailed = continuous and max(high - median, median - low) > 8 * width
+    warp = Warp(median, 2 * width if long_tailed else 10 * ((high - low) or width))
+    first, last = warp.position(np.array([low, high]))
+    margin = 0.04 * (last - first) or 0.1
+
+    # Denser towards both ends, where densities can be singular.
+    shares = np.sin(np.linspace(0.002, math.pi / 2 - 0.002, 300 * continuous)) ** 2
+    if binned:
+        shares = np.repeat(np.linspace(0, 1, _BINS + 1), 2)[1:-1]
+    h = warp.value(first + (last - first) * shares)
+    if binned:
+        h[0], h[-1] = low, high
+    span = (float(first - margin), float(last + 2 * margin))
+    return Grid(loss, warp, span, h, bool(long_tailed), binned)

@@ -1,0 +1,289 @@
+// The chart component. It shows a `Panel` of pages/charts/panel.py, previews a drag, and sends the
+// change to Python on release.
+
+import { post, settled } from "./channel.js";
+import { Chart, zoom } from "./chart.js";
+import { Controls } from "./controls.js";
+import { Cursor } from "./cursor.js";
+import { element } from "./dom.js";
+import { makeDraggable } from "./dragging.js";
+import { openLink } from "./history.js";
+import { Marks } from "./marks.js";
+import { paint } from "./plotly_private.js";
+import { Readout } from "./readout.js";
+import { parseNumber } from "./scales.js";
+import { Table } from "./table.js";
+import { Tangents } from "./tangents.js";
+import { Terms } from "./terms.js";
+
+// Each places marks by trace uid: `still` for given numbers, and `preview` during a drag.
+const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents };
+
+/** The inverse of `encoded` in pages/charts/bundle.py. */
+function decoded(value) {
+  if (Array.isArray(value)) return value.map(decoded);
+  if (!value || typeof value !== "object") return value;
+  if ("number" in value) return Number(value.number);
+  if (!("float64" in value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, decoded(item)]));
+  }
+  const text = atob(value.float64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  const [flat, width] = [new Float64Array(bytes.buffer), value.columns];
+  if (!width) return flat;
+  return Array.from({ length: flat.length / width }, (_, i) =>
+    Array.from(flat.subarray(i * width, (i + 1) * width)),
+  );
+}
+
+function isDark(part) {
+  const [red, green, blue] = getComputedStyle(part)
+    .color.match(/[\d.]+/g)
+    .map(Number);
+  return red + green + blue > 384;
+}
+
+export class Panel {
+  constructor(host, Plotly) {
+    this.Plotly = Plotly;
+    this.charts = new Map();
+    this.tables = new Map();
+    this.changes = {}; // that have not been sent yet
+    this.controls = new Controls(this);
+    this.readout = new Readout();
+    this.terms = new Terms();
+    this.grid = element("div", { className: "charts" });
+    const parts = [this.readout, this.terms, this.controls].map((part) => part.element);
+    // Checks outside the project wait on this class, with its `data-state` and `data-version`.
+    this.element = element("div", { className: "fdiv-board" }, ...parts, this.grid);
+    host.append(this.element);
+
+    // Streamlit changes the theme without a rerun, by restyling the elements above us.
+    this.watchers = [ResizeObserver, MutationObserver].map((Kind) => new Kind(() => this.refit()));
+    this.watchers[0].observe(this.element);
+    for (let above = host; above; above = above.parentElement) {
+      this.watchers[1].observe(above, { attributeFilter: ["class", "style"] });
+    }
+  }
+
+  /** A saved page has no `sender`: there, the preview is all there is. */
+  receive({ content, sender, acknowledged, problems = {} }) {
+    Object.assign(this, { sender, problems, waiting: content });
+    this.element.classList.toggle("saved", !sender);
+    if (acknowledged >= this.sent?.id) this.sent = undefined;
+    if (!this.streaming || this.sent) return this.settle();
+    // The slider stays under the pointer, and only the rest follows the answer.
+    this.accept();
+    this.draw();
+    if (this.moved) this.commit();
+  }
+
+  accept() {
+    this.content = decoded(this.waiting);
+    this.waiting = undefined;
+    const { sliders = [], follow } = this.content.controls ?? {};
+    this.answered = { ...Object.fromEntries(sliders.map((x) => [x.name, x.value])), follow };
+    this.live = this.content.live && new LIVE[this.content.live.kind](this.content, this.answered);
+  }
+
+  /** Show the newest answer, unless the user is already ahead of it. */
+  settle() {
+    if (!this.waiting || (this.content && (this.held || this.sent || this.moved))) return;
+    this.accept();
+    this.state = { ...this.answered };
+    this.controls.configure(this.content.controls);
+    this.controls.complain(this.problems);
+    if (!this.sender) this.controls.keepOnlyPreviewed(this.live);
+    this.draw();
+    this.element.dataset.version = Number(this.element.dataset.version ?? 0) + 1;
+    this.element.dataset.state = "exact";
+  }
+
+  appearance() {
+    return `${this.element.clientWidth} ${window.innerHeight} ${isDark(this.element)} ${zoom()}`;
+  }
+
+  refit() {
+    if (!this.content || !this.element.clientWidth || this.drawnAs === this.appearance()) return;
+    this.draw();
+    if (this.element.dataset.state === "exact") return;
+    if (this.sender) this.repaint();
+    else this.keepPreview();
+  }
+
+  draw() {
+    const { figures, tables, readout, terms } = this.content;
+    this.element.classList.toggle("dark", isDark(this.element));
+    this.controls.show(this.state);
+    this.readout.configure(readout);
+    this.readout.show(this.answered, readout);
+    this.terms.configure(terms);
+    this.terms.show(terms?.numbers);
+    this.keep(this.charts, figures, (id) => this.newChart(id));
+    this.keep(this.tables, tables, (id) => new Table(id));
+    for (const [id, table] of this.tables) table.draw(tables[id]);
+    for (const [id, chart] of this.charts) chart.fit(figures[id]);
+
+    const marks = this.live?.still(this.answered, readout ?? terms?.numbers);
+    this.drawnAs = this.appearance();
+    for (const [id, chart] of this.charts) chart.draw(figures[id], marks);
+  }
+
+  /** Make `shown` hold one part for each id of `wanted`. */
+  keep(shown, wanted, make) {
+    for (const [id, part] of shown) {
+      if (id in wanted) continue;
+      part.dispose();
+      shown.delete(id);
+    }
+    for (const id in wanted) {
+      if (shown.has(id)) continue;
+      shown.set(id, make(id));
+      this.grid.append(shown.get(id).element);
+    }
+  }
+
+  newChart(id) {
+    const chart = new Chart(id, this.Plotly, (settingsNow) => this.pick(settingsNow));
+    makeDraggable(chart, this);
+    return chart;
+  }
+
+  /** A click on a chart that offers its points as choices. One may name another `page`. */
+  async pick(settingsNow) {
+    if (!this.sender) return;
+    document.activeElement?.blur(); // sends whatever was being typed
+    await settled();
+    const { page, ...settings } = settingsNow();
+    if (page === undefined) this.commit(settings);
+    else openLink(page, settings);
+  }
+
+  /** A drag has begun: no redraw may disturb it. */
+  hold() {
+    if (document.activeElement?.matches('[type="text"], textarea')) document.activeElement.blur();
+    this.held = true;
+    const done = new AbortController();
+    const release = () => {
+      done.abort();
+      this.release();
+    };
+    for (const type of ["pointerup", "pointercancel"]) {
+      window.addEventListener(type, release, { signal: done.signal });
+    }
+  }
+
+  release() {
+    this.moved ||= this.streaming; // the address bar has yet to hear of it
+    this.held = this.streaming = false;
+    // A range input sends no `change` if it ends where it began.
+    setTimeout(() => (this.moved ? this.commit() : this.settle()));
+  }
+
+  /** Note changes for the next commit. Placing the point by hand ends following the optimum. */
+  note(changes) {
+    if ("lam" in changes || "c" in changes) {
+      const { follow, lam, c } = this.state;
+      delete this.changes.placement;
+      if (follow) Object.assign(this.changes, { follow: 0, lam, c });
+      this.state.follow = false;
+    }
+    Object.assign(this.changes, changes);
+  }
+
+  move(changes) {
+    this.note(changes);
+    this.show(changes);
+    const streams = Object.keys(changes).some((name) => this.controls.sliders.get(name)?.stream);
+    this.streaming = this.held && streams;
+    if (this.streaming && !this.sent) this.commit();
+  }
+
+  show(changes) {
+    const { state, live } = this;
+    Object.assign(state, changes);
+    if (live?.target && state.follow) Object.assign(state, live.target(state.budget));
+    this.moved = true;
+    this.controls.complain({});
+    this.element.dataset.state = "preview";
+    this.frame ??= requestAnimationFrame(() => this.repaint());
+  }
+
+  /** The preview of the present state, if the browser can give one. */
+  repaint() {
+    this.frame = undefined;
+    if (this.element.dataset.state === "exact") return;
+    const { state } = this;
+    this.controls.show(state);
+    const needsPython = [...this.controls.sliders].some(
+      ([name, { stream }]) => stream && state[name] !== this.answered[name],
+    );
+    if (!this.live || this.streaming || needsPython) return;
+    const preview = this.live.preview(state);
+    this.readout.show(state, preview.numbers, !this.sender);
+    this.terms.show(preview.numbers);
+    for (const table of this.tables.values()) table.preview(preview.numbers);
+    for (const chart of this.charts.values()) paint(chart.element, preview.marks);
+    return preview;
+  }
+
+  /** On a saved page, make the preview the charts' own data, for hover, images and CSV. */
+  keepPreview() {
+    const isAsSaved = ([name, value]) => name === "follow" || value === this.answered[name];
+    if (Object.entries(this.state).every(isAsSaved)) {
+      this.element.dataset.state = "exact";
+      return this.draw();
+    }
+    const { numbers, marks } = this.repaint();
+    const all = { ...this.live.still(this.state, numbers), ...marks };
+    for (const chart of this.charts.values()) {
+      if (chart.figure.data.some(({ uid }) => uid in all)) chart.draw(chart.figure, all, true);
+      else chart.setOutdated(this.live.changesCase(this.state));
+    }
+  }
+
+  jump() {
+    if (this.live?.target) this.show(this.live.target(this.state.budget));
+    this.commit({ placement: "optimum" });
+  }
+
+  /** Typed text goes to Python as it is, to be checked there. */
+  type(name, text) {
+    const [value, slider] = [parseNumber(text), this.controls.sliders.get(name)];
+    const fits = slider.reaches(value) || value === this.answered[name];
+    if (!fits && !this.sender) {
+      this.controls.show(this.state);
+      return this.controls.complain({ [name]: slider.whyNot(text, value) });
+    }
+    const { follow } = this.state;
+    this.note({ [name]: text });
+    // Text that may be refused must not also end following the optimum.
+    if (follow && !(name === "lam" ? value > 0 : Number.isFinite(value)))
+      this.changes = { [name]: text };
+    if (fits) this.show({ [name]: value });
+    else slider.awaited = true;
+    this.moved = true;
+    this.commit();
+  }
+
+  commit(extra) {
+    if (!this.moved && !extra) return;
+    const changes = Object.entries({ ...this.changes, ...extra }).map(([k, x]) => [k, String(x)]);
+    Object.assign(this, { changes: {}, moved: false, waiting: undefined });
+    if (!this.sender) return this.keepPreview();
+    this.element.dataset.state = "waiting";
+    const { sender, streaming: dragging } = this;
+    this.sent = post({ sender, dragging, changes: Object.fromEntries(changes) });
+  }
+
+  dispose() {
+    for (const watcher of this.watchers) watcher.disconnect();
+    for (const chart of this.charts.values()) chart.dispose();
+  }
+}
+
+export function mount(host, data, { Plotly }) {
+  host.panel ??= new Panel(host, Plotly);
+  host.panel.receive(data);
+}

@@ -1,0 +1,103 @@
+// The inequality with its current numbers.
+
+import { element } from "./dom.js";
+import { exactText, format } from "./scales.js";
+
+const MOMENT_TERMS = {
+  plain: "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>))",
+  refined:
+    "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>)) + " +
+    "<i>f</i>&hairsp;(<i>m</i>) − (<i>m</i> − 1)<i>f</i>&hairsp;<sup>′</sup>(<i>m</i>)",
+};
+
+const overLambda = (top) => `<span class="fraction"><span>${top}</span><i>λ</i></span>`;
+const term = (name, title, symbol) => `
+  <div class="term ${name}" title="${title}">
+    <span class="symbol">${symbol}</span><span class="number" data-testid="term-${name}"></span>
+  </div>`;
+const sign = (text) => `<span class="symbol">${text}</span>`;
+
+const TEMPLATE = `
+  <div class="inequality">
+    ${sign("<span>E<sub><i>ν</i></sub>&thinsp;<i>h</i> &ensp;≤</span>")}
+    ${term("shift", "The shift", "<i>c</i>")}${sign("+")}
+    ${term("moment", "The moment term. In the refined form, m = E f*′(λ(h − c)).", overLambda(""))}
+    ${sign("+")}${term("price", "The divergence term", overLambda("<i>ρ</i>"))}${sign("=")}
+  </div>
+  <div class="result">
+    <output data-testid="bound-value" aria-live="off" aria-label="The bound"></output>
+    <span class="distance" data-testid="distance"></span>
+    <meter min="0" max="1" low="0.35" high="0.75" optimum="1" aria-label="Closeness" hidden></meter>
+  </div>`;
+
+const STATUS_NOTES = { boundary: ", on the edge", saturated: ", the largest loss (λ → ∞)" };
+
+function distance({ value, best, status, whyInfinite }, digits) {
+  if (!best || Number.isNaN(value)) return "";
+  if (value === Infinity) return whyInfinite || "Here the moment term is infinite.";
+  const excess = value - best.value;
+  const note = STATUS_NOTES[status] ?? "";
+  if (
+    excess <=
+    10 ** -Math.max(digits + 2, 9) * Math.abs(best.value) +
+      1e-13 * (Number.isFinite(best.c) ? Math.abs(best.c) : 0)
+  ) {
+    return `at the optimum${note}`;
+  }
+  const share = best.value > 0 && excess < 10 * best.value ? (100 * excess) / best.value : 0;
+  const percent = share ? ` (${format(share, 2)}%)` : "";
+  return `${format(excess, 3)}${percent} above the optimum ${format(best.value, digits)}${note}`;
+}
+
+/** While the optimum is hidden: a verdict, and a share of the meter. */
+function closeness({ value, best }) {
+  const share = (value - best.value) / (Math.abs(best.value) || 1);
+  if (!(share < Infinity)) return [Number.isNaN(share) ? "" : "Cold: here the bound is +∞.", 0];
+  const verdicts = [
+    [0.001, "Found it"],
+    [0.01, "Hot"],
+    [0.1, "Warm"],
+    [Infinity, "Cold"],
+  ];
+  const [, verdict] = verdicts.find(([limit]) => share < limit);
+  const gap = share < 0.001 ? "within 0.1% of" : `${format(100 * share, 2)}% above`;
+  return [`${verdict}: ${gap} the hidden optimum`, -Math.log10(Math.max(share, 0.001)) / 3.3 + 0.1];
+}
+
+export class Readout {
+  constructor() {
+    this.element = element("div", { className: "readout", innerHTML: TEMPLATE });
+  }
+
+  write(selector, text) {
+    const part = this.element.querySelector(selector);
+    if (part.textContent !== text) part.textContent = text;
+  }
+
+  configure(readout) {
+    this.setup = readout;
+    this.element.hidden = !readout;
+    if (!readout || readout.form === this.form) return;
+    this.form = readout.form;
+    this.element.querySelector(".moment .fraction > span").innerHTML = MOMENT_TERMS[this.form];
+  }
+
+  /** Where the tables do not reach, the value is NaN. A saved page will get no better one. */
+  show({ lam, c, budget }, numbers, saved = false) {
+    if (!this.setup) return;
+    const { extraDigits, hunting } = this.setup;
+    // A preview is interpolated, so it is not written with seven digits.
+    const exact = numbers.exact !== false;
+    const digits = (exact ? 7 : 4) + extraDigits;
+    const hasPoint = lam !== undefined;
+    this.element.classList.toggle("approximate", !exact);
+    this.write(".shift .number", hasPoint ? exactText(c) : "");
+    this.write(".moment .number", format(hasPoint ? numbers.base - c : numbers.value, digits));
+    this.write(".price .number", hasPoint ? format(budget / lam, exact ? 7 : 4) : "");
+    this.write("output", format(numbers.value, digits));
+    const [verdict, share] = hunting ? closeness(numbers) : [distance(numbers, digits), 0];
+    const unknown = saved && Number.isNaN(numbers.value);
+    this.write(".distance", unknown ? "This saved file cannot answer at this point." : verdict);
+    Object.assign(this.element.querySelector("meter"), { hidden: !hunting, value: share });
+  }
+}

@@ -1,0 +1,36 @@
+// The only file that reads Streamlit's own elements. The browser tests hold it to them.
+
+const app = () => document.querySelector('[data-testid="stApp"]');
+
+export const isConnected = () => app().dataset.testConnectionState === "CONNECTED";
+
+export const isRunning = () => app().dataset.testScriptState !== "notRunning";
+
+export const LINKS = 'a[data-testid$="NavLink"]';
+
+/** Streamlit gives a link to the first page no path, so a new tab would open the present page. */
+export function mendLink({ target }) {
+  const link = target.closest?.(LINKS);
+  const href = link?.getAttribute("href");
+  if (href === "" || href?.startsWith("?")) link.setAttribute("href", `./${href}`);
+}
+
+export const BUTTONS = ".stButton button, .stDownloadButton button";
+
+/** Whether a change of this element's text makes Streamlit run the script. */
+export const isTextBox = (part) =>
+  part.closest(".stTextInput, .stTextArea") && !part.closest(".stForm");
+
+export function onReconnection(callback) {
+  new MutationObserver(() => isConnected() && callback()).observe(app(), {
+    attributeFilter: ["data-test-connection-state"],
+  });
+}
+
+/** On a phone the sidebar lies over the page, and Streamlit leaves it open after a link in it. */
+export function closeSidebarAfter(link) {
+  const sidebar = link.closest('[data-testid="stSidebar"]');
+  if (sidebar && window.innerWidth < 768) {
+    sidebar.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+  }
+}

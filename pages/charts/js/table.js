@@ -1,0 +1,67 @@
+// A table beside the charts (`ResultTable` in pages/charts/panel.py). Every cell is text.
+
+import { saveTable } from "./csv.js";
+import { element } from "./dom.js";
+import { format } from "./scales.js";
+
+function swatch({ color, dash }) {
+  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+  svg.innerHTML = '<path d="M0 5H30"/>';
+  svg.firstChild.style.stroke = color;
+  if (dash !== "solid") svg.firstChild.style.strokeDasharray = dash;
+  return svg;
+}
+
+export class Table {
+  constructor(id) {
+    this.id = id;
+    this.element = element("div");
+    this.element.dataset.testid = `table-${id}`;
+    this.save = element("button", { type: "button", title: "Download the table as CSV" }, "CSV");
+    this.save.addEventListener("click", () => saveTable(id, this.columns, this.values));
+    this.body = element("div");
+    this.element.append(this.save, this.body);
+  }
+
+  draw({ title, columns, rows, notes, alerts, size }) {
+    this.element.className = `table ${this.id}-table ${size} ${columns.length > 4 ? "wide" : ""}`;
+    Object.assign(this, { columns, rows, values: rows.map((row) => row.values) });
+    const head = columns.map(({ text, kind }) => element("th", { className: kind }, text));
+    this.lines = rows.map(({ cells, line, tip, mark }) => {
+      const made = cells.map((text, k) => element("td", { className: columns[k].kind }, text));
+      for (const [k, cell] of made.entries()) cell.dataset.heading = columns[k].text;
+      if (line) made[0].prepend(swatch(line));
+      return element("tr", { title: tip, className: mark }, ...made);
+    });
+    const table = element(
+      "table",
+      {},
+      element("caption", {}, title),
+      element("thead", {}, element("tr", {}, ...head)),
+      element("tbody", {}, ...this.lines),
+    );
+    this.body.replaceChildren(
+      table,
+      ...alerts.map((text) => element("p", { className: "alert" }, `⚠ ${text}`)),
+      ...notes.map((text) => element("p", {}, text)),
+    );
+  }
+
+  /** Interpolated values, by the uid of each row's curve. The other numbers are then stale. */
+  preview(numbers) {
+    const place = this.columns.findIndex(({ kind }) => kind === "value");
+    this.rows.forEach(({ uid, cells, values }, k) => {
+      if (!uid) return;
+      // A row with no curve keeps an infinite bound, and otherwise has no value to show.
+      const value = numbers[uid] ?? (values[place] === Infinity ? Infinity : NaN);
+      const text = format(value, 4);
+      this.lines[k].children[place].textContent = Number.isFinite(value) ? `≈ ${text}` : text;
+      this.values[k] = cells.map((cell, j) => (j === place ? value : j ? "" : cell));
+      this.element.classList.add("stale");
+    });
+  }
+
+  dispose() {
+    this.element.remove();
+  }
+}

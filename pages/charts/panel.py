@@ -1,0 +1,145 @@
+"""A panel is what one chart component shows: a read-out, sliders, charts and tables.
+
+js/panel.js receives these classes, with the names of their fields in camelCase.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pages.charts.figure import Figure
+from pages.charts.scales import Scale, Span
+from pages.charts.theme import Line
+
+Tone = Literal["", "shift", "moment", "price", "plain", "refined", "extended"]  # a colour
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A slider and its box. On a `Warp`, `span` is in positions."""
+
+    name: str
+    symbol: str
+    label: str
+    tone: Tone
+    value: float
+    span: Span
+    scale: Scale = "log"
+    stream: bool = False  # Python answers during the drag; otherwise the panel's `live` previews it
+    whole: bool = False
+    snap: float | None = None  # a value that a drag lands on exactly when it comes near
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button beside the sliders, with the settings that it changes, as a link spells them."""
+
+    label: str
+    changes: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Controls:
+    """With `seek`, it has "Go to the optimum" and the switch `follow`."""
+
+    sliders: Sequence[Slider]
+    action: Action | None = None
+    seek: bool = False
+    follow: bool = False
+
+
+@dataclass(frozen=True)
+class Place:
+    """A point (λ, c), and the bound there."""
+
+    lam: float
+    c: float
+    value: float
+
+
+@dataclass(frozen=True)
+class Readout:
+    """The numbers in the inequality. `base` is the bound without its divergence term."""
+
+    form: str
+    value: float
+    base: float = 0.0
+    best: Place | None = None
+    target: Place | None = None  # where "Go to the optimum" leads
+    status: str = ""
+    why_infinite: str = ""
+    hunting: bool = False  # the optimum is hidden, and the student is told only how close it is
+    extra_digits: int = 0  # that all the values of the loss share
+
+
+@dataclass(frozen=True)
+class Term:
+    """A named number in a line of them. `html` is the project's own markup, never a user's."""
+
+    key: str
+    html: str
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A line of terms and signs. `note` may name one of the numbers as {key}."""
+
+    parts: Sequence[Term | str]
+    numbers: Mapping[str, float]
+    note: str
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of a table. With the `uid` of a curve, its value follows that curve during a drag."""
+
+    cells: Sequence[str]
+    line: Line | None = None
+    uid: str = ""
+    tip: str = ""
+    mark: Literal["", "dim", "header"] = ""
+
+    def message(self) -> Mapping[str, Any]:
+        """With the number behind each cell, for the CSV."""
+        return vars(self) | {"values": [getattr(cell, "value", cell) for cell in self.cells]}
+
+
+Kind = Literal["name", "value", "number", "text", "chosen"]
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """`columns` gives each heading its kind. At most one is the "value", which is set in bold."""
+
+    title: str
+    columns: Mapping[str, Kind]
+    rows: Sequence[Row]
+    notes: Sequence[str] = ()
+    alerts: Sequence[str] = ()  # notes that may change how far the numbers can be trusted
+    size: Literal["", "broad", "whole"] = ""
+
+    def message(self) -> Mapping[str, Any]:
+        """With the columns as a list, since JavaScript reorders keys that look like numbers."""
+        heads = [{"text": text, "kind": kind} for text, kind in self.columns.items()]
+        return vars(self) | {"columns": heads}
+
+
+@dataclass(frozen=True)
+class Live:
+    """The preview of a drag. Each `kind` has a script in js/, and a subclass has its tables."""
+
+    kind: Literal["cursor", "plane", "tangents"]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The keys of `figures` and `tables` name their files, and their `data-testid`."""
+
+    controls: Controls | None = None
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    tables: Mapping[str, ResultTable] = field(default_factory=dict)
+    readout: Readout | None = None
+    terms: Terms | None = None
+    live: Live | None = None

@@ -1,0 +1,92 @@
+"""The traces and axes that many figures have."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Array
+from pages.charts.figure import Axis, Label, Plotly, Trace
+from pages.charts.scales import Warp
+from pages.charts.theme import DASHED, DOTTED, INFINITE, INK, MUTED, Line, Marker
+
+
+def guide(uid: str, line: Line, x: Any = None, y: Any = None, name: str = "", **more: Any) -> Trace:
+    """A line that helps to read the chart, and is not among its data."""
+    return Trace(uid, name, line, x, y, is_data=False, **more)
+
+
+def shade(
+    uid: str, name: str = "", x: Any = None, y: Any = None, fill: str = INFINITE, **more: Any
+) -> Trace:
+    """A filled region, which is red unless `fill` says otherwise."""
+    return Trace(uid, name, None, x, y, is_data=False, fill=fill, **more)
+
+
+def box(uid: str, name: str, xs: Any, ys: Any, **more: Any) -> Trace:
+    """A filled rectangle between two values of x and two of y."""
+    return shade(uid, name, np.take(xs, [0, 1, 1, 0]), np.repeat(ys, 2), **more)
+
+
+def dot(uid: str, marker: Marker, x: Any = None, y: Any = None, name: str = "") -> Trace:
+    """One point. With a name it has hover and is in the CSV, but not in the legend."""
+    return Trace(uid, name, None, x, y, marker=marker, is_data=bool(name), listed=False)
+
+
+def cursor(x: float, uid: str = "") -> Trace:
+    """Where a slider stands on a chart. js/cursor.js moves it during a drag."""
+    return guide(f"{uid}cursor", Line(MUTED, 1.2, "3px,3px"), x, ...)
+
+
+def follower(curve: Trace, x: float, y: float) -> Trace:
+    """A dot on `curve` where the slider stands. js/cursor.js moves it during a drag."""
+    return dot(f"{curve.uid}-dot", Marker(curve.line.color if curve.line else INK, 10), x, y)
+
+
+def mean_line(loss: fd.Loss, uid: str = "mean", **more: Any) -> list[Trace]:
+    """A line at E_π h, if that is finite."""
+    line = Trace(uid, "E<sub>π</sub> h", DASHED, ..., loss.mean, **more)
+    return [line] if math.isfinite(loss.mean) else []
+
+
+def top_line(loss: fd.Loss, up: Axis) -> list[Trace]:
+    """A line at the largest loss, if that is in view."""
+    line = Trace("top", "h<sub>max</sub>", DOTTED, ..., loss.h_max)
+    return [line] if up.position(loss.h_max) < up.span[1] else []
+
+
+def log_axis(title: str, values: Array, symbol: str = "", margin: float = 1.2) -> Axis:
+    """A logarithmic axis that holds `values`, with a margin of this factor at each end."""
+    return Axis(title, (values.min() / margin, values.max() * margin), "log", symbol)
+
+
+def bound_axis(title: str, least: float, values: Array, width: float, room: float = 1.06) -> Axis:
+    """From `least` up to the largest finite value: linear over `width`, and logarithmic beyond."""
+    finite = np.r_[values[np.isfinite(values)], least]
+    least = float(finite.min())
+    rise = float(np.median(finite)) - least or float(finite.max()) - least or width
+    warp = Warp(least, max(min(rise, width), 1e-9 * abs(least), 1e-300))
+    top = min(max(float(warp.position(finite.max())), 1.0), 600.0)
+    return Axis(title, (-0.06 * top, room * top), warp, "bound")
+
+
+def bar_rows(names: Sequence[str], start: float, lift: float) -> tuple[Axis, list[Label]]:
+    """For bars at the heights 0, −1, −2 and so on: a hidden axis, and a name above each bar."""
+    bottom, top = 0.5 - len(names), 0.8
+    heights = (lift - np.arange(len(names)) - bottom) / (top - bottom)
+    labels = [
+        Label(name, start, height, edge="bottom", background=None)
+        for name, height in zip(names, heights, strict=True)
+    ]
+    return Axis("", (bottom, top), plotly={"visible": False, "fixedrange": True}), labels
+
+
+def bands(title: str, edges: Sequence[str]) -> Plotly:
+    """A colour scale of bands that are numbered from 0, and its bar, with a label at each edge."""
+    count = len(edges) - 1
+    steps = [[(k + end) / count, f"var(--band-{k})"] for k in range(count) for end in (0, 1)]
+    bar = {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0}
+    ticks = {"tickvals": list(range(count + 1)), "ticktext": edges, "xpad": 4, "ypad": 0}
+    return {"colorscale": steps, "colorbar": bar | ticks}

@@ -1,0 +1,79 @@
+"""Several divergences on one loss, as a table."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import fdiv_core as fd
+from fdiv_core.bounds import rounded_inside
+from fdiv_core.divergences import describe_tail
+from fdiv_core.formula import DivergenceSpec
+from fdiv_core.losses import cached
+from fdiv_core.paper import Budgeting, Ranked, rank
+from fdiv_core.risk import drivers as find_drivers
+from pages.charts.case import built, optimum
+from pages.charts.panel import Kind, ResultTable, Row
+from pages.charts.scales import Number, extra_digits, number
+from pages.charts.theme import divergence_line
+
+drivers = cached(find_drivers)
+
+
+def ranked(specs: Iterable[DivergenceSpec], loss: fd.Loss, budgeting: Budgeting) -> list[Ranked]:
+    """The optimum of each divergence, the tightest first."""
+    return rank([(spec, built(spec)) for spec in specs], loss, budgeting, optimum)
+
+
+def outlier_alerts(rows: Sequence[Ranked], loss: fd.Loss, size: int) -> list[str]:
+    """For a sample of this size: the rows that its few largest values drive."""
+    solved = [row for row in rows if row.is_finite] if size else []
+    driven = [
+        row.div.label
+        for row in (solved if size <= 200_000 else solved[-1:])  # a large one is spot-checked
+        if row.best and row.budget and drivers(row.div, loss, row.budget, row.best.value)
+    ]
+    return [f"The sample's few largest values drive: {', '.join(driven)}."] if driven else []
+
+
+def point_texts(div: fd.Divergence, loss: fd.Loss, best: fd.Optimum, digits: int) -> list[str]:
+    """λ* and c*, rounded so that the bound at the printed point is still finite."""
+    texts = [Number(number(x, digits)) for x in rounded_inside(div, loss, best.lam, best.c, digits)]
+    texts[0].value, texts[1].value = best.lam, best.c
+    return [*texts]
+
+
+def ranking_table(
+    title: str,
+    rows: Sequence[Ranked],
+    loss: fd.Loss,
+    budget_name: str,
+    *,
+    points: bool = True,
+    first: Sequence[Row] = (),
+    notes: Sequence[str] = (),
+    alerts: Sequence[str] = (),
+) -> ResultTable:
+    """With a `budget_name`, each row shows its own budget, and with `points`, its λ* and c*."""
+    columns: dict[str, Kind] = {"Divergence": "name", budget_name: "number", "Bound": "value"}
+    columns |= {"λ*": "number", "c*": "number"} if points else {}
+    columns |= {"Status": "text", "Needs": "text"}
+    columns.pop("", None)
+    shared = extra_digits(loss) if any(row.is_finite for row in rows) else 0
+    lines = list(first)
+    for place, row in enumerate(rows):
+        best, cells = row.best, [row.div.label]
+        if budget_name:
+            cells.append("–" if row.budget is None else number(row.budget, 3))
+        cells.append(number(best.value, 7 + shared) if best else "?")
+        if points:
+            cells += (
+                point_texts(row.div, loss, best, 5 + shared) if best and row.is_finite else "––"
+            )
+        cells += [row.status, row.div.need.brief]
+        line, uid = divergence_line(row.spec), f"div{place}"
+        lines.append(Row(cells, line, uid, row.reason, "" if row.is_finite else "dim"))
+    reasons = [row.reason for row in rows if row.best is None]
+    if any(row.best and row.best.value == math.inf for row in rows):
+        lack = f"{loss.label} {describe_tail(loss)}, and so lacks what the infinite rows need."
+        reasons.insert(0, lack)
+    notes = [*dict.fromkeys(reasons), *notes]
+    return ResultTable(title, columns, lines, notes, alerts, "broad" if points else "")

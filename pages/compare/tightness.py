@@ -1,0 +1,120 @@
+"""Every bound on offer for one divergence, the tightest first."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core import paper
+from fdiv_core.bounds import forms_of
+from fdiv_core.common import Spec
+from fdiv_core.divergences import DIVERGENCES
+from fdiv_core.losses import cached
+from pages.charts.case import Case, built, optimum
+from pages.charts.figure import Axis, Figure
+from pages.charts.panel import Controls, Kind, Panel, ResultTable, Row
+from pages.charts.parts import bar_rows, bound_axis, dot, guide
+from pages.charts.scales import extra_digits, number
+from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
+from pages.compare.settings import PRINTED
+from pages.shell.blocks import Block, Text
+from pages.shell.point import POINT, budget_slider, point_controls
+from pages.shell.remedies import explain_infinity
+from pages.shell.view import DIVERGENCE, FOLLOW, View
+
+
+class _Bound(NamedTuple):
+    name: str
+    value: float
+    colour: str
+
+
+@cached
+def _at_their_best(div: fd.Divergence, loss: fd.Loss, budget: float) -> list[_Bound]:
+    best = optimum(div, loss, budget)
+    found = [_Bound("The optimum", best.value, OPTIMUM)]
+    found += [_Bound(*one, CLOSED) for one in paper.closed_rungs(div, loss, budget, best)]
+    if (earlier := paper.alquier_guedj(div, loss, budget)) is not None:
+        found.append(_Bound("Alquier and Guedj: the power row at c = 0", earlier, MUTED))
+    return found
+
+
+@cached
+def _misprinted(div: fd.Divergence, loss: fd.Loss, budget: float) -> list[_Bound]:
+    printed = paper.as_printed(div, loss, budget)
+    return [
+        _Bound(f"{div.label} row, corrected", optimum(div, loss, budget).value, CLOSED),
+        _Bound(f"{div.label} row, as printed", math.inf if printed is None else printed, PRICE),
+    ]
+
+
+def _chart(bounds: Sequence[_Bound], loss: fd.Loss) -> Figure:
+    values = np.array([one.value for one in bounds])
+    has_mean = math.isfinite(loss.mean)
+    scale = bound_axis("", loss.mean if has_mean else values.min(), values, 2 * loss.spread)
+    title = f"bound, drawn from {'E<sub>π</sub> h' if has_mean else 'the least'}"
+    across = Axis(title, (scale.span[0] / 3, scale.span[1]), scale.scale)
+    start, end = Axis("", (0, scale.span[1]), scale.scale).spaced()
+    traces = []
+    for place, (name, value, colour) in enumerate(bounds):
+        traces.append(guide(f"rung{place}", Line(colour, 7), [start, min(value, end)], -place))
+        if value < math.inf:
+            traces.append(
+                dot(f"end{place}", Marker(colour, 14) if place else STAR, value, -place, name)
+            )
+    up, labels = bar_rows(
+        [x.name + (": +∞" if x.value == math.inf else "") for x in bounds], start, 0.16
+    )
+    title = "The shorter the rung, the tighter the bound"
+    size = "lead low" if len(bounds) < 7 else "lead"
+    return Figure(title, across, up, traces, labels, size=size, margin={"l": 4})
+
+
+def _verdict(case: Case) -> str:
+    pair = paper.improvement(case.div, case.loss, case.budget)
+    if pair is None:
+        return (
+            "The paper improves on Alquier and Guedj for powers 1 < p ≤ 2. Choose Pearson χ², or "
+            "such a power, to see by how much."
+        )
+    earlier, refined = pair
+    excess = earlier - case.best.value
+    share = 100 * (earlier - refined) / excess if 0 < excess < math.inf else 0.0
+    return (
+        f"The paper's refined row gives {number(refined, 5)} where Alquier and Guedj's gives "
+        f"{number(earlier, 5)}. That removes {number(min(max(share, 0), 100), 3)}% of the "
+        f"distance to the optimum, {number(case.best.value, 5)}."
+    )
+
+
+def tightness_section(view: View) -> Iterator[Block]:
+    """The bounds as bars and as a table, with the plain and refined forms at the user's point."""
+    case = view.case
+    if not case.has_finite_points:
+        yield explain_infinity(view)
+        yield Panel(Controls([budget_slider(case, stream=True)]))
+        return
+    point, given = POINT.placed(view, case), (case.loss, case.budget)
+    own = [one._replace(value=case.smoothed(one.value)) for one in _at_their_best(case.div, *given)]
+    for form in reversed(forms_of(case.div)):
+        name = f"The {form} form at your λ and c"
+        own.append(_Bound(name, case.bound(point, form), FORM_LINES[form].color))
+    own.sort(key=lambda one: one.value)  # those that tie keep the order of the theory
+    lin = view[DIVERGENCE] if view[DIVERGENCE].name == "lin" else Spec.of(DIVERGENCES["lin"])
+    misprinted = (lin, Spec.of(DIVERGENCES["js"])) if view[PRINTED] else ()
+    others = [one for spec in misprinted for one in _misprinted(built(spec), *given)]
+
+    above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
+    rows = [
+        Row([one.name, number(one.value, 7 + extra_digits(case.loss)), excess], Line(one.colour))
+        for one, excess in zip(own + others, above, strict=True)
+    ]
+    columns: dict[str, Kind] = {"Rung": "name", "Bound": "value", "Above the optimum": "number"}
+    yield [POINT.kept(point), Text(_verdict(case))]
+    yield Panel(
+        point_controls(case, point, view[FOLLOW], stream=True),
+        {"ladder": _chart(own + others, case.loss)},
+        {"ladder": ResultTable("The same in numbers", columns, rows, size="broad")},
+    )

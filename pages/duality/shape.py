@@ -1,0 +1,85 @@
+"""The shape of f: whether 1/f″ is concave, and the reverse t f(1/t)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.formula import reverse_of
+from fdiv_core.paper import inverse_curvature, looks_concave
+from pages.charts.case import built
+from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.panel import Panel
+from pages.charts.parts import guide
+from pages.charts.scales import padded
+from pages.charts.theme import DASHED, INFINITE, MUTED, Line, divergence_line
+from pages.shell.blocks import Block, Columns, Group, Text, escaped, offer, plain
+from pages.shell.view import DIVERGENCE, View, checked_divergence
+
+_VERDICTS = {
+    "is": "**The refined form applies**, because 1/f″ is concave.",
+    "looks": "**The refined form appears to apply**: 1/f″ is concave wherever it was checked. That "
+    "is no proof, and a wrong guess gives a false bound, so only the plain form is used.",
+    "is not": "**The refined form does not apply**: it needs a concave 1/f″.",
+}
+_RATIOS = Axis("t", (0, 4))
+
+
+def _curvature(div: fd.Divergence, line: Line, verdict: str) -> Figure:
+    t = np.linspace(0.01, 4, 200)
+    values = inverse_curvature(div, t)
+    traces = [Trace("inverse", "1/f″", line, t, values)]
+    if np.isfinite(values[[0, -1]]).all():
+        traces.append(guide("chord", DASHED, t[[0, -1]], values[[0, -1]], "a chord"))
+    finite = values[np.isfinite(values)]
+    top = 1.15 * min(finite.max(), 2 * np.quantile(finite, 0.9)) if finite.size else 1.0
+    if finite.size < values.size:
+        straight = np.where(np.isfinite(values), np.inf, 0.97 * top)
+        traces.append(
+            guide("straight", Line(INFINITE, 14), t, straight, "1/f″ = +∞: f is straight")
+        )
+    up = Axis("1/f″(t)", (0, top), symbol="1/f″")
+    return Figure(f"1/f″ {verdict} concave", _RATIOS, up, traces, size="low")
+
+
+def _mirrored(div: fd.Divergence, line: Line, reverse_line: Line) -> Figure:
+    """Each without its tangent at 1, which changes neither divergence."""
+    t = np.unique(np.r_[np.linspace(0.004, 4, 250), 1])
+    own, other = div.above_tangent(t), t * div.above_tangent(1 / t)
+    top = padded(np.minimum(own, other)[t > 0.1] * 2.5)[1]
+    up = Axis("height above the tangent at 1", (-0.02 * top, top), symbol="height")
+    traces = [
+        Trace("own", "f(t)", line, t, own),
+        Trace("reverse", "t f(1/t)", reverse_line, t, other),
+    ]
+    return Figure(
+        "The reverse swaps the prices of small and large t", _RATIOS, up, traces, size="low"
+    )
+
+
+def _reverse(view: View) -> tuple[Block, Line]:
+    """What the reverse is, and the line to draw it with."""
+    grey = Line(MUTED, 2.6, "2px,4px")
+    try:
+        spec = checked_divergence(str(reverse_of(view[DIVERGENCE])))
+    except fd.InputError as error:
+        return plain(f"The reverse cannot be used: {error}."), grey
+    if spec == view[DIVERGENCE]:
+        return Text("**It is its own reverse**: D(ν, π) = D(π, ν)."), grey
+    text = escaped(f"{built(spec).label}. It needs {built(spec).need.phrase}.")
+    use = offer(view, "Use the reverse", {DIVERGENCE: spec})
+    return [Text(f"**The reverse**, D(π, ν): {text}"), use], divergence_line(spec)
+
+
+def shape_section(view: View) -> Iterator[Block]:
+    """The two charts, each under its verdict."""
+    div = view.div
+    line = divergence_line(view[DIVERGENCE])
+    about, reverse_line = _reverse(view)
+    verdict = "is" if div.refinable else "looks" if looks_concave(div) else "is not"
+    yield Columns([Text(_VERDICTS[verdict]), Group("row", about)])
+    figures = {
+        "curvature": _curvature(div, line, verdict),
+        "reverse": _mirrored(div, line, reverse_line),
+    }
+    yield Panel(figures=figures)

@@ -1,0 +1,132 @@
+"""Theorem 1 at one λ and budget 0: each form, and the mass E f*′, as c varies."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.bounds import rounded_inside, why_infinite
+from fdiv_core.common import Array, exact_text
+from fdiv_core.losses import cached
+from fdiv_core.paper import exact_transform, forms_along_c, mass_along_c
+from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.panel import Action, Controls, Live, Panel, Term, Terms, Tone
+from pages.charts.parts import cursor, follower
+from pages.charts.scales import Warp, number
+from pages.charts.theme import CLOSED_LINES, FORM_LINES, GOLD, MOMENT, STAR, Line
+from pages.shell.blocks import Block, plain
+from pages.shell.point import POINT
+from pages.shell.remedies import explain_infinity
+from pages.shell.view import FOLLOW, LAM, C, View
+
+_LINES = FORM_LINES | {"extended": CLOSED_LINES[0]}
+_TIGHTEST_FIRST: tuple[Tone, ...] = ("refined", "plain", "extended")
+
+
+class _Search(NamedTuple):
+    axis: Axis
+    c: Array
+    forms: dict[str, Array]
+    mass: Array
+    exact: float
+    best_c: float
+    best_mass: float
+
+
+@cached
+def _search(div: fd.Divergence, loss: fd.Loss, lam: float, c_at: float) -> _Search:
+    exact, best_c = exact_transform(div, loss, lam)
+    width = min(div.typical_curvature, 1e3 * loss.spread * lam, 4 * abs(div.wall_slope) or math.inf)
+    width = (width if math.isfinite(div.curvature) else 0.3) / lam
+    if not 1e-12 * abs(best_c) < width < math.inf:
+        raise fd.ConvergenceError("The valley is too narrow here to be drawn.")
+    warp = Warp(best_c, width)
+    wall = float(warp.position(div.c_limit(loss, np.array(lam))))
+    at = float(np.clip(warp.position(c_at), -30, 30))
+    span = min(max(-1.0, wall - 0.2), math.floor(4 * at) / 4), max(1.25, math.ceil(4 * at) / 4)
+    positions = np.r_[np.linspace(*span, 120), 0]
+    if wall > span[0]:
+        positions = np.r_[positions, wall + np.geomspace(1e-6, 0.1, 20)]
+    c = warp.value(np.unique(positions))
+    curves = forms_along_c(div, loss.sketch(), lam, c), mass_along_c(div, loss.sketch(), lam, c)
+    # A little inside, so that a c* on the wall has a mass too.
+    masses = mass_along_c(div, loss, lam, np.array([best_c, best_c + 1e-9 * width]))
+    best_mass = float(masses[np.isfinite(masses)][:1].sum())
+    return _Search(Axis("c", span, warp), c, *curves, exact, best_c, best_mass)
+
+
+def _printable_best(div: fd.Divergence, loss: fd.Loss, lam: float, search: _Search) -> float:
+    """c*, with as few digits, from seven up, as still give the exact transform."""
+    allowed = search.exact + 1e-10 * (abs(search.exact) + loss.spread)
+    shorter = (rounded_inside(div, loss, lam, search.best_c, digits)[1] for digits in range(7, 17))
+    return next((c for c in shorter if fd.bound(div, loss, 0, lam, c) <= allowed), search.best_c)
+
+
+def _charts(search: _Search, c: float, now: dict[str, float], loss: fd.Loss) -> dict[str, Figure]:
+    exact, plain_form = search.exact, search.forms["plain"]
+    rise = float(np.quantile(plain_form[np.isfinite(plain_form)], 0.8)) - exact or loss.spread
+    up = Axis("bound at budget 0", (exact - 0.12 * rise, exact + 1.1 * rise), symbol="bound")
+    if not up.span[0] < up.span[1] < math.inf:
+        raise fd.ConvergenceError("The bound is too flat or too steep here to be drawn.")
+
+    def chart(
+        name: str, title: str, up: Axis, level: Trace, star: float, curves: list[Trace]
+    ) -> Figure:
+        best = Trace("star", "c*", None, search.best_c, star, marker=STAR)
+        dots = [follower(curve, c, now[curve.uid]) for curve in curves]
+        return Figure(
+            title, search.axis, up, [cursor(c, name), level, *curves, best, *dots], drags="c"
+        )
+
+    forms = [Trace(form, form, _LINES[form], search.c, y) for form, y in search.forms.items()]
+    mass = Trace("mass", "E f*′", Line(MOMENT, 2.4), search.c, search.mass)
+    touching = "At c* the bound touches the exact transform"
+    balanced = "There f*′ is a probability density"
+    if abs(search.best_mass - 1) >= 1e-6:
+        balanced = "Here no c gives mass 1: c* is on the edge"
+    masses = Axis("E f*′(λ(h − c))", (0, 2.5), symbol="E f*′")
+    one = Trace("one", "mass 1", GOLD, ..., 1)
+    return {
+        "forms": chart(
+            "forms", touching, up, Trace("exact", "exact transform", GOLD, ..., exact), exact, forms
+        ),
+        "mass": chart("mass", balanced, masses, one, search.best_mass, [mass]),
+    }
+
+
+def theorem_section(view: View) -> Iterator[Block]:
+    """The chain from the exact transform to the loosest form, and the two charts."""
+    case = view.case
+    if not case.has_finite_points:
+        yield explain_infinity(view)
+        return
+    div, loss, (lam, c) = case.div, case.loss, (point := POINT.placed(view, case))
+    lams = LAM.slider(lam, case.window_at(point)[0].lam_span, stream=True)
+    yield POINT.kept(point)
+    if lam >= div.lam_limit(loss):
+        yield plain(f"The transform is +∞ here. {why_infinite(div, loss, lam, c)}")
+        yield Panel(Controls([lams]))
+        return
+    search, here = _search(div, loss, lam, c), (div, loss, lam, np.array([c]))
+    forms = forms_along_c(*here)
+    now = {"transform": search.exact, "mass": mass_along_c(*here).item()}
+    parts: list[Term | str] = [Term("transform", "exact")]
+    before = search.exact
+    for form in (form for form in _TIGHTEST_FIRST if form in forms):
+        # Two terms that differ only by rounding could be printed in the wrong order.
+        tied = abs(forms[form].item() - before) <= 1e-9 * (abs(before) + loss.spread) < math.inf
+        now[form] = before = before if tied else forms[form].item()
+        parts += ["≤", Term(form, form, form)]
+    best_c = _printable_best(div, loss, lam, search)
+    shown = number(best_c, 15)
+    note = f"At your c, E f*′ is {{mass}}. At c* = {shown} it is {number(search.best_mass, 6)}."
+    action = Action("Go to c*", {C.name: exact_text(best_c), FOLLOW.name: "0"})
+    sliders = [lams, C.slider(c, search.axis.span, search.axis.scale, snap=best_c)]
+    yield Panel(
+        Controls(sliders, action, follow=view[FOLLOW]),
+        _charts(search, c, now, loss),
+        terms=Terms(parts, now, note),
+        live=Live("cursor"),
+    )

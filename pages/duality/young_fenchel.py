@@ -1,0 +1,195 @@
+"""f beside f*, with the gap f(t) + f*(s) − st between them. js/tangents.js places the lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Array, Parameter, exact_text, significant
+from fdiv_core.losses import cached
+from fdiv_core.paper import young_fenchel
+from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.panel import Action, Controls, Live, Panel, Term, Terms
+from pages.charts.parts import box, dot, guide
+from pages.charts.scales import Span, number, padded, rounded
+from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
+from pages.shell.blocks import Block, Remember
+from pages.shell.settings import Setting, numeric
+from pages.shell.view import DIVERGENCE, View
+
+T = numeric(
+    Parameter("t", "t", "A density ratio: the point on f", 0, 1e6), 2.0, "density ratio", "moment"
+)
+S: Setting[float | None] = numeric(
+    Parameter("s", "s", "A slope: the point on f\\*", -1e100, 1e100),
+    None,
+    "slope",
+    "shift",
+    if_left_out="a slope that leaves a gap",
+    is_stale=lambda view, changed: DIVERGENCE in changed,  # another f has slopes on another scale
+)
+
+CURVE = Line(INK, 2.8)
+_AT_T, _AT_S, _GAP = Line(MOMENT, 1.8), Line(SHIFT, 1.8, "6px,3px"), Line(PRICE, 5)
+_WITH_ZERO = {"zeroline": True, "zerolinecolor": MUTED}
+_POINTS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class _Pair(Live):
+    """f, f′, f* and f*′ over windows that correspond, with the heights worth showing."""
+
+    t: Array
+    f: Array
+    slope: Array
+    f_span: Span
+    s: Array
+    conjugate: Array
+    ratio: Array
+    conjugate_span: Span
+    s_span: Span
+    wall: float  # f′(∞)
+
+
+def _slope_window(div: fd.Divergence) -> tuple[float, Span]:
+    """The largest t that is shown at first, and the span of s that goes with it."""
+    candidates = np.arange(1.5, 3.1, 0.25)
+    heights = div.above_tangent(candidates)
+    top = float(candidates[heights <= 20 * heights[0]].max(initial=1.5))
+    near_zero, high = div.f_prime(np.array([0.05, top]))
+    rise = high - div.unit_slope
+    low = max(near_zero, div.unit_slope - 4 * rise)
+    if div.slope_at_zero > div.unit_slope - 6 * rise:
+        low = div.slope_at_zero - 0.2 * (high - div.slope_at_zero)
+    if div.slope_at_infinity < high + 2 * (high - low):
+        high = div.slope_at_infinity + 0.18 * (div.slope_at_infinity - low)
+    if not -1e100 < low < high < 1e100:
+        raise fd.ConvergenceError("The slopes of f are beyond the range of a float.")
+    return top, (float(low), float(high))
+
+
+@cached
+def _pair(div: fd.Divergence, t_at: float, s_at: float) -> _Pair:
+    """The windows widen only to take in a typed `t_at` or `s_at`."""
+    top, (low, high) = _slope_window(div)
+    top, wall = top if t_at <= top else 1.25 * t_at, div.slope_at_infinity
+    if not low <= s_at <= high:
+        low, high = padded(np.array([low, high, s_at]), 0.05)
+    even, near_zero = np.linspace(0, top, _POINTS)[1:], np.geomspace(1e-6, 0.1, 60)
+    t = np.unique(np.r_[even, near_zero, 1 - 1e-9, 1, 1 + 1e-9])
+    f, slope, s = div.f(t), div.f_prime(t), np.linspace(low, high, _POINTS)
+    if wall < high:
+        s = np.r_[s[s < wall], wall - (high - low) * np.r_[np.geomspace(1e-9, 0.05, 80), 0]]
+    s = np.unique(np.r_[s, slope[(slope > low) & (slope < high)][::8]])
+    conjugate, ratio = div.conjugate(s), div.conjugate_prime(s)
+    # The tangents' intercepts and the first gap should be in view, but not the poles of f or f*.
+    shown = (slope >= low) & (t > 0.01)
+    intercept = (f - t * slope)[np.searchsorted(t, min(2, 0.75 * top))]
+    t_first, s_first = min(2, top), np.clip(div.f_prime(np.array([0.6])), low, high)
+    f_span = padded(np.r_[f[shown], intercept, s_first * t_first - div.conjugate(s_first)])
+    foot = s_first * t_first - div.f(np.array([t_first]))
+    conjugate_span = padded(np.r_[conjugate[ratio <= 2 * top], foot], 0.15)
+    return _Pair(
+        "tangents", t, f, slope, f_span, s, conjugate, ratio, conjugate_span, (low, high), wall
+    )
+
+
+def _first_slope(div: fd.Divergence, t: float) -> float:
+    """A round s that leaves a gap to see."""
+    low, high = _slope_window(div)[1]
+    slope = div.f_prime(np.array(0.6 if t >= 1 else 1.6)).item()
+    return rounded(min(max(slope, low), high), (high - low) / 50)
+
+
+def _closing_slope(div: fd.Divergence, t: float, slope: float) -> float:
+    """f′(t), with as few digits, from seven up, as still close the gap."""
+    shorter = (significant(slope, digits) for digits in range(7, 17))
+    return next((s for s in shorter if young_fenchel(div, t, s).gap == 0), slope)
+
+
+def _marks(prefix: str, own: str, other: str) -> list[Trace]:
+    """The point that matches the other chart's, and this chart's own."""
+    hollow = Marker(PAPER, 9, line=Line(other))
+    return [
+        dot(f"{prefix}-twin", hollow),
+        dot(f"{prefix}-point", Marker(own, 13), name="your point"),
+    ]
+
+
+def _f_chart(pair: _Pair) -> Figure:
+    traces = [
+        guide("f-support", _AT_S, name="line of slope s"),
+        guide("f-tangent", _AT_T, name="tangent at t"),
+        Trace("f", "f", CURVE, pair.t, pair.f, listed=False),
+        guide("f-gap", _GAP, name="gap"),
+        dot("f-intercept", Marker(MOMENT, 11, "diamond")),
+        *_marks("f", MOMENT, SHIFT),
+    ]
+    across = Axis("t", (-0.04 * pair.t[-1], pair.t[-1]), plotly=_WITH_ZERO)
+    up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
+    return Figure(
+        "Drag t: f lies above each of its tangents", across, up, traces, size="tall", drags="t"
+    )
+
+
+def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
+    (low, high), labels = pair.s_span, []
+    traces = [
+        *(
+            [box("wall", "f* = +∞", (pair.wall, high), pair.conjugate_span)]
+            if pair.wall < high
+            else []
+        ),
+        guide("conjugate-support", _AT_T, name="line of slope t"),
+        guide("conjugate-tangent", _AT_S, name="tangent at s"),
+        Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate, listed=False),
+        guide("conjugate-gap", _GAP, name="gap"),
+        *_marks("conjugate", SHIFT, MOMENT),
+    ]
+    for name, slope, end, side, arrow in (
+        ("f′(0)", div.slope_at_zero, low, "left", "← {}"),
+        ("f′(∞)", pair.wall, high, "right", "{} →"),
+    ):
+        label = Label(f"{name} = {number(slope, 4)}", slope, 1.0, side=side)
+        if low < slope < high:
+            traces.insert(0, guide(f"{side}End", DOTTED, slope, ...))
+        labels.append(
+            label if low < slope < high else replace(label, text=arrow.format(label.text), x=end)
+        )
+    title = "Drag s: slopes of f are positions on f*"
+    up = Axis("f*(s)", pair.conjugate_span, symbol="f*", plotly=_WITH_ZERO)
+    return Figure(title, Axis("s", pair.s_span), up, traces, labels, size="tall", drags="s")
+
+
+def fallback(view: View) -> Panel:
+    """The sliders alone, for when the charts cannot be drawn."""
+    s = view[S] or 0.0
+    t_slider = T.slider(view[T], (0.02, max(view[T], 3)), "linear")
+    return Panel(Controls([t_slider, S.slider(s, (s - abs(s) - 1, s + abs(s) + 1), "linear")]))
+
+
+def pair_section(view: View) -> Iterator[Block]:
+    """The two charts, with the terms of the inequality above them."""
+    div, t, s = view.div, view[T], view[S]
+    s = _first_slope(div, t) if s is None else s
+    pair, found = _pair(div, t, s), young_fenchel(div, t, s)
+    closing = _closing_slope(div, t, found.slope)
+    parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
+    parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
+    parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
+    note = (
+        "The tangent at t has slope {slope} and intercept {intercept}: that is −f* at this slope."
+    )
+    matching_t = significant(found.ratio, 9) if 0 < found.ratio < 1e6 else None
+    sliders = [
+        T.slider(t, (min(t, 0.02), pair.t[-1]), "linear", snap=matching_t),
+        S.slider(s, pair.s_span, "linear", snap=closing),
+    ]
+    yield Remember({S: s})
+    yield Panel(
+        Controls(sliders, Action("Close the gap", {S.name: exact_text(closing)})),
+        {"f": _f_chart(pair), "conjugate": _conjugate_chart(pair, div)},
+        terms=Terms(parts, found._asdict(), note),
+        live=pair,
+    )

@@ -1,0 +1,125 @@
+"""The numbers that Explore shows of a case with a finite optimum."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.bounds import why_infinite
+from fdiv_core.common import Array, cached_property
+from fdiv_core.paper import ClosedForm, rows_for
+from pages.charts.case import Case, Point
+from pages.charts.figure import Axis
+from pages.charts.landscape import Plane
+from pages.charts.panel import Place, Readout
+from pages.charts.scales import Warp, extra_digits
+
+BANDS = 8
+_SLICE_POINTS = 90
+
+
+class Curves(NamedTuple):
+    """Each form, and each closed form, at the values `along` of one variable."""
+
+    along: Array
+    forms: dict[str, Array]
+    rows: list[Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A case, with the user's form and point."""
+
+    case: Case
+    form: str
+    point: Point
+    alone: bool = False  # the other form and the closed forms are left out
+    hunting: bool = False  # and so is the optimum
+
+    @cached_property
+    def plane(self) -> Plane:
+        """The bound at budget 0 over the (λ, c) plane."""
+        return self.case.plane(self.point)
+
+    @cached_property
+    def readout(self) -> Readout:
+        """The numbers in the inequality."""
+        case, best, (lam, c) = self.case, self.case.best, self.point
+        base = float(fd.bound(case.div, case.loss, 0, lam, c, self.form))
+        value = case.smoothed(base + case.budget / lam)
+        places = Place(best.lam, best.c, best.value), Place(*case.best_point(), best.value)
+        why = why_infinite(case.div, case.loss, lam, c) if value == math.inf else ""
+        digits = extra_digits(case.loss)
+        return Readout(self.form, value, base, *places, best.status, why, self.hunting, digits)
+
+    @cached_property
+    def rows(self) -> list[ClosedForm]:
+        """The paper's closed forms for this case."""
+        return [] if self.alone else rows_for(self.case.div, self.case.loss)
+
+    @cached_property
+    def value_warp(self) -> Warp:
+        """One scale for the bound, which suits the optimum of every budget on the slider."""
+        loss, values = self.case.loss, self.case.path.value
+        zero = loss.mean if math.isfinite(loss.mean) else float(values[0])
+        rises, least = values - zero, max(1e-9 * loss.spread, 1e-12 * abs(zero))
+        width = max(float(rises[2 * rises.size // 5]), float(rises[-1]) / 300)
+        return Warp(zero, width if width > least else loss.spread)
+
+    @cached_property
+    def value_axis(self) -> Axis:
+        """The axis on that scale."""
+        highest = max(self.case.path.value[-1], self.case.best.value)
+        top = max(float(self.value_warp.position(highest)) + 1.1, 3.0)
+        return Axis("bound", (-0.06 * top, top), self.value_warp)
+
+    @cached_property
+    def band_levels(self) -> list[float]:
+        """Heights above the optimum, in steps of 1, 3, 10, that suit the slider's middle budget."""
+        values = self.case.path.value
+        rise = max(values[values.size // 2] - self.value_warp.centre, 0)
+        first = round(2 * math.log10(0.03 * (rise or self.case.loss.spread)))
+        return [float(f"{1 + 2 * (k % 2)}e{k // 2}") for k in range(first, first + BANDS)]
+
+    def _curves(self, along: Array, lam: Array | float, c: Array | float) -> Curves:
+        div, loss, budget = self.case.div, self.case.loss.sketch(), self.case.budget
+        names = [self.form] if self.alone else self.plane.base
+        forms = {form: fd.bound(div, loss, budget, lam, c, form) for form in names}
+        return Curves(along, forms, [row.value(loss, budget, lam, c) for row in self.rows])
+
+    def along_lam(self) -> Curves:
+        """The slice of the plane at the user's c."""
+        window, (at, c) = self.plane.window, self.point
+        dip = np.interp(c, np.maximum.accumulate(window.valley), np.log(window.lam))
+        lam = np.exp(_packed(np.log(window.lam_span), dip))
+        lam = np.r_[lam, window.lam[-20:], np.clip(at, *window.lam_span)]
+        room = self.case.loss.h_max - c
+        if room > 0 and 0 < (wall := self.case.div.slope_at_infinity / room) < lam.max():
+            lam = np.r_[lam, wall * (1 - 1e-12)]
+        lam = np.unique(lam)
+        return self._curves(lam, lam, c)
+
+    def along_c(self) -> Curves:
+        """The slice of the plane at the user's λ."""
+        window, (lam, at) = self.plane.window, self.point
+        warp = window.c_warp
+        dip = np.interp(math.log(lam), np.log(window.lam), warp.position(window.valley))
+        c = warp.value(_packed(window.c_span, dip))
+        wall = self.case.div.c_limit(self.case.loss, np.array(lam))
+        c = np.unique(np.clip(np.r_[c, at, wall], c[0], c[-1]))
+        return self._curves(c, lam, c)
+
+    def along_budget(self) -> Curves:
+        """The bound at the user's point, for each budget of the slider."""
+        budgets, loss = self.case.path.budget, self.case.loss.sketch()
+        rows = [row.value(loss, budgets, *self.point) for row in self.rows]
+        return Curves(budgets, {self.form: self.readout.base + budgets / self.point[0]}, rows)
+
+
+def _packed(span: Any, dip: Any) -> Array:
+    """Points over `span`, denser around `dip`, where a slice crosses the valley."""
+    low, high = span
+    near = dip + 0.012 * (high - low) * np.sinh(np.linspace(-2.5, 2.5, 25))
+    return np.unique(np.r_[np.linspace(low, high, _SLICE_POINTS), near.clip(low, high)])

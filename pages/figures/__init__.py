@@ -1,1 +1,0 @@
-"""Numbers to Plotly figures, as plain dictionaries. No Streamlit."""

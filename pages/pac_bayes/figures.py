@@ -1,0 +1,191 @@
+"""The learning problem, its certificates, and how they fare."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Array
+from fdiv_core.pac_bayes import MISAPPLIED, Candidate, Experiment
+from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis
+from pages.charts.scales import Warp, padded
+from pages.charts.theme import (
+    DASHED,
+    FORM_LINES,
+    GOLD,
+    GREY,
+    GRID,
+    INK,
+    OPTIMUM,
+    SHIFT,
+    Line,
+    Marker,
+    divergence_line,
+)
+
+_DRAWN_POINTS = 1000
+_DASHES = {
+    "mcallester": "12px,4px",
+    "seeger": "6px,3px",
+    "catoni": "12px,3px,2px,3px",
+    "begin": "3px,3px",
+    MISAPPLIED: "2px,5px",
+}
+
+
+def candidate_line(candidate: Candidate) -> Line:
+    """The colour of its divergence, and a dash for its method."""
+    line = divergence_line(candidate.spec)
+    return Line(line.color, 2, _DASHES[candidate.kind]) if candidate.kind else line
+
+
+def _curve(uid: str, candidate: Candidate, x: Any, y: Any, listed: bool = False) -> Trace:
+    return Trace(uid, candidate.label, candidate_line(candidate), x, y, listed=listed)
+
+
+def certificates(experiment: Experiment, size: str = "") -> Figure:
+    """Each certificate as a bar, beside the true risk of its posterior."""
+    outcomes, traces = experiment.outcomes, []
+    least = min(min(one.true_risk, one.certificate.empirical_risk) for one in outcomes)
+    most = max(max(one.certificate.value, one.true_risk) for one in outcomes)
+    compressed = most > 20 * least > 0  # else the small bars could not be seen
+    warp = Warp(0.0, 2 * least if compressed else 50 * most or experiment.task.unit)
+    diamond = Marker(OPTIMUM, 12, "diamond")
+    for k, (candidate, _, found, truth) in enumerate(outcomes):
+        colour = candidate_line(candidate).color
+        risk = found.empirical_risk
+        name = candidate.label
+        traces += [
+            guide(f"empirical{k}", GREY.wide(9), [0, risk], -k, "empirical risk", listed=not k),
+            guide(
+                f"complexity{k}",
+                Line(colour, 9),
+                [risk, found.value],
+                -k,
+                "complexity",
+                listed=not k,
+            ),
+            dot(f"end{k}", Marker(colour), found.value, -k, f"{name}, certificate"),
+            dot(f"truth{k}", diamond, truth, -k, f"{name}, true risk"),
+        ]
+    traces.append(Trace("key", "true risk", marker=diamond, is_data=False))
+    title = "risk of the best posterior" + (" (compressed)" if compressed else "")
+    across = Axis(title, (0, 1.05 * float(warp.position(most)) or 1), warp)
+    up, labels = bar_rows([one.candidate.label for one in outcomes], 0, 0.08)
+    title = "Empirical risk + complexity, beside the true risk"
+    size = size or f"lead {'tall' if len(outcomes) > 6 else 'low'}"
+    return Figure(title, across, up, traces, labels, size=size, margin={"l": 8})
+
+
+def problem(experiment: Experiment) -> dict[str, Figure]:
+    """The data, the risk of each predictor, and the prior beside each best posterior."""
+    task = experiment.task
+    shown = experiment.data[:_DRAWN_POINTS]
+    theta = experiment.task.grid
+    warp = Warp(float(theta.mean()), 3 * task.unit)
+    count = Axis("observation i", (0, shown.size + 1), symbol="i")
+    data = [
+        box("grid", "where the predictors θ lie", count.span, theta[[0, -1]], fill="var(--band-6)"),
+        Trace(
+            "data",
+            "observation",
+            None,
+            np.arange(shown.size) + 1,
+            shown,
+            marker=Marker(SHIFT, 4, line=None),
+            listed=False,
+        ),
+    ]
+    risks = [
+        Trace("true", "true risk R", GOLD.wide(3), theta, task.true_risks),
+        Trace("empirical", "empirical r", Line(INK, 2, "5px,3px"), theta, experiment.risks),
+    ]
+    masses = [
+        Trace(
+            "prior", "prior π", GREY, theta, experiment.prior, fill=GRID, plotly={"fill": "tozeroy"}
+        )
+    ]
+    masses += [
+        _curve(f"nu{k}", x.candidate, theta, x.certificate.posterior)
+        for k, x in enumerate(experiment.outcomes)
+    ]
+    title = "The data" + (
+        f": the first {shown.size:,}" if experiment.data.size > shown.size else ""
+    )
+    predictors = Axis("predictor θ", (theta[0], theta[-1]), symbol="θ")
+    size = "low narrow"
+    y = Axis("y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
+    risk = Axis("risk", padded(np.r_[task.true_risks, experiment.risks]))
+    mass = Axis("probability", (0, 1.08 * max(one.y.max() for one in masses)), symbol="mass")
+    return {
+        "data": Figure(title, count, y, data, size=size),
+        "risks": Figure("r is a noisy view of R", predictors, risk, risks, size=size),
+        "posteriors": Figure(
+            "Each certificate's best posterior", predictors, mass, masses, size=size
+        ),
+    }
+
+
+def complexity(
+    title: str,
+    across: Axis,
+    x: Array,
+    at: float,
+    candidates: Sequence[Candidate],
+    values: Array,
+    *more: Trace,
+) -> Figure:
+    """The gap between each certificate and its empirical risk, against n or ε."""
+    positive = values[(values > 0) & (values < np.inf)]
+    up = log_axis(
+        "certificate − empirical risk", positive if positive.size else np.ones(1), "complexity", 1.4
+    )
+    curves = [
+        _curve(f"rule{k}", one, x, values[k], listed=True) for k, one in enumerate(candidates)
+    ]
+    return Figure(title, across, up, [cursor(at), *curves, *more])
+
+
+def realised(div: fd.Divergence, gaps: fd.Loss, budget: float, truth: float) -> Figure:
+    """Both forms at c = 0 against λ, on the gaps that this data set really has."""
+    unit = gaps.h_max or 1.0
+    wide = np.geomspace(0.01, 1e4, 60) / unit
+    lam = wide[fd.bound(div, gaps, budget, wide, 0).argmin()] * np.geomspace(0.12, 25, 90)
+    forms = [
+        Trace(k, k, x, lam, fd.bound(div, gaps, budget, lam, 0, k)) for k, x in FORM_LINES.items()
+    ]
+    levels = [
+        Trace("truth", "true E<sub>ν</sub> h", DASHED, ..., truth),
+        Trace("best", "best λ and c", GOLD, ..., fd.optimize(div, gaps, budget).value),
+    ]
+    least = float(forms[0].y.min())
+    up = Axis(
+        "bound on E<sub>ν</sub> |R − r|",
+        (0, 2.5 * least if least < math.inf else unit),
+        symbol="bound",
+    )
+    title = f"Diagnostic, not a certificate: {div.label} at h = |R − r|, c = 0"
+    return Figure(title, log_axis("λ", lam, margin=1), up, levels + forms, size="low")
+
+
+def slack(candidates: Sequence[Candidate], slacks: Array, epsilon: float) -> Figure:
+    """How far each certificate lay above the true risk, over the experiments."""
+    warp = Warp(0.0, float(np.median(np.abs(slacks), axis=1).min()) or 1.0)
+    shares = np.arange(1, slacks.shape[1] + 1) / slacks.shape[1]
+    ends = warp.position(np.quantile(slacks, [0, 0.998], axis=1)).ravel()
+    across = Axis("slack: certificate − true risk", padded(np.r_[ends, -0.4], 0.05), warp, "slack")
+    up = Axis(
+        "share of experiments with less",
+        (0.7 * min(shares[0], max(epsilon, 1e-4)), 1.2),
+        "log",
+        "share",
+    )
+    traces = [
+        box("fails", "it fails", (across.spaced()[0], 0), up.span),
+        Trace("epsilon", "ε", DASHED, ..., epsilon),
+        *(_curve(f"rule{k}", one, np.sort(slacks[k]), shares) for k, one in enumerate(candidates)),
+    ]
+    return Figure("A valid certificate is below ε at slack 0", across, up, traces, size="lead")

@@ -1,0 +1,174 @@
+"""Controls for the settings. Those for the divergence and the loss follow from the catalogue."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import fdiv_core as fd
+from fdiv_core.common import Spec
+from fdiv_core.divergences import DIVERGENCES
+from fdiv_core.formula import CUSTOM, FUNCTIONS, REVERSE, FormulaSpec, ReverseSpec
+from fdiv_core.losses import LOSSES
+from pages.charts.case import built
+from pages.shell.blocks import Block, Button, Group, Input, NumberInput, Text, plain
+from pages.shell.datasets import OWN_DATA
+from pages.shell.remedies import clip_levels, usual_clip
+from pages.shell.settings import Changes, Setting, spelt
+from pages.shell.view import (
+    CLIP,
+    DATA,
+    DIVERGENCE,
+    FORMULAS,
+    LOSS,
+    PRESENT,
+    View,
+    checked_divergence,
+    using,
+)
+
+_OWN = {"f": "Your own f", "g": "From a moment function g"}
+_EXAMPLES = {"f": "(t-1)*log(t)", "g": "t^1.5*log(e+t)"}
+_SYNTAX = f"Use t, numbers, e, pi, `+ - * / ^` and {', '.join(FUNCTIONS)}."
+_FORMULA_TIPS = {
+    "f": f"A convex f with f(1) = 0. Its conjugate is computed numerically. {_SYNTAX}",
+    "g": "A convex g that grows faster than t. You get the divergence whose bound needs only a "
+    f"finite mean of g(h₊), as in the paper's Appendix A.2. {_SYNTAX}",
+}
+
+
+def control(view: View, setting: Setting[Any], kind: Any = None, **more: Any) -> Block:
+    """The usual widget for a setting: segments for a choice, a toggle for a switch, else a box."""
+    if not view.offers(setting):
+        return None
+    value = view[setting]
+    kind = kind or (
+        "segments" if setting.titles else "toggle" if isinstance(value, bool) else "text"
+    )
+    is_typed = kind in ("text", "area")
+
+    def accept(_: View, given: Any) -> Changes:
+        return {setting: setting.parse(given) if is_typed and setting.parse else given}
+
+    more = {"label": setting.label, "tip": setting.doc, "titles": setting.titles} | more
+    return Input(
+        kind, setting.name, value=spelt(value) if is_typed else value, accept=accept, **more
+    )
+
+
+def _set_parameter(setting: Setting[Any], name: str, view: View, value: float) -> Changes:
+    if not isinstance(spec := view[setting], Spec):
+        return {}
+    built(spec := spec.changed(name, value))  # refuses a combination that is out of range
+    return {setting: spec}
+
+
+def _parameters(view: View, setting: Setting[Any], optional: bool = False) -> Block:
+    spec = view[setting]
+    return [
+        NumberInput(
+            f"{setting.name}-{spec.name}-{name}",
+            spec.entry.parameter(name),
+            value,
+            partial(_set_parameter, setting, name),
+        )
+        for name, value in (spec.values if isinstance(spec, Spec) else ())
+        if spec.entry.parameter(name).optional == optional
+    ]
+
+
+def _typed_formula(key: str, view: View, text: str) -> Changes:
+    if not text.strip():
+        raise fd.InputError(f"{key} needs a formula, such as {_EXAMPLES[key]}")
+    return {DIVERGENCE: checked_divergence(f"{CUSTOM}:{key}={text}")}
+
+
+def formula_box(view: View, key: str, label: str = "") -> Block:
+    """A box for f or g. It keeps the last formula while another divergence is in use."""
+    if not view.offers(DIVERGENCE):
+        return None
+    spec, accept = view[DIVERGENCE], partial(_typed_formula, key)
+    in_use = isinstance(spec, FormulaSpec) and spec.key == key
+    text = spec.text if isinstance(spec, FormulaSpec) and in_use else view[FORMULAS[key]]
+    shown = f"formula-{key}", label or f"{_OWN[key]}(t)", text, accept, _FORMULA_TIPS[key]
+    box = Input("text", *shown, keeps_draft=True, streamlit={"placeholder": _EXAMPLES[key]})
+    if in_use or not text:
+        return box
+    again = Button("Use it again", {DIVERGENCE: FormulaSpec(key, text)}, f"again-{key}")
+    return [box, Group("row", [Text("This formula is not in use.", "caption"), again])]
+
+
+def _picked_divergence(view: View, name: str) -> Changes:
+    if name in _OWN:
+        return _typed_formula(name, view, view[FORMULAS[name]] or _EXAMPLES[name])
+    return {DIVERGENCE: Spec.of(DIVERGENCES[name])} if name in DIVERGENCES else {}
+
+
+def divergence(view: View, label: str = "Divergence", with_formula: bool = True) -> Block:
+    """The list of divergences, the chosen one's parameters or formula, and what it needs."""
+    if not view.offers(DIVERGENCE):
+        return None
+    spec = view[DIVERGENCE]
+    titles = {name: entry.title for name, entry in DIVERGENCES.items()} | _OWN
+    if isinstance(spec, ReverseSpec):
+        titles[REVERSE] = view.div.label
+    name = spec.key if isinstance(spec, FormulaSpec) else spec.name
+    return [
+        Input("select", label, label, name, _picked_divergence, DIVERGENCE.doc, titles),
+        _parameters(view, DIVERGENCE),
+        formula_box(view, name, f"{name}(t)") if name in _OWN and with_formula else None,
+        plain(f"Needs {view.div.need.phrase}.", "caption"),
+    ]
+
+
+def _picked_loss(view: View, name: str) -> Changes:
+    if name == OWN_DATA:
+        return using(view, data) if (data := view[DATA]) else {}
+    if not isinstance(spec := view[LOSS], Spec):
+        return {LOSS: Spec.of(LOSSES[name]), CLIP: None}
+    kept = {key: x for key, x in spec.values if spec.entry.parameter(key).optional}
+    return {LOSS: Spec.of(LOSSES[name], **kept)}
+
+
+def law(view: View, label: str = "Loss", tip: str = LOSS.doc) -> Block:
+    """The list of losses, and the chosen one's parameters."""
+    if not view.offers(LOSS):
+        return None
+    titles = {name: entry.title for name, entry in LOSSES.items()}
+    if data := view[DATA]:
+        titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
+    chooser = Input("select", label, label, view[LOSS].name, _picked_loss, tip, titles)
+    return [chooser, _parameters(view, LOSS)]
+
+
+def clip(view: View, setting: Setting[float | None], tip: str, usual: Any, stops: Any) -> Block:
+    """A switch that clips at `usual(view)`, and then a slider over `stops(view, level)`."""
+    if not view.offers(setting) or not setting.parameter:
+        return None
+
+    def toggled(view: View, on: bool) -> Changes:
+        return {setting: usual(view) if on else None}
+
+    level, key = view[setting], setting.name
+    toggle = Input("toggle", f"{key}-on", "Clip the loss", level is not None, toggled, tip)
+    if level is None:
+        return toggle
+    slider = key, setting.parameter, level, lambda _, x: {setting: x}, stops(view, level)
+    return [toggle, NumberInput(*slider)]
+
+
+def _clip_stops(view: View, level: float) -> Sequence[float]:
+    try:
+        return clip_levels(view.unclipped, 60)
+    except fd.ConvergenceError:
+        return [level / 2 - 1, level / 2]
+
+
+def loss(view: View) -> Block:
+    """All the controls of the loss: its law, its clip, and its location and scale."""
+    tip = "Use min(h, M). A clipped loss is bounded, so every divergence gives a finite bound."
+    rest: Block = Group("fold", _parameters(view, LOSS, optional=True), "Location and scale")
+    if view.size:
+        sample = f"This is {view.unclipped.label}, so every bound is finite. Data shows its tail."
+        rest = Text(sample, "caption")
+    clipping = clip(view, CLIP, tip, lambda view: usual_clip(view.unclipped), _clip_stops)
+    return [law(view), clipping, None if view[PRESENT] else rest]

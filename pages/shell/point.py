@@ -1,0 +1,56 @@
+"""The point (λ, c): where it goes once the case is solved, and its sliders."""
+
+from typing import Any, NamedTuple
+
+from pages.charts.case import Case, Point
+from pages.charts.landscape import budget_span
+from pages.charts.panel import Action, Controls, Slider
+from pages.shell.blocks import Remember
+from pages.shell.settings import Setting
+from pages.shell.view import BUDGET, FOLLOW, LAM, PLACEMENT, C, View
+
+
+class PointSettings(NamedTuple):
+    """The settings of one point. The Tour has its own, so that it leaves the user's alone."""
+
+    lam: Setting[float | None]
+    c: Setting[float | None]
+    follow: Setting[bool]
+    placement: Setting[str]
+
+    def placed(self, view: View, case: Case) -> Point:
+        """The point to show."""
+        lam, c, placement = view[self.lam], view[self.c], view[self.placement]
+        if view[self.follow] or placement == "optimum":
+            return case.best_point()
+        if lam is None or c is None:
+            first = case.first_point()
+            return lam or first[0], first[1] if c is None else c
+        return (
+            case.first_point() if placement == "review" and not case.suits((lam, c)) else (lam, c)
+        )
+
+    def kept(self, point: Point) -> Remember:
+        """The block that makes the view, and so the link, hold the point that is shown."""
+        return Remember({self.lam: point[0], self.c: point[1], self.placement: "keep"})
+
+
+POINT = PointSettings(LAM, C, FOLLOW, PLACEMENT)
+
+
+def budget_slider(case: Case, **more: Any) -> Slider:
+    """The budget, over the range that suits the divergence."""
+    return BUDGET.slider(case.budget, budget_span(case.div, case.budget), **more)
+
+
+def point_controls(
+    case: Case, point: Point, follow: bool, stream: bool = False, action: Action | None = None
+) -> Controls:
+    """Sliders for λ, c and the budget, with "Go to the optimum" or else with an `action`."""
+    window, c_span = case.window_at(point)
+    sliders = [
+        LAM.slider(point[0], window.lam_span, stream=stream),
+        C.slider(point[1], c_span, window.c_warp, stream=stream),
+        budget_slider(case, stream=stream),
+    ]
+    return Controls(sliders, action, not action, follow)

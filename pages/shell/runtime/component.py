@@ -1,0 +1,79 @@
+"""Mounting the app's own component, whose scripts are in pages/charts/js/."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import plotly
+from streamlit.components import v1, v2
+
+from pages.charts.bundle import SCRIPTS, encoded, plotly_folder, script_files
+from pages.charts.panel import Controls, Panel
+from pages.shell.runtime.session import session
+from pages.shell.view import FOLLOW, View
+
+
+@cache
+def _fingerprint() -> str:
+    """It defeats stale browser caches."""
+    return hashlib.sha256("".join(script_files().values()).encode()).hexdigest()[:10]
+
+
+def _served(name: str, folder: Path) -> str:
+    """Have Streamlit serve a folder, under any base URL. Returns its relative address."""
+    return f"component/{v1.declare_component(name, path=folder).name}/"
+
+
+def _mount(script: str, key: str, data: Mapping[str, Any], **more: Any) -> Any:
+    """js/loader.js hands `data` to the function `mount` of this script."""
+    files = script_files()
+    css = files.get(f"{script}.css")
+    mount = v2.component(f"fdiv_{script}", js=files["loader.js"], css=css, isolate_styles=False)
+    address = f"{_served(f'js_{_fingerprint()}', SCRIPTS)}{script}.js"
+    return mount(key=key, data={"script": address, **data}, **more)
+
+
+def open_channel() -> list[Mapping[str, Any]]:
+    """The browser's messages, some of which may have been seen before."""
+    return _mount("channel", "channel", {}, on_messages_change=lambda: None).get("messages") or []
+
+
+def close_channel() -> None:
+    """Tell the browser that the run is over, and give it what it needs to resume the session."""
+    mine = session()
+    data = {"acknowledged": mine.last_message, "snapshot": mine.snapshot()}
+    _mount("channel", "snapshot", data)
+
+
+def _as_presented(controls: Controls, view: View) -> Controls:
+    """Without the controls that a teacher has left out."""
+    sliders = [x if view.keeps(x.name) else replace(x, hidden=True) for x in controls.sliders]
+    changed = set(controls.action.changes if controls.action else ()) - {FOLLOW.name, "exercise"}
+    action = controls.action if all(map(view.keeps, changed)) else None
+    seek = controls.seek and view.keeps(FOLLOW.name)
+    return replace(controls, sliders=sliders, action=action, seek=seek)
+
+
+def draw_panel(panel: Panel, key: str) -> None:
+    """Send a panel, with the answer to whatever it last sent."""
+    mine = session()
+    if panel.controls:
+        panel = replace(panel, controls=_as_presented(panel.controls, mine.view))
+    mine.shown.append(panel)
+    data = {
+        "plotly": _served(f"plotly_{plotly.__version__}", plotly_folder()) + "plotly.min.js",
+        "sender": key,
+        "acknowledged": mine.acknowledged.get(key, 0),
+        "problems": mine.problems.get(key, {}),
+        "content": encoded(panel),
+    }
+    _mount("panel", key, data)
+
+
+def copy_button(key: str, label: str, query: Mapping[str, str], frame: bool = False) -> None:
+    """A button that copies a link to this page, or with `frame`, HTML that embeds it."""
+    _mount("copy", key, {"label": label, "query": urlencode(query), "frame": frame})

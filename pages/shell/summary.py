@@ -1,0 +1,81 @@
+"""The view's case in words, in code and in LaTeX, for a page's `Export`."""
+
+from collections.abc import Sequence
+
+import fdiv_core as fd
+from fdiv_core.reading import quote
+from pages.charts.scales import number
+from pages.exports import code, latex
+from pages.exports.code import literal
+from pages.shell.blocks import Export
+from pages.shell.datasets import EXAMPLE_CODE, Dataset, example
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, C, View
+
+_MOST_WRITTEN_OUT = 20_000
+
+
+def loss_in_words(view: View) -> list[str]:
+    """What the loss is, and for data, where it comes from."""
+    words = [f"The loss is {view.loss.label}."]
+    if isinstance(data := view[LOSS], Dataset):
+        source, reading = data.source, data.reading
+        sign = "the negative of " if source.choices.get("negate") else ""
+        words.append(f"It is {sign}{reading.column.title} of {quote(source.name)}.")
+        if weights := reading.weight_column:
+            words.append(f"The weights are {weights.title}; rows of weight 0 do not count.")
+        if source.synthetic:
+            words.append("The data are synthetic.")
+    return words
+
+
+def _loss_in_code(view: View) -> list[str]:
+    loss, before = view[LOSS], []
+    if not isinstance(loss, Dataset):
+        call = code.call("loss", loss.name, loss.given)
+    elif loss is example():
+        before, call = EXAMPLE_CODE, "fd.empirical(values)"
+    elif loss.source.is_file and not loss.source.synthetic:
+        call = code.call("read_losses", loss.source.name, loss.source.choices)
+    elif view.size <= _MOST_WRITTEN_OUT:  # the user has no file to read
+        weights = {} if (x := loss.reading.weights) is None else {"weights": x.tolist()}
+        call = code.call("empirical", loss.reading.values.tolist(), weights)
+    else:
+        before = ["# Save the pasted text under this name first."]
+        call = code.call("read_losses", loss.source.name, loss.source.choices)
+    clip = "" if view[CLIP] is None else f".clip({literal(view[CLIP])})"
+    return [*before, f"loss = {call}{clip}"]
+
+
+def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:
+    moment = r"\mathbb{E}_\pi f^*(\lambda (h - c))"
+    where = rf"\lambda = {latex.number(lam)}, \quad c = {latex.number(c)}"
+    if form == "refined":
+        moment += " + f(m) - (m - 1) f'(m)"
+        where += r", \quad m = \mathbb{E}_\pi f^{*\prime}(\lambda (h - c))"
+    bound = rf"\mathbb{{E}}_\nu h \le c + \frac{{{moment} + \rho}}{{\lambda}}"
+    return [f"{bound} = {latex.number(value, 7)}", where]
+
+
+def case_export(view: View, form: str | None = None, more_code: Sequence[str] = ()) -> Export:
+    """The optimum of the view's case, and given a `form`, its bound at the view's point."""
+    case, budget, lam, c = view.case, literal(view[BUDGET]), view[LAM], view[C]
+    summary = loss_in_words(view)
+    summary.append(f"The divergence is {case.div.label}, with budget ρ = {number(case.budget)}.")
+    lines = [
+        *_loss_in_code(view),
+        f"div = {code.divergence(view[DIVERGENCE])}",
+        f"best = fd.optimize(div, loss, budget={budget})",
+        "print(best.value, best.lam, best.c, best.status)",
+    ]
+    formulas = [f"f(t) = {case.div.f_latex}", f"f^*(s) = {case.div.conjugate_latex}"]
+    try:
+        summary.append(f"The best bound is {number(case.best.value, 10)}. {case.best.reason}")
+        worst = rf"\sup \{{\mathbb{{E}}_\nu h : D_f(\nu, \pi) \le {latex.number(case.budget)}\}}"
+        formulas.append(f"{worst} = {latex.number(case.best.value, 10)}")
+        if form and lam and c is not None and case.has_finite_points:
+            formulas += _inequality(lam, c, form, case.bound((lam, c), form))
+            point = f"lam={literal(lam)}, c={literal(c)}, form={form!r}"
+            lines.append(f"print(fd.bound(div, loss, {budget}, {point}))")
+    except (fd.InputError, fd.ConvergenceError) as error:
+        summary.append(str(error))
+    return Export(summary, [*lines, *more_code], formulas)

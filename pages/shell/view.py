@@ -1,0 +1,194 @@
+"""The settings that several pages share, and the `View` that holds the value of every setting."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import fdiv_core as fd
+from fdiv_core import common
+from fdiv_core.common import Parameter, Spec
+from fdiv_core.formula import DivergenceSpec, FormulaSpec, parse_divergence
+from fdiv_core.losses import LOSSES
+from pages.charts.case import CHI2, Case, built, clipped
+from pages.shell.datasets import EXAMPLE, Dataset, Source, example
+from pages.shell.settings import Changes, Setting, T, choice, numeric, switch
+
+
+@dataclass(frozen=True)
+class View:
+    """What a user has chosen. One view serves every page, so a choice carries to the next."""
+
+    values: Changes = field(default_factory=dict)  # the settings that have been given a value
+
+    def __getitem__(self, setting: Setting[T]) -> T:
+        return self.values.get(setting, setting.default)
+
+    def updated(self, changes: Changes) -> "View":
+        """The view with just these `changes`."""
+        return View(self.values | changes)
+
+    def changed(self, changes: Changes) -> "View":
+        """The view with these `changes`, and with whatever follows from them."""
+        moved = {setting for setting, value in changes.items() if self[setting] != value}
+        for setting in moved:
+            changes = setting.implies(self, changes[setting]) | changes
+        view = self.updated(changes)
+        stale = [x for x in self.values if x not in changes and x.is_stale(view, moved)]
+        return view.reset(*stale, *view.conflicts())
+
+    def reset(self, *settings: Setting[Any]) -> "View":
+        """The view with these settings at their defaults."""
+        return View({key: value for key, value in self.values.items() if key not in settings})
+
+    def conflicts(self) -> dict[Setting[Any], str]:
+        """Each setting whose value does not go with the others, and why."""
+        found = {}
+        for setting in self.values:
+            try:
+                setting.check(self)
+            except fd.InputError as error:
+                found[setting] = str(error)
+        return found
+
+    def offers(self, setting: Setting[Any]) -> bool:
+        """Whether the control of this setting is shown. A presentation leaves most out."""
+        return self.keeps(setting.name) and (
+            setting.presented or self[CONTROLS] is not None or not self[PRESENT]
+        )
+
+    def keeps(self, name: str) -> bool:
+        """Whether a control beside the charts is shown. Only a list of controls leaves one out."""
+        controls = self[CONTROLS]
+        return not self[PRESENT] or controls is None or name in controls
+
+    @property
+    def div(self) -> fd.Divergence:
+        """The chosen divergence."""
+        return built(self[DIVERGENCE])
+
+    @property
+    def unclipped(self) -> fd.Loss:
+        """The chosen loss, before any clip."""
+        loss = self[LOSS]
+        return loss.reading.loss if isinstance(loss, Dataset) else built(loss)
+
+    @property
+    def loss(self) -> fd.Loss:
+        """The chosen loss."""
+        level = self[CLIP]
+        return self.unclipped if level is None else clipped(self.unclipped, level)
+
+    @property
+    def case(self) -> Case:
+        """The chosen divergence, loss and budget."""
+        return Case(self.div, self.loss, self[BUDGET])
+
+    @property
+    def size(self) -> int:
+        """The number of values in the loss if it is a sample, and otherwise 0."""
+        loss = self[LOSS]
+        return loss.reading.values.size if isinstance(loss, Dataset) else 0
+
+
+def checked_divergence(text: str) -> DivergenceSpec:
+    """The divergence that `text` names. A formula that is not convex is refused."""
+    built(spec := parse_divergence(text))
+    return spec
+
+
+def _parse_loss(text: str) -> Spec[fd.Loss] | Dataset:
+    return example() if text == EXAMPLE else Spec.parse("loss", LOSSES, text)
+
+
+def _new_case(view: View, _: object) -> Changes:
+    return {PLACEMENT: "review"}
+
+
+def _new_divergence(view: View, spec: DivergenceSpec) -> Changes:
+    typed = [x for x in (view[DIVERGENCE], spec) if isinstance(x, FormulaSpec)]
+    return _new_case(view, spec) | {FORMULAS[x.key]: x.text for x in typed}
+
+
+def using(view: View, data: Dataset) -> Changes:
+    """The changes that make `data` the loss. A clip was on another scale, unless a link set it."""
+    clip = view[CLIP] if view[AWAITS_DATA] else None
+    return {DATA: data, LOSS: data, CLIP: clip, PENDING: None, AWAITS_DATA: False}
+
+
+DIVERGENCE: Setting[DivergenceSpec] = Setting(
+    "divergence",
+    CHI2,
+    checked_divergence,
+    "Divergence",
+    "How the distance from π is measured. The flatter f is, the more it asks of the tail.",
+    "as on the [command line](interface.md#fdiv)",
+    implies=_new_divergence,
+)
+LOSS: Setting[Spec[fd.Loss] | Dataset] = Setting(
+    "loss",
+    Spec.of(LOSSES["pareto"], alpha=3),
+    _parse_loss,
+    "Loss",
+    "The law π of the loss h.",
+    "as on the command line; `example` for the synthetic file; or `data`, which asks for your file",
+    implies=_new_case,
+)
+CLIP: Setting[float | None] = numeric(
+    common.CLIP,
+    None,
+    "Clip",
+    if_left_out="none, but 20 on Compare if `loss` is left out too",
+    implies=_new_case,
+)
+BUDGET = numeric(replace(common.BUDGET, high=1e300), 0.1, "budget", "price")
+LAM: Setting[float | None] = numeric(
+    common.LAMBDA, None, "scale", "moment", if_left_out="a round number near the optimum"
+)
+C: Setting[float | None] = numeric(common.SHIFT, None, "shift", "shift", if_left_out="the same")
+FOLLOW = switch(
+    "follow",
+    "Go to the optimum",
+    "Keeps the point on the optimum, whatever λ and c are.",
+    presented=True,
+)
+MATCH = choice(
+    "match",
+    "raw",
+    {"raw": "Same budget", "curvature": "Matched by curvature", "nu": "Same ν"},
+    "Way to compare",
+    doc="How divergences are compared. Tails reads the last way as the first.",
+)
+SEED = numeric(
+    Parameter("seed", "seed", "The same seed draws the same data", 0, 999_999, True, whole=True),
+    0,
+    "Seed",
+)
+PRESENT = switch("present", "", "[Presentation mode](teaching.md#presenting).")
+CONTROLS: Setting[tuple[str, ...] | None] = Setting(
+    "controls",
+    None,
+    lambda text: tuple(re.findall(r"[^\s,;]+", text)),
+    doc="The controls that a presentation keeps. `follow` stands for *Go to the optimum*.",
+    values="names of settings, between commas or semicolons",
+    if_left_out="the sliders above the charts",
+)
+
+# What to do with (λ, c) once the case is solved: keep it, keep it only if it still suits the case,
+# or move it to the optimum.
+PLACEMENT = choice(
+    "placement", "keep", dict.fromkeys(["keep", "review", "optimum"], ""), "", linked=False
+)
+FORMULAS = {key: Setting(f"own_{key}", "", str, linked=False) for key in "fg"}  # as last typed
+DATA: Setting[Dataset | None] = Setting("data", None)  # it stays when a named law is chosen again
+PENDING: Setting[Source | None] = Setting("pending", None)  # not yet read, or could not be
+AWAITS_DATA = Setting("awaits_data", False)  # a link asked for a file that is not loaded
+HAS_TOURED = switch("has_toured", "", linked=False)
+
+CASE: tuple[Setting[Any], ...] = (DIVERGENCE, LOSS, CLIP, BUDGET)
+EVERYWHERE: tuple[Setting[Any], ...] = (
+    PRESENT,
+    CONTROLS,
+    PLACEMENT,
+    HAS_TOURED,
+    *FORMULAS.values(),
+)

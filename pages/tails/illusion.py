@@ -1,0 +1,70 @@
+"""What growing samples make of a heavy tail."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Array
+from fdiv_core.losses import cached
+from pages.charts.case import CHI2, KL, built, optimum
+from pages.charts.figure import Figure, Label, Trace
+from pages.charts.panel import Panel
+from pages.charts.parts import bound_axis, log_axis
+from pages.charts.scales import number
+from pages.charts.theme import GOLD, INFINITE, Marker, divergence_line
+from pages.shell.blocks import Block, Text
+from pages.shell.view import BUDGET, DIVERGENCE, SEED, View
+
+RUNS = 5
+_SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
+
+
+@cached
+def _from_draws(divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, seed: int) -> Array:
+    """The optimum by divergence, run and size. Each run is one growing sample, which all see."""
+    values = np.empty((len(divs), RUNS, _SIZES.size))
+    for run in range(RUNS):
+        draws = loss.draw(int(_SIZES[-1]), np.random.default_rng([seed, run]))
+        if not np.abs(draws).max() < 1e300:
+            raise fd.ConvergenceError("Draws from this loss overflow. Try a lighter tail.")
+        for column, size in enumerate(_SIZES):
+            sample = fd.empirical(draws[:size]).sketch()
+            values[:, run, column] = [fd.optimize(div, sample, budget).value for div in divs]
+    return values
+
+
+def illusion_section(view: View) -> Iterator[Block]:
+    """A chart for the chosen divergence and one for KL, on a common axis."""
+    loss = view.loss
+    specs = (CHI2 if view[DIVERGENCE] == KL else view[DIVERGENCE], KL)
+    if loss.bounded:
+        yield Text(
+            "This loss is bounded, so here every bound settles. Try an unclipped Pareto.", "caption"
+        )
+    truths = [optimum(built(spec), loss, view[BUDGET]).value for spec in specs]
+    found = _from_draws(tuple(map(built, specs)), loss, view[BUDGET], view[SEED])
+    values = np.r_[found.ravel(), truths]
+    least = values[np.isfinite(values)].min()
+    up = bound_axis("bound from the draws", least, values, 2 * loss.spread, room=1.172)
+    across, figures = log_axis("number of draws n", _SIZES, "n", 1.3), {}
+    for place, (spec, runs, truth) in enumerate(zip(specs, found, truths, strict=True)):
+        name, line = built(spec).label, divergence_line(spec).wide(1.6)
+        dots = Marker(line.color, 4, line=None)
+        traces = [
+            Trace(f"seed{k}", f"run {k + 1}", line, _SIZES, run, marker=dots, listed=False)
+            for k, run in enumerate(runs)
+        ]
+        title, labels = f"{name} tends to its true value", []
+        if math.isfinite(truth):
+            traces.append(
+                Trace("truth", f"true value {number(truth, 5)}", GOLD.wide(3), ..., truth)
+            )
+        else:
+            title = f"{name} never settles: its true value is {number(truth)}"
+            labels = [
+                Label(f"↑ true value {number(truth)}", 3000, 1, side="center", background=INFINITE)
+            ]
+        figures[f"illusion{place}"] = Figure(title, across, up, traces, labels, margin={"t": 56})
+    yield Panel(figures=figures)

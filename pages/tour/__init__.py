@@ -1,0 +1,3 @@
+"""Tour: from expectations to a generalisation bound, one idea a step."""
+
+from pages.tour.page import PAGE as PAGE

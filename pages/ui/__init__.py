@@ -1,1 +1,0 @@
-"""Controls, URL state and the chart component, shared by the pages."""

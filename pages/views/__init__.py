@@ -1,1 +1,0 @@
-"""One file a page: controls, then the core, then figures."""

@@ -1,0 +1,211 @@
+"""The controls and the numbers on screen, held to the link and to the core."""
+
+import math
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core import pac_bayes, paper, risk
+from fdiv_core.formula import parse_divergence
+from tests.browser.walk_link import div_of, loss_of
+from tests.pages.running import to_number
+
+
+@cache
+def optimum(div, loss, budget):
+    return fd.optimize(div, loss, budget).value
+
+
+def same(shown, wanted):
+    """Whether a control's value is `wanted`. A number may be spelt in any way."""
+    with suppress(ValueError):
+        if isinstance(wanted, float) and isinstance(shown, str):
+            return to_number(shown) == wanted
+    return shown == wanted
+
+
+def assert_printed(what, text, value, digits=7, noise=0.0):
+    close = math.isclose(to_number(text), value, rel_tol=0.6 * 10.0 ** (1 - digits), abs_tol=noise)
+    assert "≈" not in text, f"{what} is still a preview"
+    assert close, f"{what} is {text}, and the core gives {value}"
+
+
+def point_of(screen):
+    """The boxes hold λ and c even where the link leaves them out."""
+    return [to_number(screen.control(name).value) for name in ("lambda", "c")]
+
+
+def assert_at_the_optimum(screen, link):
+    value, best = fd.bound(*link.case, *point_of(screen)), optimum(*link.case)
+    assert value - best <= 1e-5 * (abs(best) + link.loss.spread), (
+        f"{value} is not the least, {best}"
+    )
+
+
+def check_controls(screen, link):
+    for control in screen.controls:
+        wanted = link.shown_by(control.name)
+        is_draft = control.message.startswith("Not used")
+        assert wanted is None or is_draft or same(control.value, wanted), (
+            f"{control.name} shows {control.value!r}, and the link has {wanted!r}"
+        )
+    if link["follow"] == "1" and screen.control("c"):
+        assert_at_the_optimum(screen, link)
+
+
+def check_readout(screen, link):
+    if not screen.control("lambda"):
+        assert math.isinf(value := optimum(*link.case)), "a finite bound has no λ"
+    else:
+        lam, c = point_of(screen)
+        value = fd.bound(*link.case, lam, c, link["form"] or "plain")
+        assert_printed("the shift", screen.numbers["shift"], c)
+        assert_printed("the price", screen.numbers["price"], link.case[2] / lam)
+    assert_printed("the bound", screen.numbers["value"], value, noise=1e-9 * link.loss.spread)
+
+
+def _check_optima(rows, link, divs):
+    def budget_of(div):
+        if link["match"] == "nu" and link.page == "Compare":
+            return paper.split(link.loss, link.number("tail")).divergence(link.number("boost"), div)
+        return link.number("budget") * (div.curvature if link["match"] == "curvature" else 1)
+
+    solved = [row for row in rows if row["Divergence"] in divs and row["Bound"] != "?"]
+    for row in solved:
+        div = divs[row["Divergence"]]
+        best = optimum(div, link.loss, budget_of(div))
+        assert_printed(div.label, row["Bound"], best, noise=1e-9 * link.loss.spread)
+    bounds = [to_number(row["Bound"]) for row in solved]
+    assert bounds == sorted(bounds), "the tightest is not first"
+
+
+def check_ranking(screen, link):
+    rows, divs = screen.tables["ranking"], {x.label: x for x in map(div_of, link.compared)}
+    listed = {row["Divergence"] for row in rows} - {"True mean under ν"}
+    assert listed == divs.keys(), f"the ranking and the link differ in {listed ^ divs.keys()}"
+    _check_optima(rows, link, divs)
+
+
+def check_ladder(screen, link):
+    rungs = {row["Rung"]: row["Bound"] for row in screen.tables["ladder"]}
+    noise = 1e-9 * link.loss.spread
+    assert_printed("the optimum", rungs["The optimum"], optimum(*link.case), noise=noise)
+    for form in ("plain", "refined") if link.div.refinable else ("plain",):
+        name, value = (
+            f"The {form} form at your λ and c",
+            fd.bound(*link.case, *point_of(screen), form),
+        )
+        assert_printed(name, rungs[name], value, noise=noise)
+
+
+def check_usable(screen, link):
+    rows, order = screen.tables["usable"], link.number("order")
+    flattest = fd.divergence("power", p=paper.flattest_power(order))
+    divs = {x.label: x for x in [*(div_of(str(x)) for x in paper.EVERY), flattest, link.div]}
+    for label in (row["Divergence"] for row in rows):
+        allowed = label in divs and paper.ASSUMPTIONS[link["assume"]].allows(divs[label], order)
+        assert allowed, f"the link's assumption does not offer {label}"
+    _check_optima(rows, link, divs)
+
+
+def check_pair(screen, link):
+    t, s = (to_number(screen.control(name).value) for name in "ts")
+    f, conjugate = link.div.f(np.array([t])).item(), link.div.conjugate(np.array([s])).item()
+    terms = {"f": f, "conjugate": conjugate, "product": s * t, "gap": f + conjugate - s * t}
+    for name, value in terms.items():
+        assert_printed(name, screen.numbers[name], value, 6, 1e-9 * (1 + abs(f) + abs(s * t)))
+
+
+def check_theorem(screen, link):
+    (lam, c), noise = point_of(screen), 1e-8 * link.loss.spread
+    exact, _ = paper.exact_transform(link.div, link.loss, lam)
+    assert_printed("the transform", screen.numbers["transform"], exact, 6, noise)
+    for form in screen.numbers.keys() & {"plain", "refined"}:
+        value = fd.bound(link.div, link.loss, 0, lam, c, form)
+        assert_printed(form, screen.numbers[form], value, 6, noise)
+
+
+def check_certificates(screen, link):
+    rest = map(link.number, ("epsilon", "repeat", "prior_centre", "prior_width"))
+    setup = pac_bayes.Setup(
+        link.number("cap") or math.inf, int(link["n"]), *rest, int(link["seed"])
+    )
+    texts = dict.fromkeys(["chi2", "kl", link["divergence"]])
+    candidates = tuple(pac_bayes.Candidate(parse_divergence(x), div_of(x)) for x in texts)
+    noise = link.loss.sketch() if link["loss"] == "example" else link.loss
+    rows = {row["Certificate"]: row for row in screen.tables["certificates"]}
+    for candidate, _, found, _ in pac_bayes.experiment(noise, setup, candidates).outcomes:
+        assert_printed(candidate.label, rows[candidate.label]["Value"], found.value, 6)
+    for label, row in rows.items():
+        value, empirical = to_number(row["Value"]), to_number(row["Empirical"])
+        assert value >= empirical * (1 - 1e-3), f"{label} is below its empirical risk"
+
+
+def check_risk(screen, link):
+    loss, level = link.loss, link.number("confidence")
+    measures = [f(loss, level) for f in (risk.value_at_risk, risk.conditional_value_at_risk)]
+    entropic = optimum(div_of("kl"), loss, -math.log1p(-level))
+    values = [loss.mean, *measures, entropic, optimum(*link.case), loss.h_max]
+    for row, value in zip(screen.tables["risk"], values, strict=True):
+        assert_printed(row["Measure"], row["Value"], value, 9)
+
+
+def check_fit(screen, link):
+    row, fit = screen.tables["fit"][0], risk.fitted_tail(link.loss, link.number("top"))
+    assert_printed("on the sample", row["On the sample"], optimum(*link.case), 6)
+    if (text := row["With the fitted tail"]) != "?":
+        assert_printed("with the fit", text, optimum(link.div, fit, link.number("budget")), 6)
+
+
+def check_story(screen, link):
+    """The Tour's steps that have one slider tell their bound in words."""
+    dial, pareto = to_number(screen.control("dial").value), "pareto:alpha=3"
+    cases = {
+        "2": ("chi2", None, dial),
+        "5": ("kl", dial, 0.1),
+        "6": (f"power:p={dial}", None, 0.1),
+        "7": ("hellinger", dial, 0.1),
+    }
+    if link["step"] in cases:
+        name, clip, budget = cases[link["step"]]
+        value = optimum(div_of(name), loss_of(pareto, clip), budget)
+        told = "+∞" if value == math.inf else f"{float(f'{value:.4g}'):g}"
+        assert told in screen.words, f"the step does not tell of {told}"
+
+
+# By page, and then by the name of the number, table or control that is checked.
+PARTS = {
+    "Explore": {"value": check_readout},
+    "Compare": {"ranking": check_ranking, "ladder": check_ladder},
+    "Tails": {"usable": check_usable},
+    "Duality": {"gap": check_pair, "transform": check_theorem},
+    "PAC-Bayes": {"certificates": check_certificates},
+    "Data": {"risk": check_risk, "fit": check_fit},
+    "Tour": {"value": check_readout, "dial": check_story},
+}
+
+
+def _may_be_missing(part, screen, link):
+    if screen.alerts:
+        return True
+    if link.page == "Tour":
+        return (part == "value") != (link["step"] in ("3", "4"))
+    if part == "transform" and screen.control("lambda"):
+        return "The transform is +∞ here" in screen.words
+    return part in ("ladder", "transform") and math.isinf(optimum(*link.case))
+
+
+def check_agreement(screen, link):
+    """Returns the parts that it has checked, each with its page."""
+    assert screen.page == link.page, f"the page is {screen.page}, and the link's is {link.page}"
+    shown = {*screen.numbers, *screen.tables, *(x.name for x in screen.controls)}
+    with np.errstate(all="ignore"):
+        check_controls(screen, link)
+        for part, check in PARTS[link.page].items():
+            if part in shown:
+                check(screen, link)
+            else:
+                assert _may_be_missing(part, screen, link), f"{part} is missing for no reason"
+    return {(link.page, part) for part in shown & PARTS[link.page].keys()}

@@ -1,0 +1,128 @@
+"""What a link means, by docs/links.md and the core alone."""
+
+import re
+from functools import cache
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Spec
+from fdiv_core.divergences import DIVERGENCES
+from fdiv_core.formula import parse_divergence
+from fdiv_core.losses import LOSSES
+from fdiv_core.paper import EVERY
+from tests import cases
+
+PAGES = ["Explore", "Compare", "Tails", "Duality", "PAC-Bayes", "Data", "Tour"]
+
+_ROWS = re.findall(
+    r"^\| `(\w+)` \| (.+?) \| .+ \| (.+?) \| (.+?) \|$",
+    (cases.ROOT / "docs" / "links.md").read_text(encoding="utf-8"),
+    re.MULTILINE,
+)
+_OPTIONS = {name: re.findall(r"`(\w+)`", values) for name, _, values, _ in _ROWS}
+_OWN_TITLES = {"custom:f": "Your own f", "custom:g": "From a moment function g"}
+TITLES = {
+    "divergence": [*(x.title for x in DIVERGENCES.values()), *_OWN_TITLES.values()],
+    "loss": [x.title for x in LOSSES.values()],
+}
+
+div_of = cache(cases.div_of)
+
+
+@cache
+def loss_of(text, clip=None):
+    if text != "example":
+        return cases.loss_of(text, clip)
+    rng = np.random.RandomState(7)
+    claims = fd.empirical(
+        (900 * rng.lognormal(0, 0.45, 2000) * (1 + rng.pareto(2.4, 2000))).round(2)
+    )
+    return claims if clip is None else claims.clip(clip)
+
+
+def setting_of(control):
+    """The name in a link of what the control with this name sets."""
+    word = control.split("-")[0].lower()
+    others = {"one": "divergence", "formula": "divergence", "noise": "loss", "lambda": "lam"}
+    others |= {"matched": "match", "powers": "compare", "prior": control.replace("-", "_")}
+    return others.get(word, word)
+
+
+class Link:
+    def __init__(self, address):
+        parts = urlsplit(address)
+        self.page = {x.lower(): x for x in PAGES}[parts.path.strip("/") or "explore"]
+        self.query = dict(parse_qsl(parts.query, keep_blank_values=True))
+        self.settings = {
+            name: self.query.get(name, default.strip("`") if default[0] == "`" else None)
+            for name, pages, _, default in _ROWS
+            if self.page in pages.split(", ")
+        }
+        if self.page == "Compare":
+            if self["compare"] is None:
+                self.settings["compare"] = ";".join(map(str, EVERY))
+            if not self.query.keys() & {"loss", "clip"}:
+                self.settings["clip"] = "20"
+
+    def __getitem__(self, name):
+        return self.settings.get(name)
+
+    def number(self, name):
+        return None if self[name] is None else float(self[name])
+
+    @property
+    def div(self):
+        return div_of(self["divergence"] or "chi2")
+
+    @property
+    def loss(self):
+        usual = "example" if self.page == "Data" else "pareto:alpha=3"
+        return loss_of(self["loss"] or usual, self.number("clip"))
+
+    @property
+    def case(self):
+        return self.div, self.loss, float(self["budget"] or 0.1)
+
+    @property
+    def compared(self):
+        return [text for text in self["compare"].split(";") if text]
+
+    def shown_by(self, control):
+        """What the control with this name must show. None if the link leaves that to the page."""
+        setting = setting_of(control)
+        text = self[setting]
+        match control.split("-"):
+            case ["Divergence"] | ["One", "more", "divergence"]:
+                if text.startswith("reverse:"):
+                    return self.div.label
+                return _OWN_TITLES.get(text[:8]) or parse_divergence(text).entry.title
+            case ["Loss" | "Noise"]:
+                return (
+                    "Synthetic example" if text == "example" else LOSSES[text.split(":")[0]].title
+                )
+            case ["divergence" | "loss", family, parameter, _]:
+                if text.split(":")[0] != family:
+                    return f"nothing, since the {setting} is {text}"
+                is_loss = setting == "loss"
+                spec = Spec.parse("loss", LOSSES, text) if is_loss else parse_divergence(text)
+                return dict(spec.values)[parameter]
+            case ["formula", key]:
+                return text[9:] if text.startswith(f"custom:{key}=") else None
+            case ["clip" | "cap", "on"]:
+                return text is not None
+            case ["exercise" | "printed" | "follow" | "matched"]:
+                return text in ("1", "curvature")
+            case ["form" | "match" | "assume"]:
+                return _OPTIONS[setting].index(text)
+            case ["step"]:
+                return int(text) - 1
+            case ["compare"]:
+                return sorted(div_of(x).label for x in self.compared if not x.startswith("power:"))
+            case ["powers"]:
+                return ", ".join(x[8:] for x in self.compared if x.startswith("power:"))
+            case ["lambda" | "c"] if self["follow"] == "1":
+                return None
+        assert setting in self.settings or self.page == "Tour", f"no setting for {control}"
+        return self.number(setting)

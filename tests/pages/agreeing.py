@@ -1,0 +1,155 @@
+"""Holding the numbers and the figures that a page sends to what the core says."""
+
+import math
+
+import numpy as np
+import pytest
+
+import fdiv_core as fd
+from fdiv_core.paper import MATCHES, split
+from pages.charts.case import built
+from pages.compare.settings import BOOST, COMPARED, TAIL
+from pages.data.answers import on_the_sample
+from pages.pac_bayes.settings import experiment_of
+from pages.shell.view import BUDGET, MATCH, View
+from tests.pages.running import assert_drawable, panels_of, state_of
+
+
+def curves_of(figure):
+    """The true x and y of each trace that is data, by uid."""
+    return {t["uid"]: np.array(t["customdata"]).T for t in figure["data"] if "customdata" in t}
+
+
+def cells_of(table, heading):
+    place = [column["text"] for column in table["columns"]].index(heading)
+    return {row["cells"][0]: row["values"][place] for row in table["rows"]}
+
+
+def assert_drawn_where_hover_says(figure):
+    warps = figure["layout"]["meta"]["warps"]
+    for trace in figure["data"]:
+        if "customdata" not in trace or trace.get("type") == "heatmap":
+            continue
+        for way, values in zip("xy", trace["customdata"].T, strict=True):
+            warp = warps.get(trace[f"{way}axis"].replace(way, f"{way}axis"))
+            with np.errstate(all="ignore"):
+                places = np.arcsinh((values - warp["centre"]) / warp["width"]) if warp else values
+            assert trace[way] == pytest.approx(places, rel=1e-9, abs=1e-290), trace["uid"]
+
+
+def assert_near(pictured, exact, loss):
+    """Pictures use a coarser integral or a summary of the sample: see docs/numerics.md."""
+    pictured, exact = np.broadcast_arrays(pictured, exact)
+    shown = (
+        np.abs(exact - loss.centre) < 1e12 * loss.spread
+    )  # beyond that, both are far out of view
+    size = np.abs(exact[shown] - loss.centre) + loss.spread + 1e-9 * abs(loss.centre)
+    assert (np.abs(pictured[shown] - exact[shown]) <= 2e-2 * size).all()
+
+
+def optima(div, loss, budgets):
+    return np.array([fd.optimize(div, loss, budget).value for budget in budgets])
+
+
+def check_point(panel, view):
+    """The read-out, the slices and the budget chart of Explore, and of the Tour."""
+    div, loss, readout, figures = view.div, view.loss, panel["readout"], panel["figures"]
+    state, form = state_of(panel), readout["form"]
+    if "best" not in readout:
+        assert abs(readout["value"]) == math.inf
+        assert view[BUDGET] == 0 or fd.optimize(div, loss, view[BUDGET]).value == readout["value"]
+        return
+    best, (lam, c, budget) = fd.optimize(div, loss, view[BUDGET]), state.values()
+    assert (budget, readout["best"]["value"]) == (view[BUDGET], best.value)
+    exact = fd.bound(div, loss, budget, lam, c, form)
+    assert best.value <= readout["value"] == pytest.approx(exact, rel=1e-8, abs=1e-8 * loss.spread)
+    if "slices" in figures:
+        curves = curves_of(figures["slices"])
+        x, y = curves[f"lam-{form}"][:, ::20]
+        assert_near(y, fd.bound(div, loss, budget, x, c, form), loss)
+        x, y = curves[f"c-{form}"][:, ::20]
+        assert_near(y, fd.bound(div, loss, budget, lam, x, form), loss)
+    if "budget" in figures:
+        x, y = curves_of(figures["budget"])["optima"][:, :40:15]
+        assert_near(y, optima(div, loss, x), loss)
+
+
+def check_ranking(panel, view, name):
+    table, loss = panel["tables"][name], view.loss
+    budget_of, at = MATCHES.get(view[MATCH], MATCHES["raw"]), view[BUDGET]
+    if name == "ranking" and view[MATCH] == "nu":
+        budget_of, at = split(loss, view[TAIL]).divergence, view[BOOST]
+    divs = {div.label: div for div in map(built, view[COMPARED])}
+    bounds = {x: y for x, y in cells_of(table, "Bound").items() if x in divs and y != "?"}
+    assert name != "ranking" or divs.keys() <= cells_of(table, "Bound").keys()
+    assert list(bounds.values()) == sorted(bounds.values())
+    for label, value in bounds.items():
+        assert value == fd.optimize(divs[label], loss, budget_of(at, divs[label])).value
+    chart = panel["figures"].get("budgets") or panel["figures"].get("boosts")
+    for trace in chart["data"] if chart else ():
+        if trace["name"] in divs:
+            div, (x, y) = divs[trace["name"]], trace["customdata"][:30:14].T
+            assert_near(y, optima(div, loss, [budget_of(one, div) for one in x]), loss)
+
+
+def check_pair(panel, view):
+    numbers, (t, s) = panel["terms"]["numbers"], state_of(panel).values()
+    with np.errstate(all="ignore"):
+        for name, function, at in (("f", view.div.f, t), ("conjugate", view.div.conjugate, s)):
+            x, y = curves_of(panel["figures"][name])[name]
+            assert y == pytest.approx(function(x))
+            assert numbers[name] == function(np.array([at])).item()
+    size = abs(numbers["f"]) + abs(s * t) + abs(view.div.unit_slope)
+    expected = numbers["f"] + numbers["conjugate"] - s * t
+    assert 0 <= numbers["gap"] == pytest.approx(expected, abs=1e-9 * size)
+
+
+def check_theorem(panel, view):
+    numbers, (lam, c) = panel["terms"]["numbers"], state_of(panel).values()
+    chain = [numbers[part["key"]] for part in panel["terms"]["parts"] if isinstance(part, dict)]
+    assert chain == sorted(chain)
+    assert_near(numbers["plain"], fd.bound(view.div, view.loss, 0, lam, c), view.loss)
+    x, y = curves_of(panel["figures"]["forms"])["plain"][:, ::20]
+    assert_near(y, fd.bound(view.div, view.loss, 0, lam, x), view.loss)
+
+
+def check_risk(panel, view):
+    view = on_the_sample(view)
+    mean, var, cvar, evar, bound, top = cells_of(panel["tables"]["risk"], "Value").values()
+    assert (mean, top) == (view.loss.mean, view.loss.h_max)
+    assert bound == fd.optimize(view.div, view.loss, view[BUDGET]).value
+    assert var <= cvar <= evar * (1 + 1e-9)
+    levels = {t["name"]: t["meta"].get("level") for t in panel["figures"]["risk"]["data"]}
+    assert (levels["bound"], levels["VaR"]) == (bound, var)
+
+
+def check_certificates(panel, view):
+    experiment, values = experiment_of(view), cells_of(panel["tables"]["certificates"], "Value")
+    data = panel["figures"].get("certificates", {"data": []})["data"]
+    ends = {t["name"]: t["meta"].get("level") for t in data}
+    for candidate, _, found, _ in experiment.outcomes:
+        assert values[candidate.label] == ends[f"{candidate.label}, certificate"] == found.value
+        assert found.value >= found.posterior @ experiment.risks * (1 - 1e-12)
+
+
+def check_page(app, page):
+    """Returns the names of the charts that it has drawn."""
+    view, panels = app.session_state["session"].view, panels_of(app)
+    for panel in panels:
+        figures, tables = panel["figures"], panel["tables"]
+        assert_drawable(panel)
+        for figure in figures.values():
+            assert_drawn_where_hover_says(figure)
+        if "readout" in panel:
+            check_point(panel, View() if page == "tour" else view)
+        for name in tables.keys() & {"ranking", "usable"}:
+            check_ranking(panel, view, name)
+        if "ladder" in tables:
+            first = next(iter(cells_of(tables["ladder"], "Bound").items()))
+            assert first == ("The optimum", fd.optimize(view.div, view.loss, view[BUDGET]).value)
+        for name, check in {"f": check_pair, "forms": check_theorem, "risk": check_risk}.items():
+            if name in figures:
+                check(panel, view)
+        if "certificates" in tables:
+            check_certificates(panel, view)
+    return {name for panel in panels for name in panel["figures"]}

@@ -1,0 +1,37 @@
+"""The table of docs/links.md, from the settings' declarations. `make docs` writes it."""
+
+import re
+
+from app import PAGES
+from pages.shell.links import linked_on
+from pages.shell.settings import spelt
+from tests.cases import ROOT
+
+DOC = ROOT / "docs" / "links.md"
+
+
+def linked_settings():
+    """By name: the setting, and the titles of the pages whose links hold it."""
+    found = {}
+    for page in PAGES:
+        for setting in linked_on(page):
+            found.setdefault(setting.name, (setting, []))[1].append(page.title)
+    return found
+
+
+def table():
+    rows = [("Setting", "Pages", "Meaning", "Values", "If left out"), ("---",) * 5]
+    for name, (setting, titles) in linked_settings().items():
+        default = "0" if setting.default is False else spelt(setting.default)
+        left_out = setting.if_left_out or (f"`{default}`" if default else "none")
+        pages = "All" if len(titles) == len(PAGES) else ", ".join(titles)
+        rows.append((f"`{name}`", pages, setting.doc, setting.values, left_out))
+    return "".join("| " + " | ".join(x.replace("|", r"\|") for x in row) + " |\n" for row in rows)
+
+
+def up_to_date():
+    return re.sub(r"(?m)^(\|.*\n)+", lambda _: table(), DOC.read_text(encoding="utf-8"), count=1)
+
+
+if __name__ == "__main__":
+    DOC.write_text(up_to_date(), encoding="utf-8")
