@@ -20,6 +20,8 @@ from pages.charts.scales import rounded
 Point = tuple[float, float]  # (λ, c)
 
 CHI2, KL, HELLINGER = (Spec.of(DIVERGENCES[name]) for name in ("chi2", "kl", "hellinger"))
+# From the steepest f to the flattest.
+USUAL_FOUR = (CHI2, KL, HELLINGER, Spec.of(DIVERGENCES["reverse_kl"]))
 
 optimum = cached(fd.optimize)
 

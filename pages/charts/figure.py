@@ -61,7 +61,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Trace:
-    """A line, some points or a filled shape. A named one is listed in the legend.
+    """A line, some points or a filled shape. A named one is in the legend, unless it has a label.
 
     `x` and `y` are true values. If one is `...`, the trace runs the whole length of that axis. If
     both are left out, the browser places the trace, and moves it during a drag.
@@ -75,6 +75,7 @@ class Trace:
     _: KW_ONLY
     marker: Marker | None = None
     fill: str = ""
+    label: str = ""  # written at the right end of the line, by js/labels.js
     listed: bool = True
     is_data: bool = True  # and so is in hover and in the CSV, which a guide line is not
     columns: Sequence[str] = ()  # the names of its values there, if not those of the axes
@@ -93,8 +94,8 @@ class Trace:
             "yaxis": self.axes[1],
             "marker": self.marker,
             "line": self.line or Line(width=0),
-            "showlegend": self.listed and bool(self.name),
-            "meta": {"pick": self.pick},
+            "showlegend": self.listed and bool(self.name) and not self.label,
+            "meta": {"pick": self.pick, "label": self.label or None},
         }
         if self.fill:
             made |= {"fill": "toself", "fillcolor": self.fill}
@@ -110,7 +111,7 @@ class Trace:
         if self.x is ... or not up.title or len(self.columns) == 1:  # one number says it all
             level = float(self.y if self.x is ... else self.x)
             made["meta"]["level"] = level
-            hover = f"{self.name} = {number(level)}"
+            hover = f"{self.name} = {number(level, 7)}"
         else:
             columns = self.columns or [axis.symbol or axis.title for axis in (across, up)]
             made["meta"]["columns"] = columns
@@ -166,6 +167,7 @@ class Figure:
     _: KW_ONLY
     size: str = ""
     drags: str = ""
+    to_scale: bool = False  # a unit is as long on one axis as on the other
     more_axes: Mapping[str, Axis] = field(default_factory=dict)  # "x2" and "y2"
     margin: Mapping[str, int] = field(default_factory=dict)
     background: str = PAPER
@@ -180,6 +182,7 @@ class Figure:
             for name, axis in named.items()
             if isinstance(axis.scale, Warp)
         }
+        shape = {"toScale": self.to_scale}
         layout = {
             **_LAYOUT,
             **{name: axis.message() for name, axis in named.items()},
@@ -187,7 +190,7 @@ class Figure:
             "annotations": [label.message(self.x) for label in self.labels],
             "plot_bgcolor": self.background,
             "margin": {"l": 60, "r": 12, "b": 42, **self.margin},  # the browser works out the top
-            "meta": {"warps": warps, "size": self.size, "drags": self.drags},
+            "meta": {"warps": warps, "size": self.size, "drags": self.drags} | shape,
         }
         data = [trace.message(*(axes[name] for name in trace.axes)) for trace in self.traces]
         return {"data": data, "layout": layout}

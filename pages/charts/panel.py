@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from fdiv_core.common import Array
 from pages.charts.figure import Figure
 from pages.charts.scales import Scale, Span
 from pages.charts.theme import Line
@@ -29,6 +30,7 @@ class Slider:
     whole: bool = False
     snap: float | None = None  # a value that a drag lands on exactly when it comes near
     hidden: bool = False
+    test_id: str = ""  # if its `data-testid` does not end in its name
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,35 @@ class Live:
 
 
 @dataclass(frozen=True)
+class Frames:
+    """What a panel shows at several values `at` of one slider. js/frames.js interpolates them.
+
+    `curves` has the true heights of a trace's points, by its uid, with one row for each value.
+    `numbers` are interpolated on `scale`.
+    """
+
+    slider: str
+    at: Array
+    curves: Mapping[str, Array] = field(default_factory=dict)
+    numbers: Mapping[str, Array] = field(default_factory=dict)
+    scale: Scale = "linear"
+    words: Mapping[str, str] = field(default_factory=dict)  # the caption's, during the drag
+
+
+@dataclass(frozen=True)
+class Caption:
+    """A sentence that names the case, and a `brief` one for a saved image.
+
+    `html` is the project's own markup. In both, {name} stands for one of the `words`, which are
+    plain text, or for the value of the slider of that name.
+    """
+
+    html: str
+    brief: str
+    words: Mapping[str, str]
+
+
+@dataclass(frozen=True)
 class Panel:
     """The keys of `figures` and `tables` name their files, and their `data-testid`."""
 
@@ -143,3 +174,15 @@ class Panel:
     readout: Readout | None = None
     terms: Terms | None = None
     live: Live | None = None
+    caption: Caption | None = None
+    frames: Sequence[Frames] = ()
+    supplemented: bool = False  # a `Supplement` follows
+
+
+@dataclass(frozen=True)
+class Supplement:
+    """The slow parts of the panel of the section `of`. They go after it, so as not to delay it."""
+
+    of: str
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    frames: Sequence[Frames] = ()

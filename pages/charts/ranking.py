@@ -12,7 +12,7 @@ from fdiv_core.paper import Budgeting, Ranked, rank
 from fdiv_core.risk import drivers as find_drivers
 from pages.charts.case import built, optimum
 from pages.charts.panel import Kind, ResultTable, Row
-from pages.charts.scales import Number, extra_digits, number
+from pages.charts.scales import DIGITS, Number, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 
 drivers = cached(find_drivers)
@@ -58,16 +58,16 @@ def ranking_table(
     columns |= {"Status": "text", "Needs": "text"}
     columns.pop("", None)
     shared = extra_digits(loss) if any(row.is_finite for row in rows) else 0
+    digits = max(digits_apart(row.best.value for row in rows if row.best), DIGITS + shared)
     lines = list(first)
     for place, row in enumerate(rows):
         best, cells = row.best, [row.div.label]
         if budget_name:
-            cells.append("–" if row.budget is None else number(row.budget, 3))
-        cells.append(number(best.value, 7 + shared) if best else "?")
+            cells.append("–" if row.budget is None else number(row.budget))
+        cells.append(number(best.value, digits) if best else "?")
         if points:
-            cells += (
-                point_texts(row.div, loss, best, 5 + shared) if best and row.is_finite else "––"
-            )
+            solved = best if row.is_finite else None
+            cells += point_texts(row.div, loss, solved, DIGITS + shared) if solved else "––"
         cells += [row.status, row.div.need.brief]
         line, uid = divergence_line(row.spec), f"div{place}"
         lines.append(Row(cells, line, uid, row.reason, "" if row.is_finite else "dim"))

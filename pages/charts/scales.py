@@ -1,7 +1,9 @@
 """Ranges and round numbers for axes and sliders, and how a number is written on screen."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +12,8 @@ import fdiv_core as fd
 from fdiv_core.common import Array, short_text
 
 Span = tuple[float, float]
+
+DIGITS = 4  # on screen; hover, CSV and code have more
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,18 @@ class Number(str):
     value: float
 
 
-def number(value: float, digits: int = 7) -> str:
+def number(value: float, digits: int = DIGITS) -> str:
     """`value` to so many significant digits, with a true minus sign, and ±∞ as such."""
     plain = short_text(value, digits).replace("inf", "∞").replace("-", "−")
     text = Number("+∞" if value == math.inf else plain)
     text.value = float(value)
     return text
+
+
+def digits_apart(values: Iterable[float]) -> int:
+    """The usual number of digits, or more if two values that differ would look the same."""
+    pairs = [x for x in pairwise(sorted(values)) if not math.isclose(*x, rel_tol=1e-9)]
+    return next(k for k in range(DIGITS, 12) if all(number(a, k) != number(b, k) for a, b in pairs))
 
 
 def rounded(value: float, within: float) -> float:

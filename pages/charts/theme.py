@@ -8,6 +8,7 @@ from fdiv_core.common import Spec
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
+from pages.charts.case import USUAL_FOUR
 
 INK, MUTED, GRID, PAPER = "var(--ink)", "var(--muted)", "var(--grid)", "var(--paper)"
 SHIFT, MOMENT, PRICE = "var(--shift)", "var(--moment)", "var(--price)"
@@ -59,8 +60,9 @@ def divergence_line(spec: DivergenceSpec) -> Line:
     if not isinstance(spec, Spec):
         return Line(INK, 2.6, _pattern(zlib.crc32(str(spec).encode())))
     formula = spec.build().f_latex
-    for place, entry in enumerate(DIVERGENCES.values()):
-        if entry(entry.examples).f_latex == formula:  # so the power 2 looks like χ²
+    # The usual four come first, and so get solid lines of four different hues.
+    for place, name in enumerate(dict.fromkeys([*(x.name for x in USUAL_FOUR), *DIVERGENCES])):
+        if Spec.of(DIVERGENCES[name]).build().f_latex == formula:  # so the power 2 looks like χ²
             dash, hue = divmod(place, _HUES)
             return Line(f"var(--hue-{hue})", 2.6, _DASHES[dash % len(_DASHES)])
     index = round(12 * sum(math.asinh(2 * (x - 1)) for _, x in spec.values))

@@ -86,7 +86,7 @@ def against_power(loss: fd.Loss, budget: float, at: Point | None = None, size: s
     up = _value_axis(values, loss)
     curve = Trace("powers", "power divergence", divergence_line(power(3)), powers, values)
     traces = [
-        box("infinite", f"+∞ for p ≤ {number(least)}", (span[0], least), up.spaced()),
+        box("infinite", f"+∞ for p ≤ {number(least, 7)}", (span[0], least), up.spaced()),
         *mean_line(loss),
         *_usable(curve, at, divergence="power:p={0}"),
     ]

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from fdiv_core.common import Parameter
-from pages.charts.panel import Panel
+from pages.charts.panel import Panel, Supplement
 from pages.shell.settings import Changes, Setting
 from pages.shell.view import View
 
@@ -124,20 +124,20 @@ class Remember:
 class Section:
     """A part of the page that takes computing. If that fails, the rest of the page still shows.
 
-    `build` gives its blocks, among them at most one `Panel`.
+    `build` gives its blocks, among them at most one `Panel` or `Supplement`.
     """
 
     key: str
     build: Callable[[View], Iterable["Block"]]
     _: KW_ONLY
-    fallback: Panel | None = None  # the controls that can get it out of a failure
+    fallback: Panel | Supplement | None = None  # the controls that can get it out of a failure
     size: int | None = None  # of the sample that it works on, if that is not the view's loss
     deferred: bool = False  # it is too slow to follow a drag, and waits for the end
 
 
 Block: TypeAlias = (
     "Heading | Text | Button | Link | Download | Input | NumberInput | Group | Columns | Progress"
-    " | Remember | Section | Panel | Sequence[Block] | None"
+    " | Remember | Section | Panel | Supplement | Sequence[Block] | None"
 )
 
 
@@ -161,6 +161,8 @@ class Page:
     export: Callable[[View], Export]
     clip: float | None = None  # until the user has chosen a loss
     on_arrival: Callable[[View], Changes] = lambda view: {}  # from another page
+    # Its own values for the settings that a link with this query leaves out:
+    left_out: Callable[[Mapping[str, str]], Changes] = lambda query: {}
 
 
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")

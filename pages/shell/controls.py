@@ -20,6 +20,7 @@ from pages.shell.view import (
     DIVERGENCE,
     FORMULAS,
     LOSS,
+    MATCH,
     PRESENT,
     View,
     checked_divergence,
@@ -118,6 +119,20 @@ def divergence(view: View, label: str = "Divergence", with_formula: bool = True)
         formula_box(view, name, f"{name}(t)") if name in _OWN and with_formula else None,
         plain(f"Needs {view.div.need.phrase}.", "caption"),
     ]
+
+
+def matching(view: View) -> Block:
+    """A switch for matching the divergences by curvature, on a page that has no other way."""
+    tip = (
+        "Gives each divergence the budget ρ times its curvature f″(1). All then allow the same "
+        "small changes of π, and differ only in the large ones."
+    )
+
+    def toggled(_: View, on: bool) -> Changes:
+        return {MATCH: "curvature" if on else "raw"}
+
+    toggle = "matched", "Match by curvature", view[MATCH] == "curvature", toggled, tip
+    return Input("toggle", *toggle) if view.offers(MATCH) else None
 
 
 def _picked_loss(view: View, name: str) -> Changes:

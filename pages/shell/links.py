@@ -71,7 +71,7 @@ def from_query(
     view: View, page: Page, known: Known, query: Mapping[str, str]
 ) -> tuple[View, list[str]]:
     """The view that a link to `page` shows, and why any part of the link was left out."""
-    view = view.reset(*linked_on(page))
+    view = view.reset(*linked_on(page)).updated(page.left_out(query))
     if CLIP in page.settings and LOSS.name not in query:
         view = view.updated({CLIP: page.clip})
     changes, problems = parsed(view, {k: x for k, x in known.items() if x.linked}, query)

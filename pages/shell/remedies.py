@@ -51,7 +51,7 @@ def usual_power(loss: fd.Loss) -> float | None:
 def offer_clip(view: View, key: str | None = None) -> Block:
     """A button that clips the loss at its usual level."""
     level = usual_clip(view.unclipped)
-    return offer(view, f"Clip the loss at {number(level)}", {CLIP: level}, key, primary=True)
+    return offer(view, f"Clip the loss at {number(level, 7)}", {CLIP: level}, key, primary=True)
 
 
 def explain_infinity(view: View) -> Block:
@@ -67,6 +67,6 @@ def explain_infinity(view: View) -> Block:
         mean = Text(f"{escaped(best.reason)} That is **{number(best.value)}**.")
         why = [plain(why_infinite(case.div, case.loss, 1.0, 0.0)), mean]
     if (p := usual_power(case.loss)) is not None:
-        label = "Use Pearson χ² (power p = 2)" if p == 2 else f"Use the power p = {number(p)}"
+        label = "Use Pearson χ² (power p = 2)" if p == 2 else f"Use the power p = {number(p, 7)}"
         remedies.append(offer(view, label, {DIVERGENCE: power(p)}))
     return [Heading("The bound is +∞ for every λ and c"), why, Group("row", remedies)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import fdiv_core as fd
 from fdiv_core.reading import quote
+from pages.charts.panel import Caption
 from pages.charts.scales import number
 from pages.exports import code, latex
 from pages.exports.code import literal
@@ -12,6 +13,21 @@ from pages.shell.datasets import EXAMPLE_CODE, Dataset, example
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, C, View
 
 _MOST_WRITTEN_OUT = 20_000
+
+
+def caption(view: View, then: str = "", divergence: str = "", budget: str = "") -> Caption:
+    """The sentence above a panel, which names the case and says what h, π, ν and ρ are.
+
+    `then` is markup that goes on from there. A panel of several divergences names them in
+    `divergence`. One with no slider for the budget gives its value in `budget`.
+    """
+    html = (
+        "The loss <i>h</i> has the law <i>π</i> = <b>{loss}</b>. Another law <i>ν</i> may differ "
+        "from it by the budget <i>ρ</i> = <b>{budget}</b> in <b>{divergence}</b>."
+    )
+    words = {"loss": view.loss.label, "divergence": divergence or view.div.label}
+    words |= {"budget": budget} if budget else {}
+    return Caption(f"{html} {then}", "{divergence}; loss {loss}; budget ρ = {budget}", words)
 
 
 def loss_in_words(view: View) -> list[str]:
@@ -60,7 +76,7 @@ def case_export(view: View, form: str | None = None, more_code: Sequence[str] = 
     """The optimum of the view's case, and given a `form`, its bound at the view's point."""
     case, budget, lam, c = view.case, literal(view[BUDGET]), view[LAM], view[C]
     summary = loss_in_words(view)
-    summary.append(f"The divergence is {case.div.label}, with budget ρ = {number(case.budget)}.")
+    summary.append(f"The divergence is {case.div.label}, with budget ρ = {budget}.")
     lines = [
         *_loss_in_code(view),
         f"div = {code.divergence(view[DIVERGENCE])}",

@@ -4,7 +4,7 @@ import math
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.pages.running import to_number
+from tests.pages.running import Printed, to_number
 
 
 class Explorer:
@@ -43,16 +43,19 @@ class Explorer:
         self.settle()
 
     def cells(self, table, row):
-        return (
-            self[f"table-{table}"].locator("tr", has_text=row).first.locator("td").all_inner_texts()
-        )
+        cells = self[f"table-{table}"].locator("tr", has_text=row).first.locator("td")
+        return [self.printed(cell) for cell in cells.all()]
 
     def __getitem__(self, test_id):
         return self.page.get_by_test_id(test_id).first
 
     @property
     def value(self):
-        return to_number(self["bound-value"].text_content())
+        """The bound to seven digits, which hover gives. A preview has only its text."""
+        return float(f"{self.printed(self['bound-value']).exact:.7g}")
+
+    def printed(self, part):
+        return Printed(*part.evaluate("(part) => [part.textContent, part.title]"))
 
     @property
     def point(self):

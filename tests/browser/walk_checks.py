@@ -10,7 +10,7 @@ import fdiv_core as fd
 from fdiv_core import pac_bayes, paper, risk
 from fdiv_core.formula import parse_divergence
 from tests.browser.walk_link import div_of, loss_of
-from tests.pages.running import to_number
+from tests.pages.running import Printed, to_number
 
 
 @cache
@@ -27,7 +27,9 @@ def same(shown, wanted):
 
 
 def assert_printed(what, text, value, digits=7, noise=0.0):
-    close = math.isclose(to_number(text), value, rel_tol=0.6 * 10.0 ** (1 - digits), abs_tol=noise)
+    """`digits` are those that hover must have right. The text itself must agree with hover."""
+    shown = text.exact if isinstance(text, Printed) else to_number(text)
+    close = math.isclose(shown, value, rel_tol=0.6 * 10.0 ** (1 - digits), abs_tol=noise)
     assert "≈" not in text, f"{what} is still a preview"
     assert close, f"{what} is {text}, and the core gives {value}"
 

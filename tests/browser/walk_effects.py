@@ -109,9 +109,7 @@ def _gap_is_closed(screen):
 
 
 def _touches_the_transform(screen):
-    assert_printed(
-        "the plain form", screen.numbers["plain"], to_number(screen.numbers["transform"]), 5
-    )
+    assert_printed("the plain form", screen.numbers["plain"], screen.numbers["transform"].exact, 5)
 
 
 def _has_the_entropic_budget(screen):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tests.browser.walk_link import Link
+from tests.pages.running import Printed
 
 # It runs before the app, to see whether the server owes an answer and what is copied.
 LISTEN = """
@@ -66,8 +67,9 @@ _READ = """() => {
   const byId = (prefix, read) => Object.fromEntries(
     all(`[data-testid^=${prefix}-]`).filter(seen)
       .map((part) => [part.dataset.testid.slice(prefix.length + 1), read(part)]));
+  const printed = (part) => [part.textContent, part.title];
   const cellsOf = (row) =>
-    Object.fromEntries(all("td", row).map((x) => [x.dataset.heading, x.textContent]));
+    Object.fromEntries(all("td", row).map((x) => [x.dataset.heading, printed(x)]));
   return {
     address: location.pathname + location.search,
     busy: Object.entries({
@@ -80,7 +82,7 @@ _READ = """() => {
     }).filter(([, holds]) => holds).map(([reason]) => reason),
     page: texts("[data-testid=stTopNavLink][aria-current=page]")[0] ?? "",
     controls,
-    numbers: { ...byId("term", (x) => x.textContent), ...byId("bound", (x) => x.textContent) },
+    numbers: { ...byId("term", printed), ...byId("bound", printed) },
     tables: byId("table", (table) => all("tbody tr", table).map(cellsOf)),
     charts: byId("chart", (chart) => chart.layout?.meta?.drags ?? ""),
     buttons: all(".stMain .stButton button, .fdiv-board :is(.action, .seek button)").filter(seen)
@@ -91,6 +93,10 @@ _READ = """() => {
     copied: window.copied ?? "",
   };
 }"""
+
+
+def _printed(pairs):
+    return {name: Printed(*pair) for name, pair in pairs.items()}
 
 
 @dataclass
@@ -121,7 +127,10 @@ class Screen:
     @classmethod
     def of(cls, page):
         found = page.evaluate(_READ)
-        return cls(**found | {"controls": [Control(**x) for x in found["controls"]]})
+        found["controls"] = [Control(**x) for x in found["controls"]]
+        found["numbers"] = _printed(found["numbers"])
+        found["tables"] = {name: [*map(_printed, x)] for name, x in found["tables"].items()}
+        return cls(**found)
 
     @property
     def link(self):

@@ -346,7 +346,9 @@ def test_a_parquet_file():
     assert table.cells([3]) == [["2020-01-05", "…", "-3", "2.3", "2K"]]
 
 
-@pytest.mark.parametrize("content", [b"loss\n1\n2\n", SMALL, npy(np.array([1, 2]))], ids=len)
+@pytest.mark.parametrize(
+    "content", [b"loss\n1\n2\n", SMALL, npy(np.array([1, 2]))], ids=["text", "workbook", "array"]
+)
 def test_a_compressed_file(content):
     for data in (gzip.compress(content), zipped({"d/": "", "d/a": content, "__MACOSX/._a": "x"})):
         assert open_table(data).select().values.tolist() == [1, 2]

@@ -5,6 +5,7 @@ import json
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
@@ -46,7 +47,13 @@ def messages_of(app):
 
 
 def panels_of(app):
-    return [message["content"] for message in messages_of(app) if "content" in message]
+    """Each panel, together with its supplement."""
+    messages = messages_of(app)
+    panels = {x["sender"]: x["content"] for x in messages if "content" in x}
+    for late in (x["supplement"] for x in messages if "supplement" in x):
+        panels[late["of"]]["figures"] |= late["figures"]
+        panels[late["of"]]["frames"] = late["frames"]
+    return list(panels.values())
 
 
 def panel_with(app, table):
@@ -78,11 +85,27 @@ def panel_of(app):
     return panels_of(app)[0]
 
 
+class Printed(str):
+    """A number's text on screen. `exact` is what hover and the CSV give."""
+
+    def __new__(cls, text, hover):
+        made = super().__new__(cls, text)
+        made.hover = hover or text
+        return made
+
+    @property
+    def exact(self):
+        value = to_number(self.hover) if isinstance(self.hover, str) else self.hover
+        assert to_number(self) == pytest.approx(value, rel=6e-3), "hover has another number"
+        return value
+
+
 def rows_of(table):
     """By the text of the first cell: the row's cells, by heading."""
     headings = [column["text"] for column in table["columns"]]
     return {
-        row["cells"][0]: dict(zip(headings, row["cells"], strict=True)) for row in table["rows"]
+        row["cells"][0]: dict(zip(headings, map(Printed, row["cells"], row["values"]), strict=True))
+        for row in table["rows"]
     }
 
 

@@ -25,7 +25,7 @@ def ranking(app):
 
 
 def bounds(rows):
-    return {name: to_number(row["Bound"]) for name, row in rows.items() if row["Bound"] != "?"}
+    return {name: row["Bound"].exact for name, row in rows.items() if row["Bound"] != "?"}
 
 
 def test_it_opens_on_a_clipped_heavy_tail_where_all_take_part():

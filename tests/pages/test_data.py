@@ -16,7 +16,6 @@ from tests.pages.running import (
     panels_of,
     rows_of,
     sent,
-    to_number,
     uploaded,
     visited,
 )
@@ -26,7 +25,7 @@ CLAIMS = "id,Loss\n1,1\n2,2\n3,\n4,3\n5,10\n"
 
 def measures(app):
     return {
-        name.partition(",")[0].partition(":")[0]: to_number(row["Value"])
+        name.partition(",")[0].partition(":")[0]: row["Value"].exact
         for name, row in rows_of(panel_with(app, "risk")["tables"]["risk"]).items()
     }
 

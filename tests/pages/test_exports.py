@@ -14,7 +14,6 @@ from tests.pages.running import (
     panel_of,
     panels_of,
     rows_of,
-    to_number,
     uploaded,
     visited,
 )
@@ -79,7 +78,7 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     ]
     assert len(rows) > 3
     for row in rows:
-        assert pytest.approx(to_number(row["Bound"]), rel=1e-6) in printed
+        assert pytest.approx(row["Bound"].exact, rel=1e-6) in printed
 
 
 def test_the_code_prints_what_duality_shows(capsys):
@@ -92,7 +91,7 @@ def test_the_code_prints_the_certificates(capsys):
     app = opened("pac-bayes", cap=3, n=200)
     printed = printed_by_code(app, capsys)
     for row in rows_of(panel_of(app)["tables"]["certificates"]).values():
-        assert pytest.approx(to_number(row["Value"]), rel=1e-5) in printed
+        assert pytest.approx(row["Value"].exact, rel=1e-5) in printed
 
 
 def test_the_code_reads_the_file_whatever_its_names(capsys, tmp_path, monkeypatch):

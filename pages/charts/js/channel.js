@@ -47,7 +47,9 @@ function resume() {
 }
 
 const isAhead = () =>
-  typed || outbox.length > 0 || document.querySelector('.fdiv-board[data-state="waiting"]');
+  typed ||
+  outbox.length > 0 ||
+  document.querySelector('.fdiv-board:is([data-state="waiting"], [data-state="drawing"])');
 
 /** Resolves once Python has answered all that the user has entered, and the answer is on screen. */
 export async function settled() {

@@ -1,8 +1,9 @@
 // One Plotly chart: theme colours, round ticks on warped axes, and redraws that keep the zoom.
 
 import { saveChart } from "./csv.js";
-import { erase } from "./plotly_private.js";
-import { axisScale, format, logTicks, ticks, warpScale } from "./scales.js";
+import { annotation, placeLabels } from "./labels.js";
+import { erase, paint, shiftAnnotation } from "./plotly_private.js";
+import { axisScale, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
 
 const GRID_ICON = {
   width: 14,
@@ -71,7 +72,7 @@ function legendLines(traces, width) {
 function withFullLegend(chart) {
   const listed = new Set(chart.data.filter((trace) => trace.showlegend).map(({ name }) => name));
   const unlisted = ({ name, meta, mode }) =>
-    name && meta?.columns && mode !== "markers" && !listed.has(name);
+    name && meta?.columns && !meta.label && mode !== "markers" && !listed.has(name);
   if (chart.data.filter(unlisted).length < 2) return chart;
   const { layout } = chart;
   return {
@@ -104,9 +105,34 @@ function wrapped(text, letters) {
   return lines;
 }
 
+/** A saved image says at its foot what case it shows. That is plain text, which may be a user's. */
+function withCaption({ data, layout }, caption) {
+  if (!caption) return { data, layout };
+  const escaped = caption.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  const lines = wrapped(escaped, layout.width / zoom() / 6.4);
+  const room = (8 + 16 * lines.length) * zoom();
+  const foot = {
+    text: lines.join("<br>"),
+    ...{ xref: "paper", x: 0, xanchor: "left", xshift: 2 - layout.margin.l, align: "left" },
+    ...{ yref: "paper", y: 0, yanchor: "top", yshift: -layout.margin.b - 2, showarrow: false },
+  };
+  const margin = { ...layout.margin, b: layout.margin.b + room };
+  const annotations = [...(layout.annotations ?? []), foot];
+  return { data, layout: { ...layout, margin, annotations, height: layout.height + room } };
+}
+
+/** Widen the margins until a unit is as long on one axis as on the other. */
+function bringToScale({ width, height, margin, xaxis, yaxis }) {
+  const [across, up] = [xaxis, yaxis].map(({ range }) => range[1] - range[0]);
+  const [wide, tall] = [width - margin.l - margin.r, height - margin.t - margin.b];
+  const unit = Math.min(wide / across, tall / up);
+  for (const side of "lr") margin[side] += (wide - unit * across) / 2;
+  margin.b += tall - unit * up;
+}
+
 export class Chart {
-  constructor(id, Plotly, onPick) {
-    Object.assign(this, { id, Plotly, onPick });
+  constructor(id, Plotly, onPick, caption) {
+    Object.assign(this, { id, Plotly, onPick, caption });
     this.element = document.createElement("div");
     this.element.className = `chart ${id}`;
     this.element.dataset.testid = `chart-${id}`;
@@ -121,7 +147,7 @@ export class Chart {
       title: `Download as ${format.toUpperCase()}`,
       icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
       click: (chart) => {
-        const figure = withFullLegend(chart);
+        const figure = withCaption(withFullLegend(chart), this.caption.brief);
         const { width, height } = figure.layout;
         Plotly.downloadImage(figure, { format, filename: this.fileName, scale: 2, width, height });
       },
@@ -186,7 +212,10 @@ export class Chart {
   }
 
   /** Take up room. All charts do so before any is drawn, since each affects the others' width. */
-  fit({ layout: { meta } }) {
+  fit(figure) {
+    this.element.classList.toggle("awaited", !figure);
+    if (!figure) return;
+    const { meta } = figure.layout;
     this.element.classList.remove(...(this.sizes ?? []));
     this.sizes = [...meta.size.split(" "), meta.drags && "draggable"].filter(Boolean);
     this.element.classList.add(...this.sizes);
@@ -216,6 +245,8 @@ export class Chart {
     for (const name of axesOf(layout)) {
       revisions[name] = JSON.stringify([layout[name].range, layout.meta.warps[name]]);
       layout[name].uirevision = revisions[name];
+      const [warp, { title, range }] = [layout.meta.warps[name], layout[name]];
+      if (warp && title.text && isUneven(warpScale(warp), range)) title.text += " (uneven scale)";
     }
     const zoomed = (name) => this.revisions?.[name] === revisions[name];
     const rangeOf = (name) => (zoomed(name) ? element.layout : layout)[name].range;
@@ -237,6 +268,14 @@ export class Chart {
       layout.title.pad.t += TOOL_BAR_HEIGHT;
       layout.margin.t += TOOL_BAR_HEIGHT;
     }
+    if (layout.meta.toScale) bringToScale(layout);
+    else {
+      const overhangs = placeLabels(traces, layout, scale).map(({ over }) => over);
+      layout.margin.r = Math.max(layout.margin.r, ...overhangs);
+    }
+    this.frame = structuredClone({ ...layout, annotations: [] });
+    this.labels = placeLabels(traces, layout, scale);
+    layout.annotations.push(...this.labels.map((label) => annotation(label, lookUp("--veil"))));
     this.revisions = revisions;
     layout.uirevision = this.id;
 
@@ -245,6 +284,28 @@ export class Chart {
     erase(element);
     Plotly.react(element, traces, layout, this.cachedConfig);
     if (first) this.listen();
+  }
+
+  /** Show `marks` during a drag. The labels follow their lines. */
+  preview(marks) {
+    const { element } = this;
+    paint(element, marks);
+    if (!this.labels.some(({ trace }) => trace.uid in marks)) return;
+    const traces = this.labels.map(({ trace }) => ({ ...trace, ...marks[trace.uid] }));
+    const { xaxis, yaxis } = element.layout; // which the user may have zoomed
+    const [before, now] = [this.labels.map(({ trace }) => trace), traces].map((lines) =>
+      placeLabels(lines, { ...this.frame, xaxis, yaxis }, zoom()),
+    );
+    for (const { trace, left, y } of before) {
+      const moved = now.find((label) => label.trace.uid === trace.uid);
+      shiftAnnotation(element, trace.uid, moved && [moved.left - left, y - moved.y]);
+    }
+  }
+
+  /** Whether any of it is in the window. */
+  get inView() {
+    const { top, bottom } = this.element.getBoundingClientRect();
+    return top < window.innerHeight - 40 && bottom > 0;
   }
 
   listen() {

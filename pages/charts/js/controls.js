@@ -12,8 +12,8 @@ const SEEK = `
   <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>`;
 
 class Slider {
-  constructor({ name, tone }, panel) {
-    const testId = name === "lam" ? "lambda" : name.replaceAll("_", "-");
+  constructor({ name, tone, testId: given }, panel) {
+    const testId = given || (name === "lam" ? "lambda" : name.replaceAll("_", "-"));
     const id = `fdiv-${name}-${Math.random().toString(36).slice(2)}`;
     this.box = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
     this.box.setAttribute("aria-label", `${testId}, typed`);
@@ -85,11 +85,10 @@ class Slider {
     );
   }
 
-  configure({ symbol, label, scale, span, stream, whole, snap, hidden }, previewed) {
+  configure({ symbol, label, scale, span, stream, whole, snap, hidden }) {
     this.caption.firstChild.textContent = symbol;
     this.caption.lastChild.textContent = ` ${label}`;
     this.element.hidden = hidden;
-    if (this.play) this.play.hidden = !(stream || previewed);
     this.scale = scaleOf(scale);
     const [low, high] = typeof scale === "string" ? span.map(this.scale.position) : span;
     Object.assign(this, { low, step: (high - low) / STEPS, stream, whole, snap, awaited: false });
@@ -164,8 +163,7 @@ export class Controls {
     this.action.textContent = action?.label ?? "";
     const made = (setup) => this.sliders.get(setup.name) ?? new Slider(setup, this.panel);
     this.sliders = new Map(sliders.map((setup) => [setup.name, made(setup)]));
-    for (const setup of sliders)
-      this.sliders.get(setup.name).configure(setup, Boolean(this.panel.live));
+    for (const setup of sliders) this.sliders.get(setup.name).configure(setup);
     const parts = [...this.sliders.values()].map((slider) => slider.element);
     parts.push(...(seek ? [this.seek] : []), ...(action ? [this.action] : []));
     this.element.hidden = parts.every((part) => part.hidden);
@@ -176,10 +174,10 @@ export class Controls {
     });
   }
 
-  /** Without Python, a control works only if the panel's `live` part can preview it. */
-  keepOnlyPreviewed(live) {
-    for (const { box, range, play = {}, stream } of this.sliders.values()) {
-      box.disabled = range.disabled = play.hidden = stream || !live;
+  /** Without Python, a control works only if the panel can preview it. */
+  keepOnlyPreviewed({ live, frames }) {
+    for (const [name, { box, range, play = {}, stream }] of this.sliders) {
+      box.disabled = range.disabled = play.hidden = stream || !(live || frames.has(name));
     }
     this.action.remove();
     if (!live?.target) this.seek.remove();

@@ -16,14 +16,15 @@ const loadPlotly = (address) =>
   });
 
 export default function mount({ data, parentElement: host, setStateValue }) {
-  if (!loading.has(data.script)) {
+  const key = `${data.script} ${data.plotly}`;
+  if (!loading.has(key)) {
     const parts = [import(new URL(data.script, base)), data.plotly && loadPlotly(data.plotly)];
-    loading.set(data.script, Promise.all(parts));
+    loading.set(key, Promise.all(parts));
   }
-  loading.get(data.script).then(
+  loading.get(key).then(
     ([script, Plotly]) => script.mount(host, data, { Plotly, setStateValue }),
     (error) => {
-      loading.delete(data.script);
+      loading.delete(key);
       host.append(`This part could not start (${error.message}). Reload the page.`);
     },
   );

@@ -1,15 +1,16 @@
 // The chart component. It shows a `Panel` of pages/charts/panel.py, previews a drag, and sends the
 // change to Python on release.
 
+import { Caption } from "./caption.js";
 import { post, settled } from "./channel.js";
 import { Chart, zoom } from "./chart.js";
 import { Controls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { element } from "./dom.js";
 import { makeDraggable } from "./dragging.js";
+import { Frames } from "./frames.js";
 import { openLink } from "./history.js";
 import { Marks } from "./marks.js";
-import { paint } from "./plotly_private.js";
 import { Readout } from "./readout.js";
 import { parseNumber } from "./scales.js";
 import { Table } from "./table.js";
@@ -18,6 +19,12 @@ import { Terms } from "./terms.js";
 
 // Each places marks by trace uid: `still` for given numbers, and `preview` during a drag.
 const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents };
+
+const PAINT_MS = 30; // long enough for a frame to go to the screen
+
+// By the key of a section: its panel, and the last supplement that came for it.
+const panels = new Map();
+const supplements = new Map();
 
 /** The inverse of `encoded` in pages/charts/bundle.py. */
 function decoded(value) {
@@ -50,11 +57,13 @@ export class Panel {
     this.charts = new Map();
     this.tables = new Map();
     this.changes = {}; // that have not been sent yet
+    this.undrawn = [];
+    this.caption = new Caption();
     this.controls = new Controls(this);
     this.readout = new Readout();
     this.terms = new Terms();
     this.grid = element("div", { className: "charts" });
-    const parts = [this.readout, this.terms, this.controls].map((part) => part.element);
+    const parts = [this.caption, this.readout, this.terms, this.controls].map((x) => x.element);
     // Checks outside the project wait on this class, with its `data-state` and `data-version`.
     this.element = element("div", { className: "fdiv-board" }, ...parts, this.grid);
     host.append(this.element);
@@ -68,8 +77,8 @@ export class Panel {
   }
 
   /** A saved page has no `sender`: there, the preview is all there is. */
-  receive({ content, sender, acknowledged, problems = {} }) {
-    Object.assign(this, { sender, problems, waiting: content });
+  receive({ content, sender, acknowledged, problems = {}, stamp }) {
+    Object.assign(this, { sender, problems, waiting: content && { ...content, stamp } });
     this.element.classList.toggle("saved", !sender);
     if (acknowledged >= this.sent?.id) this.sent = undefined;
     if (!this.streaming || this.sent) return this.settle();
@@ -85,6 +94,28 @@ export class Panel {
     const { sliders = [], follow } = this.content.controls ?? {};
     this.answered = { ...Object.fromEntries(sliders.map((x) => [x.name, x.value])), follow };
     this.live = this.content.live && new LIVE[this.content.live.kind](this.content, this.answered);
+    this.complete();
+  }
+
+  /** Take in the supplement, if it has come. Until then, the last one's charts keep their place. */
+  complete() {
+    const { content } = this;
+    const late = supplements.get(this.sender);
+    this.awaitsSupplement = content.supplemented && late?.stamp !== content.stamp;
+    const added = content.supplemented && !this.awaitsSupplement ? late : undefined;
+    this.figures = { ...content.figures, ...added?.figures };
+    const whole = { ...content, figures: this.figures };
+    const frames = (added ?? content).frames.map((one) => new Frames(one, whole));
+    this.frames = new Map(frames.map((one) => [one.slider, one]));
+  }
+
+  /** It only adds to what is shown, so it need not wait for the end of a drag. */
+  takeSupplement() {
+    const late = supplements.get(this.sender);
+    if (late.stamp !== this.content?.stamp) return;
+    this.complete();
+    this.drawCharts(Object.keys(late.figures));
+    this.repaint();
   }
 
   /** Show the newest answer, unless the user is already ahead of it. */
@@ -94,10 +125,13 @@ export class Panel {
     this.state = { ...this.answered };
     this.controls.configure(this.content.controls);
     this.controls.complain(this.problems);
-    if (!this.sender) this.controls.keepOnlyPreviewed(this.live);
+    if (!this.sender) this.controls.keepOnlyPreviewed(this);
+    this.element.dataset.state = "drawing";
     this.draw();
-    this.element.dataset.version = Number(this.element.dataset.version ?? 0) + 1;
-    this.element.dataset.state = "exact";
+  }
+
+  get isAsAnswered() {
+    return ["drawing", "exact"].includes(this.element.dataset.state);
   }
 
   appearance() {
@@ -107,27 +141,56 @@ export class Panel {
   refit() {
     if (!this.content || !this.element.clientWidth || this.drawnAs === this.appearance()) return;
     this.draw();
-    if (this.element.dataset.state === "exact") return;
+    if (this.isAsAnswered) return;
     if (this.sender) this.repaint();
     else this.keepPreview();
   }
 
   draw() {
-    const { figures, tables, readout, terms } = this.content;
+    const { caption, tables, readout, terms } = this.content;
     this.element.classList.toggle("dark", isDark(this.element));
     this.controls.show(this.state);
+    this.caption.configure(caption);
+    this.caption.show(this.answered);
     this.readout.configure(readout);
     this.readout.show(this.answered, readout);
     this.terms.configure(terms);
     this.terms.show(terms?.numbers);
-    this.keep(this.charts, figures, (id) => this.newChart(id));
     this.keep(this.tables, tables, (id) => new Table(id));
     for (const [id, table] of this.tables) table.draw(tables[id]);
-    for (const [id, chart] of this.charts) chart.fit(figures[id]);
-
-    const marks = this.live?.still(this.answered, readout ?? terms?.numbers);
+    this.marks = this.live?.still(this.answered, readout ?? terms?.numbers);
+    this.drawCharts(Object.keys(this.figures));
     this.drawnAs = this.appearance();
-    for (const [id, chart] of this.charts) chart.draw(figures[id], marks);
+  }
+
+  /** Those in the window are drawn at once, and the others after the browser has painted. */
+  drawCharts(ids) {
+    const kept = this.awaitsSupplement ? Object.fromEntries(this.charts) : {};
+    this.keep(this.charts, { ...this.figures, ...kept }, (id) => this.newChart(id));
+    for (const [id, chart] of this.charts) chart.fit(this.figures[id]);
+    const due = [...new Set([...this.undrawn, ...ids])].filter((id) => id in this.figures);
+    const seen = due.filter((id) => this.charts.get(id).inView);
+    this.undrawn = due.filter((id) => !seen.includes(id));
+    for (const id of seen) this.charts.get(id).draw(this.figures[id], this.marks);
+    this.drawNext();
+  }
+
+  drawNext() {
+    clearTimeout(this.timer);
+    const { dataset } = this.element;
+    if (this.undrawn.length) {
+      this.timer = setTimeout(() => this.drawUndrawn(1), PAINT_MS);
+    } else if (dataset.state === "drawing" && !this.awaitsSupplement) {
+      dataset.version = Number(dataset.version ?? 0) + 1;
+      dataset.state = "exact";
+    }
+  }
+
+  drawUndrawn(count = this.undrawn.length) {
+    for (const id of this.undrawn.splice(0, count)) {
+      this.charts.get(id).draw(this.figures[id], this.marks);
+    }
+    this.drawNext();
   }
 
   /** Make `shown` hold one part for each id of `wanted`. */
@@ -145,7 +208,7 @@ export class Panel {
   }
 
   newChart(id) {
-    const chart = new Chart(id, this.Plotly, (settingsNow) => this.pick(settingsNow));
+    const chart = new Chart(id, this.Plotly, (settingsNow) => this.pick(settingsNow), this.caption);
     makeDraggable(chart, this);
     return chart;
   }
@@ -203,6 +266,7 @@ export class Panel {
   show(changes) {
     const { state, live } = this;
     Object.assign(state, changes);
+    [this.lastMoved] = Object.keys(changes);
     if (live?.target && state.follow) Object.assign(state, live.target(state.budget));
     this.moved = true;
     this.controls.complain({});
@@ -210,21 +274,29 @@ export class Panel {
     this.frame ??= requestAnimationFrame(() => this.repaint());
   }
 
+  /** What can preview the sliders that have moved. `Frames` can follow only their own. */
+  previewer() {
+    const moved = [...this.controls.sliders].filter(([x]) => this.state[x] !== this.answered[x]);
+    if (this.streaming || moved.some(([, { stream }]) => stream)) return;
+    const framed = moved.find(([name]) => this.frames.has(name) || this.live?.cannotFollow?.(name));
+    if (framed) return moved.length === 1 ? this.frames.get(framed[0]) : undefined;
+    return this.frames.get(this.lastMoved) ?? this.live;
+  }
+
   /** The preview of the present state, if the browser can give one. */
   repaint() {
     this.frame = undefined;
-    if (this.element.dataset.state === "exact") return;
+    if (this.isAsAnswered) return;
     const { state } = this;
     this.controls.show(state);
-    const needsPython = [...this.controls.sliders].some(
-      ([name, { stream }]) => stream && state[name] !== this.answered[name],
-    );
-    if (!this.live || this.streaming || needsPython) return;
-    const preview = this.live.preview(state);
+    const preview = this.previewer()?.preview(state);
+    if (!preview) return;
+    this.drawUndrawn();
+    this.caption.show(state, preview.words);
     this.readout.show(state, preview.numbers, !this.sender);
     this.terms.show(preview.numbers);
     for (const table of this.tables.values()) table.preview(preview.numbers);
-    for (const chart of this.charts.values()) paint(chart.element, preview.marks);
+    for (const id in this.figures) this.charts.get(id).preview(preview.marks);
     return preview;
   }
 
@@ -232,14 +304,15 @@ export class Panel {
   keepPreview() {
     const isAsSaved = ([name, value]) => name === "follow" || value === this.answered[name];
     if (Object.entries(this.state).every(isAsSaved)) {
-      this.element.dataset.state = "exact";
+      this.element.dataset.state = "drawing";
       return this.draw();
     }
     const { numbers, marks } = this.repaint();
-    const all = { ...this.live.still(this.state, numbers), ...marks };
+    const live = this.previewer() === this.live ? this.live : undefined;
+    const all = { ...live?.still(this.state, numbers), ...marks };
     for (const chart of this.charts.values()) {
       if (chart.figure.data.some(({ uid }) => uid in all)) chart.draw(chart.figure, all, true);
-      else chart.setOutdated(this.live.changesCase(this.state));
+      else chart.setOutdated(live?.changesCase(this.state) ?? true);
     }
   }
 
@@ -278,12 +351,20 @@ export class Panel {
   }
 
   dispose() {
+    clearTimeout(this.timer);
+    if (panels.get(this.sender) === this) panels.delete(this.sender);
     for (const watcher of this.watchers) watcher.disconnect();
     for (const chart of this.charts.values()) chart.dispose();
   }
 }
 
 export function mount(host, data, { Plotly }) {
+  if (data.supplement) {
+    const late = { ...decoded(data.supplement), stamp: data.stamp };
+    supplements.set(late.of, late);
+    return panels.get(late.of)?.takeSupplement();
+  }
   host.panel ??= new Panel(host, Plotly);
+  panels.set(data.sender, host.panel);
   host.panel.receive(data);
 }

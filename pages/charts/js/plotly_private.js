@@ -29,10 +29,10 @@ export function plotArea(chart) {
   };
 }
 
-function standIn(group, trace) {
+function standIn(group, trace, isDot) {
   let path = group.querySelector(":scope > .preview");
   if (path) return path;
-  if (trace.marker) {
+  if (isDot) {
     path = group.querySelector(".point")?.cloneNode();
     if (!path) return null;
   } else {
@@ -52,7 +52,8 @@ export function paint(chart, marks) {
   for (const trace of chart.data) {
     const mark = marks[trace.uid];
     const group = mark && chart.querySelector(`.scatterlayer .trace${trace.uid}`);
-    const path = group && standIn(group, trace);
+    const isDot = trace.mode === "markers";
+    const path = group && standIn(group, trace, isDot);
     if (!path) continue;
     const [xAxis, yAxis] = [axisOf(chart, trace.xaxis ?? "x"), axisOf(chart, trace.yaxis ?? "y")];
     let [outline, pen] = ["", "M"];
@@ -62,14 +63,22 @@ export function paint(chart, marks) {
       if (drawable) outline += `${pen}${x.toFixed(1)},${y.toFixed(1)}`;
       pen = drawable ? "L" : "M";
     }
-    const [name, text] = trace.marker
+    const [name, text] = isDot
       ? ["transform", `translate(${outline.slice(1) || FAR})`]
-      : ["d", outline];
+      : ["d", outline + (outline && trace.fill ? "Z" : "")];
     if (path.getAttribute(name) !== text) path.setAttribute(name, text);
   }
 }
 
+/** Move the annotation of this name by so many pixels, or hide it if there is no `shift`. */
+export function shiftAnnotation(chart, name, shift) {
+  const index = chart.layout.annotations.findIndex((one) => one.name === name);
+  const group = chart.querySelector(`.annotation[data-index="${index}"]`);
+  if (group) group.style.translate = (shift ?? [FAR, 0]).map((by) => `${by}px`).join(" ");
+}
+
 export function erase(chart) {
+  for (const group of chart.querySelectorAll(".annotation")) group.style.translate = "";
   for (const path of chart.querySelectorAll(".preview")) {
     path.parentNode.classList.remove("previewing");
     path.remove();

@@ -1,7 +1,7 @@
 // The inequality with its current numbers.
 
 import { element } from "./dom.js";
-import { exactText, format } from "./scales.js";
+import { DIGITS, digitsApart, exactText, format } from "./scales.js";
 
 const MOMENT_TERMS = {
   plain: "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>))",
@@ -32,14 +32,14 @@ const TEMPLATE = `
 
 const STATUS_NOTES = { boundary: ", on the edge", saturated: ", the largest loss (λ → ∞)" };
 
-function distance({ value, best, status, whyInfinite }, digits) {
+function distance({ value, best, status, whyInfinite }, digits, extraDigits) {
   if (!best || Number.isNaN(value)) return "";
   if (value === Infinity) return whyInfinite || "Here the moment term is infinite.";
   const excess = value - best.value;
   const note = STATUS_NOTES[status] ?? "";
   if (
     excess <=
-    10 ** -Math.max(digits + 2, 9) * Math.abs(best.value) +
+    10 ** -(9 + extraDigits) * Math.abs(best.value) +
       1e-13 * (Number.isFinite(best.c) ? Math.abs(best.c) : 0)
   ) {
     return `at the optimum${note}`;
@@ -69,9 +69,11 @@ export class Readout {
     this.element = element("div", { className: "readout", innerHTML: TEMPLATE });
   }
 
-  write(selector, text) {
+  /** Hover shows every digit of an `exact` value. */
+  write(selector, text, exact) {
     const part = this.element.querySelector(selector);
     if (part.textContent !== text) part.textContent = text;
+    part.title = Number.isFinite(exact) ? exactText(exact) : "";
   }
 
   configure(readout) {
@@ -86,16 +88,24 @@ export class Readout {
   show({ lam, c, budget }, numbers, saved = false) {
     if (!this.setup) return;
     const { extraDigits, hunting } = this.setup;
-    // A preview is interpolated, so it is not written with seven digits.
     const exact = numbers.exact !== false;
-    const digits = (exact ? 7 : 4) + extraDigits;
-    const hasPoint = lam !== undefined;
+    const { base, value, best } = numbers;
+    const digits = digitsApart(exact && best ? [value, best.value] : [], DIGITS + extraDigits);
+    const hasPoint = lam !== undefined && base !== undefined;
+    const put = (selector, x) => this.write(selector, format(x, digits), exact ? x : undefined);
     this.element.classList.toggle("approximate", !exact);
-    this.write(".shift .number", hasPoint ? exactText(c) : "");
-    this.write(".moment .number", format(hasPoint ? numbers.base - c : numbers.value, digits));
-    this.write(".price .number", hasPoint ? format(budget / lam, exact ? 7 : 4) : "");
-    this.write("output", format(numbers.value, digits));
-    const [verdict, share] = hunting ? closeness(numbers) : [distance(numbers, digits), 0];
+    put("output", value);
+    if (hasPoint) {
+      put(".shift .number", c);
+      put(".moment .number", base - c);
+      put(".price .number", budget / lam);
+    } else {
+      for (const name of ["shift", "price"]) this.write(`.${name} .number`, "");
+      this.write(".moment .number", Number.isFinite(value) ? "" : format(value, digits));
+    }
+    const [verdict, share] = hunting
+      ? closeness(numbers)
+      : [distance(numbers, digits, extraDigits), 0];
     const unknown = saved && Number.isNaN(numbers.value);
     this.write(".distance", unknown ? "This saved file cannot answer at this point." : verdict);
     Object.assign(this.element.querySelector("meter"), { hidden: !hunting, value: share });

@@ -52,6 +52,18 @@ export function format(value, digits) {
   return text.replaceAll("-", "−");
 }
 
+export const DIGITS = 4;
+
+/** The usual number of digits, or more if two values that differ would look the same. */
+export function digitsApart(values, least = DIGITS) {
+  const differ = (a, b) => Math.abs(a - b) > 1e-9 * Math.max(Math.abs(a), Math.abs(b));
+  const confused = (digits) =>
+    values.some((a) => values.some((b) => differ(a, b) && format(a, digits) === format(b, digits)));
+  let digits = least;
+  while (digits < 12 && confused(digits)) digits++;
+  return digits;
+}
+
 /** The shortest text that reads back as `value`. */
 export function exactText(value) {
   const [plain, short] = [format(value, 17), format(value, Math.max(digitsOf(value), 1))];
@@ -75,17 +87,47 @@ function evenValues(low, high, count) {
   return Array.from({ length: 2 * count }, (_, k) => Number(((first + k) * step).toPrecision(14)));
 }
 
+/** Whether a scale is far from linear between two positions. */
+export function isUneven(scale, [low, high]) {
+  const gap = (high - low) / 6;
+  const steps = spaced(low, high - gap, 6).map((at) => scale.value(at + gap) - scale.value(at));
+  return Math.max(...steps) >= 2 * Math.min(...steps);
+}
+
+/** 0, the powers of ten and their fives and twos, as far as they fit. Round values fill the gaps. */
+function unevenValues(scale, low, high, gap) {
+  const taken = [];
+  const top = Math.ceil(Math.log10(Math.max(-scale.value(low), scale.value(high))));
+  const powers = Array.from(
+    { length: Math.min(Math.ceil(high - low) + 3, 400) },
+    (_, k) => top - k,
+  );
+  const stride = Math.ceil(gap / Math.LN10);
+  const signed = (digit) =>
+    powers
+      .filter((power) => power % stride === 0)
+      .flatMap((power) => [1, -1].map((sign) => sign * Number(`${digit}e${power}`)));
+  for (const value of [0, ...(stride > 1 ? [1] : [1, 5, 2]).flatMap(signed)]) {
+    const at = scale.position(value);
+    const isClear = taken.every((other) => Math.abs(scale.position(other) - at) >= gap);
+    if (at >= low && at <= high && isClear) taken.push(value);
+  }
+  const filled = (from, to) => {
+    if (to - from < 2.6 * gap) return [];
+    const value = roundAt(scale, (from + to) / 2, (to - from) / 2 - gap);
+    const at = scale.position(value);
+    return at > from && at < to ? [...filled(from, at), value, ...filled(at, to)] : [];
+  };
+  const ends = [low - gap, ...taken.map(scale.position).sort((a, b) => a - b), high + gap];
+  return [...taken, ...ends.slice(1).flatMap((to, k) => filled(ends[k], to))].sort((a, b) => a - b);
+}
+
 /** About `count` round ticks between two positions: evenly spaced, if the axis is near linear. */
 export function ticks(scale, [low, high], count) {
-  const gap = (high - low) / count;
   const inView = (value) => scale.position(value) >= low && scale.position(value) <= high;
-  const steps = spaced(low, high - gap, count).map((at) => scale.value(at + gap) - scale.value(at));
-  // Anchor on 0 when it is in view, so that it always gets a tick.
-  const first = inView(0) ? low + ((scale.position(0) - low) % gap) : low + gap / 2;
-  const values =
-    Math.max(...steps) < 2 * Math.min(...steps)
-      ? evenValues(scale.value(low), scale.value(high), count)
-      : Array.from({ length: count + 1 }, (_, k) => roundAt(scale, first + k * gap, 0.3 * gap));
+  const values = isUneven(scale, [low, high])
+    ? unevenValues(scale, low, high, (0.55 * (high - low)) / count)
+    : evenValues(scale.value(low), scale.value(high), count);
   const shown = [...new Set(values.filter(inView))];
   return { tickvals: shown.map(scale.position), ticktext: shown.map(tickText) };
 }

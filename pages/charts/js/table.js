@@ -2,7 +2,7 @@
 
 import { saveTable } from "./csv.js";
 import { element } from "./dom.js";
-import { format } from "./scales.js";
+import { exactText, format } from "./scales.js";
 
 function swatch({ color, dash }) {
   const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
@@ -27,9 +27,12 @@ export class Table {
     this.element.className = `table ${this.id}-table ${size} ${columns.length > 4 ? "wide" : ""}`;
     Object.assign(this, { columns, rows, values: rows.map((row) => row.values) });
     const head = columns.map(({ text, kind }) => element("th", { className: kind }, text));
-    this.lines = rows.map(({ cells, line, tip, mark }) => {
+    this.lines = rows.map(({ cells, values, line, tip, mark }) => {
       const made = cells.map((text, k) => element("td", { className: columns[k].kind }, text));
-      for (const [k, cell] of made.entries()) cell.dataset.heading = columns[k].text;
+      for (const [k, cell] of made.entries()) {
+        cell.dataset.heading = columns[k].text;
+        if (Number.isFinite(values[k])) cell.title = exactText(values[k]);
+      }
       if (line) made[0].prepend(swatch(line));
       return element("tr", { title: tip, className: mark }, ...made);
     });

@@ -1,7 +1,7 @@
 // A line of named numbers, such as a sum and its terms (`Terms` in pages/charts/panel.py).
 
 import { element } from "./dom.js";
-import { format } from "./scales.js";
+import { digitsApart, exactText, format } from "./scales.js";
 
 export class Terms {
   constructor() {
@@ -29,8 +29,13 @@ export class Terms {
   show(numbers) {
     if (this.element.hidden) return;
     const exact = numbers.exact !== false;
-    const text = (key) => (exact ? "" : "≈ ") + format(numbers[key], exact ? 6 : 3);
-    for (const [key, cell] of this.cells) if (key in numbers) cell.textContent = text(key);
+    const digits = exact ? digitsApart([...this.cells.keys()].map((key) => numbers[key])) : 3;
+    const text = (key) => (exact ? "" : "≈ ") + format(numbers[key], digits);
+    for (const [key, cell] of this.cells) {
+      if (!(key in numbers)) continue;
+      cell.textContent = text(key);
+      cell.title = exact && Number.isFinite(numbers[key]) ? exactText(numbers[key]) : "";
+    }
     this.note.textContent = this.template.replace(/\{(\w+)\}/g, (_, key) => text(key));
   }
 }

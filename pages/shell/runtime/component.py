@@ -12,7 +12,8 @@ import plotly
 from streamlit.components import v1, v2
 
 from pages.charts.bundle import SCRIPTS, encoded, plotly_folder, script_files
-from pages.charts.panel import Controls, Panel
+from pages.charts.panel import Controls, Panel, Supplement
+from pages.shell.links import to_query
 from pages.shell.runtime.session import session
 from pages.shell.view import FOLLOW, View
 
@@ -63,15 +64,30 @@ def draw_panel(panel: Panel, key: str) -> None:
     mine = session()
     if panel.controls:
         panel = replace(panel, controls=_as_presented(panel.controls, mine.view))
-    mine.shown.append(panel)
+    mine.shown[key] = panel
     data = {
         "plotly": _served(f"plotly_{plotly.__version__}", plotly_folder()) + "plotly.min.js",
         "sender": key,
         "acknowledged": mine.acknowledged.get(key, 0),
         "problems": mine.problems.get(key, {}),
         "content": encoded(panel),
+        "stamp": _stamp() if panel.supplemented else "",
     }
     _mount("panel", key, data)
+
+
+def _stamp() -> str:
+    """It tells the browser whether a panel and a supplement are for the same view."""
+    return urlencode(to_query(session().view, session().page))
+
+
+def draw_supplement(late: Supplement) -> None:
+    """Send the slow parts of a panel. Exports get the two as one."""
+    shown = session().shown
+    if isinstance(panel := shown[late.of], Panel):
+        figures = {**panel.figures, **late.figures}
+        shown[late.of] = replace(panel, figures=figures, frames=late.frames, supplemented=False)
+    _mount("panel", f"{late.of}-supplement", {"supplement": encoded(late), "stamp": _stamp()})
 
 
 def copy_button(key: str, label: str, query: Mapping[str, str], frame: bool = False) -> None:

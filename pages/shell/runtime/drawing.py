@@ -9,11 +9,11 @@ import streamlit as st
 
 import fdiv_core as fd
 from fdiv_core.common import Undecided
-from pages.charts.panel import Panel
+from pages.charts.panel import Panel, Supplement
 from pages.shell import blocks, links
 from pages.shell.blocks import Block, Button, Progress, Section, Text, plain
 from pages.shell.remedies import offer_clip
-from pages.shell.runtime.component import draw_panel
+from pages.shell.runtime.component import draw_panel, draw_supplement
 from pages.shell.runtime.compute_lock import QUICK_UP_TO, computing
 from pages.shell.runtime.inputs import draw_input, draw_number
 from pages.shell.runtime.session import session
@@ -26,7 +26,7 @@ def draw(block: Block) -> None:
     match block:
         case blocks.Heading(title, text, anchor):
             st.subheader(title, anchor=anchor or False)
-            mine.shown += [] if anchor else [title]
+            mine.shown |= {} if anchor else {f"heading {title}": title}
             draw(Text(text) if text else None)
         case Text(markdown, "plain", grows):
             st.markdown(markdown, width="stretch" if grows else "content")
@@ -62,6 +62,8 @@ def draw(block: Block) -> None:
                     draw(inner)
         case blocks.Remember(values):
             mine.view = mine.view.updated(values)
+        case Supplement():
+            draw_supplement(block)
         case Section():
             _draw_section(block)
         case Sequence():
@@ -100,7 +102,7 @@ def _way_out(section: Section, view: View) -> Button:
     earlier, key = mine.worked.get(section.key), f"{section.key}-restart"
     if earlier and (undone := {x: earlier[0][x] for x in settings if earlier[0][x] != view[x]}):
         return Button("Start again from the last view that worked", undone, key)
-    controls = section.fallback and section.fallback.controls
+    controls = section.fallback.controls if isinstance(section.fallback, Panel) else None
     own = [mine.known[slider.name] for slider in controls.sliders] if controls else []
     if moved := [x for x in own if view[x] != x.default]:
         return Button("Start again with the usual values", {x: x.default for x in moved}, key)

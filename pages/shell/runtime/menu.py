@@ -33,15 +33,16 @@ def _dialog() -> None:
     mine = session()
     with computing(mine.view.size):
         export = mine.page.export(mine.view)
+    shown = list(mine.shown.values())
     tabs = st.tabs(["Show the code", "LaTeX", "HTML and charts", "Present"])
     tabs[0].code(code.program(export.code), "python", wrap_lines=True)
     with tabs[1]:
-        document = latex.document(export.summary, export.formulas, mine.shown)
+        document = latex.document(export.summary, export.formulas, shown)
         _download("Download the .tex file", lambda: document, "tex", "application/x-tex")
         st.code(document, "latex", wrap_lines=True, height=340)
     with tabs[2]:
         title = f"fdiv explorer: {mine.page.title}"
-        page = partial(standalone.page, title, export.summary, mine.shown)
+        page = partial(standalone.page, title, export.summary, shown)
         _download("Download this view as HTML", page, "html", "text/html")
         st.markdown(
             "The file opens offline. Sliders that the browser can preview, such as Explore's, "

@@ -8,8 +8,8 @@ from typing import Any
 
 import streamlit as st
 
+from fdiv_core.common import exact_text
 from pages.charts.panel import Panel
-from pages.charts.scales import number
 from pages.shell import links
 from pages.shell.blocks import Block, Button, Group, Page, Text, plain
 from pages.shell.datasets import Dataset, Source
@@ -52,7 +52,7 @@ class Session:
     acknowledged: dict[str, int] = field(default_factory=dict)  # the last message from each sender
     lost_file: bool = False  # an earlier session had one, and the user has not replaced it
     dragging: bool = False  # a slider is still held
-    shown: list[str | Panel] = field(default_factory=list)  # this run's headings and panels
+    shown: dict[str, str | Panel] = field(default_factory=dict)  # this run's headings and panels
     worked: dict[str, tuple[View, list[Block]]] = field(default_factory=dict)  # by section
     _callbacks: list[tuple[int, object]] = field(default_factory=list)  # each with its run
     _query: dict[str, str] | None = None  # as last read or written
@@ -101,7 +101,7 @@ class Session:
         """Begin a run: follow the address bar, and then whatever the browser has sent."""
         query = st.query_params.to_dict()
         messages = [message for message in messages if message["id"] > self.last_message]
-        moved, self.page, self.shown = page is not self.page, page, []
+        moved, self.page, self.shown = page is not self.page, page, {}
         self.runs += 1
         # A control's message may carry an address that was about to be replaced.
         rewritten = query != self._query and not (self._edited or messages)
@@ -130,12 +130,14 @@ class Session:
         page, clip = self.page, self.view[CLIP]
         self._query, self.notices, self.problems, self.worked = {}, [], {}, {}
         self.lost_file = False
+        self.view = View(page.left_out({}) | self.view.values)
         self.view = self.view.changed(page.on_arrival(self.view))
         if CLIP in page.settings and not self._loss_chosen and clip != page.clip:
             self.view = self.view.changed({CLIP: page.clip})
             if clip is not None:
-                why = f"The clip at {number(clip)} was only for the comparison, and is off here."
-                again = Button(f"Clip it at {number(clip)} here too", {CLIP: clip})
+                level = exact_text(clip)
+                why = f"The clip at {level} was only for the comparison, and is off here."
+                again = Button(f"Clip it at {level} here too", {CLIP: clip})
                 self.notices = [Group("row", [Text(why, "info"), again])]
         bare = links.from_query(self.view, page, self.known, {})[0]
         self._edited = links.to_query(self.view, page) != links.to_query(bare, page)

@@ -1,0 +1,34 @@
+// The sentence that names a panel's case (`Caption` in pages/charts/panel.py).
+
+import { element } from "./dom.js";
+import { exactText } from "./scales.js";
+
+const PLACE = /\{(\w+)\}/g;
+
+export class Caption {
+  constructor() {
+    this.element = element("p", { className: "caption" });
+    this.element.dataset.testid = "caption";
+  }
+
+  configure(setup) {
+    this.setup = setup;
+    this.element.hidden = !setup;
+    this.element.innerHTML = setup?.html.replace(PLACE, '<span data-word="$1"></span>') ?? "";
+  }
+
+  /** `previewed` holds words that stand in during a drag. They may name a slider's value too. */
+  show(state, previewed = {}) {
+    if (!this.setup) return;
+    const value = (name) => (name in state ? exactText(state[name]) : "");
+    const word = (name) =>
+      previewed[name]?.replace(PLACE, (_, inner) => value(inner)) ??
+      this.setup.words[name] ??
+      value(name);
+    for (const part of this.element.querySelectorAll("[data-word]")) {
+      const text = word(part.dataset.word);
+      if (part.textContent !== text) part.textContent = text;
+    }
+    this.brief = this.setup.brief.replace(PLACE, (_, name) => word(name));
+  }
+}
