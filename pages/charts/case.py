@@ -74,9 +74,9 @@ class Case:
         window = self.window(point[0])
         return window, landscape.c_span_with(window, point[1])
 
-    def plane(self, point: Point | None = None) -> Plane:
+    def plane(self, point: Point | None = None, form: str = "plain") -> Plane:
         """The bound over the window that takes in `point`."""
-        return landscape.plane_over(self.div, self.loss, *self.window_at(point))
+        return landscape.plane_over(self.div, self.loss, *self.window_at(point), form)
 
     @property
     def has_finite_points(self) -> bool:

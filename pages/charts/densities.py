@@ -20,7 +20,8 @@ _BINS = 44
 class Measure(NamedTuple):
     """A law, as a density and some atoms."""
 
-    density: Array  # at the points `h` of its `Grid`
+    h: Array
+    density: Array  # at the losses `h`
     atoms: Array
     masses: Array
     mean: float
@@ -56,12 +57,14 @@ class Grid:
             edges = np.r_[self.h[::2], self.h[-1]]
             # The largest loss stays an atom: a worst case may put much of its mass there.
             totals = np.histogram(atoms[:-1], edges, weights=moved[:-1])[0]
-            return Measure(np.repeat(totals / np.diff(edges), 2), atoms[-1:], moved[-1:], mean)
+            heights = np.repeat(totals / np.diff(edges), 2)
+            return Measure(self.h, heights, atoms[-1:], moved[-1:], mean)
         density = np.exp(self.loss.log_density(self.h))
         if pile:
             atoms = np.r_[atoms[:-1], self.loss.h_max]
             moved = np.r_[moved[:-1], pile]
-        return Measure(np.where(density > 0, density * ratio(self.h), 0), atoms, moved, mean)
+        heights = np.where(density > 0, density * ratio(self.h), 0)
+        return Measure(self.h, heights, atoms, moved, mean)
 
     @property
     def pi(self) -> Measure:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.bounds import forms_of
 from fdiv_core.common import Array, quietly
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
@@ -152,8 +151,8 @@ def c_span_with(window: Window, c: float) -> Span:
 
 @cached
 @quietly
-def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) -> Plane:
-    """The bound at budget 0 on a grid over the window, in each form."""
+def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span, form: str) -> Plane:
+    """The bound at budget 0 on a grid over the window, in this form and in the plain one."""
     warp, lam = window.c_warp, window.lam
     middle = warp.position(window.valley)
     limit = div.c_limit(loss, lam)
@@ -181,7 +180,7 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span) 
     )
     position = _shared_between_columns(position, valley_row)
     c = np.maximum(warp.value(position), limit[:, None])
-    base = {form: fd.bound(div, loss.sketch(), 0, lam[:, None], c, form) for form in forms_of(div)}
+    base = {x: fd.bound(div, loss.sketch(), 0, lam[:, None], c, x) for x in {"plain", form}}
     return Plane(replace(window, c_span=c_span), position, base)
 
 

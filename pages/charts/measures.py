@@ -23,6 +23,7 @@ class Drawn(NamedTuple):
 
 
 def _density_axis(grid: Grid, measures: Sequence[Measure]) -> Axis:
+    measures = [one for one in measures if one.h.size]
     peak = max(float(np.quantile(m.density, 0.9, method="higher")) for m in measures)
     tallest = max(float(m.density.max()) for m in measures)
     if not grid.long_tailed:
@@ -34,9 +35,9 @@ def _density_axis(grid: Grid, measures: Sequence[Measure]) -> Axis:
 
 def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
     """The density and the atoms. Unless `in_full`, they have no stems and no legend entry."""
-    uid, name, line, (density, atoms, masses, _) = drawn
-    listed = in_full or uid == "nu"
-    traces = [Trace(uid, name, line, grid.h, density, listed=listed)] if grid.h.size else []
+    uid, name, line, (h, density, atoms, masses, _) = drawn
+    listed = in_full or uid in ("nu", "pin")
+    traces = [Trace(uid, name, line, h, density, listed=listed)] if h.size and grid.h.size else []
     if not atoms.size:
         return traces
     width, axes = 6 if uid == "pi" else 2.6, ("x", "y2" if grid.h.size else "y")
@@ -45,24 +46,30 @@ def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
         stems = Line(line.color, width), np.repeat(atoms, 3), heights
         traces.append(guide(f"{uid}Stems", *stems, axes=axes))
     head = Marker(line.color, 5 + 1.6 * width, line=None)
-    named = (f"{uid}Atoms", f"atom of {name}")
+    named = (f"{uid}Atoms", f"point mass of {name}")
     looks = {"cliponaxis": False}
     heads = Trace(*named, None, atoms, masses, marker=head, axes=axes, listed=in_full, plotly=looks)
     return [*traces, heads]
 
 
 def overlaid(
-    title: str, grid: Grid, others: Sequence[Drawn], size: str = "", means: bool = False
+    title: str,
+    grid: Grid,
+    others: Sequence[Drawn],
+    size: str = "",
+    means: bool = False,
+    ghosts: Sequence[Drawn] = (),
 ) -> Figure:
-    """π, and then the `others`. With `means`, a line marks the mean of each."""
+    """π, and then the `others`, over any `ghosts`. With `means`, a line marks the mean of each."""
     drawn = [Drawn("pi", "π", GREY, grid.pi), *others]
     traces = [x for one in drawn for x in _traces(grid, one, one.uid == "pi" or len(others) < 2)]
-    measures, labels = [one.measure for one in drawn], []
+    traces[:0] = [trace for ghost in ghosts for trace in _traces(grid, ghost, False)]
+    measures, labels = [one.measure for one in (*drawn, *ghosts)], []
     for place, (uid, name, line, measure) in enumerate(drawn if means else ()):
         if math.isfinite(mean := measure.mean):
             share = (grid.warp.position(mean) - grid.span[0]) / (grid.span[1] - grid.span[0])
             side = "left" if share < 0.2 or (place and share < 0.8) else "right"
-            text = f"E<sub>{name}</sub> h = {number(mean, grid.digits)}"
+            text = f"mean under {name}: {number(mean, grid.digits)}"
             labels.append(Label(text, mean, 1.0 if place else 0.925, line.color, side))
             traces.append(guide(f"{uid}Mean", Line(line.color, 1.2, "2px,3px"), mean, ...))
 
@@ -72,12 +79,14 @@ def overlaid(
         up = _density_axis(grid, measures)
         if any(m.atoms.size for m in measures):
             beside = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-            more["y2"] = Axis("mass of the atom", masses, symbol="mass", plotly=beside)
+            more["y2"] = Axis("point mass", masses, symbol="mass", plotly=beside)
     margin = {"r": 60 if more else 12}
     return Figure(title, grid.axis, up, traces, labels, size=size, more_axes=more, margin=margin)
 
 
-def beside_worst_case(grid: Grid, worst: Measure, line: Line, size: str = "") -> Figure:
+def beside_worst_case(
+    grid: Grid, worst: Measure, line: Line, size: str = "", ghosts: Sequence[Drawn] = ()
+) -> Figure:
     """π and the worst case ν*, with the mean of each."""
     title = "The worst case ν* moves mass to the large losses"
-    return overlaid(title, grid, [Drawn("nu", "ν*", line, worst)], size, means=True)
+    return overlaid(title, grid, [Drawn("nu", "ν*", line, worst)], size, True, ghosts)

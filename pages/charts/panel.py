@@ -30,7 +30,13 @@ class Slider:
     whole: bool = False
     snap: float | None = None  # a value that a drag lands on exactly when it comes near
     hidden: bool = False
+    also: Mapping[str, str] = field(default_factory=dict)  # settings that a move sends along
     test_id: str = ""  # if its `data-testid` does not end in its name
+
+    @property
+    def setting(self) -> str:
+        """The name of its setting. A slider named loss.alpha moves one parameter of the loss."""
+        return self.name.partition(".")[0]
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class Readout:
 
     form: str
     value: float
+    moment: tuple[str, str]  # as MathML: λ times the moment term, and what its symbols mean
     base: float = 0.0
     best: Place | None = None
     target: Place | None = None  # where "Go to the optimum" leads

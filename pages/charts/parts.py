@@ -47,13 +47,13 @@ def follower(curve: Trace, x: float, y: float) -> Trace:
 
 def mean_line(loss: fd.Loss, uid: str = "mean", **more: Any) -> list[Trace]:
     """A line at E_π h, if that is finite."""
-    line = Trace(uid, "E<sub>π</sub> h", DASHED, ..., loss.mean, **more)
+    line = Trace(uid, "mean under π", DASHED, ..., loss.mean, label="mean under π", **more)
     return [line] if math.isfinite(loss.mean) else []
 
 
 def top_line(loss: fd.Loss, up: Axis) -> list[Trace]:
     """A line at the largest loss, if that is in view."""
-    line = Trace("top", "h<sub>max</sub>", DOTTED, ..., loss.h_max)
+    line = Trace("top", "largest loss", DOTTED, ..., loss.h_max, label="largest loss")
     return [line] if up.position(loss.h_max) < up.span[1] else []
 
 

@@ -1,17 +1,23 @@
 """The plane, its slices, and the bound against the budget. js/marks.js places what moves."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from pages.charts.densities import grid_for
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.parts import bands, guide, log_axis, mean_line, shade, top_line
+from pages.charts.measures import Drawn, beside_worst_case
+from pages.charts.parts import bands, dot, guide, log_axis, mean_line, shade, top_line
 from pages.charts.scales import number
 from pages.charts.theme import (
-    CLOSED_LINES,
     FORM_LINES,
+    GHOST,
+    GHOST_STAR,
     GOLD,
     MOMENT,
-    PRICE,
+    MUTED,
     SHIFT,
     STAR,
     Line,
@@ -19,7 +25,6 @@ from pages.charts.theme import (
 )
 from pages.explore.scene import BANDS, Curves, Scene
 
-_ROW_NAMES = ["closed form", "closed form at c = 0"]
 _AT_POINT = ("λ", "c", "bound")
 _NO_GRID = {"showgrid": False}
 
@@ -28,15 +33,38 @@ def _yours(uid: str, *columns: str, **more: Any) -> Trace:
     return Trace(uid, "your point", marker=Marker(), listed=False, columns=columns, **more)
 
 
-def _c_axis(scene: Scene, where: str, **plotly: Any) -> Axis:
-    window, has_pole = scene.plane.window, scene.case.div.has_pole
-    title, offset = ("c − h<sub>max</sub>", scene.case.loss.h_max) if has_pole else ("c", 0.0)
-    return Axis(title + where, window.c_span, window.c_warp, "c", offset, plotly)
+def _c_axis(scene: Scene, name: str, **plotly: Any) -> Axis:
+    window, has_pole = scene.window, scene.case.div.has_pole
+    title, offset = ("c − largest loss", scene.case.loss.h_max) if has_pole else (name, 0.0)
+    return Axis(title, window.c_span, window.c_warp, "c", offset, plotly)
+
+
+def _ghost_on_plane(scene: Scene) -> list[Trace]:
+    """The pinned valley and optimum. A star that lies out of view is held at the edge."""
+    if not (ghost := scene.ghost):
+        return []
+    window, best = scene.window, ghost.case.best
+    traces = [Trace("pin-valley", "pinned", GHOST, ghost.window.lam, ghost.window.valley)]
+    if ghost.case.has_best_point:
+        lam = np.clip(best.lam, *window.lam_span)
+        c = np.clip(best.c, *window.c_warp.value(np.array(window.c_span)))
+        name = "pinned optimum" if (lam, c) == (best.lam, best.c) else ""
+        looks: dict[str, Any] = {"is_data": bool(name), "plotly": {"cliponaxis": False}}
+        star = GHOST_STAR if name else replace(GHOST_STAR, symbol="star-open", color=MUTED)
+        traces.append(Trace("pin-best", name, None, lam, c, marker=star, listed=False, **looks))
+    return traces
+
+
+def ghost_level(ghost: Scene | None) -> list[Trace]:
+    """A line at the height of the pinned optimum."""
+    if not ghost:
+        return []
+    return [Trace("pin-level", "pinned optimum", GHOST, ..., ghost.case.best.value, label="pinned")]
 
 
 def plane(scene: Scene, size: str = "") -> Figure:
     """The bound's height above the optimum, over λ and c."""
-    case, window = scene.case, scene.plane.window
+    case, window = scene.case, scene.window
     has_edge = case.div.has_wall or case.div.lam_limit(case.loss) < window.lam_span[1]
     edge = [shade("infinite", "bound = +∞")] if has_edge else []
     guides = [
@@ -55,14 +83,17 @@ def plane(scene: Scene, size: str = "") -> Figure:
             Trace("scale", is_data=False, plotly=key),
             Trace("grid", columns=_AT_POINT),
             *edge,
-            Trace("valley", "valley c*(λ)", Line("var(--valley)", 1.6), window.lam, window.valley),
+            *_ghost_on_plane(scene),
+            Trace(
+                "valley", "best c for each λ", Line("var(--valley)", 1.6), window.lam, window.valley
+            ),
             *guides,
             Trace("best", "optimum", marker=STAR, listed=case.has_best_point, columns=_AT_POINT),
         ]
     return Figure(
         f"Drag the point: {title}",
-        Axis("λ", window.lam_span, "log", plotly=_NO_GRID),
-        _c_axis(scene, "", **_NO_GRID),
+        Axis("scale λ", window.lam_span, "log", "λ", plotly=_NO_GRID),
+        _c_axis(scene, "shift c", **_NO_GRID),
         [*traces, _yours("point", *_AT_POINT)],
         size=size,
         drags="point",
@@ -71,26 +102,20 @@ def plane(scene: Scene, size: str = "") -> Figure:
     )
 
 
-def _lines(prefix: str, curves: Curves, own_name: str = "", **more: Any) -> list[Trace]:
-    named = [(form, own_name or form, FORM_LINES[form], y) for form, y in curves.forms.items()]
-    named += [(f"row{k}", _ROW_NAMES[k], CLOSED_LINES[k], y) for k, y in enumerate(curves.rows)]
-    return [
-        Trace(f"{prefix}-{uid}", name, line, curves.along, y, plotly={"legendgroup": uid}, **more)
-        for uid, name, line, y in named
-    ]
+def _slice(prefix: str, scene: Scene, along: Callable[[Scene], Curves], axes: Any) -> list[Trace]:
+    def line(uid: str, name: str, looks: Line, x: Any, y: Any) -> Trace:
+        more: dict[str, Any] = {"listed": prefix == "lam", "plotly": {"legendgroup": uid}}
+        return Trace(f"{prefix}-{uid}", name, looks, x, y, axes=axes, **more)
 
-
-def _slice(prefix: str, scene: Scene, curves: Curves, axes: tuple[str, str]) -> list[Trace]:
-    more: dict[str, Any] = {"axes": axes, "listed": prefix == "lam"}
-    group, best = {"legendgroup": "best"}, scene.case.best.value
-    floor = Trace(f"{prefix}-best", "optimum", GOLD, ..., best, plotly=group, **more)
-    return [
-        shade(f"{prefix}-infinite", axes=axes),
-        *mean_line(scene.case.loss, f"{prefix}-mean", plotly={"legendgroup": "mean"}, **more),
-        *([] if scene.hunting else [floor]),
-        *_lines(prefix, curves, **more),
-        _yours(f"{prefix}-point", *_AT_POINT, axes=axes),
-    ]
+    traces, (x, forms) = [shade(f"{prefix}-infinite", axes=axes)], along(scene)
+    if ghost := scene.ghost:
+        pinned = along(ghost)
+        traces.append(line("pin", "pinned", GHOST, pinned.along, pinned.forms[ghost.form]))
+    if not scene.hunting:
+        traces.append(line("best", "optimum", GOLD, ..., scene.case.best.value))
+    for form, y in forms.items():
+        traces.append(line(form, form if len(forms) > 1 else "bound", FORM_LINES[form], x, y))
+    return [*traces, _yours(f"{prefix}-point", *_AT_POINT, axes=axes)]
 
 
 def slices(scene: Scene, size: str = "") -> Figure:
@@ -98,29 +123,45 @@ def slices(scene: Scene, size: str = "") -> Figure:
     lower = replace(scene.value_axis, plotly={"domain": [0, 0.425], "anchor": "x2"})
     return Figure(
         "The bound along the two dotted lines"
-        if scene.hunting
-        else "No slice dips below the optimum",
-        Axis("λ, at your c", scene.plane.window.lam_span, "log", "λ"),
+        + ("" if scene.hunting else " never dips below the optimum"),
+        Axis("λ, with your c fixed", scene.window.lam_span, "log", "λ"),
         replace(scene.value_axis, plotly={"domain": [0.575, 1]}),
-        _slice("lam", scene, scene.along_lam(), ("x", "y"))
-        + _slice("c", scene, scene.along_c(), ("x2", "y2")),
+        _slice("lam", scene, Scene.along_lam, ("x", "y"))
+        + _slice("c", scene, Scene.along_c, ("x2", "y2")),
         size=size,
-        more_axes={"x2": _c_axis(scene, ", at your λ", anchor="y2"), "y2": lower},
+        more_axes={"x2": _c_axis(scene, "c, with your λ fixed", anchor="y2"), "y2": lower},
     )
 
 
 def against_budget(scene: Scene, line: Line) -> Figure:
-    """The optimum at each budget, beside the bound at the user's point and its two terms."""
-    loss, path = scene.case.loss, scene.case.path
-    traces = [
-        *top_line(loss, scene.value_axis),
-        *mean_line(loss, "budget-mean"),
-        Trace("optima", "optimum", line, path.budget, path.value),
-        *_lines("budget", scene.along_budget(), "your (λ, c)"),
-        guide("momentTerm", Line(MOMENT, 4), name="moment term"),
-        guide("priceTerm", Line(PRICE, 4), name="ρ/λ"),
+    """The optimum at each budget, beside the bound at the user's point."""
+    loss, path, name = scene.case.loss, scene.case.path, "your λ and c"
+    budgets, yours = scene.along_budget()
+    traces = [*top_line(loss, scene.value_axis), *mean_line(loss, "budget-mean")]
+    if scene.ghost:
+        then = scene.ghost.case
+        traces += [
+            Trace("pin-optima", "pinned", GHOST, then.path.budget, then.path.value, label="pinned"),
+            dot("pin-budget", GHOST_STAR, then.budget, then.best.value, "pinned optimum"),
+        ]
+    form = scene.form
+    traces += [
+        Trace("optima", "optimum", line, path.budget, path.value, label="optimum"),
+        Trace(f"budget-{form}", name, FORM_LINES[form], budgets, yours[form], label=name),
         Trace("budget-best", "optimum at your budget", marker=STAR, listed=False),
         _yours("budget-point"),
     ]
-    title = "One (λ, c) is best at one budget at most"
-    return Figure(title, log_axis("budget ρ", path.budget, "ρ"), scene.value_axis, traces)
+    title = "A fixed λ and c hold for every budget, but each budget has its own best pair"
+    across = log_axis("budget ρ", path.budget, "ρ")
+    return Figure(title, across, scene.value_axis, traces, drags="budget")
+
+
+def worst_case(scene: Scene, line: Line) -> Figure:
+    """π and ν*, and the ν* of the pinned case."""
+    case, ghosts = scene.case, []
+    if scene.ghost:
+        then = scene.ghost.case
+        own = grid_for(then.loss, then.best.value)
+        ghosts.append(Drawn("pin", "pinned ν*", GHOST, own.worst_case(then.best)))
+    grid = grid_for(case.loss, case.best.value)
+    return beside_worst_case(grid, grid.worst_case(case.best), line, ghosts=ghosts)

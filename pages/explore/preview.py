@@ -11,21 +11,11 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array, quietly
 from fdiv_core.losses import cached
-from fdiv_core.paper import rows_for
 from pages.charts.case import Case, Point
 from pages.charts.landscape import Path, Plane
 from pages.charts.panel import Live
 from pages.charts.scales import Span, Warp
 from pages.explore.scene import Scene
-
-_ROW_POINTS = 121
-
-
-@dataclass(frozen=True)
-class _ClosedForm:
-    free: tuple[str, ...]  # with λ and c both free, it is the plain form, and needs no table
-    axis: Array | None = None
-    values: Array | None = None  # by budget, and then along `axis`
 
 
 @dataclass(frozen=True)
@@ -53,7 +43,6 @@ class _Tables:
     position: Array
     valley: Array
     forms: dict[str, Array]
-    rows: list[_ClosedForm]
     path: _Optima
     domain: _Domain
     saturated: Point | None  # where the point goes at the budgets whose λ* is infinite
@@ -79,21 +68,6 @@ def _tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> _Tab
     def stored(values: Array) -> Array:
         return np.log(np.maximum(values - floor, loss.spread))
 
-    # Under a pole the rows start at the edge, so that no cell straddles it.
-    positions = np.linspace(
-        0.0 if div.has_pole else window.c_span[0], window.c_span[1], _ROW_POINTS
-    )
-    free_axes: dict[tuple[str, ...], tuple[Array, Array | float, Array | float]] = {
-        (): (np.zeros(1), np.ones(1), 0.0),
-        ("lam",): (np.log(window.lam), window.lam, 0.0),
-        ("c",): (positions, 1.0, warp.value(positions)),
-    }
-    rows = []
-    for row in rows_for(div, loss):
-        axis, *point = free_axes.get(row.free, (None,))
-        values = stored(row.value(loss.sketch(), path.budget[:, None], *point)) if point else None
-        rows.append(_ClosedForm(row.free, axis, values))
-
     limit = div.c_limit(loss, np.array([1.0, np.inf]))
     slope = div.slope_at_infinity if np.isfinite(limit[0]) else 0.0
     return _Tables(
@@ -102,7 +76,6 @@ def _tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> _Tab
         plane.position,
         warp.position(window.valley),
         {form: stored(grid) for form, grid in plane.base.items()},
-        rows,
         _Optima(np.log(path.budget), stored(path.value), np.log(path.lam), warp.position(path.c)),
         _Domain(div.lam_limit(loss), limit[1], slope, div.finite_on_limit(loss)),
         Case(div, loss, path.budget[-1]).best_point() if path.lam[-1] == math.inf else None,

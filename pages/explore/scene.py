@@ -1,7 +1,7 @@
 """The numbers that Explore shows of a case with a finite optimum."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,20 +12,20 @@ from fdiv_core.common import Array, cached_property
 from fdiv_core.paper import ClosedForm, rows_for
 from pages.charts.case import Case, Point
 from pages.charts.figure import Axis
-from pages.charts.landscape import Plane
+from pages.charts.landscape import Plane, Window
 from pages.charts.panel import Place, Readout
 from pages.charts.scales import Warp, extra_digits
+from pages.explore.headline import moment_markup
 
 BANDS = 8
 _SLICE_POINTS = 90
 
 
 class Curves(NamedTuple):
-    """Each form, and each closed form, at the values `along` of one variable."""
+    """Each form that is drawn, at the values `along` of one variable."""
 
     along: Array
     forms: dict[str, Array]
-    rows: list[Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +35,19 @@ class Scene:
     case: Case
     form: str
     point: Point
-    alone: bool = False  # the other form and the closed forms are left out
-    hunting: bool = False  # and so is the optimum
+    hunting: bool = False  # the optimum is hidden
+    ghost: "Scene | None" = None  # a pinned case, which is drawn faintly beside this one
+
+    @cached_property
+    def window(self) -> Window:
+        """The part of the (λ, c) plane that is shown."""
+        window, c_span = self.case.window_at(self.point)
+        return replace(window, c_span=c_span)
 
     @cached_property
     def plane(self) -> Plane:
         """The bound at budget 0 over the (λ, c) plane."""
-        return self.case.plane(self.point)
+        return self.case.plane(self.point, self.form)
 
     @cached_property
     def readout(self) -> Readout:
@@ -52,12 +58,13 @@ class Scene:
         places = Place(best.lam, best.c, best.value), Place(*case.best_point(), best.value)
         why = why_infinite(case.div, case.loss, lam, c) if value == math.inf else ""
         digits = extra_digits(case.loss)
-        return Readout(self.form, value, base, *places, best.status, why, self.hunting, digits)
+        numbers = value, moment_markup(case.div, self.form), base, *places
+        return Readout(self.form, *numbers, best.status, why, self.hunting, digits)
 
     @cached_property
     def rows(self) -> list[ClosedForm]:
         """The paper's closed forms for this case."""
-        return [] if self.alone else rows_for(self.case.div, self.case.loss)
+        return rows_for(self.case.div, self.case.loss)
 
     @cached_property
     def value_warp(self) -> Warp:
@@ -72,8 +79,10 @@ class Scene:
     def value_axis(self) -> Axis:
         """The axis on that scale."""
         highest = max(self.case.path.value[-1], self.case.best.value)
-        top = max(float(self.value_warp.position(highest)) + 1.1, 3.0)
-        return Axis("bound", (-0.06 * top, top), self.value_warp)
+        pinned = self.ghost.case.best.value if self.ghost else highest
+        low, high = self.value_warp.position(np.array([pinned, max(highest, pinned)]))
+        top = max(float(high) + 1.1, 3.0)
+        return Axis("bound", (min(float(low), 0) - 0.06 * top, top), self.value_warp)
 
     @cached_property
     def band_levels(self) -> list[float]:
@@ -85,13 +94,12 @@ class Scene:
 
     def _curves(self, along: Array, lam: Array | float, c: Array | float) -> Curves:
         div, loss, budget = self.case.div, self.case.loss.sketch(), self.case.budget
-        names = [self.form] if self.alone else self.plane.base
-        forms = {form: fd.bound(div, loss, budget, lam, c, form) for form in names}
-        return Curves(along, forms, [row.value(loss, budget, lam, c) for row in self.rows])
+        names = {self.form} if self.hunting else {"plain", self.form}  # refined is set beside plain
+        return Curves(along, {x: fd.bound(div, loss, budget, lam, c, x) for x in sorted(names)})
 
     def along_lam(self) -> Curves:
         """The slice of the plane at the user's c."""
-        window, (at, c) = self.plane.window, self.point
+        window, (at, c) = self.window, self.point
         dip = np.interp(c, np.maximum.accumulate(window.valley), np.log(window.lam))
         lam = np.exp(_packed(np.log(window.lam_span), dip))
         lam = np.r_[lam, window.lam[-20:], np.clip(at, *window.lam_span)]
@@ -103,7 +111,7 @@ class Scene:
 
     def along_c(self) -> Curves:
         """The slice of the plane at the user's λ."""
-        window, (lam, at) = self.plane.window, self.point
+        window, (lam, at) = self.window, self.point
         warp = window.c_warp
         dip = np.interp(math.log(lam), np.log(window.lam), warp.position(window.valley))
         c = warp.value(_packed(window.c_span, dip))
@@ -113,9 +121,8 @@ class Scene:
 
     def along_budget(self) -> Curves:
         """The bound at the user's point, for each budget of the slider."""
-        budgets, loss = self.case.path.budget, self.case.loss.sketch()
-        rows = [row.value(loss, budgets, *self.point) for row in self.rows]
-        return Curves(budgets, {self.form: self.readout.base + budgets / self.point[0]}, rows)
+        budgets = self.case.path.budget
+        return Curves(budgets, {self.form: self.readout.base + budgets / self.point[0]})
 
 
 def _packed(span: Any, dip: Any) -> Array:

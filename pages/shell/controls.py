@@ -144,7 +144,7 @@ def _picked_loss(view: View, name: str) -> Changes:
     return {LOSS: Spec.of(LOSSES[name], **kept)}
 
 
-def law(view: View, label: str = "Loss", tip: str = LOSS.doc) -> Block:
+def law(view: View, label: str = "Loss", tip: str = LOSS.doc, sliders: bool = True) -> Block:
     """The list of losses, and the chosen one's parameters."""
     if not view.offers(LOSS):
         return None
@@ -152,11 +152,11 @@ def law(view: View, label: str = "Loss", tip: str = LOSS.doc) -> Block:
     if data := view[DATA]:
         titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
     chooser = Input("select", label, label, view[LOSS].name, _picked_loss, tip, titles)
-    return [chooser, _parameters(view, LOSS)]
+    return [chooser, _parameters(view, LOSS) if sliders else None]
 
 
 def clip(view: View, setting: Setting[float | None], tip: str, usual: Any, stops: Any) -> Block:
-    """A switch that clips at `usual(view)`, and then a slider over `stops(view, level)`."""
+    """A switch that clips at `usual(view)`, and a slider over any `stops(view, level)`."""
     if not view.offers(setting) or not setting.parameter:
         return None
 
@@ -165,7 +165,7 @@ def clip(view: View, setting: Setting[float | None], tip: str, usual: Any, stops
 
     level, key = view[setting], setting.name
     toggle = Input("toggle", f"{key}-on", "Clip the loss", level is not None, toggled, tip)
-    if level is None:
+    if level is None or not stops:
         return toggle
     slider = key, setting.parameter, level, lambda _, x: {setting: x}, stops(view, level)
     return [toggle, NumberInput(*slider)]
@@ -178,12 +178,13 @@ def _clip_stops(view: View, level: float) -> Sequence[float]:
         return [level / 2 - 1, level / 2]
 
 
-def loss(view: View) -> Block:
-    """All the controls of the loss: its law, its clip, and its location and scale."""
+def loss(view: View, sliders: bool = True) -> Block:
+    """The controls of the loss. A page may have its own `sliders` for the shape and the clip."""
     tip = "Use min(h, M). A clipped loss is bounded, so every divergence gives a finite bound."
     rest: Block = Group("fold", _parameters(view, LOSS, optional=True), "Location and scale")
     if view.size:
         sample = f"This is {view.unclipped.label}, so every bound is finite. Data shows its tail."
         rest = Text(sample, "caption")
-    clipping = clip(view, CLIP, tip, lambda view: usual_clip(view.unclipped), _clip_stops)
-    return [law(view), clipping, None if view[PRESENT] else rest]
+    stops = _clip_stops if sliders else None
+    clipping = clip(view, CLIP, tip, lambda view: usual_clip(view.unclipped), stops)
+    return [law(view, sliders=sliders), clipping, None if view[PRESENT] else rest]

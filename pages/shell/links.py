@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import fdiv_core as fd
+from fdiv_core.common import Spec
+from pages.charts.case import built
 from pages.shell.blocks import Page
 from pages.shell.datasets import EXAMPLE, OWN_DATA
 from pages.shell.settings import Changes, Setting, spelt
@@ -41,12 +43,16 @@ def linked_on(page: Page) -> list[Setting[Any]]:
 
 
 def _parsed(view: View, known: Known, name: str, text: str) -> Changes:
+    if name.startswith(f"{LOSS.name}.") and isinstance(spec := view[LOSS], Spec):
+        parameter = spec.entry.parameter(name.partition(".")[2])
+        built(spec := spec.changed(parameter.name, parameter.parse(text)))
+        return {LOSS: spec}
     if not ((setting := known.get(name)) and setting.parse):
         raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
-    if (setting, text) == (LOSS, OWN_DATA):
+    if (setting.parse, text) == (LOSS.parse, OWN_DATA):
         if not view[DATA]:
             raise fd.InputError(_NEEDS_DATA)
-        return {LOSS: view[DATA]}
+        return {setting: view[DATA]}
     value = setting.parse(text)
     if setting is CONTROLS and (odd := [x for x in value if x not in known]):
         raise fd.InputError(f"controls must name settings, got {reprlib.repr(odd[0])}")
@@ -74,7 +80,10 @@ def from_query(
     view = view.reset(*linked_on(page)).updated(page.left_out(query))
     if CLIP in page.settings and LOSS.name not in query:
         view = view.updated({CLIP: page.clip})
-    changes, problems = parsed(view, {k: x for k, x in known.items() if x.linked}, query)
+    linked = {name: setting for name, setting in known.items() if setting.linked}
+    changes, problems = parsed(view, linked, {k: x for k, x in query.items() if k in linked})
+    unknown = {k: f"there is no setting {reprlib.repr(k)}" for k in query if k not in linked}
+    problems = {k: x for k in query if (x := unknown.get(k) or problems.get(k))}
     for name in problems:
         if "=" in query[name] and " " in query[name]:  # an address turns each + into a space
             problems[name] += ". In a link, write + as %2B"

@@ -67,7 +67,7 @@ def _told(view: View) -> Told:
     step = STEPS[view[STEP] - 1]
     if step.dial:
         return step.tell(_dial_at(view))
-    scene = Scene(PLAIN.case, "plain", _POINT.placed(view, PLAIN.case), alone=True)
+    scene = Scene(PLAIN.case, "plain", _POINT.placed(view, PLAIN.case))
     return step.tell(scene, view[_POINT.follow])
 
 

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { exactText } from "./scales.js";
 
-const PLACE = /\{(\w+)\}/g;
+const PLACE = /\{([\w.]+)\}/g;
 
 export class Caption {
   constructor() {

@@ -228,6 +228,7 @@ export class Chart {
     this.figure = figure;
     this.fileName = approximate ? `${this.id}-interpolated` : this.id;
     this.setOutdated(false);
+    element.classList.remove("behind");
     const [styles, known] = [getComputedStyle(element), {}];
     const lookUp = (name) => (known[name] ??= styles.getPropertyValue(name).trim());
     const scale = zoom();
@@ -286,9 +287,11 @@ export class Chart {
     if (first) this.listen();
   }
 
-  /** Show `marks` during a drag. The labels follow their lines. */
-  preview(marks) {
+  /** Show `marks` during a drag. The labels follow their lines. A chart that is left behind fades. */
+  preview(marks, isNewCase) {
     const { element } = this;
+    const follows = this.figure.data.some(({ uid }) => uid in marks);
+    element.classList.toggle("behind", Boolean(isNewCase) && !follows);
     paint(element, marks);
     if (!this.labels.some(({ trace }) => trace.uid in marks)) return;
     const traces = this.labels.map(({ trace }) => ({ ...trace, ...marks[trace.uid] }));

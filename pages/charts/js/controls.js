@@ -28,7 +28,10 @@ class Slider {
     if (name === "budget") this.addPlayButton(name, panel);
 
     this.range.addEventListener("pointerdown", () => panel.hold());
-    this.range.addEventListener("input", () => panel.move({ [name]: this.picked() }));
+    this.range.addEventListener("input", () => {
+      panel.summon(name);
+      panel.move({ [name]: this.picked() });
+    });
     this.range.addEventListener("change", () => panel.commit());
     this.box.addEventListener("input", () => {
       this.typing = true;
@@ -85,13 +88,14 @@ class Slider {
     );
   }
 
-  configure({ symbol, label, scale, span, stream, whole, snap, hidden }) {
+  configure({ symbol, label, scale, span, stream, whole, snap, hidden, also }) {
     this.caption.firstChild.textContent = symbol;
     this.caption.lastChild.textContent = ` ${label}`;
     this.element.hidden = hidden;
     this.scale = scaleOf(scale);
     const [low, high] = typeof scale === "string" ? span.map(this.scale.position) : span;
-    Object.assign(this, { low, step: (high - low) / STEPS, stream, whole, snap, awaited: false });
+    Object.assign(this, { low, step: (high - low) / STEPS, stream, whole, snap, also });
+    this.awaited = false;
   }
 
   /** Whether a value lies on the slider, and so within what the browser can preview. */

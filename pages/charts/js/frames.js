@@ -15,6 +15,10 @@ export class Frames {
     this.cursor = new Cursor({ figures: along });
   }
 
+  changesCase() {
+    return true;
+  }
+
   /** What lies between the two nearest frames, on a scale on which that is close to straight. */
   between(values, scale, state) {
     const position = this.across.position(state[this.slider]);

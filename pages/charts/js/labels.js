@@ -71,7 +71,7 @@ export function placeLabels(traces, layout, zoom) {
 export const annotation = ({ trace, text, anchor, y }, veil) => ({
   name: trace.uid,
   text,
-  font: { color: trace.line.color, weight: 600 },
+  font: { color: trace.line.color.replace(/^rgba\((.*),[^,]*\)$/, "rgb($1)"), weight: 600 },
   bgcolor: veil,
   borderpad: 0,
   x: anchor.x,

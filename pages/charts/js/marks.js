@@ -27,6 +27,10 @@ export class Marks {
     return state.budget !== this.committed.budget;
   }
 
+  ignores(slider) {
+    return !["lam", "c", "budget"].includes(slider);
+  }
+
   still(state, readout) {
     this.contoursAt = state.budget;
     const { budget } = state;
@@ -88,7 +92,7 @@ export class Marks {
     return { infinite, grid: tables.nodes(this.form, budget) };
   }
 
-  points(state, { base, value, best }) {
+  points(state, { value, best }) {
     const { tables, lamSpan, cSpan, valueSpan } = this;
     const lam = clamp(state.lam, ...lamSpan);
     const c = clamp(this.cScale.position(state.c), ...cSpan);
@@ -97,7 +101,6 @@ export class Marks {
     // A dot may be held at the edge of the view, so it carries its true values.
     const dot = (x, y, ...values) => ({ x: [x], y: [y], customdata: [values] });
     const yours = [state.lam, state.c, value];
-    const term = (from, to) => ({ x: [budget, budget], y: [this.height(from), this.height(to)] });
     const hasStar = best.lam > 0 && best.lam < Infinity;
     const star = [best.lam, this.cScale.position(best.c)];
     const wall = this.cScale.position(tables.cLimit(state.lam));
@@ -112,8 +115,6 @@ export class Marks {
       "c-infinite": box(cSpan[0], state.lam < tables.domain.lamLimit ? wall : cSpan[1], valueSpan),
       "budget-point": dot(budget, height, state.budget, value),
       "budget-best": dot(budget, this.height(best.value), state.budget, best.value),
-      momentTerm: base < Infinity ? term(state.c, base) : { x: [], y: [] },
-      priceTerm: term(base, value),
     };
   }
 
@@ -137,26 +138,12 @@ export class Marks {
         -Infinity,
       ),
     };
-    const addSlices = (uid, at) => {
-      marks[`lam-${uid}`] = line(
-        lams,
-        lams.map((x) => at(x, c, budget)),
-      );
-      marks[`c-${uid}`] = line(
-        positions,
-        cs.map((x) => at(lam, x, budget)),
-      );
-    };
-    for (const form in tables.forms) addSlices(form, tables.bound.bind(tables, form));
-    tables.rows.forEach((_, k) => {
-      const at = tables.closedForm.bind(tables, k);
-      addSlices(`row${k}`, at);
-      marks[`budget-row${k}`] = line(
-        budgets,
-        budgets.map((rho) => at(lam, c, rho)),
-        -Infinity,
-      );
-    });
+    for (const form in tables.forms) {
+      const bound = (atLam, atC) => tables.bound(form, atLam, atC, budget);
+      const [alongLam, alongC] = [lams.map((x) => bound(x, c)), cs.map((x) => bound(lam, x))];
+      marks[`lam-${form}`] = line(lams, alongLam);
+      marks[`c-${form}`] = line(positions, alongC);
+    }
     return marks;
   }
 }

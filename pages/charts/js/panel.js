@@ -252,7 +252,15 @@ export class Panel {
       if (follow) Object.assign(this.changes, { follow: 0, lam, c });
       this.state.follow = false;
     }
-    Object.assign(this.changes, changes);
+    const along = Object.keys(changes).map((name) => this.controls.sliders.get(name)?.also);
+    Object.assign(this.changes, ...along, changes);
+  }
+
+  /** A chart that is drawn along one slider comes up into view while that slider is in use. */
+  summon(name) {
+    for (const { element, figure } of this.charts.values()) {
+      element.classList.toggle("wanted", figure?.layout.meta.drags === name);
+    }
   }
 
   move(changes) {
@@ -278,7 +286,7 @@ export class Panel {
   previewer() {
     const moved = [...this.controls.sliders].filter(([x]) => this.state[x] !== this.answered[x]);
     if (this.streaming || moved.some(([, { stream }]) => stream)) return;
-    const framed = moved.find(([name]) => this.frames.has(name) || this.live?.cannotFollow?.(name));
+    const framed = moved.find(([name]) => this.frames.has(name) || this.live?.ignores?.(name));
     if (framed) return moved.length === 1 ? this.frames.get(framed[0]) : undefined;
     return this.frames.get(this.lastMoved) ?? this.live;
   }
@@ -289,14 +297,16 @@ export class Panel {
     if (this.isAsAnswered) return;
     const { state } = this;
     this.controls.show(state);
-    const preview = this.previewer()?.preview(state);
-    if (!preview) return;
+    const previewer = this.previewer();
+    if (!previewer) return;
+    const preview = previewer.preview(state);
     this.drawUndrawn();
     this.caption.show(state, preview.words);
     this.readout.show(state, preview.numbers, !this.sender);
     this.terms.show(preview.numbers);
     for (const table of this.tables.values()) table.preview(preview.numbers);
-    for (const id in this.figures) this.charts.get(id).preview(preview.marks);
+    const isNewCase = previewer.changesCase?.(state);
+    for (const id in this.figures) this.charts.get(id).preview(preview.marks, isNewCase);
     return preview;
   }
 

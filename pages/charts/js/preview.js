@@ -84,16 +84,6 @@ export class Preview {
     return this.base(form, lam, c) + budget / lam;
   }
 
-  closedForm(index, lam, c, budget) {
-    const { free, axis, values } = this.rows[index];
-    if (!values) return this.bound("plain", lam, c, budget);
-    const x = { lam: Math.log(lam), c: this.cScale.position(c) }[free[0]] ?? 0;
-    if (!covers(axis, x) || !covers(this.path.logBudget, Math.log(budget))) return NaN;
-    const across = locateIn(axis, x);
-    const atBudget = (k) => between((j) => values[k][j], across);
-    return this.restore(between(atBudget, locateIn(this.path.logBudget, Math.log(budget))));
-  }
-
   optimum(budget) {
     const cell = locateIn(this.path.logBudget, Math.log(budget));
     const [value, logLam, position] = ["value", "logLam", "position"].map((name) =>

@@ -3,13 +3,6 @@
 import { element } from "./dom.js";
 import { DIGITS, digitsApart, exactText, format } from "./scales.js";
 
-const MOMENT_TERMS = {
-  plain: "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>))",
-  refined:
-    "E<sub><i>π</i></sub>&thinsp;<i>f</i>&hairsp;*(<i>λ</i>(<i>h</i> − <i>c</i>)) + " +
-    "<i>f</i>&hairsp;(<i>m</i>) − (<i>m</i> − 1)<i>f</i>&hairsp;<sup>′</sup>(<i>m</i>)",
-};
-
 const overLambda = (top) => `<span class="fraction"><span>${top}</span><i>λ</i></span>`;
 const term = (name, title, symbol) => `
   <div class="term ${name}" title="${title}">
@@ -21,11 +14,14 @@ const TEMPLATE = `
   <div class="inequality">
     ${sign("<span>E<sub><i>ν</i></sub>&thinsp;<i>h</i> &ensp;≤</span>")}
     ${term("shift", "The shift", "<i>c</i>")}${sign("+")}
-    ${term("moment", "The moment term. In the refined form, m = E f*′(λ(h − c)).", overLambda(""))}
+    ${term("moment", "The moment term, a mean under π. x₊ stands for max(x, 0).", overLambda(""))}
     ${sign("+")}${term("price", "The divergence term", overLambda("<i>ρ</i>"))}${sign("=")}
   </div>
   <div class="result">
-    <output data-testid="bound-value" aria-live="off" aria-label="The bound"></output>
+    <div>
+      <output data-testid="bound-value" aria-live="off" aria-label="The bound"></output>
+      <span class="where"></span>
+    </div>
     <span class="distance" data-testid="distance"></span>
     <meter min="0" max="1" low="0.35" high="0.75" optimum="1" aria-label="Closeness" hidden></meter>
   </div>`;
@@ -64,6 +60,13 @@ function closeness({ value, best }) {
   return [`${verdict}: ${gap} the hidden optimum`, -Math.log10(Math.max(share, 0.001)) / 3.3 + 0.1];
 }
 
+/** From the two numbers of a slider of the loss. Only a point that stays put has known terms. */
+function alongTheLoss({ value, optimum }, { best }, { lam, budget, follow }) {
+  const base = best && !follow ? value - budget / lam : undefined;
+  const whyInfinite = optimum === Infinity ? "No λ and c give a finite bound on this loss." : "";
+  return { value, base, best: { value: optimum }, whyInfinite };
+}
+
 export class Readout {
   constructor() {
     this.element = element("div", { className: "readout", innerHTML: TEMPLATE });
@@ -79,16 +82,18 @@ export class Readout {
   configure(readout) {
     this.setup = readout;
     this.element.hidden = !readout;
-    if (!readout || readout.form === this.form) return;
-    this.form = readout.form;
-    this.element.querySelector(".moment .fraction > span").innerHTML = MOMENT_TERMS[this.form];
+    if (!readout) return;
+    const [moment, where] = readout.moment;
+    this.element.querySelector(".moment .fraction > span").innerHTML = moment;
+    this.element.querySelector(".where").innerHTML = where && `where ${where}`;
   }
 
   /** Where the tables do not reach, the value is NaN. A saved page will get no better one. */
-  show({ lam, c, budget }, numbers, saved = false) {
+  show({ lam, c, budget, follow }, numbers, saved = false) {
     if (!this.setup) return;
     const { extraDigits, hunting } = this.setup;
     const exact = numbers.exact !== false;
+    if ("optimum" in numbers) numbers = alongTheLoss(numbers, this.setup, { lam, budget, follow });
     const { base, value, best } = numbers;
     const digits = digitsApart(exact && best ? [value, best.value] : [], DIGITS + extraDigits);
     const hasPoint = lam !== undefined && base !== undefined;

@@ -52,7 +52,7 @@ def close_channel() -> None:
 
 def _as_presented(controls: Controls, view: View) -> Controls:
     """Without the controls that a teacher has left out."""
-    sliders = [x if view.keeps(x.name) else replace(x, hidden=True) for x in controls.sliders]
+    sliders = [x if view.keeps(x.setting) else replace(x, hidden=True) for x in controls.sliders]
     changed = set(controls.action.changes if controls.action else ()) - {FOLLOW.name, "exercise"}
     action = controls.action if all(map(view.keeps, changed)) else None
     seek = controls.seek and view.keeps(FOLLOW.name)
@@ -84,10 +84,10 @@ def _stamp() -> str:
 def draw_supplement(late: Supplement) -> None:
     """Send the slow parts of a panel. Exports get the two as one."""
     shown = session().shown
-    if isinstance(panel := shown[late.of], Panel):
+    if isinstance(panel := shown[late.of], Panel) and panel.supplemented:
         figures = {**panel.figures, **late.figures}
         shown[late.of] = replace(panel, figures=figures, frames=late.frames, supplemented=False)
-    _mount("panel", f"{late.of}-supplement", {"supplement": encoded(late), "stamp": _stamp()})
+        _mount("panel", f"{late.of}-supplement", {"supplement": encoded(late), "stamp": _stamp()})
 
 
 def copy_button(key: str, label: str, query: Mapping[str, str], frame: bool = False) -> None:

@@ -103,7 +103,7 @@ def _way_out(section: Section, view: View) -> Button:
     if earlier and (undone := {x: earlier[0][x] for x in settings if earlier[0][x] != view[x]}):
         return Button("Start again from the last view that worked", undone, key)
     controls = section.fallback.controls if isinstance(section.fallback, Panel) else None
-    own = [mine.known[slider.name] for slider in controls.sliders] if controls else []
+    own = [mine.known[slider.setting] for slider in controls.sliders] if controls else []
     if moved := [x for x in own if view[x] != x.default]:
         return Button("Start again with the usual values", {x: x.default for x in moved}, key)
     fresh = links.from_query(view, mine.page, mine.known, {})[0]
@@ -130,7 +130,7 @@ def _built(section: Section) -> list[Block]:
     else:
         mine.worked[section.key] = view, found if section.deferred else []
         return found
-    return [*found, section.fallback or Panel()]
+    return [*([] if section.quiet else found), section.fallback or Panel()]
 
 
 def _draw_section(section: Section) -> None:

@@ -1,0 +1,70 @@
+"""A pinned case, which stays on the charts as a ghost while the user changes the case."""
+
+from dataclasses import replace
+from typing import Any
+
+from pages.charts.panel import Caption
+from pages.charts.scales import number
+from pages.explore.scene import Scene
+from pages.explore.settings import FORM
+from pages.shell.blocks import Block, Group, offer
+from pages.shell.datasets import Dataset
+from pages.shell.settings import Setting
+from pages.shell.view import CASE, DATA, DIVERGENCE, LAM, LOSS, C, View
+
+
+def _copy_of(setting: Setting[Any]) -> Setting[Any]:
+    def lost_its_data(view: View, _: object) -> bool:
+        loss = view[PINNED[LOSS]]
+        return isinstance(loss, Dataset) and not loss.source.synthetic and loss is not view[DATA]
+
+    return Setting(
+        f"pin_{setting.name}",
+        None,
+        setting.parse,
+        "Pin this case" if setting is DIVERGENCE else "",
+        f"The `{setting.name}` of the pinned case.",
+        f"as for `{setting.name}`",
+        "nothing is pinned" if setting in (DIVERGENCE, LOSS) else "as for that setting",
+        is_stale=lost_its_data,
+    )
+
+
+PINNED = {setting: _copy_of(setting) for setting in (*CASE, LAM, C, FORM)}
+
+
+def pinned(view: View) -> Scene | None:
+    """The pinned case, at the point that it had."""
+    values = {setting: view[copy] for setting, copy in PINNED.items() if view[copy] is not None}
+    if not values.keys() >= {DIVERGENCE, LOSS}:
+        return None
+    then = View(values)
+    case, lam, c = then.case, then[LAM], then[C]
+    if not case.has_finite_points:
+        return Scene(case, "plain", (1.0, 0.0))
+    point = (lam, c) if lam and c is not None else case.first_point()
+    return Scene(case, then[FORM] if case.div.refinable else "plain", point)
+
+
+def pin_buttons(view: View) -> Block:
+    """Buttons that pin the view's case, and that take the pin away."""
+    pin = offer(view, "Pin this case", {copy: view[x] for x, copy in PINNED.items()}, "pin")
+    unpin = offer(view, "Unpin", dict.fromkeys(PINNED.values()), "unpin")
+    return Group("row", [pin, unpin if view[PINNED[DIVERGENCE]] else None])
+
+
+def with_pin(caption: Caption, ghost: Scene | None) -> Caption:
+    """The caption, with a sentence that says what the ghost is."""
+    if not ghost:
+        return caption
+    case = ghost.case
+    words = (
+        f"{case.div.label} on {case.loss.label} at ρ = {number(case.budget)}, "
+        f"with the optimum {number(case.best.value)}"
+    )
+    return replace(
+        caption,
+        html=f'<span class="pinned">Pinned, and drawn in grey: {{pin}}.</span>{caption.html}',
+        brief=f"{caption.brief}. In grey: {{pin}}",
+        words={**caption.words, "pin": words},
+    )

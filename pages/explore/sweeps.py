@@ -1,0 +1,209 @@
+"""The sliders that change the loss, and the bound along each of them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import Array, Spec, cached_property, check_time, significant
+from fdiv_core.losses import cached
+from pages.charts.case import Case, Point, built, clipped
+from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.panel import Frames, Slider
+from pages.charts.parts import box, cursor, follower
+from pages.charts.scales import Span, Warp, number
+from pages.charts.theme import DASHED, FORM_LINES, Line
+from pages.shell.remedies import clip_levels, clip_warp
+from pages.shell.view import CLIP, LOSS, View
+
+_EVEN_NODES = 19
+_NEAR_FRONTIER = np.geomspace(1e-3, 0.1, 9)  # as shares of the slider's length
+
+
+@dataclass(frozen=True)
+class _Shape:
+    """The laws that differ from `spec` in one parameter."""
+
+    spec: Spec[fd.Loss]
+    name: str
+    clip: float | None
+
+    def at(self, value: float) -> fd.Loss:
+        law = built(self.spec.changed(self.name, value))
+        return law if self.clip is None else clipped(law, self.clip)
+
+
+@dataclass(frozen=True)
+class _Clip:
+    """One loss, clipped at each level."""
+
+    loss: fd.Loss
+
+    def at(self, value: float) -> fd.Loss:
+        return clipped(self.loss, value)
+
+
+class _Optima(NamedTuple):
+    at: Array
+    value: Array
+    mean: Array
+
+
+@cached
+def _frontier(div: fd.Divergence, laws: _Shape, span: Span) -> tuple[float, float] | None:
+    """Where the bound turns infinite, and the end of the slider at which it is finite."""
+
+    def is_finite(value: float) -> bool:
+        return div.need.met_by(laws.spec.changed(laws.name, value).build())
+
+    if laws.clip is not None or is_finite(span[0]) == is_finite(span[1]):
+        return None
+    good, bad = span if is_finite(span[0]) else span[::-1]
+    end = good
+    for _ in range(44):
+        middle = (good + bad) / 2
+        good, bad = (middle, bad) if is_finite(middle) else (good, middle)
+    return significant(round(good, 9), 9) + 0.0, end
+
+
+@cached
+def _optima(
+    div: fd.Divergence, laws: _Shape | _Clip, budget: float, nodes: tuple[float, ...]
+) -> _Optima:
+    """A node with no answer is left out."""
+    rows = []
+    for node in nodes:
+        check_time()
+        with suppress(fd.InputError, fd.ConvergenceError):
+            case = Case(div, laws.at(node).sketch(), budget)
+            value = case.best.value
+            is_shown = case.has_finite_points or value == -math.inf
+            rows.append((node, value if is_shown else math.inf, case.loss.mean))
+    return _Optima(*np.reshape(rows, (-1, 3)).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """A slider of the loss, and the chart `name` along it. `words` name the loss during a drag."""
+
+    name: str
+    case: Case
+    slider: Slider
+    laws: _Shape | _Clip
+    even_nodes: list[float]
+    words: str
+
+    @cached_property
+    def _frontier(self) -> tuple[float, float] | None:
+        with suppress(fd.InputError, fd.ConvergenceError):
+            if isinstance(self.laws, _Shape):
+                return _frontier(self.case.div, self.laws, self.slider.span)
+        return None
+
+    @cached_property
+    def _optima(self) -> _Optima:
+        nodes, (low, high) = list(self.even_nodes), self.slider.span
+        if self._frontier:
+            edge, end = self._frontier
+            near = edge + math.copysign(high - low, end - edge) * _NEAR_FRONTIER
+            nodes += [edge, *(x for x in near.tolist() if low < x < high)]
+        return _optima(self.case.div, self.laws, self.case.budget, tuple(sorted({*nodes})))
+
+    def at_point(self, point: Point, form: str) -> Array:
+        """The bound at a fixed (λ, c), for each node."""
+        values = np.full(self._optima.at.size, np.inf)
+        for k in np.flatnonzero(self._optima.value < np.inf):
+            with suppress(fd.ConvergenceError):
+                loss = self.laws.at(self._optima.at[k].item()).sketch()
+                values[k] = fd.bound(self.case.div, loss, self.case.budget, *point, form)
+        return np.maximum(values, self._optima.value)
+
+    def frames(self, yours: Array | None) -> Frames:
+        """For the read-out. With no bounds of `yours`, it shows the optimum."""
+        at, best, _ = self._optima
+        loss = self.case.loss
+        scale = Warp(float(best[np.isfinite(best)].min(initial=loss.centre)), loss.spread)
+        numbers = {"value": best if yours is None else yours, "optimum": best}
+        return Frames(self.slider.name, at, {}, numbers, scale, {"loss": self.words})
+
+    def _title(self) -> str:
+        symbol, values = self.slider.symbol, self._optima.value
+        if self._frontier:
+            edge, end = self._frontier
+            way = "below" if end > edge else "above"
+            return f"The bound is +∞ for {symbol} {way} {number(edge)}"
+        steps = np.diff(values[np.isfinite(values)]) / self.case.loss.spread
+        way = "rises" if (steps > -1e-6).all() else "falls" if (steps < 1e-6).all() else "changes"
+        return f"The optimum {way} as {symbol} grows"
+
+    def figure(self, line: Line, yours: Array | None, more: list[Trace]) -> Figure | None:
+        """The optimum along the slider, if it is finite anywhere."""
+        slider, (at, best, mean) = self.slider, self._optima
+        usual = np.isfinite(best) & np.isin(at, self.even_nodes)
+        if usual.sum() < 2:
+            return None
+        now = self.case.best.value
+        low = min(best[usual].min(), mean[usual & np.isfinite(mean)].min(initial=np.inf))
+        highs = [np.quantile(best[usual], 0.8), *(x.y for x in more), *[now] * (now < math.inf)]
+        height = 1.8 * (max(highs) - low) or self.case.loss.spread
+        up = Axis("bound", (low - 0.05 * height, low + height))
+        optimum = Trace(f"{self.name}-optima", "optimum", line, at, best, label="optimum")
+        traces = [
+            cursor(slider.value, f"{self.name}-"),
+            Trace(f"{self.name}-mean", "mean under π", DASHED, at, mean, label="mean under π"),
+            *more,
+        ]
+        if self._frontier:
+            edge, end = self._frontier
+            other = sum(slider.span) - end
+            traces.insert(0, box(f"{self.name}-infinite", "bound = +∞", (other, edge), up.span))
+        if yours is not None:
+            name = "your λ and c"
+            traces.append(
+                Trace(f"{self.name}-yours", name, FORM_LINES["plain"], at, yours, label=name)
+            )
+        traces += [optimum, follower(optimum, slider.value, now)]
+        across = Axis(f"{slider.label} {slider.symbol}", slider.span, slider.scale, slider.symbol)
+        return Figure(self._title(), across, up, traces, size="summoned", drags=slider.name)
+
+
+def _shapes(view: View) -> Iterator[Sweep]:
+    if not isinstance(spec := view[LOSS], Spec):
+        return
+    shapes = [parameter for parameter in spec.entry.parameters if not parameter.optional]
+    for place, parameter in enumerate(shapes):
+        name, value = parameter.name, dict(spec.values)[parameter.name]
+        span = min(parameter.slider[0], value), max(parameter.slider[1], value)
+        label = parameter.meaning.partition(":")[0].partition(",")[0].lower()
+        test_id = f"loss-{name}" if name == "c" else name
+        looks = f"{LOSS.name}.{name}", parameter.symbol, label if len(label) < 19 else "shape"
+        slider = Slider(*looks, "", value, span, "linear", test_id=test_id)
+        # A law changes fastest where a positive parameter is small.
+        spaced = np.geomspace if span[0] > 0 else np.linspace
+        nodes = np.r_[spaced(*span, _EVEN_NODES)[::2], np.linspace(*span, _EVEN_NODES)[1:-1]]
+        laws = _Shape(spec.changed(name, parameter.example), name, view[CLIP])
+        words = f"{spec.entry.title} with {parameter.symbol} = {{{slider.name}}}"
+        words += "" if laws.clip is None else f" clipped at {number(laws.clip, 7)}"
+        yield Sweep(f"shape{place or ''}", view.case, slider, laws, nodes.tolist(), words)
+
+
+def _clip(view: View, level: float) -> Sweep:
+    loss = view.unclipped
+    try:
+        warp, nodes = clip_warp(loss), clip_levels(loss, 22)
+    except fd.ConvergenceError:
+        warp, nodes = Warp(level, abs(level) or 1.0), [level - (abs(level) or 1.0), level]
+    nodes = sorted({*nodes, *([] if nodes[0] <= level <= nodes[-1] else [level])})
+    span = float(warp.position(nodes[0])), float(warp.position(nodes[-1]))
+    slider = replace(CLIP.slider(level, span, warp), label="clip level")
+    return Sweep("clip", view.case, slider, _Clip(loss), nodes, f"{loss.label} clipped at {{clip}}")
+
+
+def sweeps_of(view: View) -> list[Sweep]:
+    """One for each shape parameter of the loss, and one for its clip if it has one."""
+    level = view[CLIP]
+    return [*_shapes(view), *([] if level is None else [_clip(view, level)])]
