@@ -5,8 +5,8 @@
 """
 
 from fdiv_core.reading.choices import parse_rows
-from fdiv_core.reading.columns import Column
 from fdiv_core.reading.files import open_table, read_file, read_losses
+from fdiv_core.reading.layout import Column
 from fdiv_core.reading.messages import Ambiguous, Note, ReadingWarning, quote
 from fdiv_core.reading.table import Reading, Table
 

@@ -13,7 +13,6 @@ from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.reading import archive, limits
 from fdiv_core.reading.choices import Choice, Marks
-from fdiv_core.reading.layout import Outline
 from fdiv_core.reading.messages import Ambiguous, Note, ReadingWarning, quote
 from fdiv_core.reading.table import Reading, Table
 
@@ -46,71 +45,40 @@ def read_losses(
 
 
 def read_file(
-    path: str | os.PathLike[str],
-    column: Choice = None,
-    weights: Choice = None,
-    *,
-    negate: bool = False,
-    decimal: str | None = None,
-    sheet: Choice = None,
-    header: bool | None = None,
-    missing: Marks = None,
-    rows: tuple[int, int] | None = None,
+    path: str | os.PathLike[str], column: Choice = None, weights: Choice = None, **choices: Any
 ) -> Reading:
     """Do as `read_losses`, but return the whole `Reading` and raise no warnings."""
-    opened = partial(open_table, _contents(path), decimal=decimal, sheet=sheet, header=header)
-    names = [name for name in (column, weights) if isinstance(name, str) and header is None]
+    opening = {name: choices.pop(name, None) for name in ("decimal", "sheet", "header")}
+    opened = partial(open_table, _contents(path), **opening)
+    names = [x for x in (column, weights) if isinstance(x, str) and opening["header"] is None]
     try:
-        table = opened()
-    except Ambiguous as doubt:
-        if named := _with_header(opened, names):
-            table = named
-        elif doubt.setting == "decimal" and (weights is not None or column in (2, "2")):
-            table = opened(decimal=".")  # there are two columns, so the comma parts them
-            if not all(found.numeric for found in table.columns):  # or a space does, in "a 1,5"
-                raise
-        else:
-            raise
-    else:
-        table = _with_header(opened, [x for x in names if _is_new_name(x, table, False)]) or table
-    del opened  # it holds the file's bytes
-    return table.select(column, weights, negate, missing, rows)
-
-
-def _is_new_name(name: str, table: Table, known: bool) -> bool:
-    """Digits that can be a position are one, lest a row of data be taken for the header."""
-    positions = map(str, range(1, table.columns[-1].position + 1))
-    return name.strip() not in positions and table.has_name(name) == known
-
-
-def _with_header(opened: Callable[..., Table], names: list[str]) -> Table | None:
-    """Return the table with its doubtful row as the header, if that gives a column a name."""
-    if names:
-        with suppress(InputError):
-            table = opened(header=True)
-            if any(_is_new_name(name, table, True) for name in names):
-                note = Note("Took the table's first row for its header, as it names the column.")
-                return replace(table, notes=(*table.notes, note))
-    return None
+        return opened().select(column, weights, **choices)
+    except InputError as error:
+        failure = error.with_traceback(None)
+    # The choice of columns may settle a doubt. A name shows the header, unless it is a position.
+    with suppress(InputError):
+        table = opened(header=True) if names else None
+        if table and any(table.has_name(x) and not table.has_position(x) for x in names):
+            reading = table.select(column, weights, **choices)
+            note = Note("Took the table's first row for its header, as it names the column.")
+            return replace(reading, notes=(note, *reading.notes))
+    # A second column shows that commas part the columns, unless a space does, as in "a 1,5".
+    second = weights is not None or column in (2, "2")
+    if second and isinstance(failure, Ambiguous) and failure.cause.startswith("The comma"):
+        table = opened(decimal=".")
+        if all(found.numeric for found in table.columns):
+            return table.select(column, weights, **choices)
+    raise failure
 
 
 def _contents(path: str | os.PathLike[str]) -> bytes:
     try:
-        file = Path(path).expanduser()
-    except (TypeError, RuntimeError):
+        with Path(path).expanduser().open("rb") as stream:
+            return stream.read(limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {quote(str(path))}: {error.strerror}") from None
+    except (TypeError, ValueError, RuntimeError):
         raise InputError(f"path must be the name of a file, got {quote(path)}") from None
-    try:
-        if file.is_dir():
-            raise InputError(f"{quote(str(path))} is a directory, not a file")
-        size = file.stat().st_size
-        limits.check_bytes(size)
-        with file.open("rb") as stream:
-            return stream.read(size or limits.MAX_BYTES + 1)  # a pipe has no size
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "not a valid name"
-        raise InputError(f"cannot read {quote(str(path))}: {reason}") from None
 
 
 def open_table(
@@ -132,21 +100,16 @@ def open_table(
     from fdiv_core.reading import arrays, text, workbook
 
     data, report = archive.unpacked(data), progress or (lambda share: None)
-    sheets: tuple[str, ...] = ()
-    chosen, notes = None, []
     if data.startswith((*archive.ZIP, b"\xd0\xcf\x11\xe0")):
-        grid, sheets, chosen = workbook.read_workbook(data, sheet, header, report)
-        if sheet is None and len(sheets) > 1:
-            notes.append(Note(f"Read sheet {quote(chosen)}, the only visible one with numbers."))
+        grid = workbook.read_workbook(data, sheet, header, report)
     elif sheet is not None:
         raise InputError(f"sheet {quote(sheet)} was asked for, but the file is not a workbook")
-    elif data.startswith(b"\x93NUMPY"):
+    elif data.startswith(arrays.NPY):
         grid = arrays.read_npy(data)
-    elif data.startswith(b"PAR1\x15"):
+    elif data.startswith(arrays.PARQUET):
         grid = arrays.read_parquet(data)
     else:
         grid = text.read_text(data, decimal, header, report)
-    outline = Outline(grid, header)
-    main = outline.table_of(outline.longest(1)[0][0])
+    table = Table(grid, name, decimal, header)
     report(1.0)
-    return Table(outline, main, decimal, name, sheets, chosen, tuple(notes))
+    return table

@@ -1,18 +1,17 @@
-"""Every cell of a file, row after row in one array, so that no shape of table costs extra."""
+"""A file's cells, whatever its format, with the kind of each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fdiv_core.common.arrays import Array, Mask
-from fdiv_core.reading.limits import MAX_COLUMNS
-from fdiv_core.reading.messages import Rows
+from fdiv_core.common.arrays import Mask
+from fdiv_core.common.lazy import cached_property
+from fdiv_core.reading.messages import Note, Rows
 
-Strings = Any  # pyarrow.StringArray, which has no type hints
+Cells = Any  # an Arrow array of strings, which has no type hints, or a NumPy array of floats
 Kinds = NDArray[np.uint16]
 
 # The kinds of cell are bits, so that one pass tells all that a row holds. An empty cell is 0.
@@ -29,105 +28,67 @@ NUMBER = POINT | COMMA
 NAME = WORD | PHRASE
 DIGITS = NUMBER | PHRASE | DAMAGED
 
-BLOCK = 1 << 18  # so many cells are worked on at a time, to keep temporary arrays small
+NEAR = 50  # so many rows are searched for a header or for notes, or taken as a sample
+
+
+def holding(kinds: Kinds, wanted: int = 255) -> Mask:
+    """Tell which rows have a cell of a wanted kind, or by default any cell."""
+    return np.bitwise_or.reduce(kinds) & wanted > 0
+
+
+def mostly(kinds: Kinds, wanted: int, share: float = 0.5) -> Mask:
+    """Tell which columns have the wanted kinds in a share of the cells that say anything."""
+    found, said = (np.count_nonzero(kinds & x, axis=1) for x in (wanted, DIGITS | WORD))
+    return (found > 0) & (found >= share * said)
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """The cells of a file. Rows and columns count from 0, and each row has at least one cell."""
+    """The rows of a file that are not blank. They and the columns count from 0."""
 
-    starts: Rows  # where each row starts among the cells, and where the last one ends
-    kinds: Kinds
-    columns: NDArray[np.uint16]  # of each cell
-    text: Strings  # None if there are only stored numbers
-    stored: Array | None = None  # the numbers that the file holds as such, and NaN elsewhere
+    kinds: Kinds  # by column, and then by row
+    numbers: Rows  # of the rows, as a spreadsheet numbers them
+    lengths: Rows  # of the rows, which differ only in a text file
+    line: Callable[[int], list[str]]  # the text of the cells in the row with this number
+    column: Callable[[int, slice | Rows], Cells]  # the cells of a column in some rows
     delimiter: str = ""  # only a text file has one
+    names: tuple[str, ...] | None = None  # given if no row can be a header
     quoted: bool = False  # its rows start with a quotation mark, as R writes row names
-    names: tuple[str, ...] | None = None  # given if the format keeps them apart from the rows
-    joined: int = 0  # the number of the first row with a quoted cell of several lines
-    line: int = 0  # if the cells were one row and are now a column, the number of that row
+    sheets: tuple[str, ...] = ()  # of a workbook, and the one that this is
+    sheet: str | None = None
+    notes: tuple[Note, ...] = ()
 
-    def __len__(self) -> int:
-        return self.starts.size - 1
+    def row(self, row: int) -> list[str]:
+        """Return the text of a row's cells."""
+        return self.line(int(self.numbers[row]))
 
-    def part(self, start: int, stop: int) -> "Grid":
-        """Return some consecutive rows, without copying their cells."""
-        cells = slice(self.starts[start], self.starts[stop])
-        return replace(
-            self,
-            starts=self.starts[start : stop + 1] - self.starts[start],
-            kinds=self.kinds[cells],
-            columns=self.columns[cells],
-            text=None if self.text is None else self.text[cells],
-            stored=None if self.stored is None else self.stored[cells],
-        )
+    @cached_property
+    def comments(self) -> Mask:
+        """The rows that start with "#", unless they are amid the data and like them."""
+        hashed, numeric = self.kinds[0] & HASH > 0, holding(self.kinds, NUMBER)
+        if " " not in self.delimiter:  # a column may be named "#"
+            hashed &= ~(holding(self.kinds[:1], MISSING) & holding(self.kinds[1:]))
+        if hashed.any():
+            first = (numeric & ~hashed).argmax()
+            hashed[first:] &= ~(numeric & (self.lengths == self.lengths[first]))[first:]
+        return hashed
 
-    def written(self, places: Sequence[int] | Rows) -> list[str]:
-        """Return the text of some cells."""
-        cells = np.asarray(places, np.int64)
-        texts = [""] * cells.size if self.text is None else self.text.take(cells).to_pylist()
-        if self.stored is None:
-            return texts
-        numbers = [repr(number).removesuffix(".0") for number in self.stored[cells].tolist()]
-        return [text if x == "nan" else x for text, x in zip(texts, numbers, strict=True)]
+    @cached_property
+    def numeric(self) -> Mask:
+        """The rows with a number."""
+        return holding(self.kinds, NUMBER) & ~self.comments
 
-    def rows(self, rows: Sequence[int] | Rows) -> list[list[str]]:
-        """Return the text of each cell in some rows."""
-        chosen = np.asarray(rows, np.int64)
-        lengths = self.starts[chosen + 1] - self.starts[chosen]
-        ends = np.concatenate([[0], lengths.cumsum()])
-        cells = self.written(
-            np.arange(ends[-1]) + (self.starts[chosen] - ends[:-1]).repeat(lengths)
-        )
-        return [cells[start:stop] for start, stop in pairwise(ends.tolist())]
+    @cached_property
+    def gaps(self) -> Mask:
+        """The rows below a blank one. In a double-spaced file it takes two."""
+        steps = np.diff(self.numbers, prepend=self.numbers[:1])
+        return steps > (1 if (steps == 1).any() else 2)
 
-    def row_numbers(self, rows: Rows) -> Rows:
-        """Number rows as messages do."""
-        return np.full_like(rows, self.line) if self.line else rows + 1
+    def body(self, rows: slice) -> Kinds:
+        """Return the kinds in those of some rows that have a number, and 0 in the others."""
+        return self.kinds[:, rows] * self.numeric[rows]
 
-    def held(self, columns: Mask | None = None) -> Kinds:
-        """Return all the kinds that each row holds, in some columns or in all."""
-        if columns is None:
-            return self._by_row(self.kinds)
-        return self._by_row(self.kinds * np.pad(columns, (0, MAX_COLUMNS))[self.columns])
-
-    def extents(self) -> NDArray[np.uint16]:
-        """Return each row's length without the empty cells at its end."""
-        return self._by_row((self.columns + 1) * (self.kinds > 0), np.maximum)
-
-    def _by_row(self, cells: NDArray[Any], join: np.ufunc = np.bitwise_or) -> NDArray[Any]:
-        return cells if cells.size == len(self) else join.reduceat(cells, self.starts[:-1])
-
-    def census(self, rows: Mask) -> "Census":
-        """Count the kinds of cell in each column, over the chosen rows."""
-        counts = np.zeros((int(self.columns.max(initial=0)) + 1, 256), np.int64)
-        kinds = self.kinds.astype(np.uint8) * rows.repeat(np.diff(self.starts))
-        for start in range(0, kinds.size, 8 * BLOCK):
-            cells = slice(start, start + 8 * BLOCK)
-            pairs = self.columns[cells].astype(np.intp) * 256 + kinds[cells]
-            counts += np.bincount(pairs, minlength=counts.size).reshape(counts.shape)
-        return Census(counts)
-
-
-@dataclass(frozen=True, eq=False)
-class Census:
-    """How many cells of each kind the columns hold."""
-
-    counts: NDArray[np.int64]
-
-    def of(self, kinds: int) -> NDArray[np.int64]:
-        """Count in each column the cells that are of any of these kinds."""
-        return self.counts[:, np.arange(256) & kinds > 0].sum(axis=1)
-
-    def mostly(self, kinds: int) -> Mask:
-        """Tell which columns have these kinds in at least half of the cells that say anything."""
-        return 2 * self.of(kinds) >= np.maximum(self.of(NUMBER | NAME | DAMAGED), 1)
-
-
-def grid_of(lengths: Rows, kinds: Kinds, text: Strings, **rest: Any) -> Grid:
-    """Make a grid from its cells and the length of each row."""
-    starts = np.zeros(lengths.size + 1, np.int32)
-    np.cumsum(lengths, out=starts[1:])
-    # Sixteen bits wrap around, but the difference is below the limit of columns.
-    columns = np.arange(kinds.size, dtype=np.uint16) - starts[:-1].astype(np.uint16).repeat(lengths)
-    return Grid(starts, kinds, columns, text, **rest)
+    def ragged(self, rows: slice, width: int) -> Mask:
+        """Tell which rows of a text file have too few cells or too many."""
+        lengths, beyond = self.lengths[rows], holding(self.kinds[width:, rows])
+        return ((lengths < width) | (lengths > len(self.kinds)) | beyond) & bool(self.delimiter)

@@ -5,180 +5,154 @@ Blank, missing and damaged cells never end a run. Only the heading of another ta
 
 import re
 from dataclasses import dataclass
-from itertools import compress
-from statistics import mode
+from itertools import compress, pairwise
 
 import numpy as np
 
 from fdiv_core.common.arrays import Mask
 from fdiv_core.common.errors import InputError
-from fdiv_core.reading.columns import Column, describe
 from fdiv_core.reading.grid import (
+    AMOUNT,
     DAMAGED,
-    HASH,
     MISSING,
     NAME,
+    NEAR,
     NUMBER,
     PHRASE,
-    Census,
     Grid,
+    holding,
+    mostly,
 )
-from fdiv_core.reading.header import Header, Top
-from fdiv_core.reading.messages import Rows, quote
+from fdiv_core.reading.header import COUNTER, Header, Survey, counts_up, find_header
+from fdiv_core.reading.messages import quote
 
 _FOOTNOTE = re.compile(
     r"(?i)©|\(c\) |(data )?(sources?|notes?|quelle|stand):|copyright \d{4}|(last )?"
     r"(generated|created|exported|printed|retrieved|updated)(:| (on|at|by)\b| \d+[-./]\d+[-./])"
 )
-_SAMPLE_ROWS = 500
-_SAMPLE_CELLS = 100_000
+_WRITTEN_INDEX = r"(?i)unnamed: \d+(\.\d+)?|row[._ ]?names?|\.\.\.1|level_0|__index_level_0__"
+_LONG_COUNT = 20  # in fewer rows, a column may well hold the losses 1, 2, 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Column:
+    """A column of a table. `name` is "" without a header, and `position` counts from 1."""
+
+    name: str
+    position: int
+    numeric: bool
+    is_index: bool
+    is_empty: bool
+
+    @property
+    def title(self) -> str:
+        """The column as messages name it."""
+        return f"column {quote(self.name) if self.name else self.position}"
+
+
+def edges(grid: Grid, header: bool | None) -> list[int]:
+    """Find where each table starts: at words after a gap, or at a row of several new names."""
+    if grid.names is not None or grid.numeric[grid.numeric.argmax() :].all():
+        return [0]
+    whole, numeric = Survey(grid, slice(0, None)), np.flatnonzero(grid.numeric)
+    worded = holding(grid.kinds, NAME) & ~grid.numeric & ~grid.comments
+    titles = worded & ~holding(grid.kinds[1:]) & (whole.used.size > 1)
+    named = worded & ~titles & holding(grid.kinds[whole.numeric], NAME)
+    titles &= grid.lengths < whole.length
+    rows = np.flatnonzero(named | titles)
+    above, rows = rows[rows < numeric[0]], rows[(rows > numeric[0]) & (rows < numeric[-1])]
+    previous = numeric[np.searchsorted(numeric, rows) - 1]
+    breaks = np.cumsum(grid.gaps | np.roll(titles, 1))
+    apart = breaks[rows] > breaks[previous]
+    if rows.size and not named[above].any() and header is not False:
+        # Labelled numbers above the first header, such as "Year,2024", describe the table.
+        captions = numeric[numeric < rows[0]]
+        labelled = (grid.kinds[0, captions] & NAME).all() and 2 * captions.size <= numeric.size
+        apart[0] |= labelled and named[rows[0]]
+
+    def words(row: int) -> frozenset[str]:
+        return frozenset(x for x in compress(grid.row(row), whole.dated) if x[:1].isalpha())
+
+    # One word amid the data marks a missing value, and a repeated header starts a new page.
+    headers = set(map(words, above[-NEAR:]))
+    marks = {x for x in map(words, rows[~apart][:NEAR]) if len(x) == 1} - headers
+    several = np.count_nonzero(grid.kinds[:, rows][whole.dated] & NAME, axis=0) > 1
+    starts = {-1: 0}  # by the last row with numbers above, so that a header is not cut in two
+    for i in np.flatnonzero(apart | several):
+        own = words(rows[i])
+        if own not in marks if apart[i] else len(own) > 1 and own not in headers:
+            starts.setdefault(previous[i], int(rows[i]))
+    return list(starts.values())
+
+
+def longest(starts: list[int], among: Mask) -> list[slice]:
+    """Return the parts between some `edges` that have the most rows `among` these, in order."""
+    sizes, ends = 2 * np.add.reduceat(among, starts, dtype=np.int32), [*starts[1:], among.size]
+    sizes[0] -= among[0]  # of equals, one with a header wins
+    return [slice(starts[i], ends[i]) for i in np.argsort(-sizes, kind="stable")[:NEAR] if sizes[i]]
+
+
 class Layout:
-    """One table of a grid. Its data are the rows from `start` to just before `stop`."""
+    """The table in a part of a grid. `rows` are its data, and `choice` the `header` argument."""
 
-    header: Header
-    start: int
-    stop: int
-    width: int
-    census: Census
-    columns: tuple[Column, ...]
-
-
-class Outline:
-    """What each row of a grid is, and how the rows with numbers fall into tables."""
-
-    def __init__(self, grid: Grid, header: bool | None):
-        self.grid, self._header = grid, header
-        self.held, self.extents = grid.held(), grid.extents()
-        self.lengths = np.diff(grid.starts).astype(np.uint16)
-        self.filled = self.held > 0
-        self.comments = grid.kinds[grid.starts[:-1]] & HASH > 0
-        self.numbered = (self.held & NUMBER > 0) & ~self.comments
-        if not self.numbered.any():
-            near = grid.written(np.flatnonzero(grid.kinds & DAMAGED)[:1])
-            row = (self.held & DAMAGED > 0).argmax() + 1
-            example = f": in row {row}, {quote(near[0])} is not one" if near else ""
-            raise InputError(f"the file has no rows of numbers{example}")
-        self._length = int(np.bincount(self.lengths[self.numbered]).argmax())
-        if self.comments.any():  # below the first numbers, a whole row that starts with # is data
-            whole = (self.held & NUMBER > 0) & (self.lengths == self._length)
-            self.numbered |= whole & np.logical_or.accumulate(self.numbered)
-            self.comments &= ~self.numbered
-        self.gaps = ~self.filled
-        if not (self.filled[1:] & self.filled[:-1]).any():  # the file is double-spaced
-            self.gaps &= np.roll(self.gaps, 1)
-        self._census = grid.census(self.numbered)
-        self._edges = np.unique([0, *(self._breaks() if grid.names is None else ()), len(grid)])
-
-    def _breaks(self) -> list[int]:
-        """Find the rows that head a table below other numbers."""
-        grid, numbers = self.grid, np.flatnonzero(self.numbered)
-        worded = (self.held & NAME > 0) & ~self.numbered & ~self.comments
-        if not worded[numbers[0] : numbers[-1]].any():
-            return []
-        lone = np.count_nonzero(2 * self._census.of(255) > numbers.size) == 1
-        titles = worded & (self.extents == 1) & (not lone)
-        short = titles & (self.lengths < self._length) & bool(grid.delimiter)
-        headings = worded & ~titles & (grid.held(self._census.mostly(NUMBER)) & NAME > 0)
-        rows = np.flatnonzero(headings | short)
-        above, rows = rows[rows < numbers[0]], rows[(rows > numbers[0]) & (rows < numbers[-1])]
-        between = np.cumsum(self.gaps | short, dtype=np.int32)
-        apart = between[rows - 1] > between[numbers[np.searchsorted(numbers, rows) - 1]]
-        if rows.size and not lone and not headings[above].any() and self._header is not False:
-            # Labelled numbers above the first heading, such as "Year,2024", describe the table.
-            captions = numbers[numbers < rows[0]]
-            labelled = (grid.kinds[grid.starts[captions]] & NAME).all()
-            apart[0] |= labelled and headings[rows[0]] and 2 * captions.size <= numbers.size
-        dated = self._census.mostly(NUMBER | DAMAGED).tolist()
-
-        def words(rows: Rows) -> list[frozenset[str]]:
-            """Return the words that each row has where the data have numbers or dates."""
-            return [frozenset(filter(None, compress(row, dated))) for row in grid.rows(rows)]
-
-        # One word amid the data marks a missing value, and a repeated header starts a new page.
-        found, headers = words(rows), set(words(above[-_SAMPLE_ROWS:]))
-        named = [sum(word[0].isalpha() for word in row) > 1 for row in found]
-        marks = set(compress(found, ~apart & ~np.array(named, bool))) - headers
-        return [
-            row
-            for row, own, alone, several in zip(rows.tolist(), found, apart, named, strict=True)
-            if (own not in marks if alone else several and own not in headers)
-        ]
-
-    def longest(self, count: int, among: Mask | None = None) -> list[Rows]:
-        """Return the rows with numbers of each of the longest tables, the longest first."""
-        numbered = self.numbered if among is None else self.numbered & among
-        sizes = np.add.reduceat(numbered, self._edges[:-1], dtype=np.int32) * 2
-        sizes[0] -= numbered[self.filled.argmax()]  # of equals, one with a header wins
-        order = [i for i in np.argsort(-sizes, kind="stable")[:count] if sizes[i]]
-        return [
-            self._edges[i] + np.flatnonzero(numbered[slice(*self._edges[i : i + 2])]) for i in order
-        ]
-
-    def table_of(self, row: int) -> Layout:
-        """Lay out the table that a row with numbers belongs to."""
-        grid, place = self.grid, int(np.searchsorted(self._edges, row, "right"))
-        floor, ceiling = self._edges[place - 1 : place + 1].tolist()
-        numbers = floor + np.flatnonzero(self.numbered[floor:ceiling])
-        first = int(numbers[0])
-        sample = numbers[: max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // self._length), 21)]
-        data, length = grid.rows(sample), mode(self.lengths[sample[::-1]].tolist())
-        census = self._census_of(floor, ceiling)
-        header = Header((), (grid.names or (),), 0)
+    def __init__(self, grid: Grid, part: slice, choice: bool | None):
+        table, header = Survey(grid, part), Header([], [list(grid.names or ())], 0, [])
         if grid.names is None:
-            top = Top(grid, floor, first, data, length, census)
-            header = top.header(self.gaps[floor:first], self._header)
-        if header.stop > first:  # the first numbers belong to the header
-            sample, data, numbers = sample[1:], data[1:], numbers[1:]
-        if not data:
-            raise InputError(f"the file has no rows of numbers below its header, row {first + 1}")
-
+            header = find_header(table, choice)
+        if header.stop > table.first:  # the first numbers belong to the header
+            if len(table.data) == 1:
+                raise InputError("the file has no rows of numbers below its header")
+            table = Survey(grid, slice(header.stop, part.stop))
         names = header.names[0]
         named = max((i + 1 for i, name in enumerate(names) if name), default=0)
-        width = int(self.extents[sample if grid.delimiter else numbers].max())
+        width = int(table.used[-1]) + 1
         if grid.delimiter:
             # Among uneven rows, a cell beyond the last name is a stray one, not an unnamed column.
-            uneven = named and len(set(map(len, data))) > 1
-            width = 0 if uneven else min(width, len(names) or length)
-        width = max(width, named, 1)
-        stop = self._end(numbers, ceiling, width, census) if grid.names is None else ceiling
-        if stop <= numbers[-1] or header.stop > first:
-            census = self._census_of(header.stop, stop)
-        columns = describe([*names, *[""] * width][:width], census, data[: (sample < stop).sum()])
-        return Layout(header, header.stop, stop, width, census, columns)
+            uneven = named and len(set(map(len, table.data))) > 1
+            width = 0 if uneven else min(width, len(names) or table.length)
+        self.grid, self.header, self.width = grid, header, min(max(width, named), len(grid.kinds))
+        stop = _end(table, self.width) if grid.names is None else part.stop
+        self.rows = slice(header.stop, stop)
+        self.survey = table = table if stop == part.stop else Survey(grid, self.rows)
 
-    def _census_of(self, start: int, stop: int) -> Census:
-        if stop - start == len(self.grid):
-            return self._census
-        return self.grid.part(start, stop).census(self.numbered[start:stop])
+        names = header.names[0] = [*names, *[""] * self.width][: self.width]
+        # A quarter is enough, so that no other column is read in place of a damaged one.
+        numeric, filled = mostly(table.kinds, NUMBER | AMOUNT, 0.25).tolist(), {*table.used}
+        used = [place for place, name in enumerate(names) if name or place in filled] or [0]
+        self.columns = tuple(
+            Column(names[i], i + 1, numeric[i], self._is_index(i, used, numeric), i not in filled)
+            for i in used
+        )
 
-    def ragged(self, rows: slice, width: int) -> Mask:
-        """Tell which rows of a text file have too few cells or too many."""
-        misfits = (self.lengths[rows] < width) | (self.extents[rows] > width)
-        return misfits & self.filled[rows] & bool(self.grid.delimiter)
+    def _is_index(self, place: int, used: list[int], numeric: list[bool]) -> bool:
+        """Tell whether a column only numbers the rows."""
+        names, data, first = self.header.names[0], self.survey.data, place == used[0]
+        if re.fullmatch(_WRITTEN_INDEX, names[place]):
+            return True
+        counter = re.fullmatch(COUNTER, names[place])
+        if len(used) == 1 or not numeric[place] or not (first or counter):
+            return False
+        cells = [re.sub(r"\.0+$", "", x) for row in data for x in row[place : place + 1] if x]
+        if not all(re.fullmatch("-?[0-9]{1,18}", cell) for cell in cells):
+            return False
+        if counter:
+            return all(int(a) < int(b) for a, b in pairwise(cells)) if first else counts_up(cells)
+        if names[place]:
+            return sum(numeric) > 1 and counts_up(cells, _LONG_COUNT)
+        return any(names) or counts_up(cells, 3)
 
-    def _is_footnote(self, row: int) -> bool:
-        return _FOOTNOTE.match(" ".join(self.grid.rows([row])[0]).strip()) is not None
 
-    def _end(self, numbers: Rows, ceiling: int, width: int, census: Census) -> int:
-        """Find where the data end. Notes may hold numbers, and the last rows may lack theirs."""
-        grid, last = self.grid, int(numbers[-1])
-        has_notes = not self._is_footnote(numbers[0])
-        for above in numbers[-2:-_SAMPLE_ROWS:-1].tolist():
-            # A ragged row that follows straight on and starts like the data is damaged data.
-            labelled = grid.kinds[grid.starts[last]] & NAME and self.lengths[last] < width
-            stray = self.ragged(slice(last, last + 1), width)[0]
-            stray &= bool(labelled or self.gaps[above:last].any())
-            if not stray and not (has_notes and self._is_footnote(last)):
-                break
-            last, ceiling = above, last
-        foot = slice(last + 1, ceiling)
-        held = grid.part(last + 1, ceiling).held(census.mostly(NUMBER))
-        apart = np.logical_or.accumulate(self.gaps[foot]) & (held & (MISSING | DAMAGED) == 0)
-        ends = self.ragged(foot, width) | (held & PHRASE > 0) | self.comments[foot] | apart
-        ended = np.logical_or.accumulate(ends & self.filled[foot])
-        inside = last + 1 + np.flatnonzero(self.filled[foot] & ~ended)
-        note = next(filter(self._is_footnote, inside[-_SAMPLE_ROWS:]), ceiling)
-        return int(inside[inside < note].max(initial=last)) + 1
+def _end(table: Survey, width: int) -> int:
+    """Find where the data end. Notes may hold numbers, and the last rows may lack theirs."""
+    grid, rows = table.grid, slice(table.first, table.rows.stop)
+    kinds, ragged, gaps = grid.kinds[:, rows], grid.ragged(rows, width), grid.gaps[rows]
+    # A ragged row that follows straight on and starts like the data is damaged data.
+    notes = ragged & (gaps | ((kinds[0] & NAME > 0) & (grid.lengths[rows] < width)))
+    for i in range(notes.size)[-NEAR:]:
+        notes[i] |= bool(_FOOTNOTE.match(" ".join(grid.row(rows.start + i)).strip()))
+    data = grid.numeric[rows] & (~notes | notes[0])
+    foot = slice(data.size - int(data[::-1].argmax()), None)
+    held = kinds[table.numeric, foot]
+    apart = np.logical_or.accumulate(gaps[foot]) & ~holding(held, MISSING | DAMAGED)
+    ends = (notes | ragged | grid.comments[rows])[foot] | apart | holding(held, PHRASE)
+    return rows.start + foot.start + int(np.append(ends, True).argmax())

@@ -23,3 +23,10 @@ def check_shape(rows: int, columns: int, cells: int | None = None) -> None:
     ):
         if count > limit:
             raise InputError(f"the table spans more than the limit of {limit:,} {what}")
+
+
+def check_sheet(rows: int, columns: int) -> None:
+    """Refuse a sheet beyond these limits, or beyond those of spreadsheets."""
+    if rows > 1 << 20:
+        raise InputError(f"the sheet spans more than the limit of {1 << 20:,} rows")
+    check_shape(rows, columns)

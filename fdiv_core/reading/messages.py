@@ -52,10 +52,10 @@ class Ambiguous(InputError):
         return f"{self.cause} Pass {listing(choices, 'or')}."
 
 
-def with_remedy(cause: str, purpose: str, argument: str, value: tuple[Any, ...]) -> Note:
+def with_remedy(cause: str, purpose: str, setting: str, values: Sequence[Any]) -> Note:
     """Make a serious note that ends by naming the argument that gives the other reading."""
-    shown = value[0] if len(value) == 1 else value
-    return Note(f"{cause} To {purpose}, pass {argument}={shown!r}.", True, {argument: value})
+    shown = values[0] if len(values) == 1 else tuple(values)
+    return Note(f"{cause} To {purpose}, pass {setting}={shown!r}.", True, {setting: tuple(values)})
 
 
 @contextmanager

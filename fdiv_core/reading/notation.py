@@ -6,7 +6,9 @@ from typing import NamedTuple
 MARKS = (".", ",")
 _SPACES = " \u00a0\u2007\u2009\u200a\u202f"
 PADDING = _SPACES + "\t\n\r\f\v\x1a\u3000\u200b\u200e\u200f\ufeff"
-NOT_AVAILABLE = ("", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "\\n")
+NOT_AVAILABLE = r"^(?i:\.?|na|#?n/a|n\.a\.|<na>|-?nan|null|none|\\n)$"
+# A workbook's own numbers are written with the Arabic decimal mark, which never parts thousands.
+STORED_MARK = "\u066b"
 UNSAVED_FORMULA = "#FORMULA!"
 
 _MINUS = "-−–‐‑"
@@ -30,7 +32,7 @@ def _pattern(mark: str) -> str:
     if mark == ".":
         grouped.append("[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")  # lakhs and crores
     # A dash stands for no cents, and "1," is a cell with its delimiter.
-    fraction = f"(?:[{mark}](?:[{_MINUS}]|[0-9]{'*' if mark == '.' else '+'}))?"
+    fraction = f"(?:[{mark}{STORED_MARK}](?:[{_MINUS}]|[0-9]{'*' if mark == '.' else '+'}))?"
     plain = f"(?:[0-9]+{fraction}|[{mark}][0-9]+)(?:[eED][{_MINUS}+]?[0-9]+)?"
     before = f"(?:(?:[{_MINUS}+(]|{CURRENCY}){_GAP}){{0,3}}"
     power = f"(?:[{_SPACES}]?({'|'.join(_POWERS)}))?"
@@ -56,7 +58,7 @@ DAMAGED = (
 )
 # These stand in for a number, and are never taken for the header of a table.
 PLACEHOLDER = (
-    r"(?i)^(?:[-–—*.…:?_=/ ]+|tb[acd]|n\.?[/ ]?[acdkr]\.?|pending|unknown|missing|nil|no data"
+    r"^(?i:[-–—*.…:?_=/ ]+|#|tb[acd]|n\.?[/ ]?[acdkr]\.?|pending|unknown|missing|nil|no data"
     r"|not (?:available|applicable|known|reported)|withheld|suppressed|confidential)$"
 )
 SUM = "(?:grand |sub-? ?)?tota+l[es]?|(?:gesamt|zwischen)?summe|sum|summa|suma|somme|(?:ins)?gesamt"
@@ -66,15 +68,10 @@ COMMENT = r"^#(?:$|[^A-Z0-9-]|[A-Z]+(?:$|[^A-Z0-9/!?-]))"
 
 
 class Spelling(NamedTuple):
-    """How to turn a cell into a float.
+    """How a number is written. `template` is its plain form, with "#" for each of its digits."""
 
-    `stencil` has a character for each of the cell's UTF-8 bytes: what a float parser should see
-    there, or a space for nothing. `prefix` and `suffix` go around the result.
-    """
-
-    stencil: str
-    prefix: str = ""
-    suffix: str = ""
+    template: str
+    exponent: str = ""
     currency: str = ""
 
 
@@ -82,10 +79,10 @@ def spelling(cell: str, mark: str) -> Spelling | None:
     """Work out how to read a cell under a decimal mark. Return None if it is no number.
 
     >>> spelling("($1,234.5K)", ".")
-    Spelling(stencil='  1 234.5  ', prefix='-', suffix='e3', currency='$')
+    Spelling(template='-####.#e3', exponent='e3', currency='$')
     """
     if not (match := _PATTERNS[mark].fullmatch(cell)):
-        return Spelling(" " * len(cell.encode()), "0") if re.fullmatch(_ZERO, cell) else None
+        return Spelling("0") if re.fullmatch(_ZERO, cell) else None
     before, body, power, after = match.groups()
     signs = re.sub(f"[^{_MINUS}+()]", "", before + after)
     currency = "".join(re.findall(CURRENCY, f"{before} {after}"))
@@ -95,13 +92,10 @@ def spelling(cell: str, mark: str) -> Spelling | None:
         return None
     if ("%" in after and currency) or (power in ("m", "b") and not currency):  # 5m may be metres
         return None
-
-    kept = {mark: ".", "e": "e", "E": "E", "D": "e", "+": "+"}
-    if body[-1] not in _MINUS:
-        kept |= dict.fromkeys(_MINUS, "-")
-    digits = "".join((c if c.isdigit() else kept.get(c, "")).ljust(len(c.encode())) for c in body)
-    stencil = (" " * len(cell[: match.start(2)].encode()) + digits).ljust(len(cell.encode()))
-    return Spelling(stencil, "" if signs in ("", "+") else "-", "".join(exponents), currency)
+    plain = {mark: ".", STORED_MARK: "."} | dict.fromkeys("eED", "e") | dict.fromkeys(_MINUS, "-")
+    digits = "".join("#" if c.isdigit() else plain.get(c, "") for c in body.rstrip(_MINUS))
+    sign, exponent = "" if signs in ("", "+") else "-", "".join(exponents)
+    return Spelling(sign + digits + exponent, exponent, currency)
 
 
 def is_number(cell: str, mark: str | None = None) -> bool:

@@ -1,24 +1,31 @@
 """An opened file, and the choice of its losses and weights."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, Mask, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.sample import empirical
-from fdiv_core.reading import limits, omissions
 from fdiv_core.reading.choices import Choice, Marks, checked_marks, checked_rows, find, places_named
-from fdiv_core.reading.columns import Column
-from fdiv_core.reading.layout import Layout, Outline
-from fdiv_core.reading.messages import Ambiguous, Note, Rows, in_rows, listing, quote
-from fdiv_core.reading.nines import nines
-
-_SEARCHED_TABLES = 20
+from fdiv_core.reading.grid import DAMAGED, DIGITS, NAME, Grid, holding
+from fdiv_core.reading.layout import Column, Layout, edges, longest
+from fdiv_core.reading.messages import (
+    Ambiguous,
+    Note,
+    Rows,
+    counted,
+    in_rows,
+    listing,
+    quote,
+    with_remedy,
+)
+from fdiv_core.reading.summaries import nines, summaries
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,44 +43,37 @@ class Reading:
     notes: tuple[Note, ...]
 
 
-@dataclass(frozen=True, eq=False)
 class Table:
     """A file split into cells. `columns` are those of its longest table."""
 
-    _outline: Outline = field(repr=False)
-    _main: Layout = field(repr=False)
-    _decimal: str | None
-    name: str = ""
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
-    notes: tuple[Note, ...] = ()
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        """The columns that have a name or a cell."""
-        return self._main.columns
-
-    @property
-    def row_count(self) -> int:
-        """The number of the file's last row."""
-        return self._outline.grid.line or len(self._outline.grid)
+    def __init__(self, grid: Grid, name: str, decimal: str | None, header: bool | None):
+        if not grid.numeric.any():
+            near = [(x, grid.row(x)[k]) for x, k in np.argwhere(grid.kinds.T & DAMAGED)[:1]]
+            example = "".join(f": in row {grid.numbers[x]}, {quote(c)} is not one" for x, c in near)
+            raise InputError(f"the file has no rows of numbers{example}")
+        self._grid, self._decimal, self._header = grid, decimal, header
+        self._edges = edges(grid, header)
+        self._parts = longest(self._edges, grid.numeric)
+        self._main = Layout(grid, self._parts[0], header)
+        self.name, self.columns, self.row_count = name, self._main.columns, int(grid.numbers[-1])
+        self.sheets, self.sheet = grid.sheets, grid.sheet
+        self._keys = _keys(self.columns)
 
     def cells(self, row_numbers: Sequence[int]) -> list[list[str]]:
         """Return the text of the cells in some rows, numbered from 1. A row not there has none."""
-        grid = self._outline.grid
-        if grid.line:
-            line = grid.written(range(min(len(grid), limits.MAX_COLUMNS)))
-            return [line if number == grid.line else [] for number in row_numbers]
-        found = iter(grid.rows([number - 1 for number in row_numbers if 0 < number <= len(grid)]))
-        return [next(found) if 0 < number <= len(grid) else [] for number in row_numbers]
+        return [self._grid.line(x) if 0 < x <= self.row_count else [] for x in row_numbers]
 
     def key(self, column: Column) -> str | int:
         """Return what to pass to `select` for a column: its name, if that tells it apart."""
-        return _keys(self.columns).get(column.position, column.position)
+        return self._keys.get(column.position, column.position)
 
     def has_name(self, name: str) -> bool:
         """Tell whether some header row of the longest table gives a column this name."""
         return bool(places_named(name, *self._main.header.names))
+
+    def has_position(self, name: str) -> bool:
+        """Tell whether a name is digits that could be a column's position."""
+        return name.strip() in map(str, range(1, self._main.width + 1))
 
     @quietly
     def select(
@@ -85,79 +85,124 @@ class Table:
         rows: tuple[int, int] | None = None,
     ) -> Reading:
         """Read the losses in one column. The arguments are those of `read_losses`."""
-        from fdiv_core.reading.entries import Entries  # it loads Arrow, which is slow
+        from fdiv_core.reading.entries import read_column  # it loads Arrow, which is slow
 
         if not isinstance(negate, bool | np.bool_):
             raise InputError(f"negate must be True or False, got {quote(negate)}")
-        outline, grid, marks = self._outline, self._outline.grid, checked_marks(missing)
-        by_user = rows is not None
-        layout = self._named(column) if rows is None else self._within(*checked_rows(rows))
-        data, asides = omissions.data_rows(outline, layout)
-        notes = [*self.notes, *(() if by_user else layout.header.notes)]
+        grid, marks, by_user = self._grid, checked_marks(missing), rows is not None
+        layout, span = self._within(*checked_rows(rows)) if by_user else self._named(column)
+        notes = [*grid.notes, *(() if by_user else layout.header.notes)]
+        numbers, kept = grid.numbers[span], _data_rows(layout, span, notes)
         weighting = None if weights is None else _find(layout, "weights", weights)
         chosen = (
             _only(layout, weighting, notes) if column is None else _find(layout, "column", column)
         )
         if chosen == weighting:
             raise InputError(f"{chosen.title} cannot be both the loss and the weights")
+        notes += self._outside(layout, span, chosen.position - 1, by_user)
 
-        entries = Entries(grid, data, chosen, layout.census, self._decimal, marks)
-        values, kept = entries.values, ~np.isnan(entries.values)
-        notes += [*omissions.outside(outline, layout, chosen, by_user), *asides]
         # In a lone column, a blank row is an empty cell.
-        notes += entries.notes(outline.filled[data] | (len(layout.columns) == 1))
-        dropped, told = omissions.summaries(
-            outline, layout, chosen, data[kept], values[kept], by_user
+        lone = len(layout.columns) == 1 and numbers[-1] - numbers[0] >= numbers.size
+        blank = np.setdiff1d(np.arange(*numbers[[0, -1]]), numbers, True) if lone else numbers[:0]
+        values, told = read_column(grid, span, kept, chosen, self._decimal, marks, blank)
+        notes += told
+        places = np.flatnonzero(kept := ~np.isnan(values))
+        is_list = numbers[0] == numbers[-1]
+        dropped, told = summaries(
+            layout, chosen, span.start + places, values[kept], by_user or is_list
         )
-        kept[np.flatnonzero(kept)[dropped]] = False
+        kept[places[dropped]] = False
         notes += told
         masses = None
         if weighting:
-            entries = Entries(grid, data, weighting, layout.census, self._decimal, marks)
-            notes += entries.notes(kept)
-            kept &= ~np.isnan(entries.values)
-            masses = entries.values[kept]
-            _check_weights(weighting, masses, grid.row_numbers(data[kept]))
-            notes += nines(masses, weighting, marks)
-        del entries
-        values, data = values[kept], data[kept]
+            masses, told = read_column(grid, span, kept, weighting, self._decimal, marks, blank[:0])
+            masses = masses[kept := ~np.isnan(masses)]
+            _check_weights(weighting, masses, numbers[kept])
+            notes += [*told, *nines(masses, weighting, marks)]
+        places = np.flatnonzero(kept) + 1 if is_list else numbers[kept] - (numbers[0] - 1)
+        values = values[kept]
         notes += nines(values, chosen, marks)
-        if negate:
-            np.subtract(0, values, out=values)  # -values would turn 0 into -0
-        loss, header = empirical(values, masses), tuple(row + 1 for row in layout.header.rows)
-        numbers, places = grid.row_numbers(data), data - (layout.start - 1)
-        return Reading(loss, values, masses, numbers, places, chosen, weighting, header, (*notes,))
+        values = 0 - values if negate else values  # -values would turn 0 into -0
+        loss, header = empirical(values, masses), (*grid.numbers[layout.header.rows].tolist(),)
+        return Reading(
+            loss, values, masses, numbers[kept], places, chosen, weighting, header, (*notes,)
+        )
 
-    def _named(self, column: Choice) -> Layout:
+    def _named(self, column: Choice) -> tuple[Layout, slice]:
         """Return the longest table with numbers under this name, or else the longest of all."""
+        for part in self._parts if isinstance(column, str) and not column.isdigit() else ():
+            with suppress(InputError):
+                layout = self._layout(part)
+                places = places_named(str(column), *layout.header.names)
+                if any(x.numeric and x.position - 1 in places for x in layout.columns):
+                    return layout, layout.rows
+        return self._main, self._main.rows
 
-        def has_numbers(layout: Layout) -> bool:
-            places = places_named(str(column), *layout.header.names)
-            return any(x.numeric and x.position - 1 in places for x in layout.columns)
+    def _layout(self, part: slice) -> Layout:
+        return self._main if part == self._parts[0] else Layout(self._grid, part, self._header)
 
-        if isinstance(column, str) and not column.isdigit() and not has_numbers(self._main):
-            for numbers in self._outline.longest(_SEARCHED_TABLES)[1:]:
-                with suppress(InputError):
-                    if has_numbers(other := self._outline.table_of(numbers[0])):
-                        return other
-        return self._main
-
-    def _within(self, first: int, last: int) -> Layout:
-        """Return these rows, under the header of the table that most of them belong to."""
-        outline, layout = self._outline, self._main
-        if first <= outline.grid.line <= last:
-            return layout
-        among = np.zeros(len(outline.grid), bool)
-        among[first - 1 : last] = not outline.grid.line
-        if not (tables := outline.longest(1, among)):
+    def _within(self, first: int, last: int) -> tuple[Layout, slice]:
+        """Return these rows, and the table that most of them belong to."""
+        grid, main = self._grid, self._main
+        chosen = (grid.numbers >= first) & (grid.numbers <= last)
+        if not (found := longest(self._edges, chosen & grid.numeric)):
             raise InputError(
                 f"rows {first} to {last} hold no numbers; the last row is {self.row_count}"
             )
-        if not layout.start <= tables[0][0] < layout.stop:
-            other = outline.table_of(tables[0][0])
-            # Rows with no header of their own go by that of the longest table.
-            layout = other if other.header.rows or other.width != layout.width else layout
-        return replace(layout, start=first - 1, stop=min(last, self.row_count))
+        layout, span = self._layout(found[0]), slice(chosen.argmax(), chosen.nonzero()[0][-1] + 1)
+        # Rows with no header of their own go by that of the longest table.
+        return layout if layout.header.rows or layout.width != main.width else main, span
+
+    def _outside(self, layout: Layout, span: slice, place: int, by_user: bool) -> Iterator[Note]:
+        """Report the rows above and below the data. `by_user` tells that the user chose them."""
+        grid, header = self._grid, [row for row in layout.header.rows if row < span.start]
+        names = [x for row in header for x in grid.row(row)[place:][:1] if x]
+        # In a lone column, a name with a number that is no year may be a damaged value.
+        doubtful = layout.width == 1 and bool(re.search(r"\b(?!(19|20)\d\d\b)\d", " ".join(names)))
+        if len(header) > 1 or doubtful:
+            above = f", with {listing([*map(quote, names)])} above the values" if names else ""
+            yield Note(f"Took {in_rows(grid.numbers[header])} for the header{above}.", doubtful)
+        left = np.ones(grid.numbers.size, bool)
+        left[span] = left[header] = False
+        if not left.any():
+            return
+        where = in_rows(grid.numbers[left])
+        if by_user:
+            yield Note(f"Skipped {where}, outside the chosen rows.")
+        elif (others := left & grid.numeric).any():
+            part = longest(self._edges, others)[0]
+            with suppress(InputError):  # that table may have notes with numbers too
+                own = self._layout(part).rows
+                part = own if others[own].any() else part
+            ends = grid.numbers[part][others[part]][[0, -1]].tolist()
+            cause = f"Left out {where}, where there are other numbers."
+            yield with_remedy(cause, "read those instead", "rows", ends)
+        else:
+            # Text with digits may be damaged data, if right below the values or more than they.
+            below = grid.kinds[:, span.stop :]
+            many = holding(below, DIGITS).sum() > span.stop - span.start
+            doubtful = bool(many or (below[place, :1] & DIGITS).any())
+            yield Note(f"Skipped {where}, outside the table.", doubtful)
+
+
+def _data_rows(layout: Layout, span: slice, notes: list[Note]) -> Mask:
+    """Tell which of a table's rows are not comments or subheadings, and refuse ragged ones."""
+    grid = layout.grid
+    kinds, ragged = grid.kinds[:, span], grid.ragged(span, layout.width)
+    text = ragged & ~holding(kinds, DIGITS)
+    if len(layout.columns) > 1:
+        text |= (kinds[0] & NAME > 0) & ~holding(kinds[1:]) & grid.gaps[span]
+    aside = text | grid.comments[span]
+    for row in span.start + np.flatnonzero(ragged & ~aside)[:1]:
+        cells = grid.row(row)
+        raise InputError(
+            f"row {grid.numbers[row]} has {counted(len(cells), 'cell')} where the table has "
+            f"{layout.width}: {quote(grid.delimiter.join(cells))}"
+        )
+    if aside.any():
+        where = in_rows(grid.numbers[span][aside])
+        notes.append(Note(f"Left out the text in {where}, and read on.", bool(text.any())))
+    return ~aside
 
 
 def _keys(columns: Sequence[Column]) -> dict[int, str | int]:
@@ -168,8 +213,7 @@ def _keys(columns: Sequence[Column]) -> dict[int, str | int]:
 
 
 def _find(layout: Layout, argument: str, wanted: Choice) -> Column:
-    names, *others = layout.header.names
-    place = find(argument, wanted, [*names, *[""] * layout.width][: layout.width], *others)
+    place = find(argument, wanted, *layout.header.names)
     for column in layout.columns:
         if column.position == place + 1:
             return column
@@ -178,35 +222,25 @@ def _find(layout: Layout, argument: str, wanted: Choice) -> Column:
 
 def _only(layout: Layout, weighting: Column | None, notes: list[Note]) -> Column:
     """Return the one column that can be the loss."""
-    others = [column for column in layout.columns if column != weighting]
-    indexes = [column for column in others if column.is_index]
-    rest = [column for column in others if not column.is_index]
+    indexes = [f"{x.title}, a row index" for x in layout.columns if x.is_index and x != weighting]
+    rest = [column for column in layout.columns if not column.is_index and column != weighting]
     numeric = [column for column in rest if column.numeric]
     if len(numeric) > 1:
         keys = _keys(layout.columns)
         cause = f"The file has {len(numeric):,} numeric columns, and any could be the loss."
         raise Ambiguous("column", [keys[column.position] for column in numeric], cause)
     if not numeric and len(rest) != 1:
-        besides = [f"{c.title}, a row index" for c in indexes] + (
-            ["the weights"] if weighting else []
-        )
-        raise InputError(
-            f"the file has no column of numbers{' besides ' if besides else ''}{listing(besides)}"
-        )
+        besides = listing([*indexes, "the weights"] if weighting else indexes)
+        raise InputError(f"the file has no column of numbers{besides and f' besides {besides}'}")
     chosen = (numeric or rest)[0]
-    notes += [Note(f"Ignored {column.title}, a row index.") for column in indexes]
+    notes += [Note(f"Ignored {index}.") for index in indexes]
     if empty := [column.title for column in rest if column.is_empty]:
         notes.append(Note(f"Read {chosen.title}; there is nothing in {listing(empty)}.", True))
     return chosen
 
 
 def _check_weights(column: Column, weights: Array, rows: Rows) -> None:
-    if not weights.size:
-        raise InputError(f"{column.title} has no numbers beside the losses")
-    if (negative := weights < 0).any():
-        first = negative.argmax()
-        raise InputError(
-            f"row {rows[first]}: the weight {weights[first]:g} in {column.title} is negative"
-        )
+    for i in np.flatnonzero(weights < 0)[:1]:
+        raise InputError(f"row {rows[i]}: the weight {weights[i]:g} in {column.title} is negative")
     if not weights.any():
         raise InputError(f"the weights in {column.title} are all zero, in {in_rows(rows)}")
