@@ -3,11 +3,11 @@
 import streamlit as st
 from streamlit import runtime
 
-from pages import compare, data, duality, explore, pac_bayes, tails, tour
+from pages import compare, data, duality, explore, geometry, pac_bayes, tails, tour
 from pages.shell.runtime.navigation import navigate
 from pages.shell.runtime.streamlit_private import keep_uploads_off_the_disk
 
-PAGES = [page.PAGE for page in (explore, compare, tails, duality, pac_bayes, data, tour)]
+PAGES = [page.PAGE for page in (explore, compare, geometry, tails, duality, pac_bayes, data, tour)]
 
 keep_uploads_off_the_disk()
 

@@ -93,10 +93,10 @@ class Case:
         """A point of few digits, at which the bound is the optimum to every digit shown."""
         return _best_point(self.div, self.loss, self.budget)
 
-    def first_point(self) -> Point:
-        """Round numbers a little way from the optimum, so that there is something to improve."""
+    def first_point(self, factor: float = 2.2) -> Point:
+        """Round numbers, with λ a `factor` below its best, so that there is something to improve."""
         lams = self.window().lam
-        lam = significant(max(np.clip(self.best.lam, lams[2], lams[-3]) / 2.2, 1.2 * lams[0]))
+        lam = significant(max(np.clip(self.best.lam, lams[2], lams[-3]) / factor, 1.2 * lams[0]))
         floor = valley(self.div, self.loss.sketch(), np.array([lam])).item()
         step = 0.8 * self.loss.spread
         return lam, rounded(floor + step, step / 2)

@@ -49,12 +49,13 @@ class Action:
 
 @dataclass(frozen=True)
 class Controls:
-    """With `seek`, it has "Go to the optimum" and the switch `follow`."""
+    """With `seek`, it has "Go to the optimum", and the switch `follow` unless that is None."""
 
     sliders: Sequence[Slider]
     action: Action | None = None
     seek: bool = False
-    follow: bool = False
+    follow: bool | None = False
+    handles: Sequence[str] = ()  # settings that are dragged on a chart, and have no slider
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ class Row:
     uid: str = ""
     tip: str = ""
     mark: Literal["", "dim", "header"] = ""
+    keys: Sequence[str] = ()  # for each cell, the name of what a preview puts there
 
     def message(self) -> Mapping[str, Any]:
         """With the number behind each cell, for the CSV."""
@@ -139,7 +141,7 @@ class ResultTable:
 class Live:
     """The preview of a drag. Each `kind` has a script in js/, and a subclass has its tables."""
 
-    kind: Literal["cursor", "plane", "tangents"]
+    kind: Literal["cursor", "plane", "planes", "tangents", "triangle"]
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from pages.compare import settings
 from pages.compare.ranking import ranking, ranking_section
-from pages.compare.settings import BOOST, COMPARED, LAST_SEEN, PRINTED, TAIL
+from pages.compare.settings import BOOST, LAST_SEEN, PRINTED, TAIL
 from pages.compare.tightness import tightness_section
 from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Export, Group, Heading, Page, Remember, Section, Text
+from pages.shell.several import COMPARED, choose_several
 from pages.shell.summary import case_export
 from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
 
@@ -25,7 +26,7 @@ _WAYS = {
 
 def _show(view: View) -> Iterator[Block]:
     yield Remember({LAST_SEEN: view[DIVERGENCE]})
-    yield Group("sidebar", [settings.choose_several(view), controls.loss(view)])
+    yield Group("sidebar", [choose_several(view), controls.loss(view)])
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
     yield Group("row", [way, Text(_WAYS[view[MATCH]], "caption")])
     yield Section("ranking", ranking_section)

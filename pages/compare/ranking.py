@@ -19,9 +19,10 @@ from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line
 from pages.charts.ranking import outlier_alerts, ranked, ranking_table
 from pages.charts.scales import Warp, extra_digits, holding, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
-from pages.compare.settings import BOOST, COMPARED, PRINTED, TAIL
+from pages.compare.settings import BOOST, PRINTED, TAIL
 from pages.shell.blocks import Block, Group, Text
 from pages.shell.remedies import offer_clip
+from pages.shell.several import COMPARED
 from pages.shell.view import BUDGET, MATCH, View
 
 Ratio = Callable[[Array], Array]  # dν/dπ

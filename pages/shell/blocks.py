@@ -103,6 +103,7 @@ class Columns:
     widths: Sequence[float] | None = None
     border: bool = False
     align: Literal["top", "center"] = "top"
+    gap: Literal["small", "medium"] = "medium"
 
 
 @dataclass(frozen=True)

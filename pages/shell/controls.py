@@ -104,7 +104,9 @@ def _picked_divergence(view: View, name: str) -> Changes:
     return {DIVERGENCE: Spec.of(DIVERGENCES[name])} if name in DIVERGENCES else {}
 
 
-def divergence(view: View, label: str = "Divergence", with_formula: bool = True) -> Block:
+def divergence(
+    view: View, label: str = "Divergence", with_formula: bool = True, with_need: bool = True
+) -> Block:
     """The list of divergences, the chosen one's parameters or formula, and what it needs."""
     if not view.offers(DIVERGENCE):
         return None
@@ -117,7 +119,7 @@ def divergence(view: View, label: str = "Divergence", with_formula: bool = True)
         Input("select", label, label, name, _picked_divergence, DIVERGENCE.doc, titles),
         _parameters(view, DIVERGENCE),
         formula_box(view, name, f"{name}(t)") if name in _OWN and with_formula else None,
-        plain(f"Needs {view.div.need.phrase}.", "caption"),
+        plain(f"Needs {view.div.need.phrase}.", "caption") if with_need else None,
     ]
 
 

@@ -1,5 +1,7 @@
 """The point (λ, c): where it goes once the case is solved, and its sliders."""
 
+from collections.abc import Set
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pages.charts.case import Case, Point
@@ -34,8 +36,22 @@ class PointSettings(NamedTuple):
         """The block that makes the view, and so the link, hold the point that is shown."""
         return Remember({self.lam: point[0], self.c: point[1], self.placement: "keep"})
 
+    @property
+    def offered(self) -> tuple[Setting[Any], ...]:
+        """The settings to list for a page that has no switch for following the optimum."""
+        return self.lam, self.c, self.placement
+
 
 POINT = PointSettings(LAM, C, FOLLOW, PLACEMENT)
+
+
+def own_point(*afresh_on: Setting[Any]) -> PointSettings:
+    """A point for one page alone. It starts afresh when one of these settings changes."""
+
+    def is_stale(_: View, changed: Set[Setting[Any]]) -> bool:
+        return not changed.isdisjoint(afresh_on)
+
+    return PointSettings._make(replace(setting, is_stale=is_stale) for setting in POINT)
 
 
 def budget_slider(case: Case, **more: Any) -> Slider:
@@ -44,7 +60,11 @@ def budget_slider(case: Case, **more: Any) -> Slider:
 
 
 def point_controls(
-    case: Case, point: Point, follow: bool, stream: bool = False, action: Action | None = None
+    case: Case,
+    point: Point,
+    follow: bool | None,
+    stream: bool = False,
+    action: Action | None = None,
 ) -> Controls:
     """Sliders for λ, c and the budget, with "Go to the optimum" or else with an `action`."""
     window, c_span = case.window_at(point)

@@ -55,7 +55,7 @@ def spelt(value: Any) -> str | None:
         case int() | float():
             return exact_text(value)
         case tuple():
-            return ";".join(map(str, value))
+            return ";".join(spelt(item) or "" for item in value)
     return str(value)
 
 

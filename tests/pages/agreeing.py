@@ -8,9 +8,10 @@ import pytest
 import fdiv_core as fd
 from fdiv_core.paper import MATCHES, split
 from pages.charts.case import built
-from pages.compare.settings import BOOST, COMPARED, TAIL
+from pages.compare.settings import BOOST, TAIL
 from pages.data.answers import on_the_sample
 from pages.pac_bayes.settings import experiment_of
+from pages.shell.several import COMPARED
 from pages.shell.view import BUDGET, MATCH, View
 from tests.pages.running import assert_drawable, panels_of, state_of
 

@@ -43,6 +43,13 @@ function drawable(trace) {
 function placed(trace, mark, layout, approximate) {
   if (!mark) return trace;
   const { name, meta } = trace;
+  if (mark.label)
+    return placed(
+      { ...trace, meta: { ...meta, label: mark.label } },
+      { ...mark, label: "" },
+      layout,
+      approximate,
+    );
   const [across, up] = [trace.xaxis, trace.yaxis].map((axis) => axisScale(layout, axis));
   const equals = (value) => `${approximate ? "≈" : "="} ${format(value, approximate ? 4 : 7)}`;
   const hover = (...lines) => ({ hovertemplate: `${lines.join("<br>")}<extra></extra>` });
@@ -240,6 +247,10 @@ export class Chart {
       drawable(placed(trace, marks[trace.uid], layout, approximate)),
     );
     Object.assign(layout, { width: element.clientWidth, height: element.clientHeight });
+    // With no room for labels, such a chart has the table above it for its key.
+    if (element.classList.contains("keyed") && layout.width < 330 * scale) {
+      for (const trace of traces) trace.meta = { ...trace.meta, label: undefined };
+    }
 
     // A zoom lasts for as long as the axis that it was made on.
     const revisions = {};
@@ -301,7 +312,12 @@ export class Chart {
     );
     for (const { trace, left, y } of before) {
       const moved = now.find((label) => label.trace.uid === trace.uid);
-      shiftAnnotation(element, trace.uid, moved && [moved.left - left, y - moved.y]);
+      shiftAnnotation(
+        element,
+        trace.uid,
+        moved && [moved.left - left, y - moved.y],
+        marks[trace.uid]?.label,
+      );
     }
   }
 

@@ -162,7 +162,8 @@ export class Controls {
   }
 
   /** `action` is a button: its label, and the changes that it commits. */
-  configure({ sliders = [], seek, action } = {}) {
+  configure({ sliders = [], seek, action, follow } = {}) {
+    this.follow.parentNode.hidden = follow === undefined;
     this.changes = action?.changes;
     this.action.textContent = action?.label ?? "";
     const made = (setup) => this.sliders.get(setup.name) ?? new Slider(setup, this.panel);

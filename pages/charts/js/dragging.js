@@ -1,4 +1,4 @@
-// Moving a point by pointer, directly on a chart: over the (λ, c) plane, or along one slider.
+// Moving a point by pointer, directly on a chart: over a plane, or along one slider.
 
 import { dragMode, plotArea } from "./plotly_private.js";
 import { axisScale, roundAt, roundest } from "./scales.js";
@@ -7,16 +7,18 @@ const STAR_RADIUS = 9;
 const FINGER_RADIUS = 28;
 const SIDEWAYS = 8;
 
-function distanceTo({ lam, c }, panel, area, { clientX, clientY }) {
-  const [x, y] = area.clientOf(lam, panel.live.cScale.position(c));
-  return Math.hypot(clientX - x, clientY - y);
+function distance([x, y], area, { clientX, clientY }) {
+  const [left, top] = area.clientOf(x, y);
+  return Math.hypot(clientX - left, clientY - top);
 }
+
+const onPlane = ({ lam, c }, { live }) => [lam, live.cScale.position(c)];
 
 function overPlane(panel, area, event) {
   const { live, state } = panel;
   const free = ["lam", "c"].filter((name) => panel.controls.offers(name));
   const snaps = free.length === 2 && !panel.content.readout.hunting;
-  if (snaps && distanceTo(live.best(state.budget), panel, area, event) <= STAR_RADIUS) {
+  if (snaps && distance(onPlane(live.best(state.budget), panel), area, event) <= STAR_RADIUS) {
     panel.move(live.target(state.budget));
     return panel.note({ placement: "optimum" });
   }
@@ -29,20 +31,42 @@ function overPlane(panel, area, event) {
   if (free.length) panel.move(Object.fromEntries(free.map((name) => [name, point[name]])));
 }
 
+/** A press on a law takes hold of it. Any other press moves the last of the handles. */
+function grabLaw(panel, area, event) {
+  const { handles } = panel.content.controls;
+  const away = (name) => distance(panel.live.place(panel.live.law(name, panel.state)), area, event);
+  const [nearest] = handles.toSorted((a, b) => away(a) - away(b));
+  const isOn = Boolean(nearest) && away(nearest) <= FINGER_RADIUS;
+  const name = isOn ? nearest : handles.at(-1);
+  const follow = (now, { clientX, clientY }) =>
+    name && panel.move({ [name]: panel.live.lawAt(now.xAt(clientX), now.yAt(clientY), name) });
+  return { isOn, follow };
+}
+
+/** What a press takes hold of: whether it `isOn` a point, and how that is to `follow` the pointer. */
+function grab(chart, panel, area, event) {
+  const { drags } = chart.figure.layout.meta;
+  if (drags === "laws") return grabLaw(panel, area, event);
+  if (drags === "point") {
+    const isOn = distance(onPlane(panel.state, panel), area, event) <= FINGER_RADIUS;
+    return { isOn, follow: (...given) => overPlane(panel, ...given) };
+  }
+  const follow = (now, { clientX }) => {
+    if (!panel.controls.offers(drags)) return;
+    const slider = panel.controls.sliders.get(drags);
+    const value = axisScale(chart.figure.layout, "x").value(now.xAt(clientX));
+    panel.move({ [drags]: slider.picked(slider.indexOf(value) || 0) });
+  };
+  return { isOn: false, follow };
+}
+
 export function makeDraggable(chart, panel) {
   const { element } = chart;
   let touch; // where a finger came down, until it is clear that it does not mean to scroll
+  let held;
   let dragging = false;
 
-  function follow(event) {
-    const [area, { layout }] = [plotArea(element), chart.figure];
-    const { drags } = layout.meta;
-    if (drags === "point") return overPlane(panel, area, event);
-    if (!panel.controls.offers(drags)) return;
-    const slider = panel.controls.sliders.get(drags);
-    const value = axisScale(layout, "x").value(area.xAt(event.clientX));
-    panel.move({ [drags]: slider.picked(slider.indexOf(value) || 0) });
-  }
+  const follow = (event) => held.follow(plotArea(element), event);
 
   function begin(event) {
     [touch, dragging] = [undefined, true];
@@ -52,18 +76,16 @@ export function makeDraggable(chart, panel) {
   }
 
   element.addEventListener("pointerdown", (event) => {
-    const { drags } = chart.figure.layout.meta;
     const onTools = event.target.closest(".modebar, .legend");
-    if (!drags || event.button || onTools || dragMode(element)) return;
+    if (!chart.figure.layout.meta.drags || event.button || onTools || dragMode(element)) return;
     const area = plotArea(element);
     if (!area.contains(event)) return;
     event.preventDefault();
-    const onPoint =
-      drags === "point" && distanceTo(panel.state, panel, area, event) <= FINGER_RADIUS;
-    if (event.pointerType === "touch" && !onPoint) touch = event;
+    held = grab(chart, panel, area, event);
+    if (event.pointerType === "touch" && !held.isOn) touch = event;
     else begin(event);
   });
-  // A finger on the plane's point drags it up and down too, so the page must not scroll.
+  // A finger on a point drags it up and down too, so the page must not scroll.
   const keepStill = (event) => dragging && event.preventDefault();
   element.addEventListener("touchstart", keepStill, { capture: true, passive: false });
   element.addEventListener("pointermove", (event) => {

@@ -59,8 +59,11 @@ export function placeLabels(traces, layout, zoom) {
     if (!end) return [];
     const text = shortened(trace.meta.label);
     const size = (6.5 * plainLength(text) + GAP) * zoom;
-    const left = end[0] * wide + GAP;
-    const anchor = { x: across.at(end[0]), y: up.at(end[1]), height: end[1] * tall };
+    // A chart that is drawn to scale cannot widen its margin, so there the label gives way.
+    const room = layout.meta.toScale ? (1 - end[0]) * wide + margin.r - size : Infinity;
+    const gap = Math.min(GAP + (trace.mode === "markers" ? trace.marker.size / 2 : 0), room);
+    const left = end[0] * wide + gap;
+    const anchor = { x: across.at(end[0]), y: up.at(end[1]), height: end[1] * tall, gap };
     return [{ trace, text, anchor, left, width: size, y: anchor.height, over: left + size - wide }];
   });
   spread(labels, tall, LINE_HEIGHT * zoom);
@@ -77,7 +80,8 @@ export const annotation = ({ trace, text, anchor, y }, veil) => ({
   x: anchor.x,
   y: anchor.y,
   xanchor: "left",
-  xshift: GAP,
+  align: "left",
+  xshift: anchor.gap,
   yshift: y - anchor.height,
   showarrow: false,
 });

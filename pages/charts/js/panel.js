@@ -16,9 +16,10 @@ import { parseNumber } from "./scales.js";
 import { Table } from "./table.js";
 import { Tangents } from "./tangents.js";
 import { Terms } from "./terms.js";
+import { Triangle } from "./triangle.js";
 
 // Each places marks by trace uid: `still` for given numbers, and `preview` during a drag.
-const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents };
+const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents, triangle: Triangle };
 
 const PAINT_MS = 30; // long enough for a frame to go to the screen
 

@@ -71,14 +71,20 @@ export function paint(chart, marks) {
 }
 
 /** Move the annotation of this name by so many pixels, or hide it if there is no `shift`. */
-export function shiftAnnotation(chart, name, shift) {
+export function shiftAnnotation(chart, name, shift, newText) {
   const index = chart.layout.annotations.findIndex((one) => one.name === name);
   const group = chart.querySelector(`.annotation[data-index="${index}"]`);
-  if (group) group.style.translate = (shift ?? [FAR, 0]).map((by) => `${by}px`).join(" ");
+  if (!group) return;
+  group.style.translate = (shift ?? [FAR, 0]).map((by) => `${by}px`).join(" ");
+  if (newText) group.querySelector("text").textContent = newText;
 }
 
 export function erase(chart) {
-  for (const group of chart.querySelectorAll(".annotation")) group.style.translate = "";
+  for (const group of chart.querySelectorAll(".annotation")) {
+    const text = group.querySelector("text");
+    if (group.style.translate && !text.children.length) text.textContent = text.dataset.unformatted;
+    group.style.translate = "";
+  }
   for (const path of chart.querySelectorAll(".preview")) {
     path.parentNode.classList.remove("previewing");
     path.remove();

@@ -53,15 +53,24 @@ export class Table {
   /** Interpolated values, by the uid of each row's curve. The other numbers are then stale. */
   preview(numbers) {
     const place = this.columns.findIndex(({ kind }) => kind === "value");
-    this.rows.forEach(({ uid, cells, values }, k) => {
+    this.rows.forEach(({ uid, keys, cells, values }, k) => {
+      keys.forEach((key, j) => {
+        if (key in numbers) this.write(k, j, numbers[key]);
+      });
       if (!uid) return;
       // A row with no curve keeps an infinite bound, and otherwise has no value to show.
       const value = numbers[uid] ?? (values[place] === Infinity ? Infinity : NaN);
-      const text = format(value, 4);
-      this.lines[k].children[place].textContent = Number.isFinite(value) ? `≈ ${text}` : text;
-      this.values[k] = cells.map((cell, j) => (j === place ? value : j ? "" : cell));
+      this.values[k] = cells.map((cell, j) => (j ? "" : cell));
+      this.write(k, place, value);
       this.element.classList.add("stale");
     });
+  }
+
+  write(row, column, value) {
+    const text = typeof value === "string" ? value : format(value, 4);
+    const textContent = Number.isFinite(value) ? `≈ ${text}` : text;
+    Object.assign(this.lines[row].children[column], { textContent, title: "" });
+    this.values[row] = this.values[row].with(column, value);
   }
 
   dispose() {

@@ -56,7 +56,8 @@ def _as_presented(controls: Controls, view: View) -> Controls:
     changed = set(controls.action.changes if controls.action else ()) - {FOLLOW.name, "exercise"}
     action = controls.action if all(map(view.keeps, changed)) else None
     seek = controls.seek and view.keeps(FOLLOW.name)
-    return replace(controls, sliders=sliders, action=action, seek=seek)
+    handles = [name for name in controls.handles if view.keeps(name)]
+    return replace(controls, sliders=sliders, action=action, seek=seek, handles=handles)
 
 
 def draw_panel(panel: Panel, key: str) -> None:

@@ -52,8 +52,8 @@ def draw(block: Block) -> None:
             }
             with st.sidebar if kind == "sidebar" else places[kind]():
                 draw(inner)
-        case blocks.Columns(columns, widths, border, align):
-            gap: Any = "small" if border else "medium"
+        case blocks.Columns(columns, widths, border, align, gap):
+            gap = "small" if border else gap
             made = st.columns(
                 widths or len(columns), gap=gap, border=border, vertical_alignment=align
             )

@@ -58,6 +58,7 @@ class Session:
     _query: dict[str, str] | None = None  # as last read or written
     _edited: bool = False  # since then
     _loss_chosen: bool = False
+    _supplied: Changes = field(default_factory=dict)  # by the page, and so not carried to the next
 
     @property
     def known(self) -> links.Known:
@@ -117,6 +118,7 @@ class Session:
             view, problems = links.from_query(self.view, self.page, self.known, query)
         self.view = view.updated({PLACEMENT: "keep" if LAM in self.page.settings else "review"})
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
+        self._supplied = {x: v for x, v in self.page.left_out(query).items() if x.name not in query}
         self._query = query
         self._edited = False
         self.problems = {}
@@ -130,7 +132,9 @@ class Session:
         page, clip = self.page, self.view[CLIP]
         self._query, self.notices, self.problems, self.worked = {}, [], {}, {}
         self.lost_file = False
-        self.view = View(page.left_out({}) | self.view.values)
+        self.view = self.view.reset(*(x for x, v in self._supplied.items() if self.view[x] == v))
+        self._supplied = {x: v for x, v in page.left_out({}).items() if x not in self.view.values}
+        self.view = self.view.updated(self._supplied)
         self.view = self.view.changed(page.on_arrival(self.view))
         if CLIP in page.settings and not self._loss_chosen and clip != page.clip:
             self.view = self.view.changed({CLIP: page.clip})

@@ -1,0 +1,148 @@
+"""The triangle of laws, and the functions f and f* that shape the balls in it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fdiv_core.common import Array
+from fdiv_core.paper import Matched, equal_mean_line
+from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.panel import Live
+from pages.charts.parts import guide, shade
+from pages.charts.scales import number
+from pages.charts.theme import DOTTED, INK, MUTED, PAPER, STAR, Line, Marker, divergence_line
+from pages.geometry.scene import Ball, Scene
+from pages.geometry.settings import LEAST_PROBABILITY
+
+_CORNERS = np.array([[0, 0], [1, 0], [0.5, math.sqrt(0.75)]])
+_HEIGHTS = (-0.075, 0.935)
+_HIDDEN = {"visible": False, "fixedrange": True}
+# Density ratios, packed around 1, at which the browser is given f.
+_RATIOS = np.r_[0, np.exp(0.02 * np.sinh(np.linspace(-7.5, 7.5, 701)))]
+
+
+def _laws(uid: str, name: str, line: Line | None, laws: Array, scene: Scene, **more: Any) -> Trace:
+    """Hover and the CSV give each law's probabilities and its mean."""
+    laws = np.atleast_2d(laws)
+    values = {"customdata": np.c_[laws, laws @ scene.losses], "cliponaxis": False}
+    more |= {"columns": ("p₁", "p₂", "p₃", "mean"), "plotly": values, "listed": False}
+    return Trace(uid, name, line, *(laws @ _CORNERS).T, **more)
+
+
+def _level(uid: str, line: Line, scene: Scene, mean: float, name: str = "") -> Trace:
+    """The line of the laws with this mean, with its label at the right end."""
+    ends = equal_mean_line(scene.losses, mean) @ _CORNERS
+    label = name and f"{name} {number(mean)}"
+    return guide(uid, line, *ends[np.argsort(ends[:, 0])].T, label=label)
+
+
+def _ball(scene: Scene, ball: Ball) -> list[Trace]:
+    line, name, uid = divergence_line(ball.spec), ball.case.div.label, ball.uid
+    star = replace(STAR, color=line.color, size=15, line=Line(PAPER, 1))
+    return [
+        _laws(f"{uid}-edge", name, line, ball.edge, scene),
+        _level(f"{uid}-level", Line(line.color, 1.2, "5px,3px"), scene, ball.case.best.value, name),
+        _laws(f"{uid}-worst", f"ν* of {name}", None, ball.worst, scene, marker=star),
+    ]
+
+
+def triangle(scene: Scene, bound: float) -> Figure:
+    """The balls, each with the line of equal mean that touches it, and the line of the `bound`."""
+    traces = [guide("sides", Line(MUTED, 1.2), *_CORNERS[[0, 1, 2, 0]].T)]
+    if scene.chosen:
+        colour, (x, y) = divergence_line(scene.chosen.spec).color, (scene.chosen.edge @ _CORNERS).T
+        traces.append(shade("chosen", "", x, y, colour, plotly={"opacity": 0.12}))
+        traces.append(_level("bound", Line(colour, 3), scene, bound, "bound"))
+    means = [float(law @ scene.losses) for law in (scene.pi, scene.probe)]
+    traces.append(_level("probe-level", DOTTED, scene, means[1]))
+    parts = [_ball(scene, ball) for ball in scene.balls]
+    traces += [trace for layer in zip(*parts, strict=True) for trace in layer]  # stars on top
+    ring = Marker(PAPER, 13, line=Line(INK, 2.5))
+    pi, probe = f"π, mean {number(means[0])}", f"your ν, mean {number(means[1])}"
+    traces += [
+        _laws("pi", "π", None, scene.pi, scene, marker=Marker(size=15), label=pi),
+        _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label=probe),
+    ]
+    (low, high), sides = _HEIGHTS, [("left", "top"), ("center", "top"), ("center", "bottom")]
+    names = [
+        Label(f"h{k} = {number(h)} for sure", x, (y - low) / (high - low), MUTED, *side, None)
+        for k, h, (x, y), side in zip("₁₂₃", scene.losses, _CORNERS, sides, strict=True)
+    ]
+    return Figure(
+        "Drag π or ν. Each star is the law ν* of highest mean in its ball",
+        Axis("x", (-0.02, 1.19), plotly=_HIDDEN),
+        Axis("y", _HEIGHTS, plotly=_HIDDEN),
+        traces,
+        names,
+        drags="laws",
+        to_scale=True,
+        margin={"l": 2, "r": 2, "b": 2},
+    )
+
+
+def _overlay(
+    scene: Scene, name: str, x: Array, of: Callable[[Matched, Array], Array]
+) -> list[Trace]:
+    traces = []
+    for uid, spec, matched, *_ in scene.balls:
+        div, at = matched.div, x
+        if of is Matched.conjugate and div.has_wall:  # f* may climb without end there
+            wall = (div.slope_at_infinity - div.unit_slope) / matched.scale
+            at = np.unique(np.r_[x, wall - np.geomspace(1e-9, 0.1, 40)].clip(x[0], x[-1]))
+        line = divergence_line(spec)
+        traces.append(Trace(f"{name}-{uid}", div.label, line, at, of(matched, at), label=div.label))
+    return traces
+
+
+def shapes(scene: Scene, is_matched: bool) -> dict[str, Figure]:
+    """Each f and each f*, less the tangent at t = 1, and divided by f″(1) if `is_matched`."""
+    t, s = 6 * np.linspace(0, 1, 200) ** 2, np.linspace(-3, 3, 301)
+    title = "Matched, all agree near t = 1" if is_matched else "A steep f makes a small ball"
+    f = Axis("ratio t = ν/π", (0, 6), symbol="t"), Axis("f(t)", (-0.1, 6))
+    conjugate = Axis("s = λ(h − c)", (-3, 3), symbol="s"), Axis("f*(s)", (-2, 7))
+    more: dict[str, Any] = {"size": "keyed", "margin": {"l": 40}}
+    return {
+        "f": Figure(title, *f, _overlay(scene, "f", t, Matched.f), **more),
+        "conjugate": Figure(
+            "The flatter f, the steeper f*",
+            *conjugate,
+            _overlay(scene, "conjugate", s, Matched.conjugate),
+            **more,
+        ),
+    }
+
+
+@dataclass(frozen=True)
+class _Charge:
+    uid: str
+    name: str
+    f: Array  # less its tangent at 1, at each of the ratios
+    scale: float  # of the budget
+    slope: float  # f′(1)
+    wall: float  # f* is +∞ above it
+
+
+@dataclass(frozen=True)
+class _TrianglePreview(Live):
+    corners: Array
+    losses: Array
+    laws: dict[str, Array]
+    least: float
+    ratios: Array
+    charges: list[_Charge]
+    chosen: str
+
+
+def preview(scene: Scene) -> Live:
+    """What js/triangle.js needs to follow a drag: a table of each f."""
+    charges = [
+        _Charge(uid, div.label, scale * x.f(_RATIOS), scale, div.unit_slope, div.slope_at_infinity)
+        for uid, _, x, *_ in scene.balls
+        for div, scale in [(x.div, x.scale)]
+    ]
+    laws, chosen = {"pi": scene.pi, "probe": scene.probe}, scene.chosen.uid if scene.chosen else ""
+    given = _CORNERS, scene.losses, laws, LEAST_PROBABILITY, _RATIOS
+    return _TrianglePreview("triangle", *given, charges, chosen)
