@@ -72,7 +72,7 @@ class Case:
         if point is None or (not self.has_best_point and point == self.best_point()):
             return self.window(), self.window().c_span
         window = self.window(point[0])
-        return window, landscape.c_span_with(window, point[1])
+        return window, landscape.c_span_with(window.c_warp, window.c_span, point[1])
 
     def plane(self, point: Point | None = None, form: str = "plain") -> Plane:
         """The bound over the window that takes in `point`."""
@@ -94,7 +94,7 @@ class Case:
         return _best_point(self.div, self.loss, self.budget)
 
     def first_point(self, factor: float = 2.2) -> Point:
-        """Round numbers, with λ a `factor` below its best, so that there is something to improve."""
+        """Round numbers, with λ a `factor` below its best, so that there is room to improve."""
         lams = self.window().lam
         lam = significant(max(np.clip(self.best.lam, lams[2], lams[-3]) / factor, 1.2 * lams[0]))
         floor = valley(self.div, self.loss.sketch(), np.array([lam])).item()

@@ -167,6 +167,7 @@ class Figure:
     _: KW_ONLY
     size: str = ""
     drags: str = ""
+    opens: Mapping[str, str] | None = None  # a `page` and its settings, for a click anywhere on it
     to_scale: bool = False  # a unit is as long on one axis as on the other
     more_axes: Mapping[str, Axis] = field(default_factory=dict)  # "x2" and "y2"
     margin: Mapping[str, int] = field(default_factory=dict)
@@ -182,7 +183,7 @@ class Figure:
             for name, axis in named.items()
             if isinstance(axis.scale, Warp)
         }
-        shape = {"toScale": self.to_scale}
+        shape = {"toScale": self.to_scale, "opens": self.opens}
         layout = {
             **_LAYOUT,
             **{name: axis.message() for name, axis in named.items()},

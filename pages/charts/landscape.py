@@ -13,10 +13,11 @@ import fdiv_core as fd
 from fdiv_core.common import Array, quietly
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
+from fdiv_core.paper import Matched
 from fdiv_core.solver import valley
 from pages.charts.scales import Span, Warp, holding
 
-COLUMNS, ROWS, BUDGETS = 80, 80, 60
+_SIDE, BUDGETS = 80, 60  # a grid has as many rows as columns
 _USUAL_DECADES, _MOST_DECADES = 3.2, 7.0  # of λ
 _STRETCH_DECADES = 3.0  # how far a typed λ may widen the window
 
@@ -40,6 +41,7 @@ class Window:
     c_span: Span  # as positions on `c_warp`
     lam: Array  # the columns, all with a finite bound
     valley: Array  # c*(λ) in each
+    matched: Matched | None = None  # if λ and c are those of a matched function
 
     def holds(self, lam: float, c: float) -> bool:
         """Whether this point is in view."""
@@ -100,12 +102,13 @@ def lam_span(
     return 10.0 ** float(max(low, -305)), 10.0 ** float(high)
 
 
-def _columns(span: Span, limit: float) -> Array:
+def columns(span: Span, limit: float, count: int = _SIDE) -> Array:
+    """Values of λ over the `span`, all below the `limit` at which the bound turns infinite."""
     if span[1] < limit:
-        return np.geomspace(*span, COLUMNS)
+        return np.geomspace(*span, count)
     # The bound climbs without end as λ nears its limit, so the last columns crowd there.
     closing = limit * (1 - np.geomspace(0.2, 1e-3, 20))
-    even = np.geomspace(min(span[0], closing[0] / 2), closing[0], COLUMNS - 20, endpoint=False)
+    even = np.geomspace(min(span[0], closing[0] / 2), closing[0], count - 20, endpoint=False)
     return np.r_[even, closing]
 
 
@@ -113,7 +116,7 @@ def _columns(span: Span, limit: float) -> Array:
 @quietly
 def window_over(div: fd.Divergence, loss: fd.Loss, span: Span) -> Window:
     """The window over this span of λ, which is tall enough to hold the valley c*(λ)."""
-    lam = _columns(span, div.lam_limit(loss))
+    lam = columns(span, div.lam_limit(loss))
     floor = valley(div, loss.sketch(), lam)
     spread = loss.spread
     if not div.has_wall:
@@ -139,10 +142,10 @@ def window_over(div: fd.Divergence, loss: fd.Loss, span: Span) -> Window:
     return Window(span, warp, (low, high), lam, floor)
 
 
-def c_span_with(window: Window, c: float) -> Span:
-    """The window's span of c, widened by whole steps to take in a typed c."""
-    low, high = window.c_span
-    position = float(np.clip(window.c_warp.position(c), low - 8, high + 8))
+def c_span_with(warp: Warp, span: Span, c: float) -> Span:
+    """A span of c, widened by whole steps to take in a typed c."""
+    low, high = span
+    position = float(np.clip(warp.position(c), low - 8, high + 8))
     below, above = (
         max(math.ceil(beyond - 1e-9), 0) for beyond in (low - position, position - high)
     )
@@ -153,12 +156,16 @@ def c_span_with(window: Window, c: float) -> Span:
 @quietly
 def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span, form: str) -> Plane:
     """The bound at budget 0 on a grid over the window, in this form and in the plain one."""
-    warp, lam = window.c_warp, window.lam
+    warp, lam, rows = window.c_warp, window.lam, window.lam.size
+    shift = np.zeros_like(lam)  # from the window's c to the divergence's own
+    if window.matched:
+        lam, shift = window.matched.own_point(lam, shift)
     middle = warp.position(window.valley)
     limit = div.c_limit(loss, lam)
     if not div.finite_on_limit(loss):
-        limit = np.nextafter(limit + 0.01 * np.minimum(window.valley - limit, warp.width), np.inf)
-    lowest = np.minimum(np.maximum(warp.position(limit), c_span[0]), middle)
+        clear = 0.01 * np.clip(window.valley + shift - limit, 0, warp.width)
+        limit = np.nextafter(limit + clear, np.inf)
+    lowest = np.minimum(np.maximum(warp.position(limit - shift), c_span[0]), middle)
 
     # Rows start a fraction of the valley's width from its floor, and spread out geometrically.
     width = np.minimum(loss.spread, min(div.typical_curvature, 1.0) / lam)
@@ -168,18 +175,18 @@ def plane_over(div: fd.Divergence, loss: fd.Loss, window: Window, c_span: Span, 
         return first * np.sinh(np.arcsinh(reach[:, None] / first) * np.linspace(0, 1, count))
 
     floor = middle[:, None]
-    valley_row = ROWS // 2 - 1 if (lowest < middle).any() else 0  # it may run along the wall
+    valley_row = rows // 2 - 1 if (lowest < middle).any() else 0  # it may run along the wall
     below = floor - fan(middle - lowest, finest, valley_row + 1)
     if not div.finite_on_limit(loss):  # it climbs without end at the wall, so crowd rows there too
-        wall = warp.position(div.c_limit(loss, lam))[:, None]
+        wall = warp.position(div.c_limit(loss, lam) - shift)[:, None]
         room = np.maximum(floor - wall, 1e-300)
         reach = np.log(room[:, 0] / np.maximum(lowest - wall[:, 0], 1e-300))
         below = wall + room * np.exp(-fan(reach, np.minimum(finest / room, 0.7), valley_row + 1))
     position = np.hstack(
-        [below[:, :0:-1], floor + fan(c_span[1] - middle, finest, ROWS - valley_row)]
+        [below[:, :0:-1], floor + fan(c_span[1] - middle, finest, rows - valley_row)]
     )
     position = _shared_between_columns(position, valley_row)
-    c = np.maximum(warp.value(position), limit[:, None])
+    c = np.maximum(warp.value(position) + shift[:, None], limit[:, None])
     base = {x: fd.bound(div, loss.sketch(), 0, lam[:, None], c, x) for x in {"plain", form}}
     return Plane(replace(window, c_span=c_span), position, base)
 

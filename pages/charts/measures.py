@@ -34,10 +34,9 @@ def _density_axis(grid: Grid, measures: Sequence[Measure]) -> Axis:
 
 
 def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
-    """The density and the atoms. Unless `in_full`, they have no stems and no legend entry."""
+    """The density and the atoms. Unless `in_full`, the atoms have no stems and no legend entry."""
     uid, name, line, (h, density, atoms, masses, _) = drawn
-    listed = in_full or uid in ("nu", "pin")
-    traces = [Trace(uid, name, line, h, density, listed=listed)] if h.size and grid.h.size else []
+    traces = [Trace(uid, name, line, h, density)] if h.size and grid.h.size else []
     if not atoms.size:
         return traces
     width, axes = 6 if uid == "pi" else 2.6, ("x", "y2" if grid.h.size else "y")
@@ -48,7 +47,16 @@ def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
     head = Marker(line.color, 5 + 1.6 * width, line=None)
     named = (f"{uid}Atoms", f"point mass of {name}")
     looks = {"cliponaxis": False}
-    heads = Trace(*named, None, atoms, masses, marker=head, axes=axes, listed=in_full, plotly=looks)
+    heads = Trace(
+        *named,
+        None,
+        atoms,
+        masses,
+        marker=head,
+        axes=axes,
+        listed=in_full or not traces,
+        plotly=looks,
+    )
     return [*traces, heads]
 
 

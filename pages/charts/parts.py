@@ -9,8 +9,10 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array
 from pages.charts.figure import Axis, Label, Plotly, Trace
-from pages.charts.scales import Warp
+from pages.charts.scales import Warp, number
 from pages.charts.theme import DASHED, DOTTED, INFINITE, INK, MUTED, Line, Marker
+
+BANDS = 8
 
 
 def guide(uid: str, line: Line, x: Any = None, y: Any = None, name: str = "", **more: Any) -> Trace:
@@ -90,3 +92,14 @@ def bands(title: str, edges: Sequence[str]) -> Plotly:
     bar = {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0}
     ticks = {"tickvals": list(range(count + 1)), "ticktext": edges, "xpad": 4, "ypad": 0}
     return {"colorscale": steps, "colorbar": bar | ticks}
+
+
+def band_shades(prefix: str = "") -> list[Trace]:
+    """The bands of a plane, the widest first. The browser draws their outlines."""
+    return [shade(f"{prefix}band{k}", fill=f"var(--band-{k})") for k in reversed(range(BANDS))]
+
+
+def band_key(title: str, heights: Sequence[float]) -> Trace:
+    """The colour bar of those bands, which reach up to these `heights`."""
+    marker = {"color": [0], "cmin": 0, "cmax": BANDS, **bands(title, ["0", *map(number, heights)])}
+    return Trace("scale", is_data=False, plotly={"mode": "markers", "marker": marker})

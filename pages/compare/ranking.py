@@ -14,15 +14,18 @@ from fdiv_core.paper import MATCHES, Ranked, as_printed, split
 from pages.charts.densities import Grid, grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, overlaid
-from pages.charts.panel import Controls, Live, Panel, Row, Slider
+from pages.charts.panel import Caption, Controls, Live, Panel, ResultTable, Row, Slider
 from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line, top_line
 from pages.charts.ranking import outlier_alerts, ranked, ranking_table
-from pages.charts.scales import Warp, extra_digits, holding, number
+from pages.charts.scales import DIGITS, Warp, extra_digits, holding, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
-from pages.compare.settings import BOOST, PRINTED, TAIL
-from pages.shell.blocks import Block, Group, Text
+from pages.compare.planes import MOST_PLANES, SharedPlane, members_of
+from pages.compare.settings import BOOST, DETAIL, PRINTED, SHARED_C, SHARED_LAM, TAIL
+from pages.exports import code
+from pages.shell.blocks import Block, Group, Remember, Text
 from pages.shell.remedies import offer_clip
 from pages.shell.several import COMPARED
+from pages.shell.summary import caption
 from pages.shell.view import BUDGET, MATCH, View
 
 Ratio = Callable[[Array], Array]  # dν/dπ
@@ -57,8 +60,8 @@ def _optima(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Ar
     return np.array(values)
 
 
-def _along_slider(view: View, rows: Sequence[Ranked]) -> dict[str, Figure]:
-    """Each optimum against the main slider. With many curves, the table is their legend."""
+def _along_slider(view: View, rows: Sequence[Ranked], size: str) -> dict[str, Figure]:
+    """Each optimum against the main slider."""
     loss, (budget_of, slider) = view.loss, _budgeting(view)
     x, found = np.geomspace(*slider.span, _POINTS), []
     for place, row in enumerate(rows):
@@ -68,35 +71,34 @@ def _along_slider(view: View, rows: Sequence[Ranked]) -> dict[str, Figure]:
     if not found:
         return {}
     is_nu = view[MATCH] == "nu"
-    listed = len(found) + is_nu < 4
-    curves = [
-        (
-            Trace(
-                f"div{k}", row.div.label, divergence_line(row.spec), x[: y.size], y, listed=listed
-            ),
-            now,
-        )
-        for k, row, y, now in found
-    ]
+    curves = []
+    for k, row, y, now in found:
+        name, line = row.div.label, divergence_line(row.spec)
+        curves.append((Trace(f"div{k}", name, line, x[: y.size], y, label=name), now))
     name = "budgets"
     label = "budget ρ"
-    title = "One budget buys very different bounds"
+    title = "The same budget ρ gives very different optima"
     if view[MATCH] == "curvature":
-        title = "Matched, they agree on small budgets"
+        title = "Matched by curvature, the optima come together as the budget shrinks"
     if is_nu:
         name = "boosts"
         label = "factor k on the tail"
-        title = "The true mean lies below them all"
+        title = "The true mean lies below every bound"
         mean = split(loss, view[TAIL]).mean_under
         curves.append(
-            (Trace("truth", "true E<sub>ν</sub> h", TRUTH, x, mean(x)), mean(slider.value))
+            (
+                Trace("truth", "true E<sub>ν</sub> h", TRUTH, x, mean(x), label="true mean"),
+                mean(slider.value),
+            )
         )
-    up = bound_axis("bound", loss.centre, np.concatenate([one.y for one, _ in curves]), loss.spread)
+    up = bound_axis(
+        "optimum", loss.centre, np.concatenate([one.y for one, _ in curves]), loss.spread
+    )
     at = max(slider.value, float(x[0]) / 1.15)
     traces = [cursor(at), *mean_line(loss), *top_line(loss, up), *(one for one, _ in curves)]
     traces += [follower(one, at, now) for one, now in curves]
     across = log_axis(label, x, slider.symbol)
-    return {name: Figure(title, across, up, traces, size="lead tall", drags=slider.name)}
+    return {name: Figure(title, across, up, traces, size=size, drags=slider.name)}
 
 
 def _ratios(grid: Grid, drawn: Sequence[tuple[Drawn, Ratio]]) -> Figure:
@@ -105,23 +107,26 @@ def _ratios(grid: Grid, drawn: Sequence[tuple[Drawn, Ratio]]) -> Figure:
         first, last = grid.warp.position(grid.h[[0, -1]])
         h = grid.warp.value(np.linspace(first, last, 300))
     h = np.unique(np.r_[h[h < grid.loss.h_max], atoms])
-    traces = [Trace("one", "π itself", GREY, ..., 1.0)]
+    traces = [Trace("one", "π itself", GREY, ..., 1.0, label="π itself")]
     tallest = 2.0
     unit = Warp(0.0, 1.0)
     for (uid, name, line, _), ratio in drawn:
         values = ratio(h)
         dots = None if grid.h.size else Marker(line.color, 7, line=None)
         tallest = max(tallest, float(values[np.isfinite(values)].max(initial=0)))
-        traces.append(Trace(uid, name, line, h, values, marker=dots, listed=uid == "nu"))
+        traces.append(Trace(uid, name, line, h, values, marker=dots, label=name))
     top = float(unit.position(min(tallest, 1e4)))
-    up = Axis("dν*/dπ", (-0.03 * top, 1.05 * top), unit, "dν/dπ")
-    return Figure("A flat f stakes more on the largest losses", grid.axis, up, traces, size="trail")
+    up = Axis("ratio ν*/π", (-0.03 * top, 1.05 * top), unit, "dν/dπ")
+    title = "How much more likely each worst case ν* makes each loss"
+    return Figure(title, grid.axis, up, traces, size="trail")
 
 
-def _worst_cases(view: View, rows: Sequence[Ranked]) -> dict[str, Figure]:
+def _worst_cases(
+    view: View, rows: Sequence[Ranked]
+) -> tuple[Grid, list[tuple[Drawn, Ratio]]] | None:
     solved = [(k, row, row.best) for k, row in enumerate(rows) if row.best and row.is_finite]
     if not solved:
-        return {}
+        return None
     grid = grid_for(view.loss, max(best.value for *_, best in solved))
     drawn: list[tuple[Drawn, Ratio]] = [
         (
@@ -136,39 +141,106 @@ def _worst_cases(view: View, rows: Sequence[Ranked]) -> dict[str, Figure]:
         ratio = partial(parts.ratio, view[BOOST])
         mean = parts.mean_under(view[BOOST])
         drawn.append((Drawn("nu", "your ν", TRUTH, grid.reweighted(ratio, mean)), ratio))
-    title = "Each divergence has its own worst case ν*"
-    measures = overlaid(title, grid, [one for one, _ in drawn], "trail")
-    return {"measures": measures, "ratios": _ratios(grid, drawn)}
+    return grid, drawn
+
+
+def _caption(view: View, rows: Sequence[Ranked], then: str = "", budget: str = "") -> Caption:
+    """The page has room only for "each divergence". A saved image names them."""
+    names = ", ".join(row.div.label for row in rows)
+    matched = ", matched by curvature" if view[MATCH] == "curvature" else ""
+    made = caption(view, then, "each matched divergence" if matched else "each divergence", budget)
+    if view[MATCH] == "nu":
+        html = (
+            "The loss <i>h</i> has the law <i>π</i> = <b>{loss}</b>. Your law <i>ν</i> gives its "
+            "largest values <b>{boost}</b> times their weight. Each budget <i>ρ</i> is that "
+            "divergence's D(<i>ν</i>, <i>π</i>)."
+        )
+        words = {**made.words, "boost": number(view[BOOST])} if budget else made.words
+        made = Caption(html, "{divergence}; loss {loss}; the tail's weight times {boost}", words)
+    brief = made.brief.replace("{divergence}", "{names}")
+    return Caption(made.html, brief, {**made.words, "names": names + matched})
+
+
+def densities_section(view: View) -> Iterator[Block]:
+    """π beside the worst case of each divergence."""
+    if found := _worst_cases(view, rows := ranking(view)):
+        title = "Each divergence has its own worst case ν*"
+        chart = overlaid(title, found[0], [one for one, _ in found[1]])
+        named = _caption(view, rows, budget=number(view[BUDGET]))
+        yield Panel(figures={"measures": chart}, caption=named)
+
+
+def _for_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
+    loss, boost, has_points = view.loss, view[BOOST], view[DETAIL] == "full"
+    parts = split(loss, view[TAIL])
+    before, after = (number(100 * parts.masses(k)[1], 3) for k in (1.0, boost))
+    event = f"h {'≥' if parts.includes_level else '>'} {number(parts.level, 4)}"
+    truth = number(parts.mean_under(boost), DIGITS + extra_digits(loss))
+    first = [Row(["True mean under ν", "", truth, *[""] * (2 + 2 * has_points)], TRUTH, "truth")]
+    title = f"ν gives {event} a chance of {after}%, and π {before}%"
+    return ranking_table(title, rows, loss, "D(ν, π)", points=has_points, first=first)
+
+
+def _for_one_budget(view: View, rows: Sequence[Ranked]) -> ResultTable:
+    loss, has_points = view.loss, view[DETAIL] == "full"
+    notes = [
+        f"As printed, the {row.div.label} row gives {number(value)}."
+        for row in (rows if view[PRINTED] else ())
+        if row.budget is not None and (value := as_printed(row.div, loss, row.budget)) is not None
+    ]
+    if any(row.is_finite for row in rows):
+        which = f"first {MOST_PLANES}" if len(rows) > MOST_PLANES else "bounds"
+        notes.append(
+            f"The planes below show the {which} at every λ and c, with red for +∞. Each is "
+            "rescaled so that one point serves them all. Click one to open it in Explore."
+        )
+    own_budget = "" if view[MATCH] == "raw" else "ρ f″(1)"
+    alerts = outlier_alerts(rows, loss, view.size)
+    title = "The optima, tightest first"
+    return ranking_table(
+        title, rows, loss, own_budget, points=has_points, notes=notes, alerts=alerts
+    )
+
+
+def _shared_plane(view: View, rows: Sequence[Ranked]) -> SharedPlane | None:
+    """None if no bound is finite, or if the plane is too extreme to draw."""
+    if view[MATCH] != "nu" and (members := members_of(view, rows, _budgeting(view)[1].span)):
+        with suppress(fd.InputError, fd.ConvergenceError):
+            return shared if (shared := SharedPlane(view, members)).planes else None
+    check_time()
+    return None
+
+
+def point_code(view: View) -> list[str]:
+    """Lines that print each bound at the point that the planes share."""
+    lines = []
+    if shared := _shared_plane(view, ranking(view)):
+        for _, row, matched, case, _ in shared.members:
+            given = ", ".join(map(code.literal, (case.budget, *matched.own_point(*shared.point))))
+            lines.append(f"print(fd.bound({code.divergence(row.spec)}, loss, {given}))")
+    return lines
 
 
 def ranking_section(view: View) -> Iterator[Block]:
-    """The table, the optima against the slider, and the worst cases."""
-    loss, rows, sliders = view.loss, ranking(view), [_budgeting(view)[1]]
+    """The table, the bounds over λ and c, the optima against the slider, and the worst cases."""
+    rows, sliders, is_nu = ranking(view), [_budgeting(view)[1]], view[MATCH] == "nu"
     if not rows:
         yield Text("Choose one or more divergences in the sidebar.", "info")
-    elif not loss.bounded and not all(row.is_finite for row in rows):
+    elif not view.loss.bounded and not all(row.is_finite for row in rows):
         why = Text("On a bounded loss, every divergence takes part.", "caption")
         yield Group("row", [offer_clip(view, "ranking-clip"), why])
-    if view[MATCH] == "nu":
-        parts, boost, share = split(loss, view[TAIL]), view[BOOST], view[TAIL]
-        before, after = (number(100 * parts.masses(k)[1], 3) for k in (1.0, boost))
-        event = f"h {'≥' if parts.includes_level else '>'} {number(parts.level, 4)}"
-        truth = number(parts.mean_under(boost), 7 + extra_digits(loss))
-        first = [Row(["True mean under ν", "", truth, *[""] * 4], TRUTH, "truth")]
-        title = f"ν gives {event} a chance of {after}%, and π {before}%"
-        table = ranking_table(title, rows, loss, "D(ν, π)", first=first)
+    figures, live, then = {}, Live("cursor"), ""
+    if is_nu:
+        share = view[TAIL]
         sliders.insert(0, TAIL.slider(share, (min(share, 1e-3), max(share, 0.5)), stream=True))
-    else:
-        misprints = [
-            f"As printed, the {row.div.label} row gives {number(value)}."
-            for row in (rows if view[PRINTED] else ())
-            if row.budget is not None
-            and (value := as_printed(row.div, loss, row.budget)) is not None
-        ]
-        own_budget = "" if view[MATCH] == "raw" else "ρ f″(1)"
-        alerts = outlier_alerts(rows, loss, view.size)
-        table = ranking_table(
-            "Tightest first", rows, loss, own_budget, notes=misprints, alerts=alerts
-        )
-    figures = _along_slider(view, rows) | _worst_cases(view, rows)
-    yield Panel(Controls(sliders), figures, {"ranking": table}, live=Live("cursor"))
+    elif shared := _shared_plane(view, rows):
+        yield Remember({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})
+        sliders[:0] = shared.sliders()
+        figures = {"lambdas": shared.along_lam(), **shared.small_planes(rows)}
+        live, then = shared.preview(), "Any scale <i>λ</i> and shift <i>c</i> bound its mean."
+    figures |= _along_slider(view, rows, "trail" if figures else "lead tall")
+    if found := _worst_cases(view, rows):
+        figures["ratios"] = _ratios(*found)
+    table = (_for_one_nu if is_nu else _for_one_budget)(view, rows)
+    named = _caption(view, rows, then)
+    yield Panel(Controls(sliders), figures, {"ranking": table}, live=live, caption=named)

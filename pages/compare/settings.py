@@ -1,9 +1,12 @@
 """Compare's own settings."""
 
+from dataclasses import replace
+
 from fdiv_core import paper
-from pages.shell.settings import Changes, Setting, numeric, switch
+from pages.shell.point import own_point
+from pages.shell.settings import Changes, Setting, choice, numeric, switch
 from pages.shell.several import COMPARED, with_the_chosen
-from pages.shell.view import DIVERGENCE, View
+from pages.shell.view import CLIP, DIVERGENCE, LOSS, MATCH, View
 
 TAIL = numeric(paper.TAIL, 0.05, "share of π in the tail", "moment")
 BOOST = numeric(paper.BOOST, 4.0, "times the weight", "price")
@@ -11,6 +14,20 @@ PRINTED = switch(
     "printed",
     "Add the Lin and Jensen–Shannon rows as printed",
     "Version 1 of the paper has a sign error in both, which adds −2θ log θ to the budget.",
+)
+DETAIL = choice(
+    "detail",
+    "full",
+    {"brief": "Brief", "full": "Full"},
+    "Show more",
+    doc="`full` adds each optimum's λ and c, the densities of the worst cases, and the ladder.",
+    if_left_out="`full`, but `brief` in a link with no settings",
+)
+_SHARED = "for all the compared divergences: see [the plane that they share](maths.md#matching)."
+_OWN = own_point(LOSS, CLIP, MATCH)
+SHARED_LAM, SHARED_C = (
+    replace(setting, name=f"shared_{setting.name}", doc=f"The {setting.label} {_SHARED}")
+    for setting in (_OWN.lam, _OWN.c)
 )
 LAST_SEEN = Setting("last_seen", DIVERGENCE.default)  # the chosen divergence, when last here
 

@@ -9,7 +9,16 @@ import numpy as np
 from pages.charts.densities import grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, beside_worst_case
-from pages.charts.parts import bands, dot, guide, log_axis, mean_line, shade, top_line
+from pages.charts.parts import (
+    band_key,
+    band_shades,
+    dot,
+    guide,
+    log_axis,
+    mean_line,
+    shade,
+    top_line,
+)
 from pages.charts.scales import number
 from pages.charts.theme import (
     FORM_LINES,
@@ -23,7 +32,7 @@ from pages.charts.theme import (
     Line,
     Marker,
 )
-from pages.explore.scene import BANDS, Curves, Scene
+from pages.explore.scene import Curves, Scene
 
 _AT_POINT = ("λ", "c", "bound")
 _NO_GRID = {"showgrid": False}
@@ -76,11 +85,9 @@ def plane(scene: Scene, size: str = "") -> Figure:
         title = "the bound is lowest at the star"
         if not case.has_best_point:
             title = f"the bound keeps falling as λ → {number(case.best.lam).lstrip('+')}"
-        scale = bands("bound − optimum", ["0", *map(number, scene.band_levels)])
-        key = {"mode": "markers", "marker": {"color": [0], "cmin": 0, "cmax": BANDS, **scale}}
         traces = [
-            *(shade(f"band{k}", fill=f"var(--band-{k})") for k in reversed(range(BANDS))),
-            Trace("scale", is_data=False, plotly=key),
+            *band_shades(),
+            band_key("bound − optimum", scene.band_levels),
             Trace("grid", columns=_AT_POINT),
             *edge,
             *_ghost_on_plane(scene),

@@ -12,7 +12,6 @@ from pages.explore import figures
 from pages.explore.headline import moment_markup
 from pages.explore.infinite import budget_frames, remedy_figures
 from pages.explore.pin import PINNED, pin_buttons, pinned, with_pin
-from pages.explore.preview import preview
 from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
 from pages.explore.sweeps import sweeps_of
@@ -102,7 +101,7 @@ def _bound(view: View) -> Iterator[Block]:
         replace(main, sliders=[*main.sliders, *_loss_sliders(view, "keep")]),
         charts,
         readout=scene.readout,
-        live=preview(scene),
+        live=scene.preview,
         caption=_caption(view, "Any scale <i>λ</i> and shift <i>c</i> bound its mean:"),
         supplemented=True,
     )

@@ -13,11 +13,12 @@ from fdiv_core.paper import ClosedForm, rows_for
 from pages.charts.case import Case, Point
 from pages.charts.figure import Axis
 from pages.charts.landscape import Plane, Window
-from pages.charts.panel import Place, Readout
-from pages.charts.scales import Warp, extra_digits
+from pages.charts.panel import Live, Place, Readout
+from pages.charts.parts import BANDS
+from pages.charts.preview import Tables, tables_of
+from pages.charts.scales import Span, Warp, extra_digits
 from pages.explore.headline import moment_markup
 
-BANDS = 8
 _SLICE_POINTS = 90
 
 
@@ -26,6 +27,14 @@ class Curves(NamedTuple):
 
     along: Array
     forms: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class _PlanePreview(Live):
+    tables: Tables
+    value_warp: Warp
+    value_span: Span
+    bands: list[float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +100,13 @@ class Scene:
         rise = max(values[values.size // 2] - self.value_warp.centre, 0)
         first = round(2 * math.log10(0.03 * (rise or self.case.loss.spread)))
         return [float(f"{1 + 2 * (k % 2)}e{k // 2}") for k in range(first, first + BANDS)]
+
+    @property
+    def preview(self) -> Live:
+        """What js/marks.js needs to follow a drag of λ, c or the budget."""
+        tables = tables_of(self.case.div, self.case.loss, self.case.path, self.plane)
+        scale = self.value_warp, self.value_axis.span
+        return _PlanePreview("plane", tables, *scale, self.band_levels)
 
     def _curves(self, along: Array, lam: Array | float, c: Array | float) -> Curves:
         div, loss, budget = self.case.div, self.case.loss.sketch(), self.case.budget

@@ -36,7 +36,7 @@ COMPARED: Setting[Several] = Setting(
     "Divergences",
     "The divergences that are compared.",
     f"up to {_MOST}, between semicolons",
-    "the catalogue and `power:p=1.5`, but four on Geometry",
+    "the catalogue and `power:p=1.5`, but four on Geometry, and in a link with no settings",
 )
 
 

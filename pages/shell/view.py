@@ -156,7 +156,8 @@ MATCH = choice(
     "raw",
     {"raw": "Same budget", "curvature": "Matched by curvature", "nu": "Same ν"},
     "Way to compare",
-    doc="How divergences are compared. Tails reads the last way as the first.",
+    doc="How divergences are compared. Tails and Geometry read the last way as the first.",
+    if_left_out="`raw`, but `curvature` on Geometry, and on Compare in a link with no settings",
 )
 SEED = numeric(
     Parameter("seed", "seed", "The same seed draws the same data", 0, 999_999, True, whole=True),

@@ -19,7 +19,6 @@ from pages.charts.scales import Span, number
 from pages.charts.theme import TRUTH, divergence_line
 from pages.compare.settings import BOOST, TAIL
 from pages.explore import figures, infinite
-from pages.explore.preview import preview
 from pages.explore.scene import Scene
 from pages.pac_bayes.figures import certificates
 from pages.pac_bayes.settings import EPSILON, N, setup_of
@@ -99,7 +98,7 @@ def _at_point(text: str, scene: Scene, follow: bool, charts: dict[str, Figure], 
     controls = point_controls(scene.case, scene.point, follow)
     *point, budget = controls.sliders
     controls = replace(controls, sliders=[*point, replace(budget, hidden=True)], seek=seek)
-    panel = Panel(controls, charts, readout=scene.readout, live=preview(scene))
+    panel = Panel(controls, charts, readout=scene.readout, live=scene.preview)
     return Told(text, panel, View({LAM: scene.point[0], C: scene.point[1]}))
 
 

@@ -179,6 +179,7 @@ export class Chart {
       icon: Plotly.Icons.home,
       click: () => this.reset(),
     };
+    const { drags, opens } = this.figure.layout.meta;
     const tools = ["zoom2d", "pan2d", reset];
     return {
       displaylogo: false,
@@ -187,7 +188,7 @@ export class Chart {
       typesetMath: false,
       doubleClick: false,
       modeBarButtons: [
-        this.figure.layout.meta.drags ? [move, ...tools] : tools,
+        ...(opens ? [] : [drags ? [move, ...tools] : tools]),
         [save("png"), save("svg"), numbers],
       ],
     };
@@ -242,7 +243,8 @@ export class Chart {
     const { data, layout } = themed(figure, Object.assign(lookUp, { zoom: scale }));
     // Plotly edits the layout that it is given, so all else reads `figure`, and it gets a copy.
     layout.meta = structuredClone(figure.layout.meta);
-    if (layout.meta.drags) layout.dragmode = false;
+    if (layout.meta.drags || layout.meta.opens) layout.dragmode = false;
+    if (layout.meta.opens) element.tabIndex = 0;
     const traces = data.map((trace) =>
       drawable(placed(trace, marks[trace.uid], layout, approximate)),
     );
@@ -332,6 +334,12 @@ export class Chart {
     // A swipe scrolls the page, until the user has picked one of the chart's tools.
     const scroll = (event) => element.classList.contains("tooled") || event.stopPropagation();
     element.addEventListener("touchstart", scroll, { capture: true, passive: true });
+    const open = ({ target, key = "Enter" }) => {
+      const isMeant = key === "Enter" && !target.closest(".modebar");
+      if (isMeant && this.figure.layout.meta.opens)
+        this.onPick(() => this.figure.layout.meta.opens);
+    };
+    for (const type of ["click", "keydown"]) element.addEventListener(type, open);
     element.on("plotly_doubleclick", () => this.reset());
     element.on("plotly_relayout", (change) => {
       if ("dragmode" in change) element.classList.toggle("tooled", Boolean(change.dragmode));

@@ -37,7 +37,7 @@ function lastInView({ x, y }, across, up) {
 function spread(labels, height, step) {
   const meet = (a, b) => a.left < b.left + b.width && b.left < a.left + a.width;
   labels.sort((a, b) => a.y - b.y);
-  for (let round = 0; round < 40; round++) {
+  for (let round = 0; round < 4 * labels.length ** 2; round++) {
     labels.forEach((upper, k) => {
       for (const lower of labels.slice(0, k).filter((other) => meet(other, upper))) {
         const overlap = Math.max(lower.y + step - upper.y, 0);

@@ -1,15 +1,10 @@
 // The coordinates of every mark that depends on λ, c or the budget, by trace uid.
 
-import { Preview } from "./preview.js";
+import { box, Preview } from "./preview.js";
 import { clamp, spaced, warpScale } from "./scales.js";
 
 const SLICE_POINTS = 320;
 const OUT_OF_VIEW = 1e3;
-
-const box = (left, right, [bottom, top]) =>
-  left < right
-    ? { x: [left, right, right, left], y: [bottom, bottom, top, top] }
-    : { x: [], y: [] };
 
 export class Marks {
   constructor({ controls: { sliders }, readout, live }, answered) {
@@ -83,13 +78,7 @@ export class Marks {
   /** What does not move with the point. */
   backdrop(budget) {
     const { tables, lamSpan, cSpan } = this;
-    let infinite = box(tables.domain.lamLimit, lamSpan[1], cSpan);
-    if (tables.domain.wall > -Infinity) {
-      const lams = spaced(...lamSpan.map(Math.log), 120).map(Math.exp);
-      const edge = lams.map((lam) => Math.max(this.cScale.position(tables.cLimit(lam)), cSpan[0]));
-      infinite = { x: [...lams, lamSpan[1], lamSpan[0]], y: [...edge, cSpan[0], cSpan[0]] };
-    }
-    return { infinite, grid: tables.nodes(this.form, budget) };
+    return { infinite: tables.infinite(lamSpan, cSpan), grid: tables.nodes(this.form, budget) };
   }
 
   points(state, { value, best }) {

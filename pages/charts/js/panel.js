@@ -11,6 +11,7 @@ import { makeDraggable } from "./dragging.js";
 import { Frames } from "./frames.js";
 import { openLink } from "./history.js";
 import { Marks } from "./marks.js";
+import { Planes } from "./planes.js";
 import { Readout } from "./readout.js";
 import { parseNumber } from "./scales.js";
 import { Table } from "./table.js";
@@ -19,7 +20,13 @@ import { Terms } from "./terms.js";
 import { Triangle } from "./triangle.js";
 
 // Each places marks by trace uid: `still` for given numbers, and `preview` during a drag.
-const LIVE = { plane: Marks, cursor: Cursor, tangents: Tangents, triangle: Triangle };
+const LIVE = {
+  plane: Marks,
+  planes: Planes,
+  cursor: Cursor,
+  tangents: Tangents,
+  triangle: Triangle,
+};
 
 const PAINT_MS = 30; // long enough for a frame to go to the screen
 
@@ -305,7 +312,8 @@ export class Panel {
     this.caption.show(state, preview.words);
     this.readout.show(state, preview.numbers, !this.sender);
     this.terms.show(preview.numbers);
-    for (const table of this.tables.values()) table.preview(preview.numbers);
+    if (!preview.keepsTables)
+      for (const table of this.tables.values()) table.preview(preview.numbers);
     const isNewCase = previewer.changesCase?.(state);
     for (const id in this.figures) this.charts.get(id).preview(preview.marks, isNewCase);
     return preview;

@@ -1,9 +1,9 @@
-// Interpolation in the tables from pages/explore/preview.py. No divergence's formula is here:
+// Interpolation in the tables from pages/charts/preview.py. No divergence's formula is here:
 // the browser looks the moment term up, and adds ρ/λ.
 
 import { clamp, roundest, spaced } from "./scales.js";
 
-const BAND_COLUMNS = 200;
+const FINER = 2.5; // columns of a band for each of the grid;
 const ROUNDING = 1e-9;
 
 /** The cell of an ascending axis that holds x, and how far into it x lies. */
@@ -32,6 +32,11 @@ function between(valueAt, [cell, share]) {
 export const interpolate = (axis, values, x) =>
   covers(axis, x) ? between((i) => values[i], locateIn(axis, x)) : NaN;
 
+export const box = (left, right, [bottom, top]) =>
+  left < right
+    ? { x: [left, right, right, left], y: [bottom, bottom, top, top] }
+    : { x: [], y: [] };
+
 export class Preview {
   constructor(tables, cScale) {
     Object.assign(this, tables, { cScale });
@@ -57,6 +62,14 @@ export class Preview {
   isFinite(lam, c) {
     const limit = this.cLimit(lam);
     return lam < this.domain.lamLimit && (this.domain.closed ? c >= limit : c > limit);
+  }
+
+  /** The outline of the part of a window where the bound is +∞. */
+  infinite(lamSpan, cSpan) {
+    if (this.domain.wall === -Infinity) return box(this.domain.lamLimit, lamSpan[1], cSpan);
+    const lams = spaced(...lamSpan.map(Math.log), 120).map(Math.exp);
+    const edge = lams.map((lam) => Math.max(this.cScale.position(this.cLimit(lam)), cSpan[0]));
+    return { x: [...lams, lamSpan[1], lamSpan[0]], y: [...edge, cSpan[0], cSpan[0]] };
   }
 
   /** Row j of a table, blended between the two columns beside λ. */
@@ -106,7 +119,7 @@ export class Preview {
 
   columnsFor(form) {
     if (!this.bandColumns.has(form)) {
-      const even = spaced(this.logLam[0], this.logLam.at(-1), BAND_COLUMNS);
+      const even = spaced(this.logLam[0], this.logLam.at(-1), FINER * this.logLam.length);
       const rows = [...this.position[0].keys()];
       const columns = [...even, ...this.logLam.slice(-20)]
         .sort((a, b) => a - b)

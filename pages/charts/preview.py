@@ -1,4 +1,4 @@
-"""The tables that the browser interpolates during a drag (js/preview.js and js/marks.js).
+"""The tables that the browser interpolates during a drag (js/preview.js).
 
 Bounds are stored as log(bound − floor), in which they are close to piecewise linear.
 """
@@ -13,9 +13,6 @@ from fdiv_core.common import Array, quietly
 from fdiv_core.losses import cached
 from pages.charts.case import Case, Point
 from pages.charts.landscape import Path, Plane
-from pages.charts.panel import Live
-from pages.charts.scales import Span, Warp
-from pages.explore.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,9 @@ class _Domain:
 
 
 @dataclass(frozen=True)
-class _Tables:
+class Tables:
+    """One plane, and the optimum at each budget, in the coordinates of the plane's window."""
+
     floor: float
     log_lam: Array
     position: Array
@@ -48,17 +47,10 @@ class _Tables:
     saturated: Point | None  # where the point goes at the budgets whose λ* is infinite
 
 
-@dataclass(frozen=True)
-class _PlanePreview(Live):
-    tables: _Tables
-    value_warp: Warp
-    value_span: Span
-    bands: list[float]
-
-
 @cached
 @quietly
-def _tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> _Tables:
+def tables_of(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> Tables:
+    """The tables for this plane."""
     window, warp = plane.window, plane.window.c_warp
     lowest = min(float(grid.min()) for grid in plane.base.values())
     floor = (
@@ -70,21 +62,19 @@ def _tables(div: fd.Divergence, loss: fd.Loss, path: Path, plane: Plane) -> _Tab
 
     limit = div.c_limit(loss, np.array([1.0, np.inf]))
     slope = div.slope_at_infinity if np.isfinite(limit[0]) else 0.0
-    return _Tables(
+    scale, lam, c = 1.0, path.lam, path.c
+    if matched := window.matched:
+        scale, (lam, c) = matched.scale, matched.shared_point(lam, c)
+        slope -= div.unit_slope if div.has_wall else 0.0
+    return Tables(
         floor,
         np.log(window.lam),
         plane.position,
         warp.position(window.valley),
         {form: stored(grid) for form, grid in plane.base.items()},
-        _Optima(np.log(path.budget), stored(path.value), np.log(path.lam), warp.position(path.c)),
-        _Domain(div.lam_limit(loss), limit[1], slope, div.finite_on_limit(loss)),
-        Case(div, loss, path.budget[-1]).best_point() if path.lam[-1] == math.inf else None,
-    )
-
-
-def preview(scene: Scene) -> Live:
-    """What the browser needs to follow a drag of λ, c or the budget."""
-    tables = _tables(scene.case.div, scene.case.loss, scene.case.path, scene.plane)
-    return _PlanePreview(
-        "plane", tables, scene.value_warp, scene.value_axis.span, scene.band_levels
+        _Optima(np.log(path.budget / scale), stored(path.value), np.log(lam), warp.position(c)),
+        _Domain(div.lam_limit(loss) / scale, limit[1], slope / scale, div.finite_on_limit(loss)),
+        Case(div, loss, path.budget[-1]).best_point()
+        if path.lam[-1] == math.inf and not matched
+        else None,
     )
