@@ -19,8 +19,9 @@ from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line
 from pages.charts.ranking import outlier_alerts, ranked, ranking_table
 from pages.charts.scales import DIGITS, Warp, extra_digits, holding, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
-from pages.compare.planes import MOST_PLANES, SharedPlane, members_of
+from pages.compare.planes import MOST_PLANES, along_lam, planes_preview, point_sliders, small_planes
 from pages.compare.settings import BOOST, DETAIL, PRINTED, SHARED_C, SHARED_LAM, TAIL
+from pages.compare.shared_plane import SharedPlane, members_of
 from pages.exports import code
 from pages.shell.blocks import Block, Group, Remember, Text
 from pages.shell.remedies import offer_clip
@@ -235,9 +236,9 @@ def ranking_section(view: View) -> Iterator[Block]:
         sliders.insert(0, TAIL.slider(share, (min(share, 1e-3), max(share, 0.5)), stream=True))
     elif shared := _shared_plane(view, rows):
         yield Remember({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})
-        sliders[:0] = shared.sliders()
-        figures = {"lambdas": shared.along_lam(), **shared.small_planes(rows)}
-        live, then = shared.preview(), "Any scale <i>λ</i> and shift <i>c</i> bound its mean."
+        sliders[:0] = point_sliders(shared)
+        figures = {"lambdas": along_lam(shared), **small_planes(shared, rows)}
+        live, then = planes_preview(shared), "Any scale <i>λ</i> and shift <i>c</i> bound its mean."
     figures |= _along_slider(view, rows, "trail" if figures else "lead tall")
     if found := _worst_cases(view, rows):
         figures["ratios"] = _ratios(*found)

@@ -7,11 +7,13 @@ import pytest
 
 import fdiv_core as fd
 from fdiv_core.paper import MATCHES, split
+from fdiv_core.solver import valley
 from pages.charts.case import built
 from pages.compare.settings import BOOST, TAIL
 from pages.data.answers import on_the_sample
+from pages.geometry import settings as geometry
 from pages.pac_bayes.settings import experiment_of
-from pages.shell.several import COMPARED
+from pages.shell.several import COMPARED, with_the_chosen
 from pages.shell.view import BUDGET, MATCH, View
 from tests.pages.running import assert_drawable, panels_of, state_of
 
@@ -31,7 +33,10 @@ def assert_drawn_where_hover_says(figure):
     for trace in figure["data"]:
         if "customdata" not in trace or trace.get("type") == "heatmap":
             continue
-        for way, values in zip("xy", trace["customdata"].T, strict=True):
+        columns = trace["customdata"].T[:2]
+        if trace["meta"]["columns"][0] == "p₁":  # a law on three outcomes
+            columns = [[0, 1, 0.5], [0, 0, 0.75**0.5]] @ trace["customdata"].T[:3]
+        for way, values in zip("xy", columns, strict=True):
             warp = warps.get(trace[f"{way}axis"].replace(way, f"{way}axis"))
             with np.errstate(all="ignore"):
                 places = np.arcsinh((values - warp["centre"]) / warp["width"]) if warp else values
@@ -60,7 +65,7 @@ def check_point(panel, view):
         assert abs(readout["value"]) == math.inf
         assert view[BUDGET] == 0 or fd.optimize(div, loss, view[BUDGET]).value == readout["value"]
         return
-    best, (lam, c, budget) = fd.optimize(div, loss, view[BUDGET]), state.values()
+    best, (lam, c, budget) = fd.optimize(div, loss, view[BUDGET]), list(state.values())[:3]
     assert (budget, readout["best"]["value"]) == (view[BUDGET], best.value)
     exact = fd.bound(div, loss, budget, lam, c, form)
     assert best.value <= readout["value"] == pytest.approx(exact, rel=1e-8, abs=1e-8 * loss.spread)
@@ -91,6 +96,40 @@ def check_ranking(panel, view, name):
         if trace["name"] in divs:
             div, (x, y) = divs[trace["name"]], trace["customdata"][:30:14].T
             assert_near(y, optima(div, loss, [budget_of(one, div) for one in x]), loss)
+
+
+def check_planes(panel, view):
+    """The curves against λ, and the value at the point on each small plane."""
+    figures, loss, (lam, c, budget) = panel["figures"], view.loss, state_of(panel).values()
+    divs = {div.label: div for div in map(built, view[COMPARED])}
+    for trace in figures["lambdas"]["data"]:
+        if div := divs.get(trace["name"]):
+            scale, (x, y) = MATCHES[view[MATCH]](1.0, div), trace["customdata"][::12].T
+            best = valley(div, loss.sketch(), scale * x)
+            assert_near(y, fd.bound(div, loss, scale * budget, scale * x, best), loss)
+    for figure in (figures[name] for name in figures if name.startswith("plane-")):
+        div = divs[figure["layout"]["title"]["text"]]
+        scale = MATCHES[view[MATCH]](1.0, div)
+        exact = fd.bound(div, loss, scale * budget, scale * lam, c - div.unit_slope / (scale * lam))
+        (point,) = (x["customdata"][0] for x in figure["data"] if x["uid"].endswith("-point"))
+        assert list(point) == pytest.approx([lam, c, exact], rel=1e-8, abs=1e-8 * loss.spread)
+
+
+def check_triangle(panel, view):
+    """Each star is the optimum, no law on a ball's edge is above it, and the bound is."""
+    loss = fd.empirical(view[geometry.LOSSES], view[geometry.PI])
+    curves, means = (
+        curves_of(panel["figures"]["triangle"]),
+        cells_of(panel["tables"]["balls"], "Mean of ν*"),
+    )
+    for k, div in enumerate(map(built, with_the_chosen(view))):
+        if div.label in means:
+            budget = MATCHES.get(view[MATCH], MATCHES["raw"])(view[BUDGET], div)
+            assert means[div.label] == (best := fd.optimize(div, loss, budget).value)
+            found = [curves[f"div{k}-worst"][3, 0], curves[f"div{k}-edge"][3].max()]
+            assert found == pytest.approx([best, best], abs=1e-6 * loss.spread, rel=1e-9)
+    if "terms" in panel:
+        assert panel["terms"]["numbers"]["bound"] >= means[view.div.label]
 
 
 def check_pair(panel, view):
@@ -148,7 +187,9 @@ def check_page(app, page):
         if "ladder" in tables:
             first = next(iter(cells_of(tables["ladder"], "Bound").items()))
             assert first == ("The optimum", fd.optimize(view.div, view.loss, view[BUDGET]).value)
-        for name, check in {"f": check_pair, "forms": check_theorem, "risk": check_risk}.items():
+        checks = {"f": check_pair, "forms": check_theorem, "risk": check_risk}
+        checks = {"triangle": check_triangle} if page == "geometry" else checks
+        for name, check in (checks | {"lambdas": check_planes}).items():
             if name in figures:
                 check(panel, view)
         if "certificates" in tables:

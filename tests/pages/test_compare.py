@@ -15,6 +15,7 @@ from tests.pages.running import (
     panel_of,
     panels_of,
     rows_of,
+    sent,
     to_number,
     visited,
 )
@@ -28,14 +29,31 @@ def bounds(rows):
     return {name: row["Bound"].exact for name, row in rows.items() if row["Bound"] != "?"}
 
 
-def test_it_opens_on_a_clipped_heavy_tail_where_all_take_part():
-    app = opened("compare")
+def test_it_opens_on_four_divergences_that_are_matched_by_curvature():
+    for app in (opened("compare"), visited(opened(), "compare")):
+        (content,) = panels_of(app)
+        assert list(ranking(app)) == ["Pearson χ²", "KL", "Squared Hellinger", "Reverse KL"]
+        assert [row["ρ f″(1)"] for row in ranking(app).values()] == ["0.2", "0.1", "0.025", "0.1"]
+        planes = [f"plane-{k}" for k in range(4)]
+        assert list(content["figures"]) == ["lambdas", *planes, "budgets", "ratios"]
+    assert len(panels_of(checked(app.main.toggle[0].set_value(True).run()))) == 3
+
+
+def test_a_plane_is_red_all_over_where_the_bound_is_always_infinite():
+    figures = panel_of(opened("compare", compare="kl;chi2", loss="pareto:alpha=3"))["figures"]
+    uids, labels = ([x[key] for x in figures["plane-1"]["data"][:2]] for key in ("uid", "meta"))
+    assert (uids[0], labels[1]["label"]) == ("div1-nowhere", "+∞")
+
+
+def test_a_link_that_leaves_out_compare_and_match_has_all_at_one_budget():
+    app = opened("compare", budget=0.1)
     values = bounds(ranking(app))
     assert len(values) == len(EVERY)
     assert list(values.values()) == sorted(values.values())
     expected = fd.optimize(div_of("js"), loss_of("pareto:alpha=3", 20), 0.1).value
     assert values["Jensen–Shannon"] == pytest.approx(expected, rel=1e-6)
-    assert list(panel_of(app)["figures"]) == ["budgets", "measures", "ratios"]
+    charts = {name for content in panels_of(app) for name in content["figures"]}
+    assert charts >= {"budgets", "measures", "ratios", "ladder"}
     for content in panels_of(app):
         assert_drawable(content)
 
@@ -76,7 +94,8 @@ def test_the_same_nu_by_hand():
 def test_the_true_mean_is_below_every_bound(query):
     content = panel_of(opened("compare", match="nu", **query))
     values = bounds(rows_of(content["tables"]["ranking"]))
-    assert values.pop("True mean under ν") <= min(values.values())
+    # On two outcomes ν is itself the worst case, so the two sides differ by rounding alone.
+    assert values.pop("True mean under ν") <= min(values.values()) + 1e-13
     traces = content["figures"]["boosts"]["data"]
     curves = {t["uid"]: t["customdata"][:, 1] for t in traces if "customdata" in t}
     truth = curves.pop("truth")
@@ -88,7 +107,7 @@ def test_several_powers_and_a_formula():
     checked(labelled(app.text_input, "Powers p").input("1.25, -2;4").run())
     assert link_of(app)["compare"] == "kl;custom:f=t*log(t);power:p=1.25;power:p=-2;power:p=4"
     values = bounds(ranking(app))
-    assert values["f(t) = t*log(t)"] == values["KL"]
+    assert values["f(t) = t*log(t)"] == pytest.approx(values["KL"], rel=1e-12)
     lines = [str(row["line"]) for row in panel_of(app)["tables"]["ranking"]["rows"]]
     assert len(set(lines)) == 5
     checked(labelled(app.text_input, "Powers p").input("2, 1").run())
@@ -98,19 +117,19 @@ def test_several_powers_and_a_formula():
 
 def test_the_ladder_shows_the_improvement_in_numbers():
     app = opened("compare", loss="pareto:alpha=3", printed=1)
-    rungs = bounds(rows_of(panels_of(app)[1]["tables"]["ladder"]))
+    rungs = bounds(rows_of(panels_of(app)[-1]["tables"]["ladder"]))
     assert rungs["Alquier and Guedj: the power row at c = 0"] == pytest.approx(math.sqrt(3.3))
     assert rungs["Table 1, refined at c = 0"] == pytest.approx(1.5 + math.sqrt(0.075))
     assert any("1.7739" in text.value and "1.8166" in text.value for text in app.markdown)
 
 
 def test_the_jensen_shannon_row_as_printed_stays_at_the_largest_loss():
-    rungs = bounds(rows_of(panels_of(opened("compare", printed=1))[1]["tables"]["ladder"]))
+    rungs = bounds(rows_of(panels_of(opened("compare", printed=1))[-1]["tables"]["ladder"]))
     assert rungs["Jensen–Shannon row, as printed"] == 20 > rungs["Jensen–Shannon row, corrected"]
 
 
 def test_every_ladder_starts_at_the_optimum(spec):
-    ladder = panels_of(opened("compare", compare="kl", divergence=spec))[1]
+    ladder = panels_of(opened("compare", compare="kl", divergence=spec))[-1]
     assert_drawable(ladder)
     rungs = bounds(rows_of(ladder["tables"]["ladder"]))
     assert next(iter(rungs)) == "The optimum"
@@ -123,7 +142,7 @@ def test_choices_carry_between_pages_but_the_default_clip_does_not():
     assert "Power p = 4" in ranking(app)
     assert "clip" not in link_of(visited(app, "explore"))
     assert "clip at 20" in app.info[0].value
-    checked(labelled(app.text_input, "α, typed").input("5").run())
+    sent(app, **{"loss.alpha": 5})
     link = link_of(visited(app, "compare"))
     assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", None)
 

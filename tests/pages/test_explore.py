@@ -1,17 +1,22 @@
 import math
+import re
 
 import numpy as np
 import pytest
 
 import fdiv_core as fd
+from fdiv_core.bounds import forms_of
+from pages.explore.headline import moment_latex, moment_markup
 from tests.cases import LOSS_SPECS, div_of, loss_of
 from tests.pages.running import (
     assert_drawable,
     checked,
     labelled,
     link_of,
+    messages_of,
     opened,
     panel_of,
+    sent,
     sliders_of,
 )
 
@@ -19,7 +24,7 @@ from tests.pages.running import (
 def test_it_opens_on_a_finite_heavy_tail():
     app = opened()
     content = panel_of(app)
-    assert list(content["figures"]) == ["plane", "slices", "budget", "measures"]
+    assert list(content["figures"]) == ["plane", "slices", "budget", "measures", "shape"]
     assert content["readout"]["best"]["value"] == pytest.approx(1.773861279)
     assert 1.78 < content["readout"]["value"] < 2
     assert not app.warning
@@ -72,7 +77,7 @@ def test_controls_write_a_link_that_restores_the_view():
     labelled(app.selectbox, "Divergence").select("power").run()
     labelled(app.text_input, "p, typed").input("1.75").run()
     labelled(app.selectbox, "Loss").select("student_t").run()
-    labelled(app.select_slider, "df").set_value(6.0).run()
+    sent(app, **{"loss.df": 6})
     labelled(app.toggle, "Clip the loss").set_value(True).run()
     link = link_of(checked(app))
     assert (link["divergence"], link["loss"]) == ("power:p=1.75", "student_t:df=6")
@@ -82,9 +87,9 @@ def test_controls_write_a_link_that_restores_the_view():
 
 def test_a_bad_typed_value_is_named_and_changes_nothing():
     app = opened(loss="pareto:alpha=4")
-    checked(labelled(app.text_input, "α, typed").input("-2").run())
-    assert "alpha must be a finite number > 0" in app.warning[0].value
-    assert labelled(app.text_input, "α, typed").value == "4"
+    (message,) = (x for x in messages_of(sent(app, **{"loss.alpha": -2})) if "content" in x)
+    assert "alpha must be a finite number > 0" in message["problems"]["loss.alpha"]
+    assert sliders_of(message["content"])["loss.alpha"]["value"] == 4
 
 
 def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():
@@ -93,3 +98,50 @@ def test_a_bad_setting_in_a_link_is_named_and_the_rest_applies():
         word in w.value for word, w in zip(["budget", "hue", "form"], app.warning, strict=True)
     ] == [True] * 3
     assert panel_of(app)["readout"]["best"]["value"] == pytest.approx(0.595)
+
+
+def test_a_pinned_case_is_a_ghost_on_every_chart_and_is_in_the_link():
+    app = checked(labelled(opened(clip=20).button, "Pin this case").click().run())
+    best = panel_of(app)["readout"]["best"]
+    checked(labelled(app.selectbox, "Divergence").select("kl").run())
+    link = link_of(sent(app, budget=0.5, **{"loss.alpha": 4}))
+    assert (link["pin_divergence"], link["pin_loss"]) == ("chi2", "pareto:alpha=3")
+    for name, figure in panel_of(opened(**link))["figures"].items():
+        ghosts = {trace["uid"]: trace for trace in figure["data"] if "pin" in trace["uid"]}
+        assert ghosts, name
+        if name == "budget":
+            assert list(ghosts["pin-budget"]["customdata"][0]) == [0.1, best["value"]]
+    checked(labelled(app.button, "Unpin").click().run())
+    assert not [name for name in link_of(app) if name.startswith("pin")]
+
+
+@pytest.mark.parametrize(("divergence", "q"), [("chi2", 2), ("power:p=1.5", 3), ("exp", 1)])
+def test_the_bound_along_alpha_is_infinite_from_q_down(divergence, q):
+    content = panel_of(opened(divergence=divergence, loss="pareto:alpha=5"))
+    assert content["figures"]["shape"]["layout"]["title"]["text"].endswith(f"below {q}")
+    (frames,) = content["frames"]
+    alphas, optima = frames["at"], frames["numbers"]["optimum"]
+    assert (np.isinf(optima) == (alphas <= q)).all()
+    assert (np.diff(optima[alphas > q]) < 0).all()
+
+
+@pytest.mark.parametrize(
+    ("divergence", "form", "term", "where"),
+    [
+        ("kl", "plain", r"E e^{S-1}", ""),
+        ("kl", "refined", r"\log E e^{S}", ""),
+        ("chi2", "refined", r"(E (S_+/2)^{2} - m^{2}) + 2\,m", "m = E (S_+/2)"),
+    ],
+)
+def test_the_headline_is_the_divergences_own_formula(divergence, form, term, where):
+    texts = moment_latex(div_of(divergence), form)
+    short = [x.replace(r"\mathrm{E}_\pi\,", "E ").replace(r"\lambda(h - c)", "S") for x in texts]
+    assert short == [term, where]
+
+
+def test_no_headline_has_a_symbol_that_it_does_not_define(spec):
+    for form in forms_of(div_of(spec)):
+        term, where = (
+            "".join(re.findall(r"<mi>(\w)</mi>", x)) for x in moment_markup(div_of(spec), form)
+        )
+        assert set(term) - set("Eehc") <= set(where[:1])

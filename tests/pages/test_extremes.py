@@ -12,6 +12,7 @@ from app import PAGES
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.losses import LOSSES
 from pages.charts.figure import Figure, Trace
+from pages.explore.pin import PINNED
 from pages.shell.links import linked_on
 from tests.pages.agreeing import check_page
 from tests.pages.running import opened, panels_of
@@ -21,7 +22,8 @@ FORMULAS = ["f=t*log(t)", "f=(sqrt(t)-1)^2", "f=1e9*(t-1)^4", "g=t^t", "g=t^1.5"
 # The number of extreme links, and the charts that an ordinary link must show.
 PLANS = {
     "explore": (90, {"plane", "slices"}),
-    "compare": (24, {"measures", "ratios", "ladder"}),
+    "compare": (24, {"ratios"}),
+    "geometry": (24, {"triangle", "f", "conjugate"}),
     "tails": (6, {"map", "illusion0", "illusion1"}),
     "duality": (24, {"f", "conjugate", "curvature", "reverse", "forms", "mass", "envelope"}),
     "pac-bayes": (18, {"certificates", "data", "risks", "posteriors", "rate", "price", "realised"}),
@@ -50,6 +52,10 @@ def random_query(page, seed, extreme):
             else spec(DIVERGENCES)
         )
 
+    def law():
+        parts = 1 + rng.multinomial(997, rng.dirichlet([0.2 if extreme else 2] * 3))
+        return ";".join(map(str, parts / 1000))
+
     def number(setting):
         limits = setting.parameter
         if limits.whole and limits.high < 100:
@@ -63,11 +69,17 @@ def random_query(page, seed, extreme):
         "divergence": divergence,
         "loss": lambda: spec(LOSSES),
         "compare": lambda: ";".join(divergence() for _ in range(rng.integers(not extreme, 4))),
+        "losses": lambda: ";".join(
+            map(str, rng.choice(EXTREMES, 3) if extreme else rng.normal(size=3))
+        ),
+        **dict.fromkeys(["pi", "probe"], law),
         "controls": lambda: None,
         "experiments": lambda: None,  # they are slow, and have tests of their own
     }
     query = {}
     for setting in linked_on(next(one for one in PAGES if one.path == page)):
+        if setting.name.startswith("pin_"):
+            continue
         if setting.name in named:
             query[setting.name] = named[setting.name]()
         elif setting.parameter:
@@ -76,6 +88,9 @@ def random_query(page, seed, extreme):
             query[setting.name] = rng.choice(list(setting.titles) or [0, 0, 0, 1])
     if not extreme:  # so that every divergence is finite
         query |= {name: 12 for name in ("clip", "cap") if name in query}
+    if page == "explore" and seed % 3 == 1:
+        other = random_query(page, 3 * seed, extreme)
+        query |= {x.name: other.get(of.name) for of, x in PINNED.items()}
     return {name: value for name, value in query.items() if value is not None}
 
 
@@ -143,6 +158,8 @@ def test_these_checks_notice_a_broken_chart(page, victim, fault, monkeypatch):
         ("explore", {"divergence": "kl"}),
         ("explore", {"divergence": "js", "clip": 9}),
         ("compare", {"match": "nu", "printed": 1}),
+        ("compare", {}),
+        ("geometry", {}),
         ("tails", {}),
         ("data", {}),
         ("pac-bayes", {"experiments": 1, "n": 30}),

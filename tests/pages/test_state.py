@@ -44,7 +44,7 @@ def test_a_new_session_resumes_every_page_from_the_browsers_snapshot():
 
 
 def test_a_panels_refusal_goes_to_that_panel_alone():
-    app = sent(opened("compare"), "ladder", lam="-1")
+    app = sent(opened("compare", compare="kl"), "ladder", lam="-1")
     problems = {one["sender"]: one["problems"] for one in messages_of(app) if "content" in one}
     assert not app.warning
     assert problems["ranking"] == {}
@@ -94,6 +94,7 @@ def test_starting_again_undoes_only_what_went_too_far(first, restored):
 
 def test_compares_clip_goes_along_once_the_user_has_worked_with_it():
     app = visited(opened(), "compare")
+    checked(app.main.toggle[0].set_value(True).run())
     checked(labelled(app.selectbox, "Divergence").select("kl").run())
     assert panel_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(2.086203)
 
