@@ -43,6 +43,13 @@ function drawable(trace) {
 function placed(trace, mark, layout, approximate) {
   if (!mark) return trace;
   const { name, meta } = trace;
+  if (mark.label)
+    return placed(
+      { ...trace, meta: { ...meta, label: mark.label } },
+      { ...mark, label: "" },
+      layout,
+      approximate,
+    );
   const [across, up] = [trace.xaxis, trace.yaxis].map((axis) => axisScale(layout, axis));
   const equals = (value) => `${approximate ? "≈" : "="} ${format(value, approximate ? 4 : 7)}`;
   const hover = (...lines) => ({ hovertemplate: `${lines.join("<br>")}<extra></extra>` });
@@ -172,6 +179,7 @@ export class Chart {
       icon: Plotly.Icons.home,
       click: () => this.reset(),
     };
+    const { drags, opens } = this.figure.layout.meta;
     const tools = ["zoom2d", "pan2d", reset];
     return {
       displaylogo: false,
@@ -180,7 +188,7 @@ export class Chart {
       typesetMath: false,
       doubleClick: false,
       modeBarButtons: [
-        this.figure.layout.meta.drags ? [move, ...tools] : tools,
+        ...(opens ? [] : [drags ? [move, ...tools] : tools]),
         [save("png"), save("svg"), numbers],
       ],
     };
@@ -235,11 +243,16 @@ export class Chart {
     const { data, layout } = themed(figure, Object.assign(lookUp, { zoom: scale }));
     // Plotly edits the layout that it is given, so all else reads `figure`, and it gets a copy.
     layout.meta = structuredClone(figure.layout.meta);
-    if (layout.meta.drags) layout.dragmode = false;
+    if (layout.meta.drags || layout.meta.opens) layout.dragmode = false;
+    if (layout.meta.opens) element.tabIndex = 0;
     const traces = data.map((trace) =>
       drawable(placed(trace, marks[trace.uid], layout, approximate)),
     );
     Object.assign(layout, { width: element.clientWidth, height: element.clientHeight });
+    // With no room for labels, such a chart has the table above it for its key.
+    if (element.classList.contains("keyed") && layout.width < 330 * scale) {
+      for (const trace of traces) trace.meta = { ...trace.meta, label: undefined };
+    }
 
     // A zoom lasts for as long as the axis that it was made on.
     const revisions = {};
@@ -301,7 +314,12 @@ export class Chart {
     );
     for (const { trace, left, y } of before) {
       const moved = now.find((label) => label.trace.uid === trace.uid);
-      shiftAnnotation(element, trace.uid, moved && [moved.left - left, y - moved.y]);
+      shiftAnnotation(
+        element,
+        trace.uid,
+        moved && [moved.left - left, y - moved.y],
+        marks[trace.uid]?.label,
+      );
     }
   }
 
@@ -316,6 +334,12 @@ export class Chart {
     // A swipe scrolls the page, until the user has picked one of the chart's tools.
     const scroll = (event) => element.classList.contains("tooled") || event.stopPropagation();
     element.addEventListener("touchstart", scroll, { capture: true, passive: true });
+    const open = ({ target, key = "Enter" }) => {
+      const isMeant = key === "Enter" && !target.closest(".modebar");
+      if (isMeant && this.figure.layout.meta.opens)
+        this.onPick(() => this.figure.layout.meta.opens);
+    };
+    for (const type of ["click", "keydown"]) element.addEventListener(type, open);
     element.on("plotly_doubleclick", () => this.reset());
     element.on("plotly_relayout", (change) => {
       if ("dragmode" in change) element.classList.toggle("tooled", Boolean(change.dragmode));
