@@ -1,7 +1,11 @@
 """Users' files of losses. docs/files.md states the rules.
 
-`files` tells the format, and `text`, `workbook` or `arrays` turns it into a `Grid` of cells.
-`layout` finds the tables in the grid, and `table` reads one column of one of them.
+A file goes through three steps.
+
+1. `files` tells its format. `text`, `workbook`, `arrays` or `parquet` turns it into a `Grid`,
+   which knows the kind of each cell: a number, a word, a missing value and so on.
+2. `layout` and `header` find the tables in the grid, mostly from those kinds.
+3. `table` chooses a column, `entries` reads it, and `summaries` looks for rows that are no losses.
 """
 
 from fdiv_core.reading.choices import parse_rows

@@ -4,7 +4,6 @@ A million cells have only a few shapes, such as "$9,999.99". Each shape is read 
 template, "####.##", for the digits of all such cells. Arrow's parser then rounds them correctly.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,11 +13,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fdiv_core.common.arrays import Array, Mask
-from fdiv_core.reading import grid, notation
+from fdiv_core.common.errors import InputError
+from fdiv_core.reading import grid, limits, notation
 from fdiv_core.reading.grid import Cells, Grid, Kinds
 from fdiv_core.reading.messages import Rows
 
-BLOCK = 1 << 18  # so many cells are worked on at a time, to keep temporary arrays small
+
+def trimmed(texts: Any) -> Cells:
+    """Return texts as cells, without the spaces around them."""
+    return pc.utf8_trim(texts, notation.PADDING)
 
 
 def matching(cells: Cells, pattern: str) -> Mask:
@@ -52,8 +55,6 @@ def _shapes(cells: Cells) -> tuple[Cells, Rows]:
 
 def kinds_of(cells: Cells) -> Kinds:
     """Return the kind of each cell, as `grid` defines them."""
-    if isinstance(cells, np.ndarray):
-        return np.where(np.isnan(cells), np.uint16(grid.MISSING), np.uint16(grid.NUMBER))
     shapes, shape_of = _shapes(cells)
     point, comma = (matching(shapes, notation.NUMBER[mark]) for mark in notation.MARKS)
     rules: list[tuple[Mask, Any]] = [
@@ -84,30 +85,33 @@ def floats(cells: Cells, mark: str) -> tuple[Array, set[notation.Spelling]]:
     return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), set(filter(None, spellings))
 
 
-def grid_of(blocks: Sequence[Cells], lengths: Rows, is_list: bool = False, **rest: Any) -> Grid:
-    """Make a grid from its cells, row by row. If `is_list`, its row of numbers is a column."""
-    kinds, cells = np.concatenate([kinds_of(x) for x in blocks]), pa.concat_arrays(blocks)
+def grid_of_rows(blocks: list[Cells], lengths: Rows, is_list: bool, delimiter: str = "") -> Grid:
+    """Make a grid from all its cells, row by row. If `is_list`, its row of numbers is a column."""
+    cells, kinds = pa.chunked_array(blocks), np.concatenate([kinds_of(x) for x in blocks])
     starts = np.cumsum(lengths, dtype=np.int32) - lengths
-    numbers = np.flatnonzero(np.maximum.reduceat(kinds, starts)).astype(np.int32) + 1
+    filled = np.maximum.reduceat(kinds, starts) > 0
+    if not filled.any():
+        raise InputError("the file is empty")
+    numbers = np.arange(1, lengths.size + 1, dtype=np.int32)[filled]
+    firsts, sizes = starts[filled], lengths[filled]  # of the grid's rows, among all the cells
+    if is_list:
+        row = (kinds[firsts] & grid.HASH == 0).argmax()
+        firsts = firsts[row] + np.arange(sizes[row])
+        firsts = firsts if delimiter else firsts[kinds[firsts] > 0]
+        numbers, sizes = np.full_like(firsts, numbers[row]), np.ones_like(firsts)
 
     def line(number: int) -> list[str]:
         texts = cells.slice(starts[number - 1], lengths[number - 1]).to_pylist()
         return [text.replace(notation.STORED_MARK, ".") for text in texts]
 
-    if is_list:
-        number = numbers[kinds[starts[numbers - 1]] & grid.HASH == 0][0]
-        places = starts[number - 1] + np.arange(lengths[number - 1])
-        firsts = places if rest else places[kinds[places] > 0]
-        numbers, sizes = np.full_like(firsts, number), np.ones_like(firsts)
-        rest["names"] = ()
-    else:
-        firsts, sizes = starts[numbers - 1], lengths[numbers - 1]
-
-    def column(place: int, rows: slice | Rows) -> Cells:
-        return cells.take(pa.array(firsts[rows] + place, mask=sizes[rows] <= place)).fill_null("")
+    def column(place: int, rows: Rows) -> Cells:
+        places = firsts[rows] + place
+        low, high = places[[0, -1]] if rows.size else (0, 0)
+        near = cells[low : high + 1].combine_chunks()  # `take` alone would join all the blocks
+        return near.take(pa.array(places - low, mask=sizes[rows] <= place)).fill_null("")
 
     # One long title must not widen ten million rows.
-    width = min(sizes.max(initial=1), max(2 * len(cells), 10**8 // 4) // max(sizes.size, 1))
-    table = [kinds.take(firsts + k, mode="clip") * (sizes > k) for k in range(width)]
-    usual = sizes if rest else np.full_like(sizes, width)
-    return Grid(np.array(table), numbers, usual, line, column, **rest)
+    width = min(sizes.max(), max(2 * len(cells), limits.MAX_CELLS // 4) // sizes.size)
+    table = np.array([kinds.take(firsts + k, mode="clip") * (sizes > k) for k in range(width)])
+    sizes = sizes if delimiter else np.full_like(sizes, width)  # a sheet has no short rows
+    return Grid(table, numbers, sizes, line, column, delimiter, names=() if is_list else None)

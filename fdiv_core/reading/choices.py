@@ -11,7 +11,8 @@ from fdiv_core.common.errors import InputError
 from fdiv_core.reading.messages import Ambiguous, listing, quote
 
 Choice = str | int | None
-Marks = float | str | Iterable[float | str] | None
+Mark = float | str  # it stands for a missing value
+Marks = Mark | Iterable[Mark] | None
 
 
 def folded(name: str) -> str:
@@ -81,7 +82,7 @@ def checked_rows(rows: object) -> tuple[int, int]:
     raise InputError(f"rows must be a first and a last row, in order and from 1, got {quote(rows)}")
 
 
-def checked_marks(missing: Any) -> tuple[float | str, ...]:
+def checked_marks(missing: Any) -> tuple[Mark, ...]:
     """Return the marks of missing values as a tuple of floats and texts, or raise."""
     with suppress(TypeError, OverflowError, UnicodeError):
         marks = [missing] if isinstance(missing, str | bytes | Real) else missing

@@ -1,65 +1,60 @@
-"""One column of a table to floats: its decimal mark, its missing values and its faults."""
+"""One column of a table to floats, with its missing values and its faults."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from fdiv_core.common.arrays import Array, Mask
+from fdiv_core.common.arrays import Array
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import notation
-from fdiv_core.reading.cells import BLOCK, floats, matching
-from fdiv_core.reading.grid import COMMA, DAMAGED, DIGITS, NAME, NUMBER, POINT, Cells, Grid, holding
+from fdiv_core.reading.choices import Mark
+from fdiv_core.reading.grid import DIGITS, Cells, Grid
 from fdiv_core.reading.layout import Column
-from fdiv_core.reading.messages import Ambiguous, Note, Rows, counted, in_rows, listing, quote
+from fdiv_core.reading.messages import Note, Rows, counted, in_rows, listing, quote
 
 
 def read_column(
     grid: Grid,
-    rows: slice,
-    wanted: Mask,
+    rows: Rows,
     column: Column,
     decimal: str | None,
-    marks: tuple[float | str, ...],
+    marks: tuple[Mark, ...],
     blank: Rows,
 ) -> tuple[Array, list[Note]]:
-    """Read the `wanted` ones of some rows. The others, and the missing values, are NaN.
+    """Read a column in some rows, with NaN for each missing value.
 
     `blank` holds the numbers of the blank rows that count as empty cells.
     """
-    place, title, numbers = column.position - 1, column.title, grid.numbers[rows]
-    kinds, notes, mark = grid.kinds[place, rows] * wanted, list[Note](), "."
-    if isinstance(grid.column(place, slice(0)), np.ndarray):
-        values = np.where(wanted, grid.column(place, rows), np.nan)
+    place, title = column.position - 1, column.title
+    if isinstance(grid.column(place, rows[:1]), np.ndarray):
+        values, decimal, notes = grid.column(place, rows), ".", list[Note]()
     else:
-        written = np.flatnonzero(kinds & NUMBER)
-        mark = decimal or _decimal_mark(grid, rows, rows.start + written, column)
-        values, spellings = np.full(kinds.size, np.nan), set[notation.Spelling]()
-        for block in np.split(written, range(BLOCK, written.size, BLOCK)):
-            values[block], found = floats(grid.column(place, rows.start + block), mark)
-            spellings |= found
-        notes += _on_notation(spellings, title)
-    marked = np.isin(values, _marked_values(marks, mark, not grid.delimiter))
-    odd = np.flatnonzero(wanted & ~marked & ~np.isfinite(values))
-    cells = pa.array(grid.column(place, rows.start + odd)).cast(pa.string())
-    texts = pa.array([x.lower() for x in marks if isinstance(x, str)], pa.string())
-    marked[odd] = np.array(pc.is_in(pc.utf8_lower(cells), texts))
+        from fdiv_core.reading.decimals import read_written  # it loads Arrow, which is slow
+
+        values, decimal, notes = read_written(grid, rows, column, decimal)
+    marked = np.isin(values, _marked_values(marks, decimal, stored=not grid.delimiter))
+
+    # The cells that gave no number have few distinct texts, so each is looked at once.
+    odd = np.flatnonzero(~(marked | np.isfinite(values)))
+    texts, text_of = _distinct(grid.column(place, rows[odd]))
+    marked_texts = {mark.lower() for mark in marks if isinstance(mark, str)}
+    marked[odd] = np.array([text.lower() in marked_texts for text in texts], bool)[text_of]
     values[marked] = np.nan
-    for i in np.flatnonzero((kinds[odd] & DIGITS > 0) & ~marked[odd])[:1]:
-        cell = cells[i].as_py()
-        raise InputError(f"row {numbers[odd[i]]}: {quote(cell)} in {title} {_defect(cell, mark)}")
-    absent = matching(cells, notation.NOT_AVAILABLE)
-    empty, words = odd[absent & ~marked[odd]], ~absent & ~marked[odd]
-    quoted = [quote(word) for word in cells.filter(words).unique()[:BLOCK].to_pylist()]
+    text_of, odd_rows = text_of[~marked[odd]], rows[odd[~marked[odd]]]
+    numbers = grid.numbers[odd_rows]
+    if (faulty := (grid.kinds[place, odd_rows] & DIGITS > 0)).any():
+        row, cell = numbers[faulty.argmax()], texts[text_of[faulty.argmax()]]
+        raise InputError(f"row {row}: {quote(cell)} in {title} {_defect(cell, decimal)}")
+    is_word = np.array([not re.match(notation.NOT_AVAILABLE, x) for x in texts], bool)[text_of]
+    words = [quote(texts[i]) for i in np.unique(text_of[is_word])]
     if np.isnan(values).all():
-        example = f": row {numbers[odd[words][0]]} holds {quoted[0]}" if quoted else ""
+        example = f": row {numbers[is_word][0]} holds {words[0]}" if words else ""
         raise InputError(f"{title} has no numbers{example}")
+
     for left, what, why in (
-        (np.sort(np.append(numbers[empty], blank)), "empty or NA cell", ""),
-        (numbers[marked], "marked cell", ""),
-        (numbers[odd[words]], "cell", f", as missing: {listing(quoted)}"),
+        (np.sort(np.append(numbers[~is_word], blank)), "empty or NA cell", ""),
+        (grid.numbers[rows[marked]], "marked cell", ""),
+        (numbers[is_word], "cell", f", as missing: {listing(words)}"),
     ):
         if left.size:
             text = f"Left out {counted(left.size, what)} of {title}, in {in_rows(left)}{why}."
@@ -67,45 +62,19 @@ def read_column(
     return values, notes
 
 
-def _decimal_mark(grid: Grid, rows: slice, written: Rows, column: Column) -> str:
-    """A cell such as "1,5" shows the mark, or else the other columns do."""
-    place, kinds = column.position - 1, grid.body(rows)
-    points, commas = (np.count_nonzero(kinds == kind, axis=1) for kind in (POINT, COMMA))
-    if points[place] or commas[place]:
-        return "." if points[place] >= commas[place] else ","
-    cells: Cells = grid.column(place, written)
-    if not (twofold := matching(cells, "[0-9][.,][0-9]")).any():
-        return "."
-    lead = np.sign(points - commas)[~holding(kinds.T, NAME | DAMAGED)]
-    point, comma = 1 in lead, -1 in lead
-    if point != comma and (point or grid.delimiter != ","):
-        return "." if point else ","
-    # Money seldom has three decimals, and no program writes both "12.500" and "12" as decimals.
-    grouped = matching(cells, r"\..*00$").any() and matching(cells, "^-?[1-9][0-9]*$").any()
-    if comma or grouped or grid.delimiter == ";" or matching(cells, f",|{notation.CURRENCY}").any():
-        row, cell = grid.numbers[written[twofold.argmax()]], cells[twofold.argmax()].as_py()
-        cause = f"In row {row} of {column.title}, the separator in {quote(cell)} could mark"
-        raise Ambiguous("decimal", notation.MARKS, f"{cause} decimals or thousands.")
-    return "."
+def _distinct(cells: Cells) -> tuple[list[str], Rows]:
+    """Return the distinct texts of some cells, and the place of each cell's text among them."""
+    if isinstance(cells, np.ndarray):
+        distinct, places = np.unique(cells, return_inverse=True)
+        return [str(value) for value in distinct], places
+    encoded = cells.dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
 
-def _on_notation(spellings: set[notation.Spelling], title: str) -> Iterator[Note]:
-    exponents = {found.exponent for found in spellings}
-    if "e-2" in exponents:
-        text = f"Read the percentages in {title} as fractions, so that 5% is 0.05."
-        yield Note(text, serious=len(exponents) > 1)
-    if exponents - {"", "e-2"}:
-        yield Note(f"Read K, M and B in {title} as thousands, millions and billions.")
-    if len(currencies := sorted({quote(x.currency) for x in spellings if x.currency})) > 1:
-        yield Note(f"Converted nothing in {title}, though it mixes {listing(currencies)}.", True)
-
-
-def _marked_values(marks: tuple[float | str, ...], decimal: str, stored: bool) -> Array:
-    """A mark that is a number matches however the file has it: 99 matches "99.00"."""
-    values = [x for x in marks if not isinstance(x, str)]
-    for text in (x for x in marks if isinstance(x, str)):
-        if mark := next((x for x in (decimal, ".", ",") if notation.spelling(text, x)), None):
-            values += [*floats(pa.array([text]), mark)[0]]
+def _marked_values(marks: tuple[Mark, ...], decimal: str, stored: bool) -> Array:
+    """Return the marks that are numbers. They match by value, so 99 matches "99.00"."""
+    values = [notation.value(x, decimal) if isinstance(x, str) else x for x in marks]
+    # A file of 32-bit floats holds -99.99 as -99.98999786.
     return np.concatenate([values, np.array(values if stored else [], np.float32)])
 
 

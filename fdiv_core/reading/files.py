@@ -12,7 +12,9 @@ from typing import Any
 from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.reading import archive, limits
+from fdiv_core.reading.arrays import read_npy
 from fdiv_core.reading.choices import Choice, Marks
+from fdiv_core.reading.grid import Grid
 from fdiv_core.reading.messages import Ambiguous, Note, ReadingWarning, quote
 from fdiv_core.reading.table import Reading, Table
 
@@ -96,20 +98,33 @@ def open_table(
     if not isinstance(header, bool | None):
         raise InputError(f"header must be True, False or None, got {quote(header)}")
     limits.check_bytes(len(data))
-    # The readers are imported on first use, as their libraries are slow to load.
-    from fdiv_core.reading import arrays, text, workbook
-
-    data, report = archive.unpacked(data), progress or (lambda share: None)
-    if data.startswith((*archive.ZIP, b"\xd0\xcf\x11\xe0")):
-        grid = workbook.read_workbook(data, sheet, header, report)
-    elif sheet is not None:
-        raise InputError(f"sheet {quote(sheet)} was asked for, but the file is not a workbook")
-    elif data.startswith(arrays.NPY):
-        grid = arrays.read_npy(data)
-    elif data.startswith(arrays.PARQUET):
-        grid = arrays.read_parquet(data)
-    else:
-        grid = text.read_text(data, decimal, header, report)
+    report = progress or (lambda share: None)
+    grid = _grid(archive.unpacked(data), sheet, decimal, header, report)
     table = Table(grid, name, decimal, header)
     report(1.0)
     return table
+
+
+def _grid(
+    data: bytes,
+    sheet: Choice,
+    decimal: str | None,
+    header: bool | None,
+    progress: Callable[[float], None],
+) -> Grid:
+    """Tell the format by its first bytes. A reader's libraries load slowly, so only when used."""
+    if data.startswith((*archive.ZIP, b"\xd0\xcf\x11\xe0")):
+        from fdiv_core.reading.workbook import read_workbook
+
+        return read_workbook(data, sheet, header, progress)
+    if sheet is not None:
+        raise InputError(f"sheet {quote(sheet)} was asked for, but the file is not a workbook")
+    if data.startswith(b"\x93NUMPY"):
+        return read_npy(data)
+    if data.startswith(b"PAR1\x15"):
+        from fdiv_core.reading.parquet import read_parquet
+
+        return read_parquet(data)
+    from fdiv_core.reading.text import read_text
+
+    return read_text(data, decimal, header, progress)

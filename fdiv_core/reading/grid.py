@@ -31,14 +31,16 @@ DIGITS = NUMBER | PHRASE | DAMAGED
 NEAR = 50  # so many rows are searched for a header or for notes, or taken as a sample
 
 
-def holding(kinds: Kinds, wanted: int = 255) -> Mask:
+def holding(kinds: Kinds, wanted: int = NUMBER | MISSING | NAME | DAMAGED) -> Mask:
     """Tell which rows have a cell of a wanted kind, or by default any cell."""
-    return np.bitwise_or.reduce(kinds) & wanted > 0
+    held = kinds[0] if len(kinds) == 1 else np.bitwise_or.reduce(kinds)  # spare a long copy
+    return held & wanted > 0
 
 
 def mostly(kinds: Kinds, wanted: int, share: float = 0.5) -> Mask:
     """Tell which columns have the wanted kinds in a share of the cells that say anything."""
-    found, said = (np.count_nonzero(kinds & x, axis=1) for x in (wanted, DIGITS | WORD))
+    found = np.array([np.count_nonzero(column & wanted) for column in kinds])
+    said = np.array([np.count_nonzero(column & (DIGITS | WORD)) for column in kinds])
     return (found > 0) & (found >= share * said)
 
 
@@ -50,7 +52,7 @@ class Grid:
     numbers: Rows  # of the rows, as a spreadsheet numbers them
     lengths: Rows  # of the rows, which differ only in a text file
     line: Callable[[int], list[str]]  # the text of the cells in the row with this number
-    column: Callable[[int, slice | Rows], Cells]  # the cells of a column in some rows
+    column: Callable[[int, Rows], Cells]  # a copy of a column's cells in some ascending rows
     delimiter: str = ""  # only a text file has one
     names: tuple[str, ...] | None = None  # given if no row can be a header
     quoted: bool = False  # its rows start with a quotation mark, as R writes row names
@@ -84,11 +86,9 @@ class Grid:
         steps = np.diff(self.numbers, prepend=self.numbers[:1])
         return steps > (1 if (steps == 1).any() else 2)
 
-    def body(self, rows: slice) -> Kinds:
-        """Return the kinds in those of some rows that have a number, and 0 in the others."""
-        return self.kinds[:, rows] * self.numeric[rows]
-
     def ragged(self, rows: slice, width: int) -> Mask:
         """Tell which rows of a text file have too few cells or too many."""
-        lengths, beyond = self.lengths[rows], holding(self.kinds[width:, rows])
-        return ((lengths < width) | (lengths > len(self.kinds)) | beyond) & bool(self.delimiter)
+        lengths = self.lengths[rows]
+        if not self.delimiter:
+            return np.zeros(lengths.size, bool)
+        return (lengths < width) | (lengths > len(self.kinds)) | holding(self.kinds[width:, rows])

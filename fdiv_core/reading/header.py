@@ -15,7 +15,8 @@ from fdiv_core.reading.notation import is_number
 Row = list[str]
 
 COUNTER = r"(?i)#|№|i|idx|index|obs|row|line|(.*[ _.])?(id|no|nr|number|#)\.?"
-_UNIT = r"\D+000s?\)?|000s|[0-9]+[sdn]"  # "$000", or a format such as "8s"
+_UNIT = r"\D*[^\d.,]000s?\)?|000s"  # such as "$000"
+_FORMAT = "[0-9]+[sdn]"  # such as "8s", a string of eight characters
 
 
 def counts_up(cells: Sequence[str], least: int = 1, starts: Sequence[int] = (0, 1)) -> bool:
@@ -28,14 +29,20 @@ class Survey:
     """What the columns hold in those of some rows that have a number.
 
     `first` is the first such row, `data` the text of a few, and `length` their usual length.
+    `numeric` marks the columns of numbers, `dated` those of numbers or dates, and `used` lists
+    those that hold anything.
     """
 
     def __init__(self, grid: Grid, rows: slice):
-        sample = rows.start + np.flatnonzero(grid.numeric[rows])[:NEAR]
-        self.grid, self.rows, self.kinds, self.first = grid, rows, grid.body(rows), int(sample[0])
-        self.data, self.length = [*map(grid.row, sample)], mode(grid.lengths[sample[::-1]].tolist())
-        self.numeric, self.dated = mostly(self.kinds, NUMBER), mostly(self.kinds, NUMBER | DAMAGED)
-        self.used = np.flatnonzero(self.kinds.any(axis=1))
+        self.grid, self.rows = grid, rows
+        self.kinds = grid.kinds[:, rows] * grid.numeric[rows]
+        self.first = rows.start + int(grid.numeric[rows].argmax())
+        sample = np.arange(len(grid.numbers), dtype=np.int32)[rows][grid.numeric[rows]][:NEAR]
+        self.data = [grid.row(row) for row in sample]
+        self.length = mode(grid.lengths[sample[::-1]].tolist())
+        self.numeric = mostly(self.kinds, NUMBER)
+        self.dated = mostly(self.kinds, NUMBER | DAMAGED)
+        self.used = np.flatnonzero(self.kinds.max(axis=1))
 
     def over_numbers(self, row: Row) -> Row:
         """Return a row's cells in the columns of numbers."""
@@ -104,7 +111,8 @@ def _continues(table: Survey, row: int) -> bool:
     units = table.over_numbers(cells := table.grid.row(row))
     if {*units} == {"-"} and table.used[0] == 0 and not cells[0]:
         return True  # a dash with no label, where the data have one, stands for no unit
-    if units and table.used.size > 1 and all(re.fullmatch(_UNIT, cell) for cell in units):
+    pattern = f"{_UNIT}|{_FORMAT}" if table.used.size > 1 else _UNIT
+    if units and all(re.fullmatch(pattern, cell) for cell in units):
         return True
     return row < table.first and bool(holding(table.grid.kinds[table.dated, row], NAME))
 

@@ -56,7 +56,8 @@ def edges(grid: Grid, header: bool | None) -> list[int]:
         return [0]
     whole, numeric = Survey(grid, slice(0, None)), np.flatnonzero(grid.numeric)
     worded = holding(grid.kinds, NAME) & ~grid.numeric & ~grid.comments
-    titles = worded & ~holding(grid.kinds[1:]) & (whole.used.size > 1)
+    lone = np.count_nonzero(2 * np.count_nonzero(whole.kinds, axis=1) > numeric.size) == 1
+    titles = worded & ~holding(grid.kinds[1:]) & (not lone)
     named = worded & ~titles & holding(grid.kinds[whole.numeric], NAME)
     titles &= grid.lengths < whole.length
     rows = np.flatnonzero(named | titles)
@@ -132,7 +133,8 @@ class Layout:
         counter = re.fullmatch(COUNTER, names[place])
         if len(used) == 1 or not numeric[place] or not (first or counter):
             return False
-        cells = [re.sub(r"\.0+$", "", x) for row in data for x in row[place : place + 1] if x]
+        cells = [re.sub(r"\.0+$", "", x) for row in data for x in row[place : place + 1]]
+        cells = [cell for cell in cells if re.search("[0-9]", cell)]  # not the label of a total
         if not all(re.fullmatch("-?[0-9]{1,18}", cell) for cell in cells):
             return False
         if counter:

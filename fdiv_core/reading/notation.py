@@ -98,6 +98,13 @@ def spelling(cell: str, mark: str) -> Spelling | None:
     return Spelling(sign + digits + exponent, exponent, currency)
 
 
+def value(cell: str, mark: str) -> float:
+    """Read one cell, under this decimal mark or else the other. Return NaN if it is no number."""
+    found = spelling(cell, mark) or spelling(cell, ".") or spelling(cell, ",")
+    digits = re.findall("[0-9]", cell)
+    return float(found.template.replace("#", "{}").format(*digits) if found else "nan")
+
+
 def is_number(cell: str, mark: str | None = None) -> bool:
     """Tell whether a cell has the form of a number, under one decimal mark or under either."""
     pattern = _PATTERNS[mark] if mark else _ANY_NUMBER

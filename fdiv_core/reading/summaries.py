@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -9,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from fdiv_core.common.arrays import Array
+from fdiv_core.common.arrays import Array, Mask
 from fdiv_core.common.errors import InputError
+from fdiv_core.reading.choices import Mark
 from fdiv_core.reading.grid import DAMAGED, NAME, TOTAL, holding
 from fdiv_core.reading.layout import Column, Layout
 from fdiv_core.reading.messages import Note, Rows, in_rows, listing, with_remedy
@@ -32,60 +34,73 @@ _SHORT = 6  # among fewer values, one may well equal the sum of the others
 
 def summaries(
     layout: Layout, column: Column, rows: Rows, values: Array, keep: bool
-) -> tuple[list[int], list[Note]]:
-    """Return the places of the summary rows among the values. With `keep`, only warn of them."""
-    labels, size, numbers = _labels(layout, column, rows), values.size, layout.grid.numbers
-    # The data may start and end at a label, or one row further in, since a sum needs no label.
-    starts = {0, 1, *(i + step for i in labels if 2 * i < size for step in (1, 2))}
-    stops = {size, size - 1, *(i - step for i in labels if 2 * i >= size for step in (0, 1))}
-    sure, best = dict[int, str](), 0
-    for start, stop in product(sorted(starts), sorted(stops, reverse=True)):
-        outer, others = (
-            [*range(start), *range(stop, size)] if start < stop else [],
-            values[start:stop],
-        )
-        found = {i: x for i in outer if (x := _statistic(values[i], labels.get(i, []), others))}
-        if (merit := len(found) - len({*outer} - {*found, *labels})) > best:
-            sure, best = found, merit
-    likely = {i for i, names in labels.items() if sure or "count" in names}
-    likely |= {*_other_totals(layout, rows, values, [*sure])}
-    total = values.sum()
-    likely |= {
-        i for i in (0, size - 1) if size > 3 and total and math.isclose(2 * values[i], total)
-    }
+) -> tuple[Mask, list[Note]]:
+    """Tell which of the values are summaries to leave out. With `keep`, only warn of them."""
+    labels, numbers = _labels(layout, column, rows), layout.grid.numbers
+    sure = _verified(values, labels)
+    likely = {place for place, names in labels.items() if sure or "count" in names}
+    likely |= {*sure, *_other_totals(layout, rows, values, [*sure])}
+    if values.size > 3 and (total := values.sum()):
+        likely |= {end for end in (0, values.size - 1) if math.isclose(2 * values[end], total)}
 
-    dropped, notes = [] if keep else sorted(sure), []
-    if dropped:
+    is_summary, notes = np.zeros(values.size, bool), []
+    if dropped := [] if keep else sorted(sure):
+        is_summary[dropped] = True
         names = listing(list(dict.fromkeys(sure[place] for place in dropped)))
         cause = f"Left out {in_rows(numbers[rows[dropped]])}, the {names} of the other rows."
         notes.append(with_remedy(cause, "keep every row", "rows", numbers[rows[[0, -1]]].tolist()))
-    if doubtful := sorted({*likely, *sure} - {*dropped}):
+    if doubtful := sorted(likely - {*dropped}):
         cause = f"Kept {in_rows(numbers[rows[doubtful]])}, which may be a summary of the others."
-        notes.append(Note(f"{cause} The rows setting can leave it out.", True))
-    return dropped, notes
+        rest = np.delete(np.arange(values.size), [*likely])
+        if rest.size and rest[-1] - rest[0] < rest.size:  # one range holds the others
+            ends = numbers[rows[rest[[0, -1]]]].tolist()
+            notes.append(with_remedy(cause, "read only those", "rows", ends))
+        else:
+            notes.append(Note(cause, True))
+    return is_summary, notes
+
+
+def _verified(values: Array, labels: dict[int, list[str]]) -> dict[int, str]:
+    """Find the ends of the data that make the most outer rows a statistic, and name those."""
+    # The data may start and end at a label, or one row further in, since a sum needs no label.
+    size = values.size
+    starts = {0, 1, *(i + step for i in labels if 2 * i < size for step in (1, 2))}
+    stops = {size, size - 1, *(i - step for i in labels if 2 * i >= size for step in (0, 1))}
+    best, most = dict[int, str](), 0
+    for start, stop in product(sorted(starts), sorted(stops, reverse=True)):
+        outer = [*range(start), *range(stop, size)] if start < stop else []
+        named = {i: _statistic(values[i], labels.get(i, []), values[start:stop]) for i in outer}
+        found = {place: name for place, name in named.items() if name}
+        unexplained = named.keys() - found.keys() - labels.keys()
+        if len(found) - len(unexplained) > most:
+            best, most = found, len(found) - len(unexplained)
+    return best
 
 
 def _labels(layout: Layout, column: Column, rows: Rows) -> dict[int, list[str]]:
     """Name the statistics that each row near an end may be, going by its first word."""
     grid, places = layout.grid, range(rows.size)
     wordless = layout.survey.dated[0] and np.count_nonzero(layout.survey.kinds[0] & NAME) <= _EDGE
-    labels, texts = {}, []
+    labels, texts = {}, {}
     for place in sorted({*places[:_EDGE], *places[-_EDGE:]}):
-        kinds = grid.kinds[:, rows[place]]
-        for cell in np.flatnonzero(kinds & NAME)[:1]:
-            texts.append(text := grid.row(rows[place])[cell])
-            names = [x for x, (w, _) in _STATISTICS.items() if re.search(rf"(?i)\b({w})\b", text)]
-            # A row with a date, or with other numbers before the word, is an event.
-            if holding(kinds, DAMAGED) or {*np.flatnonzero(kinds[:cell])} - {column.position - 1}:
-                names = ["sum"] if holding(kinds, TOTAL) else []
-            elif cell == 0 and wordless:
-                names = names or list(_STATISTICS)
-            labels[place] = text, names
+        kinds, cells = grid.kinds[:, rows[place]], grid.row(rows[place])
+        if not holding(kinds, NAME):
+            continue
+        first = int((kinds & NAME > 0).argmax())
+        # A row with a date, or with other numbers before the word, is an event or a total.
+        if holding(kinds, DAMAGED) or {*np.flatnonzero(kinds[:first])} - {column.position - 1}:
+            if holding(kinds, TOTAL):
+                labels[place], texts[place] = ["sum"], cells[(kinds & TOTAL).argmax()]
+            continue
+        text = texts[place] = cells[first]
+        names = [x for x, (w, _) in _STATISTICS.items() if re.search(rf"(?i)\b({w})\b", text)]
+        labels[place] = names or (list(_STATISTICS) if first == 0 and wordless else [])
     # A label that repeats is a category, such as "Total loss".
+    counts = Counter(texts.values())
     return {
-        place: names
-        for place, (text, names) in labels.items()
-        if names and (texts.count(text) == 1 or re.fullmatch(f"(?i)({SUM}):?", text))
+        place: labels[place]
+        for place, text in texts.items()
+        if labels[place] and (counts[text] == 1 or re.fullmatch(f"(?i)({SUM}):?", text))
     }
 
 
@@ -119,9 +134,9 @@ def _statistic(value: float, names: list[str], others: Array) -> str:
 
 def _other_totals(layout: Layout, rows: Rows, values: Array, found: list[int]) -> list[int]:
     """Return the places of the other rows that are labelled as totals, and refuse subtotals."""
-    places = np.setdiff1d(np.flatnonzero(holding(layout.grid.kinds, TOTAL)[rows]), found).astype(
-        int
-    )
+    labelled = np.flatnonzero(holding(layout.grid.kinds, TOTAL))
+    places = np.flatnonzero(np.isin(rows, labelled))
+    places = places[~np.isin(places, found)]
     if places.size:
         before, starts = np.append(0, values.cumsum()), np.append(0, places[:-1] + 1)
         adds_up = np.isclose(before[places] - before[starts], values[places], rtol=1e-9, atol=0)
@@ -133,7 +148,7 @@ def _other_totals(layout: Layout, rows: Rows, values: Array, found: list[int]) -
     return places.tolist()
 
 
-def nines(values: Array, column: Column, marks: tuple[float | str, ...]) -> Iterator[Note]:
+def nines(values: Array, column: Column, marks: tuple[Mark, ...]) -> Iterator[Note]:
     """Warn of nines that repeat far from the other values. `marks` are those already given."""
     counts = {}
     for extreme in (np.min, np.max):

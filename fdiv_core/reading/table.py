@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fdiv_core.common.arrays import Array, Mask, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.sample import empirical
 from fdiv_core.reading.choices import Choice, Marks, checked_marks, checked_rows, find, places_named
+from fdiv_core.reading.entries import read_column
 from fdiv_core.reading.grid import DAMAGED, DIGITS, NAME, Grid, holding
 from fdiv_core.reading.layout import Column, Layout, edges, longest
 from fdiv_core.reading.messages import (
@@ -85,48 +88,40 @@ class Table:
         rows: tuple[int, int] | None = None,
     ) -> Reading:
         """Read the losses in one column. The arguments are those of `read_losses`."""
-        from fdiv_core.reading.entries import read_column  # it loads Arrow, which is slow
-
         if not isinstance(negate, bool | np.bool_):
             raise InputError(f"negate must be True or False, got {quote(negate)}")
         grid, marks, by_user = self._grid, checked_marks(missing), rows is not None
         layout, span = self._within(*checked_rows(rows)) if by_user else self._named(column)
         notes = [*grid.notes, *(() if by_user else layout.header.notes)]
-        numbers, kept = grid.numbers[span], _data_rows(layout, span, notes)
+        kept = _data_rows(layout, span, notes)
         weighting = None if weights is None else _find(layout, "weights", weights)
-        chosen = (
-            _only(layout, weighting, notes) if column is None else _find(layout, "column", column)
-        )
-        if chosen == weighting:
+        if column is None:
+            chosen = _only(layout, weighting, notes)
+        elif (chosen := _find(layout, "column", column)) == weighting:
             raise InputError(f"{chosen.title} cannot be both the loss and the weights")
         notes += self._outside(layout, span, chosen.position - 1, by_user)
 
-        # In a lone column, a blank row is an empty cell.
-        lone = len(layout.columns) == 1 and numbers[-1] - numbers[0] >= numbers.size
-        blank = np.setdiff1d(np.arange(*numbers[[0, -1]]), numbers, True) if lone else numbers[:0]
-        values, told = read_column(grid, span, kept, chosen, self._decimal, marks, blank)
+        blank = _empty_cells(layout, span)
+        values, told = read_column(grid, kept, chosen, self._decimal, marks, blank)
+        kept, values = _without(np.isnan(values), kept, values)
         notes += told
-        places = np.flatnonzero(kept := ~np.isnan(values))
-        is_list = numbers[0] == numbers[-1]
-        dropped, told = summaries(
-            layout, chosen, span.start + places, values[kept], by_user or is_list
-        )
-        kept[places[dropped]] = False
+        is_list = grid.numbers[0] == grid.numbers[-1]
+        is_summary, told = summaries(layout, chosen, kept, values, keep=by_user or is_list)
+        kept, values = _without(is_summary, kept, values)
         notes += told
         masses = None
         if weighting:
-            masses, told = read_column(grid, span, kept, weighting, self._decimal, marks, blank[:0])
-            masses = masses[kept := ~np.isnan(masses)]
-            _check_weights(weighting, masses, numbers[kept])
+            masses, told = read_column(grid, kept, weighting, self._decimal, marks, blank[:0])
+            kept, values, masses = _without(np.isnan(masses), kept, values, masses)
+            _check_weights(weighting, masses, grid.numbers[kept])
             notes += [*told, *nines(masses, weighting, marks)]
-        places = np.flatnonzero(kept) + 1 if is_list else numbers[kept] - (numbers[0] - 1)
-        values = values[kept]
         notes += nines(values, chosen, marks)
+
         values = 0 - values if negate else values  # -values would turn 0 into -0
-        loss, header = empirical(values, masses), (*grid.numbers[layout.header.rows].tolist(),)
-        return Reading(
-            loss, values, masses, numbers[kept], places, chosen, weighting, header, (*notes,)
-        )
+        numbers, header = grid.numbers[kept], tuple(grid.numbers[layout.header.rows].tolist())
+        places = kept + 1 if is_list else numbers - (grid.numbers[span.start] - 1)
+        loss = empirical(values, masses)
+        return Reading(loss, values, masses, numbers, places, chosen, weighting, header, (*notes,))
 
     def _named(self, column: Choice) -> tuple[Layout, slice]:
         """Return the longest table with numbers under this name, or else the longest of all."""
@@ -185,16 +180,16 @@ class Table:
             yield Note(f"Skipped {where}, outside the table.", doubtful)
 
 
-def _data_rows(layout: Layout, span: slice, notes: list[Note]) -> Mask:
-    """Tell which of a table's rows are not comments or subheadings, and refuse ragged ones."""
+def _data_rows(layout: Layout, span: slice, notes: list[Note]) -> Rows:
+    """Return a table's rows without its comments and subheadings, and refuse ragged ones."""
     grid = layout.grid
     kinds, ragged = grid.kinds[:, span], grid.ragged(span, layout.width)
     text = ragged & ~holding(kinds, DIGITS)
     if len(layout.columns) > 1:
         text |= (kinds[0] & NAME > 0) & ~holding(kinds[1:]) & grid.gaps[span]
     aside = text | grid.comments[span]
-    for row in span.start + np.flatnonzero(ragged & ~aside)[:1]:
-        cells = grid.row(row)
+    if (broken := ragged & ~aside).any():
+        cells = grid.row(row := span.start + int(broken.argmax()))
         raise InputError(
             f"row {grid.numbers[row]} has {counted(len(cells), 'cell')} where the table has "
             f"{layout.width}: {quote(grid.delimiter.join(cells))}"
@@ -202,7 +197,20 @@ def _data_rows(layout: Layout, span: slice, notes: list[Note]) -> Mask:
     if aside.any():
         where = in_rows(grid.numbers[span][aside])
         notes.append(Note(f"Left out the text in {where}, and read on.", bool(text.any())))
-    return ~aside
+    return _without(aside, np.arange(span.start, span.stop, dtype=np.int32))[0]
+
+
+def _empty_cells(layout: Layout, span: slice) -> Rows:
+    """Return the numbers of the blank rows in a lone column, where they are empty cells."""
+    numbers = layout.grid.numbers[span]
+    if len(layout.columns) > 1 or numbers[-1] - numbers[0] < numbers.size:
+        return numbers[:0]
+    return np.setdiff1d(np.arange(numbers[0], numbers[-1]), numbers, assume_unique=True)
+
+
+def _without(left: Mask, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    """Leave the same entries out of each array, without a copy if there are none."""
+    return [array[~left] if left.any() else array for array in arrays]
 
 
 def _keys(columns: Sequence[Column]) -> dict[int, str | int]:
@@ -240,7 +248,7 @@ def _only(layout: Layout, weighting: Column | None, notes: list[Note]) -> Column
 
 
 def _check_weights(column: Column, weights: Array, rows: Rows) -> None:
-    for i in np.flatnonzero(weights < 0)[:1]:
+    if weights[i := (weights < 0).argmax()] < 0:
         raise InputError(f"row {rows[i]}: the weight {weights[i]:g} in {column.title} is negative")
     if not weights.any():
         raise InputError(f"the weights in {column.title} are all zero, in {in_rows(rows)}")

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 import chardet
@@ -14,7 +15,7 @@ import pyarrow.csv
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
-from fdiv_core.reading.cells import grid_of, matching
+from fdiv_core.reading.cells import grid_of_rows, matching
 from fdiv_core.reading.delimiters import NONE, find_delimiter, list_delimiter, tidied
 from fdiv_core.reading.grid import Cells, Grid
 from fdiv_core.reading.messages import Note, Rows
@@ -55,8 +56,8 @@ def read_text(
         height, width = (counts.max(), 1) if listed else (rows, counts.max())
         limits.check_shape(height, width, sum(map(len, blocks)))
         progress(0.8 * stream.buffer.tell() / len(data))
-    rest = {"delimiter": delimiter, "quoted": head[-1].lstrip()[0] == '"', "notes": (*notes[:1],)}
-    return grid_of(blocks, np.concatenate(lengths), bool(listed), **rest)
+    grid = grid_of_rows(blocks, np.concatenate(lengths), bool(listed), delimiter)
+    return replace(grid, quoted=head[-1].lstrip().startswith('"'), notes=tuple(notes[:1]))
 
 
 def _blocks(stream: io.TextIOWrapper) -> Iterator[str]:

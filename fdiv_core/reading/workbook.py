@@ -19,7 +19,7 @@ import pyarrow as pa
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import archive, limits
-from fdiv_core.reading.cells import grid_of
+from fdiv_core.reading.cells import grid_of_rows
 from fdiv_core.reading.choices import Choice, find
 from fdiv_core.reading.grid import Grid
 from fdiv_core.reading.messages import Ambiguous, Note, intact, quote
@@ -60,7 +60,7 @@ def read_workbook(
     if not filled:
         raise InputError(f"sheet {quote(chosen.name)} is empty")
     is_list = len(filled) == 1 and not header and sum(map(is_number, filled[0])) > 1
-    grid = grid_of([pa.array(cells, pa.string())], np.array(lengths, np.int32), is_list)
+    grid = grid_of_rows([pa.array(cells, pa.string())], np.array(lengths, np.int32), is_list)
     note = Note(f"Read sheet {quote(chosen.name)}, the only visible one with numbers.")
     notes = (note,) if sheet is None and len(names) > 1 else ()
     return replace(grid, sheets=names, sheet=chosen.name, notes=notes)
