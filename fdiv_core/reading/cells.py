@@ -93,7 +93,8 @@ def grid_of_rows(blocks: list[Cells], lengths: Rows, is_list: bool, delimiter: s
     if not filled.any():
         raise InputError("the file is empty")
     numbers = np.arange(1, lengths.size + 1, dtype=np.int32)[filled]
-    firsts, sizes = starts[filled], lengths[filled]  # of the grid's rows, among all the cells
+    # Where each of the grid's rows starts among all the cells, and how many it has.
+    firsts, sizes = (starts, lengths) if filled.all() else (starts[filled], lengths[filled])
     if is_list:
         row = (kinds[firsts] & grid.HASH == 0).argmax()
         firsts = firsts[row] + np.arange(sizes[row])
@@ -106,12 +107,13 @@ def grid_of_rows(blocks: list[Cells], lengths: Rows, is_list: bool, delimiter: s
 
     def column(place: int, rows: Rows) -> Cells:
         places = firsts[rows] + place
-        low, high = places[[0, -1]] if rows.size else (0, 0)
+        low, high = (firsts[rows[0]], places[-1]) if rows.size else (0, 0)
         near = cells[low : high + 1].combine_chunks()  # `take` alone would join all the blocks
         return near.take(pa.array(places - low, mask=sizes[rows] <= place)).fill_null("")
 
     # One long title must not widen ten million rows.
     width = min(sizes.max(), max(2 * len(cells), limits.MAX_CELLS // 4) // sizes.size)
     table = np.array([kinds.take(firsts + k, mode="clip") * (sizes > k) for k in range(width)])
-    sizes = sizes if delimiter else np.full_like(sizes, width)  # a sheet has no short rows
-    return Grid(table, numbers, sizes, line, column, delimiter, names=() if is_list else None)
+    pa.default_memory_pool().release_unused()
+    spans = sizes if delimiter else np.full_like(sizes, width)  # a sheet has no short rows
+    return Grid(table, numbers, spans, line, column, delimiter, names=() if is_list else None)

@@ -12,7 +12,6 @@ from fdiv_core.reading.notation import MARKS, NOT_AVAILABLE, PADDING, is_number
 NONE = "\x1f"  # for a lone column: a character that text does not hold
 SPACES = " "
 WIDE_SPACES = "  "  # aligned columns whose cells hold single spaces
-_DELIMITER = "[\t;|]|,(?! [^0-9])"  # not the comma of "Ribe, Denmark"
 
 
 def tidied(text: str, delimiter: str) -> tuple[str, str]:
@@ -42,32 +41,43 @@ def _is_entry(cell: str) -> bool:
     return is_number(cell) or re.match(NOT_AVAILABLE, cell) is not None
 
 
+def _holds_delimiter(cell: str) -> bool:
+    """Tell whether a cell could be split further. "Ribe, Denmark" and "1,5" could not."""
+    return re.search("[\t;|]|,(?! [^0-9])", cell) is not None and not is_number(cell)
+
+
 class _Trial:
-    """The first lines under one delimiter: the rows with numbers that it splits, and a header."""
+    """The first lines under one delimiter. `lines` and `rows` are the data that it splits."""
 
     def __init__(self, lines: Sequence[str], delimiter: str, header: bool | None):
         rows = [_cells(line, delimiter) for line in lines]
         numeric = [i for i, row in enumerate(rows) if any(map(is_number, row))]
         length = mode([len(rows[i]) for i in reversed(numeric) if len(rows[i]) > 1] or [0])
-        # Titles hold numbers too, so the table starts with the first two usual rows.
-        usual = [i for i in numeric if len(rows[i]) == length] or [0]
-        top = next((i for i in usual[: len(usual) // 2 + 1] if i + 1 in usual), usual[0])
-        while top - 1 in numeric or (top and rows[top - 1][-1] and _is_entry(rows[top - 1][-1])):
-            top -= 1
-        top = top or int(bool(header))
+        top = _first_of_data(rows, numeric, length) or int(bool(header))
         body = [i for i in numeric if i >= top]
-        self.delimiter, self.header = delimiter, lines[top - 1] if top else ""
-        self.named, self.one_name = (top > 0 and len(rows[top - 1]) == n for n in (length, 1))
-        self.even = len({len(rows[i]) for i in body}) == 1
+        self.delimiter = delimiter
         self.rows = [rows[i] for i in body if len(rows[i]) > 1]
         self.lines = [lines[i].strip(PADDING) for i in body if len(rows[i]) > 1]
-        unsplit = sum(len(row) == 1 and bool(re.search("[0-9]", row[0])) for row in rows[top:])
-        self.fits = bool(self.rows) and (self.named or len(self.rows) > unsplit)
-        self.whole = [is_number(line) for line in self.lines]
+        self.header = lines[top - 1] if top else ""
+        self.named = top > 0 and len(rows[top - 1]) == length  # it has a name for each column
+        self.one_name = top > 0 and len(rows[top - 1]) == 1
+        self.even = len({len(rows[i]) for i in body}) == 1
+        self.whole = [is_number(line) for line in self.lines]  # each line may be one number
         # A cell such as "05" or "000" shows that a number was cut in two.
         self.cuts = any(re.match("0[0-9]", cell) for row in self.rows for cell in row[1:])
-        stray = [any(re.search(_DELIMITER, c) and not is_number(c) for c in x) for x in self.rows]
-        self.merit = (2 * sum(stray) <= len(stray), self.named, self.even)
+        unsplit = sum(len(row) == 1 and bool(re.search("[0-9]", row[0])) for row in rows[top:])
+        self.fits = bool(self.rows) and (self.named or len(self.rows) > unsplit)
+        self.stray = [any(map(_holds_delimiter, row)) for row in self.rows]
+        self.merit = (2 * sum(self.stray) <= len(self.stray), self.named, self.even)
+
+
+def _first_of_data(rows: list[list[str]], numeric: list[int], length: int) -> int:
+    """Titles hold numbers too, so go up from the first two rows of the usual length."""
+    usual = [i for i in numeric if len(rows[i]) == length] or [0]
+    top = next((i for i in usual[: len(usual) // 2 + 1] if i + 1 in usual), usual[0])
+    while top - 1 in numeric or (top and rows[top - 1][-1] and _is_entry(rows[top - 1][-1])):
+        top -= 1
+    return top
 
 
 def find_delimiter(lines: Sequence[str], decimal: str | None, header: bool | None) -> str:
@@ -89,6 +99,7 @@ def find_delimiter(lines: Sequence[str], decimal: str | None, header: bool | Non
 
 
 def _commas_separate(commas: _Trial, spaces: _Trial, decimal: str | None) -> bool:
+    """Tell whether the commas part columns rather than digits, or else ask."""
     lines, named = commas.lines, commas.named
     if commas.one_name and 2 * sum(commas.whole) > len(lines):
         return False
@@ -108,9 +119,9 @@ def _commas_separate(commas: _Trial, spaces: _Trial, decimal: str | None) -> boo
         cents = all(len(row[-1]) == 2 for row in commas.rows)
         if not named and re.search("[^-+0-9,]" if cents else "[^-+0-9.,]", "".join(lines)):
             return False
-    elif named or not spaces.fits or spaces.merit < (True, False, True):
+    elif named or not spaces.fits or not spaces.even or any(spaces.stray):
         return True
-    elif all(all(map(is_number, row)) for row in spaces.rows):
+    elif spaces.named or not commas.even or all(all(map(is_number, x)) for x in spaces.rows):
         return False
     if decimal is None:
         raise _comma_doubt(lines[0])
@@ -118,6 +129,7 @@ def _commas_separate(commas: _Trial, spaces: _Trial, decimal: str | None) -> boo
 
 
 def _spaces_separate(spaces: _Trial, decimal: str | None) -> bool:
+    """Tell whether the spaces part columns rather than digits or words, or else raise."""
     if spaces.one_name and not all(line.startswith('"') for line in spaces.lines):
         # Not "1.2 million", but perhaps a title, or R's header above row numbers.
         return not all(spaces.whole) and all(_is_entry(row[-1]) for row in spaces.rows)

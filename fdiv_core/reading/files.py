@@ -50,27 +50,37 @@ def read_file(
     path: str | os.PathLike[str], column: Choice = None, weights: Choice = None, **choices: Any
 ) -> Reading:
     """Do as `read_losses`, but return the whole `Reading` and raise no warnings."""
-    opening = {name: choices.pop(name, None) for name in ("decimal", "sheet", "header")}
-    opened = partial(open_table, _contents(path), **opening)
-    names = [x for x in (column, weights) if isinstance(x, str) and opening["header"] is None]
+    decimal, sheet, header = (choices.pop(x, None) for x in ("decimal", "sheet", "header"))
+    opened = partial(open_table, _contents(path), decimal=decimal, sheet=sheet, header=header)
+    names = [x for x in (column, weights) if isinstance(x, str) and header is None]
     try:
-        return opened().select(column, weights, **choices)
-    except InputError as error:
-        failure = error.with_traceback(None)
-    # The choice of columns may settle a doubt. A name shows the header, unless it is a position.
-    with suppress(InputError):
-        table = opened(header=True) if names else None
-        if table and any(table.has_name(x) and not table.has_position(x) for x in names):
-            reading = table.select(column, weights, **choices)
-            note = Note("Took the table's first row for its header, as it names the column.")
-            return replace(reading, notes=(note, *reading.notes))
-    # A second column shows that commas part the columns, unless a space does, as in "a 1,5".
-    second = weights is not None or column in (2, "2")
-    if second and isinstance(failure, Ambiguous) and failure.cause.startswith("The comma"):
-        table = opened(decimal=".")
-        if all(found.numeric for found in table.columns):
-            return table.select(column, weights, **choices)
-    raise failure
+        table = opened()
+        unknown = [x for x in names if not table.has_name(x) and not table.has_position(x)]
+        named = _with_header(opened, unknown)
+    except Ambiguous as doubt:
+        if not (named := _with_header(opened, names)):
+            # A second column shows that commas part the columns, unless a space does: "a 1,5".
+            if doubt.setting != "decimal" or (weights is None and column not in (2, "2")):
+                raise
+            table = opened(decimal=".")
+            if not all(found.numeric for found in table.columns):
+                raise
+    del opened  # it holds the file's bytes
+    if not named:
+        return table.select(column, weights, **choices)
+    reading = named.select(column, weights, **choices)
+    note = Note("Took the table's first row for its header, as it names the column.")
+    return replace(reading, notes=(note, *reading.notes))
+
+
+def _with_header(opened: Callable[..., Table], names: list[str]) -> Table | None:
+    """Return the table with its first row as the header, if that row has one of the names."""
+    if names:
+        with suppress(InputError):
+            table = opened(header=True)
+            if any(table.has_name(x) and not table.has_position(x) for x in names):
+                return table
+    return None
 
 
 def _contents(path: str | os.PathLike[str]) -> bytes:

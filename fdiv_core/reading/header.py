@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fdiv_core.common.arrays import Mask
 from fdiv_core.reading.grid import DAMAGED, MISSING, NAME, NEAR, NUMBER, Grid, holding, mostly
 from fdiv_core.reading.messages import Ambiguous, Note, quote
 from fdiv_core.reading.notation import is_number
@@ -60,17 +61,15 @@ class Header(NamedTuple):
 
 def find_header(table: Survey, choice: bool | None) -> Header:
     """The header is the last group of rows that name the numbers. `choice` is the user's."""
-    grid, floor, first, left = table.grid, table.rows.start, table.first, table.used[0]
+    grid, floor, first = table.grid, table.rows.start, table.first
     top = slice(floor, first)
-    kinds, lengths, plain = grid.kinds[:, top], grid.lengths[top], ~grid.comments[top]
-    # A title fills only the first cell, or has words where the spaces part no columns.
-    alone = (lengths >= table.length) & (np.flatnonzero(table.numeric).tolist() == [left])
-    spans = holding(kinds[left + 1 :]) | alone | (table.used.size == 1)
-    spans = plain & (lengths == table.length if " " in grid.delimiter else spans)
-    cornerless = plain & (lengths == table.length - 1) & _has_row_names(table)
+    kinds, spans = grid.kinds[:, top], _spanning(table, top)
+    cornerless = ~grid.comments[top] & (grid.lengths[top] == table.length - 1)
+    cornerless &= _has_row_names(table)
     named = (spans & holding(kinds[table.numeric], NAME)) | (cornerless & holding(kinds, NAME))
     groups = np.cumsum(grid.gaps[top])[named]
     rows = (floor + np.flatnonzero(named)[groups == groups.max(initial=0)][:NEAR]).tolist()
+    # Without names, the data start at the first entry, even if it is missing or damaged.
     entries = spans & holding(kinds[table.numeric], MISSING | DAMAGED)
     stop = floor + int(np.append(entries, True).argmax())
     if choice is False:
@@ -87,12 +86,24 @@ def find_header(table: Survey, choice: bool | None) -> Header:
             notes.append(Note(f"{text} The header setting makes it one.", True))
         break
     texts = [[" ".join(cell.split()) for cell in grid.row(row)] for row in rows]
-    for names in texts if cornerless.any() else ():
-        if len(names) == table.used[-1] and names[-1] and not re.fullmatch(COUNTER, names[0]):
-            names.insert(0, "")
+    if cornerless.any():
+        for names in texts:
+            if len(names) == table.used[-1] and names[-1] and not re.fullmatch(COUNTER, names[0]):
+                names.insert(0, "")
     if not rows:
         rows, texts = _commented(table, stop)
     return Header(rows, _namings(texts, table.length) if rows else [[]], stop, notes)
+
+
+def _spanning(table: Survey, rows: slice) -> Mask:
+    """Tell which rows reach across the table. A title or a comment does not."""
+    grid, left = table.grid, table.used[0]
+    plain, lengths = ~grid.comments[rows], grid.lengths[rows]
+    if " " in grid.delimiter:  # a title has several words, so only their number tells
+        return plain & (lengths == table.length)
+    numbers_at_left = np.flatnonzero(table.numeric).tolist() == [left]
+    one_cell_will_do = (numbers_at_left & (lengths >= table.length)) | (table.used.size == 1)
+    return plain & (holding(grid.kinds[left + 1 :, rows]) | one_cell_will_do)
 
 
 def _has_row_names(table: Survey) -> bool:

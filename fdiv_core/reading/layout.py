@@ -60,6 +60,7 @@ def edges(grid: Grid, header: bool | None) -> list[int]:
     titles = worded & ~holding(grid.kinds[1:]) & (not lone)
     named = worded & ~titles & holding(grid.kinds[whole.numeric], NAME)
     titles &= grid.lengths < whole.length
+    # These rows may head a table. One is `apart` if a gap or a title parts it from the numbers.
     rows = np.flatnonzero(named | titles)
     above, rows = rows[rows < numeric[0]], rows[(rows > numeric[0]) & (rows < numeric[-1])]
     previous = numeric[np.searchsorted(numeric, rows) - 1]
@@ -81,7 +82,8 @@ def edges(grid: Grid, header: bool | None) -> list[int]:
     starts = {-1: 0}  # by the last row with numbers above, so that a header is not cut in two
     for i in np.flatnonzero(apart | several):
         own = words(rows[i])
-        if own not in marks if apart[i] else len(own) > 1 and own not in headers:
+        is_new = (own not in marks) if apart[i] else (len(own) > 1 and own not in headers)
+        if is_new:
             starts.setdefault(previous[i], int(rows[i]))
     return list(starts.values())
 
@@ -89,7 +91,7 @@ def edges(grid: Grid, header: bool | None) -> list[int]:
 def longest(starts: list[int], among: Mask) -> list[slice]:
     """Return the parts between some `edges` that have the most rows `among` these, in order."""
     sizes, ends = 2 * np.add.reduceat(among, starts, dtype=np.int32), [*starts[1:], among.size]
-    sizes[0] -= among[0]  # of equals, one with a header wins
+    sizes[0] -= among[0] or sizes[0] == 2  # of equals, headless data or a lone caption loses
     return [slice(starts[i], ends[i]) for i in np.argsort(-sizes, kind="stable")[:NEAR] if sizes[i]]
 
 
@@ -104,19 +106,12 @@ class Layout:
             if len(table.data) == 1:
                 raise InputError("the file has no rows of numbers below its header")
             table = Survey(grid, slice(header.stop, part.stop))
-        names = header.names[0]
-        named = max((i + 1 for i, name in enumerate(names) if name), default=0)
-        width = int(table.used[-1]) + 1
-        if grid.delimiter:
-            # Among uneven rows, a cell beyond the last name is a stray one, not an unnamed column.
-            uneven = named and len(set(map(len, table.data))) > 1
-            width = 0 if uneven else min(width, len(names) or table.length)
-        self.grid, self.header, self.width = grid, header, min(max(width, named), len(grid.kinds))
+        self.grid, self.header, self.width = grid, header, _width(table, header.names[0])
         stop = _end(table, self.width) if grid.names is None else part.stop
         self.rows = slice(header.stop, stop)
         self.survey = table = table if stop == part.stop else Survey(grid, self.rows)
 
-        names = header.names[0] = [*names, *[""] * self.width][: self.width]
+        names = header.names[0] = [*header.names[0], *[""] * self.width][: self.width]
         # A quarter is enough, so that no other column is read in place of a damaged one.
         numeric, filled = mostly(table.kinds, NUMBER | AMOUNT, 0.25).tolist(), {*table.used}
         used = [place for place, name in enumerate(names) if name or place in filled] or [0]
@@ -142,6 +137,17 @@ class Layout:
         if names[place]:
             return sum(numeric) > 1 and counts_up(cells, _LONG_COUNT)
         return any(names) or counts_up(cells, 3)
+
+
+def _width(table: Survey, names: list[str]) -> int:
+    """Count a table's columns, up to the last that has a name or data."""
+    named = max((i + 1 for i, name in enumerate(names) if name), default=0)
+    filled = int(table.used[-1]) + 1
+    if table.grid.delimiter:
+        # Among uneven rows, a cell beyond the last name is a stray one, not an unnamed column.
+        uneven = named and len(set(map(len, table.data))) > 1
+        filled = 0 if uneven else min(filled, len(names) or table.length)
+    return min(max(filled, named), len(table.grid.kinds))
 
 
 def _end(table: Survey, width: int) -> int:

@@ -51,8 +51,10 @@ class Table:
 
     def __init__(self, grid: Grid, name: str, decimal: str | None, header: bool | None):
         if not grid.numeric.any():
-            near = [(x, grid.row(x)[k]) for x, k in np.argwhere(grid.kinds.T & DAMAGED)[:1]]
-            example = "".join(f": in row {grid.numbers[x]}, {quote(c)} is not one" for x, c in near)
+            example = ""
+            if (damaged := np.argwhere(grid.kinds.T & DAMAGED)).size:
+                row, place = damaged[0]
+                example = f": in row {grid.numbers[row]}, {quote(grid.row(row)[place])} is not one"
             raise InputError(f"the file has no rows of numbers{example}")
         self._grid, self._decimal, self._header = grid, decimal, header
         self._edges = edges(grid, header)

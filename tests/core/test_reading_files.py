@@ -215,6 +215,13 @@ def test_a_bad_cell_in_a_workbook(cell):
         open_table(workbook(Data=[["loss"], [1], [cell], [2]])).select()
 
 
+def test_a_sheet_with_short_rows():
+    rows = [["day", "loss"], ["a", 5], ["x"], [2020, 7], ["End of report"]]
+    assert open_table(workbook(Data=rows)).select("loss").values.tolist() == [5, 7]
+    rows = [["Report"], ["Year", 2020], [], ["loss"], [5], [7], [9]]
+    assert open_table(workbook(Data=rows)).select().values.tolist() == [5, 7, 9]
+
+
 def test_choosing_a_sheet():
     data = workbook(Fire=[[1], [2]], Notes=[["none"]], Motor=[[5, 6, 7]])
     with pytest.raises(Ambiguous) as caught:
@@ -370,6 +377,7 @@ def test_progress_rises_to_one():
     assert shares[-1] == 1
 
 
-def test_importing_the_core_loads_no_reader():
-    code = "import sys, fdiv_core; print({'pyarrow', 'openpyxl', 'chardet'} & set(sys.modules))"
+def test_the_core_and_an_array_load_no_slow_library(saved):
+    code = f"import sys, fdiv_core; fdiv_core.read_losses({str(saved(npy(np.ones(3))))!r}); "
+    code += "print({'pyarrow', 'openpyxl', 'chardet'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"

@@ -39,6 +39,7 @@ def test_a_kind_of_real_file(case):
         ("loss\nEUR\n5\n7\n", (1, 2)),
         ("name,loss\n,$000\na,5\nb,7\n", (1, 2)),
         ("Fire\nloss,\n5,a\n7,b\n", (2,)),
+        ("loss\n$000\n5\n7\n", (1, 2)),
         ("name,loss\n,-\na,5\nb,7\n", (1, 2)),
         ("name,loss,memo\n5s,8n,text\na,5,x\nb,7,y\n", (1, 2)),
         ("year loss\n2020 5\n2021 7\nCopyright 2022\n", (1,)),
@@ -206,6 +207,25 @@ def test_data_are_not_taken_for_a_summary(lines):
 
 def test_a_summary_is_found_below_data_with_such_a_label():
     assert read("name,loss\nMax,5\nb,9\nc,2\nTotal,16\n").values.tolist() == [5, 9, 2]
+
+
+def test_an_index_is_seen_above_a_total():
+    assert read("id,loss\n1,5\n2,9\nTotal,14\n").values.tolist() == [5, 9]
+
+
+def test_a_category_is_no_total():
+    content = "id,ref,status,loss\n1,A1,Total loss,1\n2,A2,Total loss,0\n3,A3,Total loss,1\n"
+    assert read(content).values.tolist() == [1, 0, 1]
+
+
+def test_a_doubtful_summary_can_be_left_out():
+    content = "name,loss\na,5\nb,9\nTotal,30\n"
+    (note,) = serious(read(content))
+    assert read(content, **note.remedy).values.tolist() == [5, 9]
+
+
+def test_one_row_of_data_outweighs_a_caption():
+    assert read("Report\nYear,2020\n\nname,loss\na,5\n").values.tolist() == [5]
 
 
 def test_the_cells_of_any_rows():
