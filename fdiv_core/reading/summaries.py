@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -83,25 +82,22 @@ def _labels(layout: Layout, column: Column, rows: Rows) -> dict[int, list[str]]:
     wordless = layout.survey.dated[0] and np.count_nonzero(layout.survey.kinds[0] & NAME) <= _EDGE
     labels, texts = {}, {}
     for place in sorted({*places[:_EDGE], *places[-_EDGE:]}):
-        kinds, cells = grid.kinds[:, rows[place]], grid.row(rows[place])
+        kinds = grid.kinds[:, rows[place]]
         if not holding(kinds, NAME):
             continue
         first = int((kinds & NAME > 0).argmax())
-        # A row with a date, or with other numbers before the word, is an event or a total.
-        if holding(kinds, DAMAGED) or {*np.flatnonzero(kinds[:first])} - {column.position - 1}:
-            if holding(kinds, TOTAL):
-                labels[place], texts[place] = ["sum"], cells[(kinds & TOTAL).argmax()]
-            continue
-        text = texts[place] = cells[first]
-        names = [x for x, (w, _) in _STATISTICS.items() if re.search(rf"(?i)\b({w})\b", text)]
-        labels[place] = names or (list(_STATISTICS) if first == 0 and wordless else [])
+        text = grid.row(rows[place])[first]
+        # A row with a date, or with other numbers before the word, is an event.
+        before = {*np.flatnonzero(kinds[:first])} - {column.position - 1}
+        if re.fullmatch(f"(?i)({SUM}):?", text):
+            labels[place] = ["sum"]
+        elif not before and not holding(kinds, DAMAGED):
+            names = [x for x, (w, _) in _STATISTICS.items() if re.search(rf"(?i)\b({w})\b", text)]
+            labels[place] = names or (list(_STATISTICS) if first == 0 and wordless else [])
+            texts[place] = text
     # A label that repeats is a category, such as "Total loss".
-    counts = Counter(texts.values())
-    return {
-        place: labels[place]
-        for place, text in texts.items()
-        if labels[place] and (counts[text] == 1 or re.fullmatch(f"(?i)({SUM}):?", text))
-    }
+    repeated = {place for place, text in texts.items() if [*texts.values()].count(text) > 1}
+    return {place: names for place, names in labels.items() if names and place not in repeated}
 
 
 def _unit(values: Array) -> float:
