@@ -135,10 +135,10 @@ def test_a_refusal_stands_beside_its_box(explore):
 def test_a_run_of_arrow_keys_is_one_step_back(visit):
     app = visit("/?lam=0.4&c=-3")
     steps = app.page.evaluate("history.length")
-    for name in ("λ scale", "α"):
+    for name in ("lambda", "alpha"):
         for _ in range(3):
             with app.answered():
-                app.page.get_by_role("slider", name=name).press("ArrowRight")
+                app[f"slider-{name}"].press("ArrowRight")
     assert app.page.evaluate("history.length") == steps + 2
 
 

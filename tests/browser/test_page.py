@@ -93,14 +93,14 @@ def test_a_click_on_the_picture_remedies_an_infinite_case(explore):
 
 
 @pytest.mark.parametrize(
-    ("box", "text", "value"), [("budget, typed", "2", 2.724745), ("α, typed", "5", 1.352062)]
+    ("box", "text", "value"), [("budget", "2", 2.724745), ("alpha", "5", 1.352062)]
 )
 def test_a_value_typed_just_before_a_click_is_kept(explore, box, text, value):
     app = explore()
-    app.page.get_by_label(box).fill(text)
+    app[f"input-{box}"].fill(text)
     app["go-to-optimum"].click()
-    expect(app["bound-value"]).to_have_text(str(value), timeout=30_000)
-    expect(app.page.get_by_role("textbox", name=box)).to_have_value(text)
+    app.idle()
+    assert (app.value, app[f"input-{box}"].input_value()) == (value, text)
 
 
 def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(explore):
@@ -113,16 +113,16 @@ def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(explore):
 
 
 def test_quick_changes_in_the_sidebar_all_count(explore):
-    app = explore()
+    app = explore("/duality")
     app.page.get_by_label("α, typed").fill("6")
-    app.page.get_by_text("Refined", exact=True).click()
-    app.page.wait_for_url(re.compile("alpha%3D6&.*refined"))
+    app.page.get_by_text("Clip the loss", exact=True).click()
+    app.page.wait_for_url(re.compile("alpha%3D6&clip="))
     app.page.wait_for_selector("[data-test-script-state=notRunning]")
     app.page.get_by_role("slider", name="α").focus()
     for _ in range(30):
         app.page.keyboard.press("ArrowLeft")
         app.page.wait_for_timeout(35)
-    app.page.wait_for_url(re.compile(r"alpha%3D4\.5&.*refined"))
+    app.page.wait_for_url(re.compile(r"alpha%3D4\.5&clip="))
     expect(app.page.get_by_role("textbox", name="α, typed")).to_have_value("4.5")
 
 
@@ -135,4 +135,5 @@ def test_quick_changes_in_the_sidebar_all_count(explore):
 )
 def test_the_readout_in_corner_cases(explore, query, value, distance):
     app = explore(f"/?{query}")
-    assert (app.value, app["distance"].text_content()) == (value, distance)
+    assert app.printed(app["bound-value"]).exact == pytest.approx(value, abs=5e-7)
+    assert app["distance"].text_content() == distance

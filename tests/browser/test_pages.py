@@ -16,8 +16,7 @@ def term(app, name):
 
 
 def test_compare_follows_a_drag_without_python_and_is_exact_on_release(visit):
-    app = visit("/compare")
-    assert app["table-ranking"].bounding_box()["y"] + 380 < 768
+    app = visit("/compare?compare=chi2;kl")
     before, sent = app.centre_of("budgets", "div0-dot"), len(app.sent)
     app.slide("budget", 0.7)
     budget = to_number(app["input-budget"].input_value())
@@ -29,7 +28,7 @@ def test_compare_follows_a_drag_without_python_and_is_exact_on_release(visit):
     moved = app.centre_of("budgets", "div0-dot")
     assert moved[0] > before[0] + 30
     app.release()
-    assert to_number(app.cells("ranking", re.compile("^KL"))[1]) == pytest.approx(exact, rel=1e-6)
+    assert app.cells("ranking", re.compile("^KL"))[1].exact == pytest.approx(exact, rel=1e-6)
     assert float(app.link["budget"]) == budget
 
 

@@ -50,9 +50,11 @@ def test_the_balls_follow_each_drag_without_python_and_land_where_they_were_seen
 
 def test_pi_stays_inside_the_triangle(explore):
     app = explore("/geometry")
-    drag(app, "triangle", "pi", -300, 70)
-    app.release()
-    assert app.link["pi"] == "0.998;0.001;0.001"
+    for way in ((-300, 70), (500, -350)):
+        drag(app, "triangle", "pi", *way)
+        app.release()
+        pi = [float(p) for p in app.link["pi"].split(";")]
+        assert (min(pi), sum(pi)) == (0.001, pytest.approx(1))
 
 
 def test_one_point_moves_on_every_plane_and_a_click_opens_that_bound(explore):

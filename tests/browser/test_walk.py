@@ -10,7 +10,8 @@ ROUTE = {
     "/data": [moves.touch_slider, moves.click_button, moves.back_and_forward],
     "/pac-bayes": [moves.drag_sidebar_slider, moves.type_and_enter],
     "/tails": [moves.switch, moves.follow_link, moves.choose],
-    "/compare": [moves.drag_slider, moves.navigate, moves.back],
+    "/compare?compare=chi2;kl": [moves.drag_slider, moves.navigate, moves.back],
+    "/geometry": [moves.type_and_enter, moves.switch],
     "/tour?step=2": [moves.press_arrows, moves.type_nonsense],
     "/tour?step=4": [moves.type_and_navigate],
 }

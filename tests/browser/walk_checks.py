@@ -90,6 +90,19 @@ def check_ranking(screen, link):
     _check_optima(rows, link, divs)
 
 
+def check_balls(screen, link):
+    rows, divs = screen.tables["balls"], {x.label: x for x in map(div_of, link.compared)}
+    for row in rows:
+        div = divs[row["Divergence"]]
+        budget = link.number("budget") * (div.curvature if link["match"] == "curvature" else 1)
+        spent = div.between(link.numbers("probe"), link.numbers("pi"))
+        assert_printed(div.label, row["Mean of ν*"], fd.optimize(div, link.loss, budget).value)
+        assert_printed("the probe's divergence", row["D(your ν, π)"], spent, noise=1e-12)
+    if screen.control("lambda"):
+        value = fd.bound(*link.case, *point_of(screen))
+        assert_printed("the bound", screen.numbers["bound"], value)
+
+
 def check_ladder(screen, link):
     rungs = {row["Rung"]: row["Bound"] for row in screen.tables["ladder"]}
     noise = 1e-9 * link.loss.spread
@@ -181,6 +194,7 @@ def check_story(screen, link):
 PARTS = {
     "Explore": {"value": check_readout},
     "Compare": {"ranking": check_ranking, "ladder": check_ladder},
+    "Geometry": {"balls": check_balls},
     "Tails": {"usable": check_usable},
     "Duality": {"gap": check_pair, "transform": check_theorem},
     "PAC-Bayes": {"certificates": check_certificates},
@@ -190,7 +204,7 @@ PARTS = {
 
 
 def _may_be_missing(part, screen, link):
-    if screen.alerts:
+    if screen.alerts or (part, link["detail"]) == ("ladder", "brief"):
         return True
     if link.page == "Tour":
         return (part == "value") != (link["step"] in ("3", "4"))

@@ -15,11 +15,14 @@ from tests.browser.walk_link import Link, setting_of
 from tests.pages.running import to_number
 
 POINT = {"lam", "c", "follow"}
+_BOTH_POINTS = frozenset({"lam", "c", "shared_lam", "shared_c"})
 # The other settings that a change of one may take with it.
 _FOLLOWERS = {
     "divergence": {"lam", "c", "s", "form"},
-    "loss": {"lam", "c", "clip"},
-    "clip": {"lam", "c"},
+    "loss": {*_BOTH_POINTS, "clip"},
+    **dict.fromkeys(["clip", "losses", "match"], _BOTH_POINTS),
+    "compare": {"divergence", *_BOTH_POINTS},
+    **dict.fromkeys(["shared_lam", "shared_c"], frozenset({"shared_lam", "shared_c"})),
     "confidence": {"budget"},
     "step": {"dial", *POINT},
     **dict.fromkeys(["exercise", *POINT], POINT),
@@ -76,10 +79,12 @@ def on_page(title):
 
 
 def carried(before, *except_for):
-    """Another page has the same case. Compare's own clip stays on Compare."""
+    """Another page has the same case. Compare's own clip and Geometry's own budget stay there."""
 
     def effect(screen):
         names = before.settings.keys() & screen.link.settings.keys()
+        if {before["budget"], screen.link["budget"]} == {"0.1", "0.25"}:
+            names -= {"budget"} if "Geometry" in (before.page, screen.page) else set()
         for name in names & {"divergence", "loss", "budget"} - {*except_for}:
             assert screen.link[name] == before[name], f"{name} was {before[name]} on the last page"
 

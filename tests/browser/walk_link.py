@@ -14,7 +14,7 @@ from fdiv_core.losses import LOSSES
 from fdiv_core.paper import EVERY
 from tests import cases
 
-PAGES = ["Explore", "Compare", "Tails", "Duality", "PAC-Bayes", "Data", "Tour"]
+PAGES = ["Explore", "Compare", "Geometry", "Tails", "Duality", "PAC-Bayes", "Data", "Tour"]
 
 _ROWS = re.findall(
     r"^\| `(\w+)` \| (.+?) \| .+ \| (.+?) \| (.+?) \|$",
@@ -27,6 +27,9 @@ TITLES = {
     "divergence": [*(x.title for x in DIVERGENCES.values()), *_OWN_TITLES.values()],
     "loss": [x.title for x in LOSSES.values()],
 }
+
+_SHAPES = {x.name for law in LOSSES.values() for x in law.parameters if not x.optional} - {"c"}
+_FOUR = {"compare": "chi2;kl;hellinger;reverse_kl", "match": "curvature"}
 
 div_of = cache(cases.div_of)
 
@@ -44,8 +47,11 @@ def loss_of(text, clip=None):
 
 def setting_of(control):
     """The name in a link of what the control with this name sets."""
+    if re.fullmatch(r"loss-\d", control):
+        return "losses"
     word = control.split("-")[0].lower()
-    others = {"one": "divergence", "formula": "divergence", "noise": "loss", "lambda": "lam"}
+    others = dict.fromkeys(["one", "draw", "formula"], "divergence") | {"lambda": "lam"}
+    others |= dict.fromkeys(["noise", *_SHAPES], "loss")
     others |= {"matched": "match", "powers": "compare", "prior": control.replace("-", "_")}
     return others.get(word, word)
 
@@ -56,11 +62,15 @@ class Link:
         self.page = {x.lower(): x for x in PAGES}[parts.path.strip("/") or "explore"]
         self.query = dict(parse_qsl(parts.query, keep_blank_values=True))
         self.settings = {
-            name: self.query.get(name, default.strip("`") if default[0] == "`" else None)
+            name: self.query.get(name, default.split("`")[1] if default[0] == "`" else None)
             for name, pages, _, default in _ROWS
             if self.page in pages.split(", ")
         }
+        if self.page == "Geometry":
+            self.settings |= _FOUR | {"budget": "0.25"} | self.query
         if self.page == "Compare":
+            if not self.query:
+                self.settings |= _FOUR | {"detail": "brief"}
             if self["compare"] is None:
                 self.settings["compare"] = ";".join(map(str, EVERY))
             if not self.query.keys() & {"loss", "clip"}:
@@ -72,29 +82,37 @@ class Link:
     def number(self, name):
         return None if self[name] is None else float(self[name])
 
+    def numbers(self, name):
+        return [float(text) for text in self[name].split(";")]
+
     @property
     def div(self):
         return div_of(self["divergence"] or "chi2")
 
     @property
     def loss(self):
+        if self.page == "Geometry":
+            return fd.empirical(self.numbers("losses"), self.numbers("pi"))
         usual = "example" if self.page == "Data" else "pareto:alpha=3"
         return loss_of(self["loss"] or usual, self.number("clip"))
 
     @property
     def case(self):
-        return self.div, self.loss, float(self["budget"] or 0.1)
+        is_matched = self.page == "Geometry" and self["match"] == "curvature"
+        scale = self.div.curvature if is_matched else 1
+        return self.div, self.loss, scale * float(self["budget"] or 0.1)
 
     @property
     def compared(self):
-        return [text for text in self["compare"].split(";") if text]
+        chosen = [self["divergence"]] * (self.page == "Geometry")
+        return list(dict.fromkeys(text for text in [*self["compare"].split(";"), *chosen] if text))
 
     def shown_by(self, control):
         """What the control with this name must show. None if the link leaves that to the page."""
         setting = setting_of(control)
         text = self[setting]
         match control.split("-"):
-            case ["Divergence"] | ["One", "more", "divergence"]:
+            case ["Divergence"] | ["One" | "Draw", *_]:
                 if text.startswith("reverse:"):
                     return self.div.label
                 return _OWN_TITLES.get(text[:8]) or parse_divergence(text).entry.title
@@ -108,12 +126,18 @@ class Link:
                 is_loss = setting == "loss"
                 spec = Spec.parse("loss", LOSSES, text) if is_loss else parse_divergence(text)
                 return dict(spec.values)[parameter]
+            case ["loss", place] if setting == "losses":
+                return self.numbers("losses")[int(place)]
+            case [*_, parameter] if setting == "loss":  # a slider of Explore's
+                return dict(Spec.parse("loss", LOSSES, text).values)[parameter]
+            case ["pi" | "probe"]:
+                return text
             case ["formula", key]:
                 return text[9:] if text.startswith(f"custom:{key}=") else None
             case ["clip" | "cap", "on"]:
                 return text is not None
-            case ["exercise" | "printed" | "follow" | "matched"]:
-                return text in ("1", "curvature")
+            case ["exercise" | "printed" | "follow" | "matched" | "detail"]:
+                return text in ("1", "curvature", "full")
             case ["form" | "match" | "assume"]:
                 return _OPTIONS[setting].index(text)
             case ["step"]:

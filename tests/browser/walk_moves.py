@@ -8,7 +8,7 @@ from tests.pages.running import to_number
 
 _NUMBERS = {
     "budget": ["0.02", "0.35", "1.5", "4"],
-    "c": ["-2", "0", "0.7", "3.25"],
+    **dict.fromkeys(["c", "shared_c"], ("-2", "0", "0.7", "3.25")),
     "s": ["-1", "-0.2", "0.3", "2.5"],
     "n": ["30", "250", "4000"],
     "seed": ["3", "41", "2024"],
@@ -19,6 +19,7 @@ _NUMBERS = {
 _FORMULAS = {
     "formula-f": ["(t-1)^2", "t*log(t)", "t^3-1"],
     "formula-g": ["t^2", "t^1.5*log(e+t)"],
+    **dict.fromkeys(["pi", "probe"], ("0.2;0.3;0.5", "0.9;0.05;0.05")),
     "powers": ["1.25, 4", "0.5", "2.5, 3"],
 }
 _OTHER_NUMBERS = ["0.4", "1.3", "2.5", "3.5", "5"]

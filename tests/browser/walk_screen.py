@@ -25,10 +25,12 @@ _READ = """() => {
   const seen = (part) => part.checkVisibility() && !part.closest("details:not([open])");
   const controls = [];
   for (const box of all(".fdiv-board .slider [type=text]").filter(seen)) {
-    const name = box.dataset.testid.replace("input-", "");
+    const id = box.dataset.testid.replace("input-", "");
+    const isShared = box.closest(".fdiv-board").querySelector("[data-testid=chart-lambdas]");
+    const name = (isShared && { lambda: "shared_lam", c: "shared_c" }[id]) || id;
     const message = texts(".alert:not([hidden])", box.parentNode).join();
     const range = box.parentNode.querySelector("[type=range]");
-    const twin = all(`[data-testid=input-${name}]`).indexOf(box); // Compare has two budgets
+    const twin = all(`[data-testid=input-${id}]`).indexOf(box); // Compare has two of each
     for (const [kind, part] of [["box", box], ["slider", range]]) {
       const selector = `[data-testid=${part.dataset.testid}] >> nth=${twin}`;
       controls.push({ name, kind, value: part.ariaValueText ?? part.value, message, selector });
