@@ -31,19 +31,19 @@ class User:
     def _change(self, message: BackMsg) -> None:
         widget = message.rerun_script.widget_states.widgets.add()
         kind = self.random.random()
+        if kind < 0.25:
+            widget.id = self.widgets["divergence"]
+            widget.string_value = self.random.choice(list(DIVERGENCES.values())).title
+            return
         if kind < 0.5:
+            changes = {"loss.alpha": f"{self.random.randrange(10, 161) / 20:g}"}
+        else:
             name, low, high = self.random.choice(
                 [("budget", -3, -0.2), ("lam", -1.5, 0), ("c", 0, 2)]
             )
             changes = {name: f"{10 ** self.random.uniform(low, high):.3g}"}
-            sent = {"id": time.time_ns() // 1000, "sender": "bound", "changes": changes}
-            widget.id, widget.json_value = self.widgets["channel"], json.dumps({"messages": [sent]})
-        elif kind < 0.75:
-            widget.id = self.widgets["divergence"]
-            widget.string_value = self.random.choice(list(DIVERGENCES.values())).title
-        else:
-            widget.id = self.widgets["box"]
-            widget.string_value = f"{self.random.randrange(10, 161) / 20:g}"  # a stop of its slider
+        sent = {"id": time.time_ns() // 1000, "sender": "bound", "changes": changes}
+        widget.id, widget.json_value = self.widgets["channel"], json.dumps({"messages": [sent]})
 
     async def _rerun(self, socket, message: BackMsg) -> float:
         message.rerun_script.query_string = self.query
@@ -58,11 +58,7 @@ class User:
             kind = element.WhichOneof("type")
             self.errors += kind in ("exception", "alert")
             identity = getattr(getattr(element, kind), "id", "") if kind else ""
-            for name, key in [
-                ("channel", "-channel"),
-                ("divergence", "-Divergence"),
-                ("box", "alpha-box"),
-            ]:
+            for name, key in [("channel", "-channel"), ("divergence", "-Divergence")]:
                 if identity.partition(".")[0].endswith(key):
                     self.widgets[name] = identity
         return time.perf_counter() - start

@@ -1,7 +1,6 @@
 """In Chromium: dragging, and the time from a release to the next paint."""
 
 import json
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,99 +18,135 @@ Prepare = Callable[[Page, int], Callable[[], None]]
 STEPS = 60
 _FRAME_MS = 1000 / 60
 
+# By page: the sliders, and the points of Geometry's triangle.
+_DRAGS = {
+    "/": ["lambda", "c", "budget", "alpha"],
+    "/?clip=20": ["clip"],
+    "/?divergence=kl": ["budget"],
+    "/geometry": ["budget", "lambda", "c", "pi", "probe"],
+    "/compare": ["lambda", "c", "budget"],
+    "/tails": ["budget"],
+}
+
+# Counts the frames in which a line or a point of a chart has moved.
 _WATCH_DRAG = """() => {
-  window.seen = { frames: [], values: 0 };
-  const output = document.querySelector('[data-testid=bound-value]');
-  const terms = () => output.closest('.readout').textContent;
-  let [last, text] = [undefined, terms()];
+  window.seen = { frames: [], repaints: 0 };
+  let [last, moved] = [undefined, false];
+  const watcher = new MutationObserver((changes) => {
+    moved ||= changes.some((x) => x.oldValue !== x.target.getAttribute(x.attributeName));
+  });
+  for (const chart of document.querySelectorAll('.js-plotly-plot')) {
+    const attributeFilter = ['d', 'transform'];
+    watcher.observe(chart, { subtree: true, attributeFilter, attributeOldValue: true });
+  }
   const tick = (now) => {
     if (last) seen.frames.push(now - last);
-    if (terms() !== text) seen.values++;
-    [last, text] = [now, terms()];
+    seen.repaints += moved;
+    [last, moved] = [now, false];
     if (!seen.done) requestAnimationFrame(tick);
   };
   requestAnimationFrame(tick);
 }"""
 
-# From the release until all four charts hold new data and a frame with them has been painted.
+# The times from the release until a frame is painted with new data in the first two charts, which
+# fill the window, and in the two below them as well.
 _WATCH_PAINT = """() => {
   const charts = () => [...document.querySelectorAll('.js-plotly-plot')];
   const prints = () => charts().map((chart) => [...chart.querySelectorAll('.js-line')]
     .map((line) => line.getAttribute('d')).join());
   const before = prints();
-  window.painted = new Promise((resolve) => {
-    let start;
-    for (const type of ['pointerup', 'keyup']) {
-      addEventListener(type, () => { start = performance.now(); }, true);
-    }
+  let start;
+  for (const type of ['pointerup', 'keyup']) {
+    addEventListener(type, () => { start = performance.now(); }, true);
+  }
+  const whenNew = (count) => new Promise((resolve) => {
     const tick = () => {
-      const now = prints();
-      if (now.length === 4 && now.every((print, k) => print && print !== before[k])) {
+      const now = prints().slice(0, count);
+      if (now.length === count && now.every((print, k) => print && print !== before[k])) {
         setTimeout(() => resolve(performance.now() - start));
       } else requestAnimationFrame(tick);
     };
     requestAnimationFrame(tick);
   });
+  window.painted = Promise.all([whenNew(2), whenNew(4)]);
 }"""
 
 _SAVE_FIGURES = """() => JSON.stringify(
-  [...document.querySelectorAll('.js-plotly-plot')].map(({ data, layout }) => ({ data, layout })),
+  [...document.querySelectorAll('.js-plotly-plot')].slice(0, 4)
+    .map(({ data, layout }) => ({ data, layout })),
   (_, value) => (ArrayBuffer.isView(value) ? Array.from(value) : value))"""
 
 
 def _opened(browser: Browser, url: str) -> Page:
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(url)
-    page.wait_for_function("document.querySelectorAll('.js-plotly-plot .js-line').length > 8")
+    page.wait_for_selector("[data-test-script-state=notRunning] .js-plotly-plot .js-line")
     page.wait_for_timeout(2000)
     return page
 
 
+def _path(page: Page, name: str) -> np.ndarray:
+    """Along most of a slider, or from a point of the triangle to the right."""
+    if name in ("pi", "probe"):
+        box = page.locator(f".trace{name} .point").bounding_box()
+        xs = box["x"] + box["width"] / 2 + np.linspace(0, 2 * STEPS, STEPS + 1)
+    else:
+        box = page.get_by_test_id(f"slider-{name}").first.bounding_box()
+        xs = box["x"] + box["width"] * np.linspace(0.3, 0.9, STEPS + 1)
+    return np.c_[xs, np.full(xs.size, box["y"] + box["height"] / 2)]
+
+
+def _drag(page: Page, name: str) -> tuple[float, float]:
+    """The share of steps that repaint, and the 95th percentile of a frame's milliseconds."""
+    first, *rest = _path(page, name).tolist()
+    page.mouse.move(*first)
+    page.mouse.down()
+    page.wait_for_timeout(200)
+    page.evaluate(_WATCH_DRAG)
+    start = time.perf_counter()
+    for step, place in enumerate(rest, 1):
+        page.mouse.move(*place)
+        time.sleep(max(start + step * _FRAME_MS / 1000 - time.perf_counter(), 0))
+    page.wait_for_timeout(40)
+    seen = page.evaluate("Object.assign(seen, { done: true })")
+    return seen["repaints"] / STEPS, float(np.percentile(seen["frames"], 95))
+
+
 def dragging() -> None:
     with serving(streamlit_command()) as server, chromium() as browser:
-        for name in ("lambda", "c", "budget"):
-            page = _opened(browser, server.url)
-            box = page.get_by_test_id(f"slider-{name}").bounding_box()
-            xs = box["x"] + box["width"] * np.linspace(0.15, 0.85, STEPS + 1)
-            y = box["y"] + box["height"] / 2
-            page.mouse.move(xs[0], y)
-            page.mouse.down()
-            page.wait_for_timeout(200)
-            page.evaluate(_WATCH_DRAG)
-            start = time.perf_counter()
-            for step, x in enumerate(xs[1:], 1):
-                page.mouse.move(x, y)
-                time.sleep(max(start + step * _FRAME_MS / 1000 - time.perf_counter(), 0))
-            page.wait_for_timeout(40)
-            seen = page.evaluate("Object.assign(seen, { done: true })")
-            page.close()
-            share, slow = seen["values"] / STEPS, float(np.percentile(seen["frames"], 95))
-            figure = f"{share:.0%} of steps repaint; 95th-percentile frame {slow:.1f} ms"
-            met = share >= 0.8 and slow <= 2 * _FRAME_MS + 0.2  # timestamps are rounded to 0.1 ms
-            report(f"Drag of `slider-{name}`", figure, "80%; two frames", met)
+        for address, names in _DRAGS.items():
+            for name in names:
+                with _opened(browser, server.url + address) as page:
+                    share, slow = _drag(page, name)
+                figure = f"{share:.0%} of steps repaint; 95th-percentile frame {slow:.1f} ms"
+                met = share >= 0.8 and slow <= 2 * _FRAME_MS + 0.2  # timestamps are rounded
+                report(f"Drag of {name} on `{address}`", figure, "80%; two frames", met)
 
 
-def _time_to_paint(page: Page, prepare: Prepare, k: int) -> float:
+def _times_to_paint(page: Page, prepare: Prepare, k: int) -> list[float]:
     release = prepare(page, k)
     page.wait_for_timeout(300)
     page.evaluate(_WATCH_PAINT)
     release()
-    taken = page.evaluate("painted") / 1000
-    page.wait_for_timeout(700)
+    taken = [milliseconds / 1000 for milliseconds in page.evaluate("painted")]
+    page.wait_for_timeout(1500)
     return taken
 
 
-def _nudge_slider(pixels: float) -> Prepare:
-    def prepare(page: Page, k: int) -> Callable[[], None]:
-        slider = page.locator("[data-testid=stSidebar] [data-testid=stSliderThumbValue]").first
-        box = slider.locator("..").bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x + pixels, y, steps=2)
-        return page.mouse.up
+def _slide_alpha(page: Page, k: int) -> Callable[[], None]:
+    page.mouse.move(*_path(page, "alpha")[6 + 3 * k].tolist())
+    page.mouse.down()
+    return page.mouse.up
 
-    return prepare
+
+def _slide_stock(page: Page, _: int) -> Callable[[], None]:
+    slider = page.locator("[data-testid=stSidebar] [data-testid=stSliderThumbValue]").first
+    box = slider.locator("..").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 25, y, steps=2)
+    return page.mouse.up
 
 
 _DIVERGENCES = [
@@ -143,7 +178,7 @@ def _beside_stock(what: str, query: str, control: str, ours: Prepare, stock: Pre
             page = _opened(browser, f"{server.url}/{query}")
             our_times, saved = [], [json.loads(page.evaluate(_SAVE_FIGURES))]
             for k in changes:
-                our_times.append(_time_to_paint(page, ours, k))
+                our_times.append(_times_to_paint(page, ours, k))
                 saved.append(json.loads(page.evaluate(_SAVE_FIGURES)))
             page.close()
         figures = Path(folder, "figures.json")
@@ -151,11 +186,12 @@ def _beside_stock(what: str, query: str, control: str, ours: Prepare, stock: Pre
         arguments = [str(figures), control, "First", *_DIVERGENCES]
         with serving(streamlit_command("benchmarks/stock_page.py", *arguments)) as server:
             page = _opened(browser, server.url)
-            stock_times = [_time_to_paint(page, stock, k) for k in changes]
-    work = f"Change of {what}, release to paint, beside `st.plotly_chart`"
-    slow_down(work, statistics.median(our_times), statistics.median(stock_times), 0.7)
+            stock_times = [_times_to_paint(page, stock, k) for k in changes]
+    medians = np.median([our_times, stock_times], axis=1).T.tolist()
+    for charts, times, reach in zip(("in the window", "all four"), medians, (0.5, 1), strict=True):
+        slow_down(f"Change of {what}, {charts}, beside `st.plotly_chart`", *times, reach)
 
 
 def release_to_paint() -> None:
-    _beside_stock("a loss parameter", "", "select_slider", _nudge_slider(5), _nudge_slider(25))
+    _beside_stock("a loss parameter", "", "select_slider", _slide_alpha, _slide_stock)
     _beside_stock("divergence", "?clip=50", "selectbox", _pick_divergence, _pick_divergence)
