@@ -80,7 +80,7 @@ _SAVE_FIGURES = """() => JSON.stringify(
 def _opened(browser: Browser, url: str) -> Page:
     page = browser.new_page(viewport={"width": 1366, "height": 768})
     page.goto(url)
-    page.wait_for_selector("[data-test-script-state=notRunning] .js-plotly-plot .js-line")
+    page.wait_for_selector("[data-test-script-state=notRunning] .js-line", state="attached")
     page.wait_for_timeout(2000)
     return page
 
