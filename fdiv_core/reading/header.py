@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress, takewhile, zip_longest
+from itertools import compress, count, islice, takewhile, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
@@ -37,8 +37,8 @@ class Survey:
     def __init__(self, grid: Grid, rows: slice):
         self.grid, self.rows = grid, rows
         self.kinds = grid.kinds[:, rows] * grid.numeric[rows]
-        self.first = rows.start + int(grid.numeric[rows].argmax())
-        sample = np.arange(len(grid.numbers), dtype=np.int32)[rows][grid.numeric[rows]][:NEAR]
+        sample = list(islice(compress(count(rows.start), grid.numeric[rows]), NEAR))
+        self.first = sample[0]
         self.data = [grid.row(row) for row in sample]
         self.length = mode(grid.lengths[sample[::-1]].tolist())
         self.numeric = mostly(self.kinds, NUMBER)

@@ -130,8 +130,8 @@ def _statistic(value: float, names: list[str], others: Array) -> str:
 
 def _other_totals(layout: Layout, rows: Rows, values: Array, found: list[int]) -> list[int]:
     """Return the places of the other rows that are labelled as totals, and refuse subtotals."""
-    labelled = np.flatnonzero(holding(layout.grid.kinds, TOTAL))
-    places = np.flatnonzero(np.isin(rows, labelled))
+    is_total = holding(layout.grid.kinds, TOTAL)
+    places = np.flatnonzero(is_total[rows] if is_total.any() else [])
     places = places[~np.isin(places, found)]
     if places.size:
         before, starts = np.append(0, values.cumsum()), np.append(0, places[:-1] + 1)

@@ -184,7 +184,9 @@ class Table:
 
 def _data_rows(layout: Layout, span: slice, notes: list[Note]) -> Rows:
     """Return a table's rows without its comments and subheadings, and refuse ragged ones."""
-    grid = layout.grid
+    grid, rows = layout.grid, np.arange(span.start, span.stop, dtype=np.int32)
+    if grid.names is not None:  # an array or a list holds nothing but data
+        return rows
     kinds, ragged = grid.kinds[:, span], grid.ragged(span, layout.width)
     text = ragged & ~holding(kinds, DIGITS)
     if len(layout.columns) > 1:
@@ -199,7 +201,7 @@ def _data_rows(layout: Layout, span: slice, notes: list[Note]) -> Rows:
     if aside.any():
         where = in_rows(grid.numbers[span][aside])
         notes.append(Note(f"Left out the text in {where}, and read on.", bool(text.any())))
-    return _without(aside, np.arange(span.start, span.stop, dtype=np.int32))[0]
+    return rows[~aside]
 
 
 def _empty_cells(layout: Layout, span: slice) -> Rows:
