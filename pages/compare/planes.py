@@ -109,10 +109,9 @@ def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> F
     member = next((x for x in shared.members if x.uid == uid), None)
     across = replace(_lam_axis(shared), plotly=_NO_GRID)
     up = Axis("shift c", shared.c_span, shared.warp, "c", plotly=_NO_GRID)
-    columns, value = (across.symbol, "c", "bound"), math.inf
+    columns, value = (across.symbol, "c", "bound"), shared.bounds.get(uid, math.inf)
     traces = [box(f"{uid}-nowhere", "", across.span, up.spaced())]
     if member:
-        value = member.case.bound(member.matched.own_point(*shared.point))
         traces = _landscape(shared, member, columns)
     point = dot(f"{uid}-point", Marker(), *shared.point, "your point")
     hover = {"customdata": np.array([[*shared.point, value]])}

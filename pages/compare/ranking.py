@@ -182,14 +182,14 @@ def _for_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
     return ranking_table(title, rows, loss, "D(ν, π)", points=has_points, first=first)
 
 
-def _for_one_budget(view: View, rows: Sequence[Ranked]) -> ResultTable:
+def _for_one_budget(view: View, rows: Sequence[Ranked], has_planes: bool) -> ResultTable:
     loss, has_points = view.loss, view[DETAIL] == "full"
     notes = [
         f"As printed, the {row.div.label} row gives {number(value)}."
         for row in (rows if view[PRINTED] else ())
         if row.budget is not None and (value := as_printed(row.div, loss, row.budget)) is not None
     ]
-    if any(row.is_finite for row in rows):
+    if has_planes:
         which = f"first {MOST_PLANES}" if len(rows) > MOST_PLANES else "bounds"
         notes.append(
             f"The planes below show the {which} at every λ and c, with red for +∞. Each is "
@@ -207,7 +207,8 @@ def _shared_plane(view: View, rows: Sequence[Ranked]) -> SharedPlane | None:
     """None if no bound is finite, or if the plane is too extreme to draw."""
     if view[MATCH] != "nu" and (members := members_of(view, rows, _budgeting(view)[1].span)):
         with suppress(fd.InputError, fd.ConvergenceError):
-            return shared if (shared := SharedPlane(view, members)).planes else None
+            shared = SharedPlane(view, members)
+            return shared if shared.planes and shared.bounds else None
     check_time()
     return None
 
@@ -242,6 +243,6 @@ def ranking_section(view: View) -> Iterator[Block]:
     figures |= _along_slider(view, rows, "trail" if figures else "lead tall")
     if found := _worst_cases(view, rows):
         figures["ratios"] = _ratios(*found)
-    table = (_for_one_nu if is_nu else _for_one_budget)(view, rows)
+    table = _for_one_nu(view, rows) if is_nu else _for_one_budget(view, rows, "lambdas" in figures)
     named = _caption(view, rows, then)
     yield Panel(Controls(sliders), figures, {"ranking": table}, live=live, caption=named)

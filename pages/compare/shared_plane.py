@@ -113,10 +113,16 @@ class SharedPlane:
     @cached_property
     def point(self) -> Point:
         """Until the user moves it, it is at round numbers a little below every best λ."""
-        stars = [x.star[0] for x in self.members if x.star] or [math.sqrt(math.prod(self.lam_span))]
+        middle = math.prod(map(math.sqrt, self.lam_span))
+        stars = [x.star[0] for x in self.members if x.star] or [middle]
         lam = self.view[SHARED_LAM] or significant(max(min(stars) / 1.5, 1.5 * self.lam_span[0]))
         c, spread = self.view[SHARED_C], self.view.loss.spread
         if c is None:
             best = (np.interp(lam, x.window.lam, x.window.valley) for x in self.planes.values())
             c = rounded(float(max(best)) + math.sqrt(spread / lam), spread)
         return lam, c
+
+    @cached_property
+    def bounds(self) -> dict[str, float]:
+        """Each member's bound at the point."""
+        return {x.uid: x.case.bound(x.matched.own_point(*self.point)) for x in self.members}

@@ -36,7 +36,7 @@ _READ = """() => {
       controls.push({ name, kind, value: part.ariaValueText ?? part.value, message, selector });
     }
   }
-  for (const { checked: value } of all("[data-testid=follow-optimum]")) {
+  for (const { checked: value } of all("[data-testid=follow-optimum]").filter(seen)) {
     controls.push({ name: "follow", kind: "toggle", value, selector: ".seek label" });
   }
   for (const widget of all(".stElementContainer[class*=st-key-]")) {

@@ -123,7 +123,9 @@ def test_an_extreme_link_is_answered_rightly_or_refused(page, first, monkeypatch
         print(query := random_query(page, seed, extreme=True))
         app = opened(page, **query)
         charts = check_page(app, page)
-        assert charts or app.error or app.info or any("∞" in x.value for x in app.main.subheader)
+        has_table = any(panel["tables"] for panel in panels_of(app))
+        is_infinite = any("∞" in x.value for x in app.main.subheader)
+        assert charts or has_table or is_infinite or app.error or app.info
         drawn += bool(charts)
     assert drawn >= 2  # a page that refused everything would otherwise pass
 
