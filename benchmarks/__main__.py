@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import classroom, interaction, laws, reading, samples
+from benchmarks import classroom, events, interaction, laws, reading, samples
 
 ROWS = {
     "drag": interaction.dragging,
@@ -10,6 +10,7 @@ ROWS = {
     "skfolio": samples.beside_skfolio,
     "cvxpy": samples.beside_cvxpy,
     "quad": laws.beside_quad,
+    "events": events.beside_optimize,
     "plane": samples.plane_scaling,
     "large": samples.optimum_scaling,
     "read": reading.beside_pandas,

@@ -14,6 +14,7 @@ from fdiv_core.losses.sample import empirical
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes.certificate import Certificate, certificate
 from fdiv_core.reading import read_losses
+from fdiv_core.risk.events import worst_probability, worst_quantile
 
 __all__ = [
     "Certificate",
@@ -30,6 +31,8 @@ __all__ = [
     "loss",
     "optimize",
     "read_losses",
+    "worst_probability",
+    "worst_quantile",
 ]
 
 _spell_out_symbols()  # so that printing a result works in any locale

@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -26,10 +26,12 @@ from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import Ambiguous, Note, parse_rows, read_file
 from fdiv_core.reading.messages import listing, quote
-from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
+from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget, survival
+from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile
 
 _Report = dict[str, Any]
 _FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header", "missing", "rows")
+_FILE_HELP = "losses in a text, xlsx, xls, ods, Parquet or npy file, or a .gz or .zip"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,16 +43,21 @@ def _names(catalogue: Mapping[str, Entry[Any]]) -> str:
     return ", ".join(str(Spec.of(entry)) for entry in catalogue.values())
 
 
-def _add_case(command: argparse.ArgumentParser) -> None:
+def _add_case(command: argparse.ArgumentParser) -> Callable[..., object]:
+    """A loss and a budget. It returns a way to add an option that stands in for the loss."""
     add = command.add_argument
     source = command.add_mutually_exclusive_group(required=True).add_argument
     source("--loss", help=f"{_names(LOSSES)}; each takes loc and scale")
-    source("--file", help="losses in a text, xlsx, xls, ods, Parquet or npy file, or a .gz or .zip")
+    source("--file", help=_FILE_HELP)
     add("--clip", metavar="M", help="use min(h, M)")
     size = command.add_mutually_exclusive_group(required=True).add_argument
     size("--budget", help="the largest divergence allowed")
-    size("--confidence", metavar="B", help="the budget -ln(1 - B): with kl, the entropic VaR")
-    add("--json", action="store_true", help='strict JSON; infinity is "inf"')
+    size("--confidence", metavar="B", help="the budget -ln(1 - B): kl's entropic VaR at level B")
+    _add_file_options(command)
+    return source
+
+
+def _add_file_options(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("with --file").add_argument
     add("--column", help="the loss column: a name, or a position from 1")
     add("--weights", metavar="W", help="the weight column")
@@ -72,25 +79,34 @@ def _parser() -> _Parser:
     parser.add_argument("--address", default="127.0.0.1", metavar="A", help="default: %(default)s")
     commands = parser.add_subparsers(dest="command", title="commands")
 
-    one = commands.add_parser(
-        "bound", help="the best bound, or the bound at --lam and --c", allow_abbrev=False
-    )
-    divergences = f"{_names(DIVERGENCES)}, custom:f=FORMULA, custom:g=FORMULA, reverse:NAME"
-    one.add_argument("--divergence", required=True, help=divergences)
+    def command(name: str, purpose: str, **divergence: Any) -> argparse.ArgumentParser:
+        made = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        names = f"{_names(DIVERGENCES)}, custom:f=FORMULA, custom:g=FORMULA, reverse:NAME"
+        made.add_argument("--divergence", **(divergence or {"required": True, "help": names}))
+        made.add_argument("--json", action="store_true", help='strict JSON; infinity is "inf"')
+        return made
+
+    one = command("bound", "the best bound, or the bound at --lam and --c")
     _add_case(one)
     one.add_argument("--lam", metavar="L", help="evaluate at this lambda instead of optimising")
     one.add_argument("--c", metavar="C", help="and at this c")
     one.add_argument("--form", choices=FORMS, default="plain")
 
-    many = commands.add_parser("compare", help="divergences ranked by bound", allow_abbrev=False)
-    _add_case(many)
-    many.add_argument("--divergence", action="append", help="may be repeated; default: all")
+    several = {"action": "append", "help": "may be repeated; default: all"}
+    _add_case(many := command("compare", "divergences ranked by bound", **several))
     many.add_argument(
         "--match",
         choices=MATCHES,
         default="raw",
         help="give each the same budget (raw), or the budget times its curvature f''(1)",
     )
+
+    event = command("probability", "how likely an event can become")
+    _add_case(event)("--probability", metavar="P", help="the event's probability under pi")
+    event.add_argument("--above", metavar="X", help="with a loss: the event is a loss above X")
+
+    _add_case(quantile := command("quantile", "how high a quantile, or value at risk, can go"))
+    quantile.add_argument("--level", required=True, metavar="B", help="such as 0.99, or 99%%")
     return parser
 
 
@@ -98,7 +114,7 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
     """argparse takes -1e3 for an option."""
     joined: list[str] = []
     for word in arguments:
-        signed = ("--c", "--lam", "--clip", "--budget", "--missing")
+        signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above")
         if joined and joined[-1] in signed and word[:2] != "--":
             joined[-1] += f"={word}"
         else:
@@ -159,11 +175,16 @@ def _point_texts(
     return [f"{best.lam:.{digits}g}", f"{best.c:.{digits}g}"]
 
 
-def _bound(options: argparse.Namespace) -> _Report:
+def _ball(options: argparse.Namespace) -> tuple[Divergence, float]:
     div = parse_divergence(options.divergence).build()
     budget = _budget(options)
     if options.confidence is not None and not isinstance(div, KullbackLeibler):
         raise InputError("--confidence gives a budget for kl only; use --budget")
+    return div, budget
+
+
+def _bound(options: argparse.Namespace) -> _Report:
+    div, budget = _ball(options)
     check_form(div, options.form)
     if (options.lam is None) != (options.c is None):
         raise InputError("--lam and --c go together; leave both out for the optimum")
@@ -196,6 +217,31 @@ def _bound(options: argparse.Namespace) -> _Report:
         "mean": loss.mean,
         "budget": budget,
     }
+
+
+def _probability(options: argparse.Namespace) -> _Report:
+    div, budget = _ball(options)
+    if options.probability is not None:
+        if extra := [
+            x for x in ("above", "clip", *_FILE_OPTIONS) if getattr(options, x) is not None
+        ]:
+            raise InputError(f"--{extra[0]} goes with a loss, and not with --probability")
+        chance, about = PROBABILITY.parse(options.probability), {}
+    elif options.above is None:
+        raise InputError("a loss needs --above X, which makes the event a loss above X")
+    else:
+        above, loss = THRESHOLD.parse(options.above), _loss(options)
+        chance, about = float(survival(loss, above)), {"above": above, "loss": loss.label}
+    value = worst_probability(div, chance, budget)
+    return {"value": value, "nominal": chance, **about, "divergence": div.label, "budget": budget}
+
+
+def _quantile(options: argparse.Namespace) -> _Report:
+    div, budget = _ball(options)
+    level, loss = LEVEL.parse(options.level), _loss(options)
+    value, nominal = worst_quantile(div, loss, [budget, 0], level).tolist()
+    about = {"level": level, "loss": loss.label, "divergence": div.label, "budget": budget}
+    return {"value": value, "nominal": nominal, **about}
 
 
 def _compare(options: argparse.Namespace) -> list[_Report]:
@@ -279,7 +325,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         elif options.command == "compare":
             _print_ranking(_compare(options), options.json)
         else:
-            _print(_bound(options), options.json)
+            answers = {"bound": _bound, "probability": _probability, "quantile": _quantile}
+            _print(answers[options.command](options), options.json)
     except (InputError, ConvergenceError) as error:
         print("fdiv:", *str(error).split(), file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -102,14 +102,14 @@ class Divergence(ABC):
         # Without its tangent at 1, each term is non-negative and nothing cancels.
         terms = old * self.above_tangent(ratio)
         huge = (ratio > _HUGE_RATIO) | (np.isinf(terms) & (ratio > 1))
-        terms[huge] = new[huge] * self._cost_per_mass(np.log(new[huge]) - np.log(old[huge]))
+        terms[huge] = new[huge] * self.cost_per_mass(np.log(new[huge]) - np.log(old[huge]))
         return min(float(np.maximum(terms, 0).sum()), self.largest_budget)
 
     def above_tangent(self, t: Array) -> Array:
         """f(t) − f′(1)(t − 1). It gives the same D_f as f does, and is never negative."""
         return self.f(t) - self.unit_slope * (t - 1)
 
-    def _cost_per_mass(self, log_ratio: Array) -> Array:
+    def cost_per_mass(self, log_ratio: Array) -> Array:
         """(f(t) − f′(1)(t − 1)) / t where t or f(t) may overflow."""
         return np.full_like(log_ratio, self.slope_at_infinity - self.unit_slope)
 

@@ -38,7 +38,7 @@ class KullbackLeibler(Divergence):
     def _conjugate_prime(self, s: Array) -> Array:
         return np.exp(s - 1)
 
-    def _cost_per_mass(self, log_ratio: Array) -> Array:
+    def cost_per_mass(self, log_ratio: Array) -> Array:
         return log_ratio - 1
 
     def saturating_budget(self, log_mass: float) -> float:

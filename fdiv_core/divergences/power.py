@@ -61,7 +61,7 @@ class Power(Divergence):
     def _log_ratio(self, s: Array) -> Array:
         return np.log(np.maximum(s / self.unit_slope, 0))
 
-    def _cost_per_mass(self, log_ratio: Array) -> Array:
+    def cost_per_mass(self, log_ratio: Array) -> Array:
         return self.sign * np.exp((self.p - 1) * log_ratio) - self.unit_slope
 
     def saturating_budget(self, log_mass: float) -> float:
@@ -130,6 +130,9 @@ class Exponential(Divergence):
 
     def _conjugate_prime(self, s: Array) -> Array:
         return np.log(np.maximum(s, 1))
+
+    def cost_per_mass(self, log_ratio: Array) -> Array:
+        return np.exp(np.exp(log_ratio) - log_ratio)
 
     def saturating_budget(self, log_mass: float) -> float:
         if log_mass < -7:

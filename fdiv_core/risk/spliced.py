@@ -49,8 +49,8 @@ class Spliced(Loss):
     def __init__(self, body: Sample, upper: Law, share: float):
         self.upper, self.share = upper, share
         self.own_cache = body.own_cache
-        self._body = Sample(body.values, body.weights, own_cache=body.own_cache)
-        self._body.h_max = upper.h_max  # depths are measured from the top of the whole
+        self.body = Sample(body.values, body.weights, own_cache=body.own_cache)
+        self.body.h_max = upper.h_max  # depths are measured from the top of the whole
         self.label = "the sample with a fitted tail"
         self.h_min, self.h_max, self.tail = body.h_min, upper.h_max, upper.tail
 
@@ -61,11 +61,11 @@ class Spliced(Loss):
         upper = self.upper.clip(level)
         if not isinstance(upper, Law):
             raise InputError("clip must lie above the start of the fitted tail")
-        return Spliced(self._body, upper, self.share)
+        return Spliced(self.body, upper, self.share)
 
     @property
     def mean(self) -> float:
-        return self._blend(self._body.mean, self.upper.mean)
+        return self._blend(self.body.mean, self.upper.mean)
 
     @property
     def log_top_mass(self) -> float:
@@ -78,24 +78,24 @@ class Spliced(Loss):
 
     @property
     def std(self) -> float:
-        apart = math.sqrt(self.share * (1 - self.share)) * (self.upper.mean - self._body.mean)
+        apart = math.sqrt(self.share * (1 - self.share)) * (self.upper.mean - self.body.mean)
         body, upper = (
-            math.sqrt(1 - self.share) * self._body.std,
+            math.sqrt(1 - self.share) * self.body.std,
             math.sqrt(self.share) * self.upper.std,
         )
         return math.hypot(body, upper, apart)
 
     def quantile(self, probability: float) -> float:
         if probability <= 1 - self.share:
-            return self._body.quantile(probability / (1 - self.share))
+            return self.body.quantile(probability / (1 - self.share))
         return self.upper.quantile(1 - (1 - probability) / self.share)
 
     def atoms(self) -> tuple[Array, Array]:
-        (low, light), (high, heavy) = self._body.atoms(), self.upper.atoms()
+        (low, light), (high, heavy) = self.body.atoms(), self.upper.atoms()
         return np.r_[low, high], np.r_[(1 - self.share) * light, self.share * heavy]
 
     def mass_around(self, level: float) -> tuple[float, float]:
-        below, at = map(self._blend, self._body.mass_around(level), self.upper.mass_around(level))
+        below, at = map(self._blend, self.body.mass_around(level), self.upper.mass_around(level))
         return below, at
 
     def log_density(self, h: Array) -> Array:
@@ -103,13 +103,13 @@ class Spliced(Loss):
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         from_upper = rng.random(count) < self.share
-        return np.where(from_upper, self.upper.draw(count, rng), self._body.draw(count, rng))
+        return np.where(from_upper, self.upper.draw(count, rng), self.body.draw(count, rng))
 
     def sketch(self) -> Loss:
         return self
 
     def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
-        body, upper = (part.expect(integrand, shape, combine) for part in (self._body, self.upper))
+        body, upper = (part.expect(integrand, shape, combine) for part in (self.body, self.upper))
         if combine is np.logaddexp:
             return np.logaddexp(math.log1p(-self.share) + body, math.log(self.share) + upper)
         return (1 - self.share) * body + self.share * upper

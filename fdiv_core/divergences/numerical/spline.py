@@ -112,6 +112,15 @@ class Continuation:
                 return log_phi, log_phi + math.log(self._hazard) + (power - 1) * stretch
         return np.full_like(u, np.inf), np.full_like(u, np.inf)
 
+    def cost_per_mass(self, log_t: Array) -> Array:
+        """The largest u − φ(u)/t, which is f(t)/t without f's tangent at 1. It errs downwards."""
+        log_u, step = np.full_like(log_t, math.log(self._u)), 709 - math.log(self._u)
+        for _ in range(40):
+            trial = log_u + (step := step / 2)
+            log_u = np.where(self.logs(np.exp(trial), trial)[1] < log_t, trial, log_u)
+        best = np.exp(log_u) - np.exp(self.logs(np.exp(log_u), log_u)[0] - log_t)
+        return np.fmax(best, self._u - np.exp(self._log_phi - log_t))
+
 
 def vetted(growth: ConjugateGrowth, spline: ConjugateSpline) -> ConjugateGrowth:
     """`growth`, marked as inexact if its law does not predict the last stretch of the spline."""

@@ -94,9 +94,14 @@ class Tabulated(Divergence):
         near, far = np.array(self.spline.at(u)[:2]), u > self.spline.top
         return np.where(far, np.exp(self.beyond.logs(u, np.log(u))), near) if far.any() else near
 
-    def _cost_per_mass(self, log_ratio: Array) -> Array:
+    def cost_per_mass(self, log_ratio: Array) -> Array:
         ratio = np.exp(np.minimum(log_ratio, 700))
-        return np.fmin(self.above_tangent(ratio) / ratio, super()._cost_per_mass(log_ratio))
+        cost = np.fmin(self.above_tangent(ratio) / ratio, super().cost_per_mass(log_ratio))
+        far = ((log_ratio > 700) | np.isinf(cost)) & (ratio > self.spline.top_t)
+        if far.any() and not self.has_wall:
+            continued = self.beyond.cost_per_mass(log_ratio[far])
+            cost[far] = np.fmax(np.nan_to_num(cost[far], posinf=0), continued)
+        return cost
 
     def lam_limit(self, loss: Loss) -> float:
         limit = super().lam_limit(loss)

@@ -1,0 +1,102 @@
+"""The chance π(h > x) that a loss exceeds x, and its inverse, however far out in the tail."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+
+from fdiv_core.common.arrays import Array, as_reals, quietly
+from fdiv_core.losses.base import Loss
+from fdiv_core.losses.cache import cached
+from fdiv_core.losses.law import Law
+from fdiv_core.losses.nodes import Shape
+from fdiv_core.losses.sample import Sample
+from fdiv_core.risk.spliced import Spliced
+
+_LARGEST = 1e300  # in a family's own units; further out, the nodes of an integral overflow
+_RARE = 1e-3  # below this, 1 − π(h ≤ x) has lost too many digits
+
+
+@quietly
+def survival(loss: Loss, x: ArrayLike) -> Array:
+    """π(h > x) at each x. It is 0 only from h_max on, even where the true value underflows.
+
+    >>> from fdiv_core import empirical
+    >>> survival(empirical([1, 2, 2, 10]), [0, 2, 10])
+    array([1.  , 0.25, 0.  ])
+    """
+    at = as_reals("x", x)
+    if isinstance(loss, Spliced):
+        chance = (1 - loss.share) * survival(loss.body, at) + loss.share * survival(loss.upper, at)
+    elif isinstance(loss, Sample):
+        values, from_here_up = _steps(loss)
+        return np.asarray(from_here_up[np.searchsorted(values, at, side="right")])
+    else:
+        assert isinstance(loss, Law)
+        standard = np.minimum((at.ravel() - loss.loc) / loss.scale, _LARGEST)
+        chance = np.exp(_log_survival(loss, standard)).reshape(at.shape)
+    return np.where(at < loss.h_max, np.clip(chance, math.ulp(0.0), 1), 0.0)
+
+
+@cached
+def _steps(sample: Sample) -> tuple[Array, Array]:
+    """The values, ascending, and the mass from each one up. A last 0 is the mass above them all."""
+    if sample.weights is None:
+        return np.sort(sample.values), np.arange(sample.values.size, -1, -1) / sample.values.size
+    order = np.argsort(sample.values)
+    # Summed from the top, so that a light atom there keeps its digits.
+    masses = np.r_[0, sample.weights[order[::-1]]].cumsum(dtype=np.longdouble)[::-1]
+    return sample.values[order], (masses / masses[0]).astype(np.float64)
+
+
+def _log_survival(law: Law, x: Array) -> Array:
+    """log π(X > x) for the law's family, before its loc, scale and clip."""
+    logs = np.log1p(-law.family.cdf(x))
+    rare = ~(logs > math.log(_RARE)) & (x < law.family.high)
+    if rare.any():  # SciPy's survival functions underflow, and some lose their digits sooner
+        logs[rare] = Law(law.family, law.label).log_expect(
+            lambda nodes: np.where(nodes.offset >= 0, 0.0, -np.inf),
+            Shape(x[rare], kink=np.zeros_like(x[rare])),
+        )
+    return logs
+
+
+@quietly
+def upper_quantile(loss: Loss, log_chance: float, log_tied: float) -> float:
+    """The least x with log π(h > x) ≤ log_chance.
+
+    `log_tied` is larger by a rounding error. An atom whose chance is within it counts as a tie.
+    """
+    if isinstance(loss, Spliced):
+        if log_tied < (log_share := math.log(loss.share)):
+            return upper_quantile(loss.upper, log_chance - log_share, log_tied - log_share)
+        in_body = float(np.log1p(max(math.expm1(log_tied) / (1 - loss.share), -1)))
+        return upper_quantile(loss.body, in_body, in_body)
+    if isinstance(loss, Sample):
+        if log_tied > -_RARE:  # a light atom at the bottom is lost in sums from the top
+            return loss.quantile(-math.expm1(log_tied))
+        values, from_here_up = _steps(loss)
+        return float(values[np.count_nonzero(from_here_up[1:] > math.exp(log_tied))])
+    assert isinstance(loss, Law)
+    x = loss.loc + loss.scale * _standard_quantile(loss, log_chance)
+    return min(math.nextafter(x, math.inf), loss.h_max)
+
+
+def _standard_quantile(law: Law, log_chance: float) -> float:
+    if log_chance > math.log(_RARE):
+        return float(law.family.quantile(-math.expm1(log_chance)))
+    start = min(float(law.family.quantile(1 - 2 * _RARE)), _LARGEST)
+    end = min(law.family.high, _LARGEST)
+    if start >= end:
+        return law.family.high
+
+    def shortfall(log_x: float) -> float:
+        """Positive if x is too small. In these logarithms, every tail is close to a line."""
+        log_survival = _log_survival(law, np.exp([log_x])).item()
+        return math.log(log_chance / min(max(log_survival, -_LARGEST), -1e-300))
+
+    if shortfall(math.log(end)) > 0:
+        return law.family.high
+    log_x = brentq(shortfall, math.log(max(start, 1e-308)), math.log(end), xtol=1e-14, maxiter=500)
+    return math.exp(log_x + 1e-14 + 1e-15 * abs(log_x))
