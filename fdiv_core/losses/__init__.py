@@ -3,5 +3,6 @@
 from fdiv_core.losses.base import has_moment
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.losses.sample import Sample
 
-__all__ = ["LOSSES", "cached", "has_moment"]
+__all__ = ["LOSSES", "Sample", "cached", "has_moment"]

@@ -50,7 +50,7 @@ ASSUMPTIONS = {
         lambda loss, order: has_moment(order, loss.tail.index),
     ),
     "hlogh": Assumption(
-        "Only h log h",
+        "Little more than a finite mean",
         "a finite mean of h log h",
         lambda _: PowerMoment(1).strength,
         lambda loss, _: has_moment(1, loss.tail.index),

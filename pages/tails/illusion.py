@@ -7,25 +7,26 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.common import Array
+from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from pages.charts.case import CHI2, KL, built, optimum
-from pages.charts.figure import Figure, Label, Trace
-from pages.charts.panel import Panel
-from pages.charts.parts import bound_axis, log_axis
-from pages.charts.scales import number
+from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.panel import Caption, Panel
+from pages.charts.parts import log_axis
+from pages.charts.scales import DIGITS, extra_digits, number, padded
 from pages.charts.theme import GOLD, INFINITE, Marker, divergence_line
 from pages.shell.blocks import Block, Text
 from pages.shell.view import BUDGET, DIVERGENCE, SEED, View
 
-RUNS = 5
+_RUNS = 5
 _SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
 
 
 @cached
 def _from_draws(divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, seed: int) -> Array:
     """The optimum by divergence, run and size. Each run is one growing sample, which all see."""
-    values = np.empty((len(divs), RUNS, _SIZES.size))
-    for run in range(RUNS):
+    values = np.empty((len(divs), _RUNS, _SIZES.size))
+    for run in range(_RUNS):
         draws = loss.draw(int(_SIZES[-1]), np.random.default_rng([seed, run]))
         if not np.abs(draws).max() < 1e300:
             raise fd.ConvergenceError("Draws from this loss overflow. Try a lighter tail.")
@@ -35,10 +36,15 @@ def _from_draws(divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, s
     return values
 
 
+def contrasted(view: View) -> tuple[DivergenceSpec, DivergenceSpec]:
+    """The chosen divergence, and KL."""
+    return CHI2 if view[DIVERGENCE] == KL else view[DIVERGENCE], KL
+
+
 def illusion_section(view: View) -> Iterator[Block]:
     """A chart for the chosen divergence and one for KL, on a common axis."""
     loss = view.loss
-    specs = (CHI2 if view[DIVERGENCE] == KL else view[DIVERGENCE], KL)
+    specs = contrasted(view)
     if loss.bounded:
         yield Text(
             "This loss is bounded, so here every bound settles. Try an unclipped Pareto.", "caption"
@@ -46,8 +52,10 @@ def illusion_section(view: View) -> Iterator[Block]:
     truths = [optimum(built(spec), loss, view[BUDGET]).value for spec in specs]
     found = _from_draws(tuple(map(built, specs)), loss, view[BUDGET], view[SEED])
     values = np.r_[found.ravel(), truths]
-    least = values[np.isfinite(values)].min()
-    up = bound_axis("bound from the draws", least, values, 2 * loss.spread, room=1.172)
+    values, title = values[np.isfinite(values)], "largest mean, from the draws"
+    up = Axis(title, padded(values, 0.15), symbol="bound")
+    if values.max() > 10 * values.min() > 0:
+        up = log_axis(title, values, "bound", 2)
     across, figures = log_axis("number of draws n", _SIZES, "n", 1.3), {}
     for place, (spec, runs, truth) in enumerate(zip(specs, found, truths, strict=True)):
         name, line = built(spec).label, divergence_line(spec).wide(1.6)
@@ -58,13 +66,18 @@ def illusion_section(view: View) -> Iterator[Block]:
         ]
         title, labels = f"{name} tends to its true value", []
         if math.isfinite(truth):
-            traces.append(
-                Trace("truth", f"true value {number(truth, 5)}", GOLD.wide(3), ..., truth)
-            )
+            label = f"true: {number(truth, DIGITS + extra_digits(loss))}"
+            traces.append(Trace("truth", "true value", GOLD.wide(3), ..., truth, label=label))
         else:
             title = f"{name} never settles: its true value is {number(truth)}"
             labels = [
                 Label(f"↑ true value {number(truth)}", 3000, 1, side="center", background=INFINITE)
             ]
-        figures[f"illusion{place}"] = Figure(title, across, up, traces, labels, margin={"t": 56})
-    yield Panel(figures=figures)
+        figures[f"illusion{place}"] = Figure(title, across, up, traces, labels, size="low")
+    html = (
+        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>, on one of {_RUNS} growing "
+        "samples from <b>{loss}</b>."
+    )
+    words = {"budget": number(view[BUDGET]), "loss": loss.label}
+    caption = Caption(html, "Samples from {loss}; budget ρ = {budget}", words)
+    yield Panel(figures=figures, caption=caption)

@@ -1,23 +1,24 @@
 """The settings and layout of Tails, and its table of the divergences that an assumption allows."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
 from fdiv_core.formula import DivergenceSpec
-from fdiv_core.paper import ASSUMPTIONS, EVERY, MATCHES, Ranked, flattest_power
+from fdiv_core.paper import ASSUMPTIONS, EVERY, Ranked, flattest_power
 from pages.charts.case import built, power
-from pages.charts.panel import Controls, Panel
-from pages.charts.ranking import outlier_alerts, ranked, ranking_table
-from pages.charts.scales import holding
+from pages.charts.panel import Caption, Controls, Panel
+from pages.charts.ranking import outlier_alerts, ranking_table
+from pages.charts.scales import number
 from pages.exports import code
 from pages.shell import controls
-from pages.shell.blocks import Block, Export, Group, Heading, Input, Page, Section, Text, offer
+from pages.shell.blocks import Block, Export, Group, Heading, Page, Section, offer
 from pages.shell.settings import choice, numeric
 from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, CASE, DIVERGENCE, MATCH, SEED, View
-from pages.tails.illusion import RUNS, illusion_section
+from pages.tails.budgets import is_matched, ranking
+from pages.tails.envelope import budget_controls, compared, envelope_section
+from pages.tails.illusion import illusion_section
 from pages.tails.tail_map import tail_map
 
 ASSUME = choice(
@@ -30,26 +31,21 @@ ASSUME = choice(
 ORDER = numeric(paper.ORDER, 2.5, "highest finite moment", "moment")
 
 
-def _match(view: View) -> str:
-    return "curvature" if view[MATCH] == "curvature" else "raw"
-
-
 def _show(view: View) -> Iterator[Block]:
-    tip = (
-        "Gives each divergence ρ times its curvature f″(1), so that all allow the same small moves."
+    sidebar = [controls.divergence(view), controls.loss(view), controls.matching(view)]
+    yield Group("sidebar", sidebar)
+    yield Section("envelope", envelope_section, fallback=Panel(budget_controls(view)))
+    yield Heading(
+        "Which divergences does your tail allow?",
+        "Choose what you can assume of the loss. Its *moment* of order *k* is the mean of *hᵏ*, "
+        "and an *exponential moment* is the mean of exp(*λh*) for some *λ* > 0.",
     )
-    matched = _match(view) == "curvature", lambda _, on: {MATCH: "curvature" if on else "raw"}, tip
-    matching = (
-        Input("toggle", "matched", "Match by curvature", *matched) if view.offers(MATCH) else None
-    )
-    yield Group("sidebar", [controls.divergence(view), controls.loss(view), matching])
-    assumption = controls.control(view, ASSUME, streamlit={"label_visibility": "collapsed"})
-    yield Group("row", [Text("**What can you assume of the loss?**", grows=False), assumption])
+    yield controls.control(view, ASSUME, streamlit={"label_visibility": "collapsed"})
     yield Section("usable", _usable)
     yield Heading(
-        "The sampling illusion",
+        "Could a sample have warned you?",
         "A sample is always bounded, so every bound computed from it is finite. Only the law's "
-        f"tail says whether the true one is. Each line is one of {RUNS} growing samples.",
+        "tail says whether the true one is.",
     )
     yield Section("illusion", illusion_section)
     yield offer(view, "Draw new samples", {SEED: (view[SEED] + 1) % 1_000_000}, "new-samples")
@@ -66,55 +62,56 @@ def _allowed(view: View) -> dict[DivergenceSpec, bool | None]:
 
 
 def _ranking(view: View) -> list[Ranked]:
-    usable = [spec for spec, allowed in _allowed(view).items() if allowed]
-    return ranked(usable, view.loss, partial(MATCHES[_match(view)], view[BUDGET]))
+    return ranking(view, [spec for spec, allowed in _allowed(view).items() if allowed])
 
 
 def _notes(view: View, count: int) -> Iterator[str]:
     if view[ASSUME] == "moments":
         least = exact_text(flattest_power(view[ORDER]))
-        yield f"A power needs the moment q = p/(p − 1), so any p ≥ {least} will do."
+        yield f"The power p needs the moment of order p/(p − 1), so any p ≥ {least} will do."
     left_out: dict[str, list[str]] = {}
     for spec, allowed in _allowed(view).items():
         if not allowed:
-            why = f"Ruled out, for want of {built(spec).need.phrase}"
-            left_out.setdefault("Not known to be finite" if allowed is None else why, []).append(
-                built(spec).label
-            )
+            why = f"Left out, because they need {built(spec).need.phrase}"
+            why = "Left out, because they may be infinite" if allowed is None else why
+            left_out.setdefault(why, []).append(built(spec).label)
     yield from (f"{why}: {', '.join(names)}." for why, names in left_out.items())
-    if _match(view) == "raw" and count > 1:
-        yield "All have the same raw budget. It is fairer to match them by curvature."
+    if not is_matched(view) and count > 1:
+        yield "All get the same ρ here. It is fairer to match them by curvature, in the sidebar."
 
 
 def _usable(view: View) -> Iterator[Block]:
-    assumption = ASSUMPTIONS[view[ASSUME]]
-    loss = view.loss
-    order = view[ORDER]
-    budget = view[BUDGET]
-    rows, by_order = _ranking(view), view[ASSUME] == "moments"
-    alerts = (
-        [] if assumption.holds(loss, order) else [f"{loss.label} does not satisfy this assumption."]
-    )
+    assumption, loss, order = ASSUMPTIONS[view[ASSUME]], view.loss, view[ORDER]
+    rows, by_order, matched = _ranking(view), view[ASSUME] == "moments", is_matched(view)
+    broken = [f"{loss.label} does not satisfy this assumption."]
     table = ranking_table(
         f"Finite given {assumption.statement.format(order=order)}; the best on {loss.label} first",
         rows,
         loss,
-        "ρ f″(1)" if _match(view) == "curvature" else "",
+        "Its budget" if matched else "",
         points=False,
         notes=list(_notes(view, len(rows))),
-        alerts=alerts + outlier_alerts(rows, loss, view.size),
+        alerts=([] if assumption.holds(loss, order) else broken)
+        + outlier_alerts(rows, loss, view.size),
     )
-    sliders = [BUDGET.slider(budget, holding((1e-3, 10), budget))]  # the map is too slow to stream
-    if by_order:
-        sliders.insert(
-            0, ORDER.slider(order, (min(order, 1.1), max(order, 6)), "linear", stream=True)
-        )
-    the_map = tail_map(budget, _match(view), order if by_order else None)
-    yield Panel(Controls(sliders), {"map": the_map}, {"usable": table})
+    slider = ORDER.slider(order, (min(order, 1.1), max(order, 6)), "linear", stream=True)
+    charts = {}
+    if view[BUDGET]:  # otherwise each bound is the mean, and there is no frontier
+        charts["map"] = tail_map(view[BUDGET], matched, order if by_order else None)
+    caption = Caption(  # the saved image is the map, which is about every Pareto law
+        "Each bound is the largest mean within <i>ρ</i> = <b>{budget}</b>{way}.",
+        "Power divergences on Pareto laws; budget ρ = {budget}{way}",
+        {"budget": number(view[BUDGET]), "way": ", matched by curvature" if matched else ""},
+    )
+    yield Panel(
+        Controls([slider]) if by_order else None, charts, {"usable": table}, caption=caption
+    )
 
 
 def _export(view: View) -> Export:
-    return case_export(view, more_code=code.ranking(_ranking(view)))
+    rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
+    lines = ["print(loss.mean, loss.h_max)", *code.ranking(rows.values())]
+    return case_export(view, more_code=lines)
 
 
 PAGE = Page("tails", "Tails", (ASSUME, ORDER, MATCH, *CASE, SEED), _show, _export)

@@ -1,28 +1,20 @@
 """The optimum of each power divergence on each Pareto law, and the frontier where it is +∞."""
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
 import fdiv_core as fd
 from fdiv_core.common import Array, significant
 from fdiv_core.losses import cached
-from fdiv_core.paper import MATCHES
-from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.figure import Axis, Figure, Label, Plotly, Trace
 from pages.charts.parts import bands, guide, shade
-from pages.charts.scales import Warp, number
-from pages.charts.theme import INK, MOMENT, PAPER, Line
+from pages.charts.scales import number
+from pages.charts.theme import INFINITE, INK, PAPER, Line
 
-_INDICES = np.arange(12, 61, 2) / 10
-_POWERS = np.array([1.15, 1.2, 1.25, 1.3, 1.4, 1.5, 1.6, 1.75, 2, 2.25, 2.5, 3, 3.5, 4, 5, 6, 8])
-_POWER_SCALE = Warp(1.0, 0.05)  # log(p − 1), on which the frontier is nearly straight
-_BANDS = 7
-
-
-def _edges(centres: Array) -> Array:
-    middles = (centres[1:] + centres[:-1]) / 2
-    return np.r_[2 * centres[0] - middles[0], middles, 2 * centres[-1] - middles[-1]]
-
-
-_ACROSS, _UP = _edges(_INDICES), _POWER_SCALE.value(_edges(_POWER_SCALE.position(_POWERS)))
+_INDICES, _POWERS = np.arange(5, 25) / 4, np.arange(5, 21) / 4  # of the cells that answer hover
+_ACROSS, _UP = (np.r_[centres - 0.125, centres[-1] + 0.125] for centres in (_INDICES, _POWERS))
+_BANDS, _POINTS = 7, 120
+_FRONTIER = Line(INK, 2.4)
 
 
 def _frontier(alpha: Array | float) -> Array:
@@ -47,15 +39,41 @@ def _pareto(alpha: float) -> fd.Loss:
     return fd.loss("pareto", alpha=alpha).sketch()
 
 
+def _solved(alpha: float, p: float, budget: float, matched: bool) -> tuple[float, float]:
+    """The optimum, and the budget that it is for."""
+    div = fd.divergence("power", p=p)
+    own = significant(budget * div.curvature, 12) if matched else budget
+    return fd.optimize(div, _pareto(alpha), own).value, own
+
+
 @cached
-def _cells(budget: float, match: str) -> Array:
+def _cells(budget: float, matched: bool) -> Array:
     """α, p, the optimum and the budget that it is for, by row and column."""
     cells = np.empty((_POWERS.size, _INDICES.size, 4))
     for place in np.ndindex(cells.shape[:2]):
-        alpha, p = _case_in(*place)
-        own = significant(MATCHES[match](budget, div := fd.divergence("power", p=p)), 12)
-        cells[place] = alpha, p, fd.optimize(div, _pareto(alpha), own).value, own
+        cells[place] = *(case := _case_in(*place)), *_solved(*case, budget, matched)
     return cells
+
+
+@cached
+def _contours(budget: float, matched: bool, *levels: float) -> tuple[Array, Array]:
+    """Powers p, and for each level the α at which the bound lies that far above the mean.
+
+    For each p, that height falls from +∞ as α leaves the frontier. So the distance from the
+    frontier is what is interpolated, and no contour can cross it.
+    """
+    log_excess = np.log(np.geomspace(_UP[0] - 1, _UP[-1] - 1, 9))  # of p over 1
+    log_gaps, found = np.log([1e-6, 1e-4, 3e-3, 0.03, 0.15, 0.6, 2, 6, 20]), []
+    for p in 1 + np.exp(log_excess):
+        alphas = _frontier(p) + np.exp(log_gaps)
+        heights = [_solved(x, p, budget, matched)[0] - _frontier(x) for x in alphas]
+        logs = np.log(np.clip(heights, 1e-300, 1e300))
+        dense = np.linspace(log_gaps[0], log_gaps[-1], 400)
+        falling = PchipInterpolator(log_gaps, logs)(dense)
+        found.append(np.interp(-np.log(levels), -falling, dense))
+    smooth = np.linspace(log_excess[0], log_excess[-1], _POINTS)
+    powers = 1 + np.exp(smooth)
+    return powers, _frontier(powers) + np.exp(PchipInterpolator(log_excess, found)(smooth)).T
 
 
 def _pick(alpha: str, p: str, budget: str) -> dict[str, str]:
@@ -71,13 +89,11 @@ def _infinite_strips(cells: Array) -> list[Trace]:
     """Clear shapes over the region below the frontier, which answer hover in place of the cells."""
     traces = []
     for column, (alpha, p, _, budget) in enumerate(cells[0].tolist()):
-        x = 1 + np.geomspace(_ACROSS[column] - 1, _ACROSS[column + 1] - 1, 12)
+        x = 1 + np.geomspace(_ACROSS[column] - 1, _ACROSS[column + 1] - 1, 8)
         outline = np.r_[x, x[[-1, 0]]], np.r_[np.minimum(_frontier(x), _UP[-1]), _UP[[0, 0]]]
         alpha = _INDICES[column]
         p = min(p, significant(_frontier(_INDICES[column]).item(), 3) - 0.01)
-        text = (
-            f"α = {_ACROSS[column]:.3g} to {_ACROSS[column + 1]:.3g}<br>p ≤ α/(α − 1)<br>bound = +∞"
-        )
+        text = f"α = {_ACROSS[column]:g} to {_ACROSS[column + 1]:g}<br>p ≤ α/(α − 1)<br>bound = +∞"
         hover = {"hoveron": "fills", "hoverinfo": "text", "text": text}
         pick = _pick(f"{alpha:g}", f"{p:g}", f"{budget!r}")
         traces.append(
@@ -86,52 +102,65 @@ def _infinite_strips(cells: Array) -> list[Trace]:
     return traces
 
 
-def tail_map(budget: float, match: str, order: float | None) -> Figure:
+def _unsimplified(line: Line) -> Plotly:
+    """Left to itself, Plotly drops points from a curve until its corners show."""
+    return {"line": vars(line) | {"simplify": False}}
+
+
+def tail_map(budget: float, matched: bool, order: float | None) -> Figure:
     """`order` is the highest moment that the user assumes, if that is what they assume."""
-    cells = _cells(budget, match)
+    cells = _cells(budget, matched)
     alphas, _, values, _ = np.moveaxis(cells, 2, 0)
-    excess = values - _frontier(alphas)  # which is also the mean of Pareto(α)
-    low, high = np.quantile(np.maximum(excess[np.isfinite(excess)], 1e-9), [0.08, 0.97])
-    levels = np.unique([significant(x) for x in np.geomspace(low, high, _BANDS - 1)])
+    heights = values - _frontier(alphas)  # which is also the mean of Pareto(α)
+    ends = np.log10(np.quantile(np.maximum(heights[np.isfinite(heights)], 1e-9), [0.05, 0.98]))
+    half_decades = np.unique(np.linspace(2 * ends[0], 2 * ends[1], _BANDS - 1).round())
+    levels = [significant(10 ** (k / 2), 1) for k in half_decades]
     texts = [
         [f"α = {a:g}<br>p = {p:g}<br>bound = {number(v, 5)}" for a, p, v, _ in row] for row in cells
     ]
+    # The bands hide the cells, which are there for hover, clicks and the colour bar.
     heatmap = {
         "type": "heatmap",
         "mode": None,
         "line": None,
         "showlegend": None,
         "text": texts,
-        "z": np.searchsorted(levels, excess) + 0.5,
+        "z": np.full(heights.shape, 0.5),
         "zmin": 0,
-        "zmax": levels.size + 1,
+        "zmax": len(levels) + 1,
         "x": _ACROSS,
-        "y": _POWER_SCALE.position(_UP),
+        "y": _UP,
         "customdata": cells.tolist(),
         **bands("bound − mean", ["", *map(number, levels), ""]),
         "hovertemplate": "%{text}<br><i>Click to explore</i><extra></extra>",
     }
-    alpha = 1 + np.geomspace(_ACROSS[0] - 1, _ACROSS[-1] - 1, 80)
-    beyond = np.r_[alpha, alpha[[-1, 0]]], np.r_[_frontier(alpha), 1, 1]
+    powers, contours = _contours(budget, matched, *levels)
+
+    def left_of(uid: str, edge: Array, fill: str) -> Trace:
+        outline = np.r_[edge, 1, 1], np.r_[powers, powers[[-1, 0]]]
+        return shade(uid, "", *outline, fill, plotly=_unsimplified(Line(width=0)))
+
+    frontier = _frontier(powers)  # it is its own inverse
     traces = [
         Trace(
             "map", columns=("α", "p", "bound", "ρ"), pick=_pick("{0}", "{1}", "{3}"), plotly=heatmap
         ),
-        shade("blank", "", *beyond, fill=PAPER),
-        shade("infinite", "", *beyond),
+        *(left_of(f"band{k}", x, f"var(--band-{k})") for k, x in enumerate(contours, 1)),
+        left_of("blank", frontier, PAPER),
+        left_of("infinite", frontier, INFINITE),
         *_infinite_strips(cells),
-        guide("frontier", Line(INK, 2.4), alpha, _frontier(alpha), "frontier q = α"),
+        guide("frontier", _FRONTIER, frontier, powers, plotly=_unsimplified(_FRONTIER)),
     ]
+    labels = [Label("bound = +∞", 1.2, 0.08, background=None)]
     if order is not None and _ACROSS[0] < order < _ACROSS[-1]:
-        traces.append(guide("order", Line(MOMENT, 2, "5px,3px"), order, ..., "your k"))
-    no_grid, heights = {"showgrid": False}, _POWER_SCALE.position(_UP[[0, -1]])
+        traces.append(guide("order", Line(INK, 1.6, "5px,3px"), order, ...))
+        labels.append(Label("your k", order, 0.98, side="center"))
+    plain = {"showgrid": False, "dtick": 1}
     return Figure(
-        "On Pareto(α), a steeper f reaches further"
-        + (", at ρ f″(1)" if match == "curvature" else ""),
-        Axis("tail index α (click a cell)", (_ACROSS[0], _ACROSS[-1]), plotly=no_grid),
-        Axis("power p", tuple(heights), _POWER_SCALE, plotly=no_grid),
+        "On Pareto(α), a power's bound is finite when p > α/(α − 1)",
+        Axis("tail index α (click to explore a case)", (_ACROSS[0], _ACROSS[-1]), plotly=plain),
+        Axis("power p, with f(t) = t<sup>p</sup> − 1", (_UP[0], _UP[-1]), plotly=plain),
         traces,
-        [Label("bound = +∞", 1.3, 0.1, background=None)],
-        size="tall",
+        labels,
         margin={"l": 50, "r": 70},
     )

@@ -145,6 +145,7 @@ def test_a_run_of_arrow_keys_is_one_step_back(visit):
 def test_the_maps_hover_follows_its_colour_and_back_returns_to_the_users_case(visit):
     app = visit("/tails?loss=normal&budget=0.2")
     app.idle()
+    app["chart-map"].scroll_into_view_if_needed()
 
     def point_at(alpha, p):
         place = app["chart-map"].evaluate(
@@ -154,18 +155,18 @@ def test_the_maps_hover_follows_its_colour_and_back_returns_to_the_users_case(vi
               const y = yaxis._offset + yaxis.l2p(position);
               return [box.left + x, box.top + y];
             }""",
-            [alpha, math.asinh((p - 1) / 0.05)],
+            [alpha, p],
         )
         app.page.mouse.move(*place)
         return place
 
-    for alpha, p in [(2.66, 1.66), (2.52, 1.63), (3.08, 1.5), (2.92, 1.5), (1.35, 3.4), (3.4, 2)]:
+    for alpha, p in [(2.66, 1.66), (2.52, 1.63), (3.08, 1.5), (2.92, 1.5), (1.35, 3.4), (3.5, 2)]:
         place = point_at(alpha, p)
         finite = p / (p - 1) < alpha
         expect(app["chart-map"].locator(".hovertext")).to_contain_text(
             re.compile(r"bound = \d" if finite else r"bound = \+∞")
         )
-    expect(app["chart-map"].locator(".hovertext")).to_contain_text("α = 3.4")
+    expect(app["chart-map"].locator(".hovertext")).to_contain_text("α = 3.5")
     app.page.mouse.click(*place)
     expect(app["chart-plane"]).to_be_visible()
     app.page.go_back()

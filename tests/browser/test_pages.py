@@ -48,6 +48,7 @@ def test_a_streamed_slider_answers_during_the_drag_and_leaves_one_step_of_histor
 
 def test_a_click_on_the_map_opens_that_case_in_explore(visit):
     app = visit("/tails?loss=normal&clip=2")
+    app["chart-map"].scroll_into_view_if_needed()
     box = app["chart-map"].bounding_box()
     place = box["x"] + 0.5 * box["width"], box["y"] + 0.4 * box["height"]
     app.page.mouse.move(*place)

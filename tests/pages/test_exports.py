@@ -12,6 +12,7 @@ from tests.pages.running import (
     labelled,
     opened,
     panel_of,
+    panel_with,
     panels_of,
     rows_of,
     uploaded,
@@ -73,7 +74,7 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     printed = printed_by_code(app, capsys)
     rows = [
         row
-        for row in rows_of(panel_of(app)["tables"][table]).values()
+        for row in rows_of(panel_with(app, table)["tables"][table]).values()
         if row["Status"] == "attained"
     ]
     assert len(rows) > 3

@@ -22,7 +22,7 @@ FORMULAS = ["f=t*log(t)", "f=(sqrt(t)-1)^2", "f=1e9*(t-1)^4", "g=t^t", "g=t^1.5"
 PLANS = {
     "explore": (90, {"plane", "slices"}),
     "compare": (24, {"measures", "ratios", "ladder"}),
-    "tails": (6, {"map", "illusion0", "illusion1"}),
+    "tails": (6, {"envelope", "map", "illusion0", "illusion1"}),
     "duality": (24, {"f", "conjugate", "curvature", "reverse", "forms", "mass", "envelope"}),
     "pac-bayes": (18, {"certificates", "data", "risks", "posteriors", "rate", "price", "realised"}),
     "data": (12, {"risk", "survival", "hill", "measures"}),

@@ -8,7 +8,16 @@ import pytest
 import fdiv_core as fd
 from pages.charts.case import Case
 from tests.cases import div_of, loss_of
-from tests.pages.running import opened, panel_of, panels_of, rows_of, sent, state_of, to_number
+from tests.pages.running import (
+    opened,
+    panel_of,
+    panel_with,
+    panels_of,
+    rows_of,
+    sent,
+    state_of,
+    to_number,
+)
 from tests.pages.test_exports import shown
 
 CLIPPED = {"loss": "lognormal:sigma=1", "clip": 22}
@@ -67,7 +76,7 @@ def test_no_certificate_is_printed_below_the_true_risk(cap):
 
 @pytest.mark.parametrize("order", [1000, 999.5, 2.5, 1.001])
 def test_the_least_power_that_tails_names_is_steep_enough(order):
-    note = " ".join(panel_of(opened("tails", order=order))["tables"]["usable"]["notes"])
+    note = " ".join(panel_with(opened("tails", order=order), "usable")["tables"]["usable"]["notes"])
     p = float(re.search(r"p ≥ (\S+)", note)[1])
     assert p / (p - 1) <= order * (1 + 1e-12)
 

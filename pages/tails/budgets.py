@@ -1,0 +1,22 @@
+"""The budget that each divergence gets on Tails: the same for all, or matched by curvature."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from fdiv_core.formula import DivergenceSpec
+from fdiv_core.paper import MATCHES, Budgeting, Ranked
+from pages.charts.ranking import ranked
+from pages.shell.view import BUDGET, MATCH, View
+
+
+def is_matched(view: View) -> bool:
+    """Compare's third way, "Same ν", counts here as the same budget for all."""
+    return view[MATCH] == "curvature"
+
+
+def ranking(view: View, specs: Iterable[DivergenceSpec]) -> list[Ranked]:
+    """The optimum of each divergence at its budget, the least first."""
+    budgeting: Budgeting = partial(
+        MATCHES["curvature" if is_matched(view) else "raw"], view[BUDGET]
+    )
+    return ranked(specs, view.loss, budgeting)

@@ -1,0 +1,158 @@
+"""The largest chance of a loss above x that each divergence allows, on log–log axes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core import risk
+from fdiv_core.common import Array
+from fdiv_core.divergences import describe_tail
+from fdiv_core.losses import Sample, cached
+from fdiv_core.optimum import optimize_each
+from fdiv_core.paper import Ranked
+from pages.charts.case import USUAL_FOUR
+from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.panel import Controls, Frames, Kind, Panel, ResultTable, Row
+from pages.charts.parts import guide
+from pages.charts.ranking import outlier_alerts
+from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holding, number
+from pages.charts.theme import DOTTED, INK, MUTED, Line, divergence_line
+from pages.shell.blocks import Block
+from pages.shell.summary import caption
+from pages.shell.view import BUDGET, DIVERGENCE, View
+from pages.tails.budgets import is_matched, ranking
+
+_RAREST = 1e-9  # the chart ends at the loss that is exceeded this rarely under π
+_FLOOR = 1e-6  # and shows no chance below this
+_FRAMES = 25
+_PI = Line(INK, 2.6)
+
+
+def compared(view: View) -> list[Ranked]:
+    """The usual four, and the chosen divergence unless it is one of them under another name."""
+    usual = [divergence_line(spec) for spec in USUAL_FOUR]
+    own = [] if divergence_line(view[DIVERGENCE]) in usual else [view[DIVERGENCE]]
+    return ranking(view, [*USUAL_FOUR, *own])
+
+
+@cached
+def _tail(loss: fd.Loss) -> tuple[Axis, Array, Array]:
+    """The axis of x, points along it, and π(h > x) at each."""
+    end = loss.h_max if loss.bounded else min(loss.quantile(1 - _RAREST), 1e300)
+    positive = float(risk.survival(loss, 0))
+    if positive > 1e-3:
+        start = loss.quantile(1 - 0.8 * positive)
+        start = loss.h_min if loss.h_min > start / 2 else start
+        span = (start if 1e-300 < start < end * (1 - 1e-9) else end / 10, end)
+        across = Axis("loss x", span, "log", "x")
+    else:  # a logarithmic axis would show next to nothing of the loss
+        across = Axis("loss x", (min(loss.quantile(0.2), end - loss.spread), end), symbol="x")
+    if isinstance(loss, Sample):
+        steps = risk.upper_tail(loss).values
+        x = np.r_[across.span[0], steps, np.nextafter(steps[:40], -np.inf)]  # the rest are tiny
+    else:  # where the loss ends, the tail falls too steeply for even steps
+        crowded = [loss.quantile(1 - chance) for chance in np.geomspace(_RAREST, 0.5, 25)]
+        x = np.r_[across.spaced(60), crowded, np.nextafter(end, -np.inf)]
+    x = np.unique(x[(x >= across.span[0]) & (x < end)])
+    return across, x, risk.survival(loss, x)
+
+
+def _verdict(rows: Sequence[Ranked]) -> str:
+    if not all(row.best for row in rows):
+        return ""
+    finite = [row.div.label for row in rows if row.best and row.best.value < math.inf]
+    if len(finite) in (0, len(rows)):
+        return f": the mean {'stays finite' if finite else 'can be +∞'} under each of these"
+    return f": the mean stays finite only under {', '.join(finite)}"
+
+
+def _figure(view: View, rows: Sequence[Ranked]) -> Figure:
+    loss = view.loss
+    across, x, chance = _tail(loss)
+    traces = [Trace("pi", "π", _PI, x, chance, label="π, the model")]
+    for row in rows:
+        worst, name = fd.worst_probability(row.div, chance, row.budget or 0.0), row.div.label
+        traces.append(Trace(_uid(row), name, divergence_line(row.spec), x, worst, label=name))
+    if across.scale == "log":
+        ends = np.array(across.span)
+        name = "1/x: no mean" if ends[0] == 1 else "∝ 1/x: no mean"
+        traces.insert(
+            0, guide("slope", Line(MUTED, 1.6, DOTTED.dash), ends, ends[0] / ends, label=name)
+        )
+    floor = max(float(chance.min()) / 2, _FLOOR * float(chance.max()))
+    up = Axis("largest chance of a loss above x", (floor, 1.3), "log", "chance")
+    title = f"How heavy a tail the budget lets in{_verdict(rows)}"
+    return Figure(title, across, up, traces, size="lead broad tall")
+
+
+def _uid(row: Ranked) -> str:
+    return f"envelope-{row.spec.name if row.spec in USUAL_FOUR else 'own'}"
+
+
+def _notes(view: View) -> Iterator[str]:
+    loss, needs = view.loss, view.div.need.strength
+    if loss.bounded:
+        yield f"No loss exceeds {number(loss.h_max)}, so every line drops to 0 there."
+        return
+    yield (
+        "The mean is the area under a tail, and the area under 1/x is infinite. So a line that "
+        f"ends up flatter than 1/x lets the mean be +∞. {loss.label} {describe_tail(loss)}."
+    )
+    index = loss.tail.index
+    if view[BUDGET] and math.isfinite(index) and needs and needs.kind == 0:
+        order = number(needs.order)
+        yield (
+            f"{view.div.label} needs the moment of order {order}, and divides π's slope by that: "
+            f"{number(-index)} becomes {number(-index / needs.order)}. The slope of 1/x is −1."
+        )
+
+
+def _table(view: View, rows: Sequence[Ranked]) -> ResultTable:
+    loss = view.loss
+    means = [row.best.value for row in rows if row.best]
+    digits = max(digits_apart([loss.mean, *means]), DIGITS + extra_digits(loss))
+    columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value"}
+    lines = [Row(["None: π itself", number(loss.mean, digits)], _PI)]
+    for row in rows:
+        cells = row.div.label, number(row.best.value, digits) if row.best else "?"
+        line = divergence_line(row.spec)
+        lines.append(Row(cells, line, _uid(row), row.reason))
+    notes = [*(row.reason for row in rows if not row.best), *_notes(view)]
+    alerts = outlier_alerts(rows, loss, view.size)
+    return ResultTable("How large the mean of h can become", columns, lines, notes, alerts)
+
+
+@cached
+def _along(div: fd.Divergence, loss: fd.Loss, span: Span, factor: float) -> tuple[Array, Array]:
+    """At each frame's budget: the envelope, and the largest mean, unless that cannot be found."""
+    budgets, means = factor * np.geomspace(*span, _FRAMES), []
+    with suppress(fd.ConvergenceError, fd.InputError):
+        means = [best.value for best in optimize_each(div, loss.sketch(), budgets.tolist())]
+    return fd.worst_probability(div, _tail(loss)[2], budgets[:, None]), np.array(means)
+
+
+def budget_controls(view: View) -> Controls:
+    """The page's one slider for the budget."""
+    return Controls([BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))])
+
+
+def envelope_section(view: View) -> Iterator[Block]:
+    """The chart, and the largest means beside it."""
+    rows, controls = compared(view), budget_controls(view)
+    drawn, span = [row for row in rows if row.budget is not None], controls.sliders[0].span
+    curves, means = {}, {}
+    for row in drawn:
+        factor = row.div.curvature if is_matched(view) else 1.0
+        curves[_uid(row)], means[_uid(row)] = _along(row.div, view.loss, span, factor)
+    means = {uid: values for uid, values in means.items() if values.size}
+    each = "each divergence, matched by curvature" if is_matched(view) else "each divergence"
+    yield Panel(
+        controls,
+        {"envelope": _figure(view, drawn)},
+        {"means": _table(view, rows)},
+        caption=caption(view, "How likely can it make a loss above <i>x</i>?", each),
+        frames=[Frames(BUDGET.name, np.geomspace(*span, _FRAMES), curves, means)],
+    )
