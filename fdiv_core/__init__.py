@@ -15,6 +15,10 @@ from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes.certificate import Certificate, certificate
 from fdiv_core.reading import read_losses
 from fdiv_core.risk.events import worst_probability, worst_quantile
+from fdiv_core.risk.interval import mean_interval
+from fdiv_core.risk.measures import budget_for, conditional_value_at_risk, value_at_risk
+from fdiv_core.risk.survival import survival
+from fdiv_core.risk.tail_estimates import fitted_tail
 
 __all__ = [
     "Certificate",
@@ -25,12 +29,18 @@ __all__ = [
     "Optimum",
     "Status",
     "bound",
+    "budget_for",
     "certificate",
+    "conditional_value_at_risk",
     "divergence",
     "empirical",
+    "fitted_tail",
     "loss",
+    "mean_interval",
     "optimize",
     "read_losses",
+    "survival",
+    "value_at_risk",
     "worst_probability",
     "worst_quantile",
 ]

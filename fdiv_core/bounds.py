@@ -34,6 +34,11 @@ def check_divergence(div: object) -> None:
 def check_case(div: object, loss: object) -> None:
     """Raise `InputError` unless `div` is a `Divergence` and `loss` is a `Loss`."""
     check_divergence(div)
+    check_loss(loss)
+
+
+def check_loss(loss: object) -> None:
+    """Raise `InputError` unless `loss` is a `Loss`."""
     if not isinstance(loss, Loss):
         got = reprlib.repr(loss)
         raise InputError(f"loss must come from fdiv_core.loss() or empirical(), got {got}")

@@ -26,8 +26,10 @@ from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import Ambiguous, Note, parse_rows, read_file
 from fdiv_core.reading.messages import listing, quote
-from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget, survival
+from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
 from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile
+from fdiv_core.risk.interval import COVERAGE, mean_interval, why_too_narrow
+from fdiv_core.risk.survival import survival
 
 _Report = dict[str, Any]
 _FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header", "missing", "rows")
@@ -100,6 +102,12 @@ def _parser() -> _Parser:
         default="raw",
         help="give each the same budget (raw), or the budget times its curvature f''(1)",
     )
+
+    interval = command("interval", "a confidence interval for the mean, and its budget")
+    interval.add_argument("--file", required=True, help=_FILE_HELP)
+    interval.add_argument("--clip", metavar="M", help="use min(h, M)")
+    interval.add_argument("--confidence", default="0.95", metavar="G", help="default: %(default)s")
+    _add_file_options(interval)
 
     event = command("probability", "how likely an event can become")
     _add_case(event)("--probability", metavar="P", help="the event's probability under pi")
@@ -219,6 +227,18 @@ def _bound(options: argparse.Namespace) -> _Report:
     }
 
 
+def _interval(options: argparse.Namespace) -> _Report:
+    div, confidence = (
+        parse_divergence(options.divergence).build(),
+        COVERAGE.parse(options.confidence),
+    )
+    found = mean_interval(div, loss := _loss(options), confidence)
+    if warning := why_too_narrow(loss):
+        _warn(warning)
+    about = {"confidence": confidence, "mean": loss.mean, "divergence": div.label}
+    return vars(found) | about | {"loss": loss.label}
+
+
 def _probability(options: argparse.Namespace) -> _Report:
     div, budget = _ball(options)
     if options.probability is not None:
@@ -231,7 +251,7 @@ def _probability(options: argparse.Namespace) -> _Report:
         raise InputError("a loss needs --above X, which makes the event a loss above X")
     else:
         above, loss = THRESHOLD.parse(options.above), _loss(options)
-        chance, about = float(survival(loss, above)), {"above": above, "loss": loss.label}
+        chance, about = survival(loss, above), {"above": above, "loss": loss.label}
     value = worst_probability(div, chance, budget)
     return {"value": value, "nominal": chance, **about, "divergence": div.label, "budget": budget}
 
@@ -326,6 +346,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _print_ranking(_compare(options), options.json)
         else:
             answers = {"bound": _bound, "probability": _probability, "quantile": _quantile}
+            answers["interval"] = _interval
             _print(answers[options.command](options), options.json)
     except (InputError, ConvergenceError) as error:
         print("fdiv:", *str(error).split(), file=sys.stderr)

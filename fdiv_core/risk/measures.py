@@ -5,17 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fdiv_core.bounds import check_case, check_loss
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.common.specs import short_text
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss
+from fdiv_core.losses.law import Law
 from fdiv_core.losses.sample import Sample, empirical
 from fdiv_core.optimum import Optimum, optimize
+from fdiv_core.risk.events import LEVEL
 from fdiv_core.solver.roots import RootSearch
 
-CONFIDENCE = Parameter("confidence", "β", "Confidence level", 0, 1, share=True)
+CONFIDENCE = Parameter(
+    "confidence", "β", "Level of the value at risk and its relatives", 0, 1, share=True
+)
+_MEAN = Parameter("mean", "m", "A mean to reach")
 
 _FEW = 5
 _DRIVEN_FROM = 0.25
@@ -26,41 +32,61 @@ def entropic_budget(confidence: float) -> float:
     return -math.log1p(-confidence)
 
 
-def value_at_risk(loss: Loss, confidence: float) -> float:
-    """The least x with π(h ≤ x) ≥ β. Rounding must not make 95% of 20 values more than 19."""
-    return loss.quantile(confidence * (1 - 1e-12))
+def value_at_risk(loss: Loss, level: float) -> float:
+    """The least x with π(h ≤ x) ≥ level.
+
+    >>> value_at_risk(empirical(range(1, 21)), 0.95)
+    19.0
+    """
+    check_loss(loss)
+    # Rounding must not make 95% of 20 values more than 19.
+    return loss.quantile(LEVEL.check(level) * (1 if isinstance(loss, Law) else 1 - 1e-12))
 
 
-def conditional_value_at_risk(loss: Loss, confidence: float) -> float:
-    """The mean of the worst 1 − β of the mass, which may take part of an atom."""
-    level = value_at_risk(loss, confidence)
-    excess = loss.upper_norm(1, np.array([level])).item() if level < loss.h_max else 0.0
-    return min(level + excess / (1 - confidence), loss.h_max)
+def conditional_value_at_risk(loss: Loss, level: float) -> float:
+    """The mean of the worst 1 − level of the mass, which may take part of an atom.
+
+    >>> round(conditional_value_at_risk(empirical(range(1, 21)), 0.9), 9)
+    19.5
+    """
+    start = value_at_risk(loss, level)
+    excess = loss.upper_norm(1, np.array([start])).item() if start < loss.h_max else 0.0
+    return min(start + excess / (1 - LEVEL.check(level)), loss.h_max)
 
 
 @quietly
-def budget_for(div: Divergence, loss: Loss, level: float) -> float | None:
-    """The least budget that lets the mean reach `level`, on a bounded loss. None if none does."""
-    if level <= loss.mean:
+def budget_for(div: Divergence, loss: Loss, mean: float) -> float | None:
+    """The least budget that lets the mean of the loss reach `mean`, or None if no budget does.
+
+    It is 0 if every positive budget gives +∞.
+
+    >>> from fdiv_core import divergence
+    >>> round(budget_for(divergence("chi2"), empirical([1, 2, 3, 10]), 5), 9)
+    0.08
+    """
+    check_case(div, loss)
+    mean = _MEAN.check(mean)
+    if mean <= loss.mean or not div.need.met_by(loss):
         return 0.0
-    if level >= loss.h_max:
+    if mean >= loss.h_max:
         most = div.saturating_budget(loss.log_top_mass)
-        return most if level == loss.h_max and most < math.inf else None
-    sketch = loss.sketch()
-    start = None if sketch is loss else budget_for(div, sketch, level)
-    x, rise = math.log(start or min(0.1, div.largest_budget / 4)), level - loss.mean
+        return most if mean == loss.h_max and most < math.inf else None
+    sketch = loss.sketch() if isinstance(loss, Sample) else loss
+    start = None if sketch is loss else budget_for(div, sketch, mean)
+    floor = loss.mean if math.isfinite(loss.mean) else mean - loss.spread
+    x, rise = math.log(start or min(0.1, div.largest_budget / 4)), mean - floor
     roots = RootSearch(-700, 700, 2.0)
     for _ in range(200):
         best = optimize(div, loss, budget := math.exp(x))
-        reached = best.value - loss.mean
-        if abs(best.value - level) <= 1e-11 * min(rise, loss.h_max - level) or roots.has_narrowed(
+        reached = best.value - floor
+        if abs(best.value - mean) <= 1e-11 * min(rise, loss.h_max - mean) or roots.has_narrowed(
             1e-13, 1
         ):
             return budget
         # Newton's step between logarithms: the optimum's slope in the budget is 1/λ*.
         step = math.log(rise / reached) * reached * best.lam / budget if reached > 0 else math.nan
-        x = roots.advance(x, best.value < level, step)
-    raise ConvergenceError("The budget for this level is beyond the range of a float.")
+        x = roots.advance(x, best.value < mean, step)
+    raise ConvergenceError("The budget for this mean is beyond the range of a float.")
 
 
 def row_weights(values: Array, weights: Array | None, best: Optimum) -> tuple[Array, Array]:

@@ -48,6 +48,8 @@ class Spliced(Loss):
 
     def __init__(self, body: Sample, upper: Law, share: float):
         self.upper, self.share = upper, share
+        self.threshold, self.scale = upper.loc, upper.scale
+        (self.xi,) = upper.family.shapes or (0.0,)
         self.own_cache = body.own_cache
         self.body = Sample(body.values, body.weights, own_cache=body.own_cache)
         self.body.h_max = upper.h_max  # depths are measured from the top of the whole

@@ -1,12 +1,14 @@
 """The chance π(h > x) that a loss exceeds x, and its inverse, however far out in the tail."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from fdiv_core.common.arrays import Array, as_reals, quietly
+from fdiv_core.bounds import check_loss
+from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly, require
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.law import Law
@@ -19,24 +21,26 @@ _RARE = 1e-3  # below this, 1 − π(h ≤ x) has lost too many digits
 
 
 @quietly
-def survival(loss: Loss, x: ArrayLike) -> Array:
+def survival(loss: Loss, x: ArrayLike) -> Any:
     """π(h > x) at each x. It is 0 only from h_max on, even where the true value underflows.
 
     >>> from fdiv_core import empirical
     >>> survival(empirical([1, 2, 2, 10]), [0, 2, 10])
     array([1.  , 0.25, 0.  ])
     """
+    check_loss(loss)
     at = as_reals("x", x)
+    require("x", at, ~np.isnan(at), "a number")
     if isinstance(loss, Spliced):
         chance = (1 - loss.share) * survival(loss.body, at) + loss.share * survival(loss.upper, at)
     elif isinstance(loss, Sample):
         values, from_here_up = _steps(loss)
-        return np.asarray(from_here_up[np.searchsorted(values, at, side="right")])
+        chance = from_here_up[np.searchsorted(values, at, side="right")]
     else:
         assert isinstance(loss, Law)
         standard = np.minimum((at.ravel() - loss.loc) / loss.scale, _LARGEST)
         chance = np.exp(_log_survival(loss, standard)).reshape(at.shape)
-    return np.where(at < loss.h_max, np.clip(chance, math.ulp(0.0), 1), 0.0)
+    return float_if_scalar(np.where(at < loss.h_max, np.clip(chance, math.ulp(0.0), 1), 0.0))
 
 
 @cached

@@ -4,11 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fdiv_core.bounds import check_loss
 from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.errors import InputError
+from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.sample import Sample
 from fdiv_core.risk.spliced import Spliced, with_fitted_tail
+
+SHARE = Parameter(
+    "share", "a", "Share of the sample that the tail is fitted to", 1e-6, 0.9, True, share=True
+)
 
 _POINTS = 240
 _FITTED_AT_MOST = 20_000  # distinct values, beyond which neighbours are merged
@@ -24,7 +31,6 @@ class UpperTail:
     """At some of the distinct values, which crowd towards the largest."""
 
     values: Array
-    survival: Array  # π(h ≥ value)
     share: Array  # π(h > threshold), for each threshold of the Hill estimate
     index: Array
     error: Array  # of `index`: α/√k, for k independent rows above the threshold
@@ -43,7 +49,7 @@ def _rows_above(loss: Loss, thresholds: Array, shares: Array) -> Array:
 @cached
 @quietly
 def upper_tail(loss: Loss) -> UpperTail:
-    """The survival function of a sample, and Hill's estimate of its tail index."""
+    """Hill's estimate of a sample's tail index."""
     values, masses = (x[::-1] for x in _distinct(loss))
     survival = masses.cumsum()
     ranks = np.unique(np.geomspace(1, values.size, _POINTS).round().astype(np.intp) - 1)
@@ -56,7 +62,7 @@ def upper_tail(loss: Loss) -> UpperTail:
     )
     kept = (index > 0) & (index < np.inf)
     error = index / np.sqrt(_rows_above(loss, values[usable], share))
-    return UpperTail(values[ranks], survival[ranks], share[kept], index[kept], error[kept])
+    return UpperTail(values[ranks], share[kept], index[kept], error[kept])
 
 
 def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
@@ -70,7 +76,17 @@ def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
     return np.add.reduceat(masses * values, starts) / totals, totals
 
 
+def fitted_tail(loss: Loss, share: float = 0.1) -> Spliced:
+    """The sample, with a generalised Pareto law in place of about its top `share`.
+
+    The result is a `Loss`. Its `xi`, `scale`, `threshold` and `share` describe the fit.
+    """
+    check_loss(loss)
+    if not isinstance(loss, Sample):
+        raise InputError(f"a tail is fitted to a sample, got {loss.label}")
+    return _fitted(loss, SHARE.check(share))
+
+
 @cached
-def fitted_tail(loss: Loss, share: float) -> Spliced:
-    """The sample, with a generalised Pareto law in place of its top `share`."""
+def _fitted(loss: Loss, share: float) -> Spliced:
     return with_fitted_tail(*_merged(*_distinct(loss), share), share, loss.own_cache)

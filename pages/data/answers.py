@@ -1,6 +1,7 @@
 """A sample's risk measures, its tail, and who bears the worst case."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,55 +9,58 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core import risk
 from fdiv_core.bounds import why_infinite
-from fdiv_core.common import Parameter, exact_text
+from fdiv_core.common import Parameter
+from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from fdiv_core.risk import Spliced, entropic_budget
 from pages.charts.case import CHI2, KL, built, optimum
 from pages.charts.densities import grid_for
 from pages.charts.measures import beside_worst_case
-from pages.charts.panel import Action, Controls, Kind, Panel, ResultTable, Row
+from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Slider
 from pages.charts.ranking import drivers
-from pages.charts.scales import Warp, extra_digits, number, rounded
+from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, number
 from pages.charts.theme import CLOSED, INK, MOMENT, MUTED, PRICE, Line, divergence_line
 from pages.data import figures
 from pages.data.figures import Level
 from pages.shell import files
-from pages.shell.blocks import Block, Group, Text, escaped, plain
+from pages.shell.blocks import Block, Text, plain
 from pages.shell.datasets import Dataset, example
 from pages.shell.point import budget_slider
 from pages.shell.settings import Setting, numeric
+from pages.shell.summary import caption
 from pages.shell.view import AWAITS_DATA, BUDGET, CLIP, DATA, DIVERGENCE, LOSS, View
 
 CONFIDENCE: Setting[float] = numeric(
     risk.CONFIDENCE,
     0.95,
-    "confidence level",
+    "level of the value at risk",
     "moment",
     implies=lambda view, level: {BUDGET: entropic_budget(level)} if _is_entropic(view) else {},
 )
 TOP = numeric(
-    Parameter(
-        "top", "a", "Share of the sample that the tail is fitted to", 1e-6, 0.9, True, share=True
-    ),
-    0.1,
-    "share of the sample that the tail is fitted to",
-    "price",
+    replace(risk.SHARE, name="top"), 0.1, "share of the sample that the tail is fitted to", "price"
 )
+
+
+def is_new_data(view: View, changed: Set[Setting[Any]]) -> bool:
+    """Whether a number in the units of the earlier data has lost its meaning."""
+    return DATA in changed and AWAITS_DATA not in changed
+
+
 LEVEL: Setting[float | None] = numeric(
     Parameter("level", "m", "A mean to reach"),
     None,
     "mean to reach",
     "shift",
     if_left_out="one between the mean and the 90% CVaR",
-    is_stale=lambda view, changed: DATA in changed and AWAITS_DATA not in changed,
+    is_stale=is_new_data,
 )
 
-_LISTED_ROWS = 10
-_STREAMED_UP_TO = 100_000
-_CONFIDENCE_SCALE = Warp(1.0, 1e-6)
+LISTED_ROWS = 10
+_NEAR_ONE = Warp(1.0, 1e-6)
 
-_budget_for = cached(risk.budget_for)
-_value_at_risk, _conditional = cached(risk.value_at_risk), cached(risk.conditional_value_at_risk)
+value_at_risk = cached(fd.value_at_risk)
+conditional_value_at_risk = cached(fd.conditional_value_at_risk)
 
 
 def dataset_of(view: View) -> Dataset:
@@ -70,99 +74,119 @@ def on_the_sample(view: View) -> View:
 
 
 def _is_entropic(view: View) -> bool:
-    """Whether the budget is KL's for the confidence level, and so moves with it."""
+    """Whether the budget is KL's for the level β, and so moves with it."""
     return view[DIVERGENCE] == KL and view[BUDGET] == entropic_budget(view[CONFIDENCE])
+
+
+def streams(view: View) -> bool:
+    """Whether the sample is small enough for Python to answer during a drag."""
+    return view.size <= 100_000
+
+
+def percent(share: float) -> str:
+    """With as many digits as tell it from 100%."""
+    return f"{number(100 * share, max(6, digits_apart([share, 1.0])))}%"
+
+
+def share_slider(view: View, setting: Setting[float]) -> Slider:
+    """For a level such as 95%, with as much room for each further 9."""
+    span = _NEAR_ONE.position(np.array([min(view[setting], 0.5), max(view[setting], 0.9999)]))
+    return setting.slider(view[setting], tuple(span), _NEAR_ONE, stream=streams(view))
+
+
+def reminder(view: View) -> Caption:
+    """The case in brief, for the panels below the first."""
+    html = "The budget is <i>ρ</i> = <b>{budget}</b> in <b>{divergence}</b>, around <b>{loss}</b>."
+    return replace(caption(view, budget=number(view[BUDGET])), html=html)
+
+
+def driving(view: View) -> tuple[risk.Drivers | None, bool]:
+    """The few values that drive the bound, or else (and then True) the entropic value at risk."""
+    case, entropic = view.case, entropic_budget(view[CONFIDENCE])
+    if driven := drivers(case.div, case.loss, case.budget, case.best.value):
+        return driven, False
+    evar = optimum(built(KL), case.loss, entropic).value
+    return drivers(built(KL), case.loss, entropic, evar), True
 
 
 def risk_section(view: View) -> Iterator[Block]:
     """The usual risk measures beside the bound."""
     view = on_the_sample(view)
-    case = view.case
-    loss = view.loss
-    beta = view[CONFIDENCE]
-    stream = view.size <= _STREAMED_UP_TO
-    entropic, percent = entropic_budget(beta), f"{number(100 * beta, 6)}%"
-    evar = optimum(built(KL), loss, entropic).value
-    own = f"{case.div.label} ≤ {number(case.budget, 6)}"
-    entropic_level = Level("EVaR", f"Entropic value at risk, {percent}", evar, PRICE)
+    case, loss, beta = view.case, view.loss, view[CONFIDENCE]
+    evar, at = optimum(built(KL), loss, entropic_budget(beta)).value, percent(beta)
+    cvar = conditional_value_at_risk(loss, beta)
+    own, colour = (
+        f"{case.div.label} ≤ {number(case.budget)}",
+        divergence_line(view[DIVERGENCE]).color,
+    )
+    entropic = Level("EVaR", f"Entropic value at risk, {at}", evar, PRICE)
     levels = [
         Level("mean", "Mean", loss.mean, MUTED),
-        Level("VaR", f"Value at risk, {percent}", _value_at_risk(loss, beta), MOMENT),
-        Level("CVaR", f"Conditional value at risk, {percent}", _conditional(loss, beta), CLOSED),
-        entropic_level,
-        Level(
-            "bound", f"The bound: {own}", case.best.value, divergence_line(view[DIVERGENCE]).color
-        ),
+        Level("VaR", f"Value at risk, {at}", value_at_risk(loss, beta), MOMENT),
+        Level("CVaR", f"Conditional value at risk, {at}", cvar, CLOSED),
+        entropic,
+        Level("bound", f"The bound: {own}", case.best.value, colour),
         Level("max", "Maximum", loss.h_max, INK),
     ]
-    digits = 10 + min(extra_digits(loss), 5)
+    digits = max(digits_apart(one.value for one in levels), DIGITS + extra_digits(loss))
     rows = [Row([one.title, number(one.value, digits)], Line(one.colour)) for one in levels]
-    notes = [
-        "The bound is the largest mean of any reweighting of the rows within the budget.",
-        f"The entropic value at risk is that bound for KL, at ρ = −ln(1 − β) = {number(entropic)}.",
-    ]
-    alerts = []
-    if driven := drivers(case.div, loss, case.budget, case.best.value):
-        alerts.append(str(driven))
-    elif driven := drivers(built(KL), loss, entropic, evar):
-        alerts.append(f"Entropic value at risk: {driven}")
-    span = tuple(_CONFIDENCE_SCALE.position(np.array([min(beta, 0.5), max(beta, 0.9999)])))
-    sliders = [
-        budget_slider(case, stream=stream),
-        CONFIDENCE.slider(beta, span, _CONFIDENCE_SCALE, stream=stream),
-    ]
-    action = Action(
-        "Use β as the KL budget", {DIVERGENCE.name: str(KL), BUDGET.name: exact_text(entropic)}
+    note = (
+        "The bound is the largest mean of any such ν. A share β of the losses lies at or below the "
+        "value at risk (VaR), and the conditional one (CVaR) is the mean of the rest. The entropic "
+        "one (EVaR) is KL's bound at ρ = −ln(1 − β)."
     )
-    drawn = [one for one in levels if not (one is entropic_level and _is_entropic(view))]
+    driven, is_entropic = driving(view)
+    alerts = [f"Entropic value at risk: {driven}" if is_entropic else str(driven)] if driven else []
+    table = ResultTable("In numbers", {"Measure": "name", "Value": "value"}, rows, [note], alerts)
+    drawn = [one for one in levels if not (one is entropic and _is_entropic(view))]
+    mean, bound = (number(x, digits) for x in (loss.mean, case.best.value))
+    title = f"The mean is {mean}, and the budget lets it reach {bound}"
     yield Panel(
-        Controls(sliders, action),
-        {"risk": figures.risk_levels(grid_for(loss, case.best.value), drawn)},
-        {
-            "risk": ResultTable(
-                "In numbers", {"Measure": "name", "Value": "value"}, rows, notes, alerts
-            )
-        },
+        Controls([budget_slider(case, stream=streams(view)), share_slider(view, CONFIDENCE)]),
+        {"risk": figures.risk_levels(title, grid_for(loss, case.best.value), drawn)},
+        {"risk": table},
+        caption=caption(view),
     )
+
+
+def fitted_under(view: View) -> list[DivergenceSpec]:
+    """The divergences whose bounds are shown with the fitted tail."""
+    return list(dict.fromkeys([view[DIVERGENCE], CHI2, KL]))
 
 
 def _beside_the_fit(view: View, fit: Spliced) -> ResultTable:
-    upper = fit.upper
-    (xi,) = fit.upper.family.shapes or (0.0,)
-    budget = view[BUDGET]
-    rows = []
+    budget, digits, rows = view[BUDGET], DIGITS + extra_digits(view.loss), []
     notes = [
-        f"A generalised Pareto law replaces the {number(100 * fit.share, 3)}% above "
-        f"{number(upper.loc, 4)}: ξ = {number(xi, 3)} and scale {number(upper.scale, 3)}, by "
-        "maximum likelihood. Try other shares to see how far to trust it."
+        f"The fitted tail replaces the {number(100 * fit.share)}% of losses above "
+        f"{number(fit.threshold, digits)}. It is the likeliest generalised Pareto law, with the "
+        f"shape ξ = {number(fit.xi)} and the scale {number(fit.scale)}. Try other shares to see "
+        "how far to trust it."
     ]
-    for spec in dict.fromkeys([view[DIVERGENCE], CHI2, KL]):
+    for spec in fitted_under(view):
         div = built(spec)
         try:
-            fitted = number((best := optimum(div, fit, budget)).value)
+            fitted = number((best := optimum(div, fit, budget)).value, digits)
             notes += [] if best.nu else [why_infinite(div, fit, 1.0, 0.0)]
         except (fd.InputError, fd.ConvergenceError) as error:
             fitted, notes = "?", [*notes, str(error)]
-        on_sample = number(optimum(div, view.loss, budget).value)
+        on_sample = number(optimum(div, view.loss, budget).value, digits)
         rows.append(Row([div.label, on_sample, fitted], divergence_line(spec)))
     columns: dict[str, Kind] = {
         "Divergence": "name",
         "On the sample": "number",
         "With the fitted tail": "value",
     }
-    return ResultTable(f"The bound at ρ = {number(budget, 4)}", columns, rows, notes, size="whole")
+    return ResultTable(f"The largest mean within ρ = {number(budget)}", columns, rows, notes)
 
 
 def tail_section(view: View) -> Iterator[Block]:
-    """The survival function, the Hill plot, and the bound with a fitted tail."""
+    """The Hill plot, and the bound with a fitted tail."""
     view = on_the_sample(view)
     tail, share, fit, charts = risk.upper_tail(view.loss), view[TOP], None, {}
     try:
-        fit = risk.fitted_tail(view.loss, share)
+        fit = fd.fitted_tail(view.loss, share)
     except fd.InputError as error:
         yield plain(f"No fitted tail: {error}.", "info")
-    if (tail.values > 0).any():
-        charts["survival"] = figures.survival(tail, fit)
     if tail.index.size > 1:
         charts["hill"] = figures.hill(tail, fit, share)
     else:
@@ -170,31 +194,15 @@ def tail_section(view: View) -> Iterator[Block]:
             "No Hill plot: it needs several distinct positive values above the median.", "info"
         )
     span = (min(share, max(10 / view.size, 1e-5), 0.05), max(share, 0.5))
-    slider = TOP.slider(share, span, stream=view.size <= _STREAMED_UP_TO)
-    yield Panel(Controls([slider]), charts, {"fit": _beside_the_fit(view, fit)} if fit else {})
-
-
-def _answer(div: fd.Divergence, loss: fd.Loss, level: float, needed: float | None) -> str:
-    subject = f"a mean of {number(level)}"
-    if level > loss.h_max:
-        return f"No budget allows {subject}: the largest loss is {number(loss.h_max)}."
-    if needed is None:
-        return f"Under {div.label}, {subject}, the largest loss, takes an infinite budget."
-    if level <= loss.mean:
-        return f"The mean is {number(loss.mean)} already, so {subject} takes no budget."
-    return f"Under {div.label}, {subject} takes a budget of ρ = {number(needed)}."
+    slider = TOP.slider(share, span, stream=streams(view))
+    tables = {"fit": _beside_the_fit(view, fit)} if fit else {}
+    yield Panel(Controls([slider]), charts, tables, caption=replace(reminder(view), html=""))
 
 
 def rows_section(view: View) -> Iterator[Block]:
-    """The budget that a given mean takes, and the rows that the worst case weighs most."""
+    """The rows that the worst case weighs most."""
     view = on_the_sample(view)
-    loss = view.loss
-    best = view.case.best
-    reading = dataset_of(view).reading
-    level = view[LEVEL]
-    if level is None:
-        level = rounded((loss.mean + _conditional(loss, 0.9)) / 2, loss.spread / 10)
-    needed = _budget_for(view.div, loss, level)
+    loss, best, reading = view.loss, view.case.best, dataset_of(view).reading
 
     def every_row() -> dict[str, Any]:
         prior, worst = risk.row_weights(reading.values, reading.weights, best)
@@ -205,31 +213,22 @@ def rows_section(view: View) -> Iterator[Block]:
             "worst_case_weight": worst,
         }
 
-    download = files.csv_download("Every row's weight, as CSV", "worst-case-weights.csv", every_row)
-    yield Group("row", [Text(f"**{escaped(_answer(view.div, loss, level, needed))}**"), download])
-
-    warp = Warp(loss.mean, loss.spread)
-    span = (min(warp.position(level), 0.0), max(warp.position(max(level, loss.h_max)), 0.1))
-    slider = LEVEL.slider(level, span, warp, stream=view.size <= _STREAMED_UP_TO)
-    action = (
-        None if needed is None else Action("Use that budget", {BUDGET.name: exact_text(needed)})
-    )
     _, values, prior, worst = every_row().values()
     rows = [
         Row(
             [
                 str(reading.rows[k]),
-                number(values[k]),
-                *(number(x, 4) for x in (prior[k], worst[k], worst[k] / prior[k])),
+                number(values[k], DIGITS + extra_digits(loss)),
+                *map(number, (prior[k], worst[k], worst[k] / prior[k])),
             ]
         )
-        for k in files.heaviest(worst, _LISTED_ROWS)
+        for k in files.heaviest(worst, LISTED_ROWS)
     ]
     columns: dict[str, Kind] = {"Row": "name", "Loss": "number", "Weight": "number"}
     columns |= {"Worst case": "value", "Ratio": "number"}
-    title = f"The heaviest rows in the worst case, at ρ = {number(view[BUDGET], 4)}"
+    note = "The worst case ν* is the reweighting of the rows that has the largest mean."
+    table = ResultTable("The heaviest rows in the worst case", columns, rows, [note])
     grid = grid_for(loss, best.value)
     chart = beside_worst_case(grid, grid.worst_case(best), divergence_line(view[DIVERGENCE]))
-    yield Panel(
-        Controls([slider], action), {"measures": chart}, {"rows": ResultTable(title, columns, rows)}
-    )
+    yield Panel(figures={"measures": chart}, tables={"rows": table}, caption=reminder(view))
+    yield files.csv_download("Every row's weight, as CSV", "worst-case-weights.csv", every_row)

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+import fdiv_core as fd
 from fdiv_core.risk import Spliced, UpperTail
+from pages.charts.case import Case
 from pages.charts.densities import Grid
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.parts import cursor, guide, log_axis, shade
+from pages.charts.parts import cursor, dot, guide, log_axis, shade
 from pages.charts.scales import number, padded
-from pages.charts.theme import DASHED, PRICE, SHIFT, Line, Marker
+from pages.charts.tail_curve import tail_curve
+from pages.charts.theme import DOTTED, MUTED, SHIFT, Line, Marker
 
-_FITTED, _SAMPLE = Line(PRICE, 2, "7px,3px"), Line(SHIFT)
+_FITTED, _SAMPLE = Line(MUTED, 2.2, "7px,3px"), Line(SHIFT)
 
 
 class Level(NamedTuple):
@@ -25,7 +28,7 @@ class Level(NamedTuple):
     colour: str
 
 
-def risk_levels(grid: Grid, levels: Sequence[Level]) -> Figure:
+def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
     """The histogram, with each level standing on it."""
     pi = grid.pi
     if grid.h.size:
@@ -72,7 +75,7 @@ def risk_levels(grid: Grid, levels: Sequence[Level]) -> Figure:
         plotly={"fixedrange": True},
     )
     return Figure(
-        "The histogram, from the mean to the maximum",
+        title,
         grid.axis,
         up,
         traces,
@@ -81,19 +84,25 @@ def risk_levels(grid: Grid, levels: Sequence[Level]) -> Figure:
     )
 
 
-def survival(tail: UpperTail, fit: Spliced | None) -> Figure:
-    """The chance of a loss of h or more, in the sample and under the fitted tail."""
-    h, chance = tail.values[tail.values > 0], tail.survival[tail.values > 0]
-    traces = [Trace("sample", "sample", None, h, chance, marker=Marker(SHIFT, 5, line=None))]
+def survival(case: Case, line: Line, x: float, fit: Spliced | None) -> Figure:
+    """The chance of a loss above each level: in the sample, at worst, and under the fitted tail."""
+    curve = tail_curve(case.loss)
+    traces = [
+        curve.model("in the sample"),
+        curve.worst("worst", line, case.div, case.budget, "at worst"),
+        cursor(x),
+    ]
     if fit:
-        chances = np.geomspace(fit.share, chance.min() / 2, 60)
-        at = fit.upper.loc + fit.upper.scale * fit.upper.family.quantile(1 - chances / fit.share)
-        traces.append(Trace("fit", "fitted tail", _FITTED, at[at > 0], chances[at > 0]))
-    across = Axis(
-        "loss h, where positive", (max(h.min(), 1e-6 * h.max()) / 1.2, 1.5 * h.max()), "log", "h"
-    )
-    up = Axis("chance of h or more", (max(chance.min() / 2, 1e-300), 1.3), "log", "π(loss ≥ h)")
-    return Figure("On log–log axes, a power tail is a line", across, up, traces, size="low")
+        at = curve.across.spaced(80)
+        at = np.r_[max(fit.threshold, at[0]), at[at > fit.threshold]]
+        name = "fitted tail"
+        traces.append(Trace("fit", name, _FITTED, at, fd.survival(fit, at), label=name))
+    chance = fd.survival(case.loss, x)
+    worst = fd.worst_probability(case.div, chance, case.budget)
+    traces += [dot("now", Marker(size=9), x, chance), dot("then", Marker(line.color, 9), x, worst)]
+    title = f"The chance of a loss above x is {number(chance)}, and can reach {number(worst)}"
+    up = curve.up("chance of a loss above x")
+    return Figure(title, curve.across, up, traces, size="lead broad low", drags="above")
 
 
 def hill(tail: UpperTail, fit: Spliced | None, share: float) -> Figure:
@@ -102,15 +111,14 @@ def hill(tail: UpperTail, fit: Spliced | None, share: float) -> Figure:
     top = max(padded(np.quantile(index, [0.1, 0.9]), 0.8)[1], 1.2 * float(np.median(index)), 2.3)
     outline = np.r_[tail.share, tail.share[::-1]], np.r_[index + band, (index - band)[::-1]]
     traces = [
-        shade("band", "95% band", *outline, fill="var(--band-6)"),
-        Trace("two", "variance needs α > 2", DASHED, ..., 2),
-        Trace("hill", "Hill", _SAMPLE, tail.share, index),
+        shade("band", "", *outline, fill="var(--band-6)"),
+        Trace("two", "least α with a variance", DOTTED, ..., 2, label="no variance below"),
+        Trace("hill", "Hill", _SAMPLE, tail.share, index, label="estimate"),
         cursor(share),
     ]
     if fit and math.isfinite(fit.tail.index):
-        traces.append(Trace("fit", "fitted 1/ξ", _FITTED, ..., fit.tail.index))
-    across = log_axis("share of the sample above the threshold", tail.share, "share above", 1.1)
+        traces.append(Trace("fit", "fitted 1/ξ", _FITTED, ..., fit.tail.index, label="fitted tail"))
+    across = log_axis("share of the largest losses that it uses", tail.share, "share above", 1.1)
     up = Axis("tail index α", (0, top), symbol="α")
-    return Figure(
-        "Hill plot: read α where it is level", across, up, traces, size="low", drags="top"
-    )
+    title = "Hill's estimate of α, with its 95% band: trust a flat stretch"
+    return Figure(title, across, up, traces, size="lead broad low", drags="top")

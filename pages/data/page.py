@@ -1,36 +1,49 @@
 """The layout of the Data page."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from fdiv_core.risk import entropic_budget
-from pages.data import answers, reading
+from pages.charts.scales import number
+from pages.data import answers, budgets, program, reading
 from pages.data.answers import CONFIDENCE, LEVEL, TOP, on_the_sample
-from pages.exports.code import literal
+from pages.data.budgets import COVERAGE, TIMES
+from pages.data.events import ABOVE, events_section
 from pages.shell import controls
-from pages.shell.blocks import Block, Export, Group, Heading, Page, Section
+from pages.shell.blocks import Block, Export, Group, Heading, Page, Section, Text, escaped
 from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, DATA, DIVERGENCE, View
+
+_CHOOSING = "How do I choose the budget?"
+_NUMPY = "import numpy as np"
 
 
 def _show(view: View) -> Iterator[Block]:
     size = on_the_sample(view).size
-    yield Group("sidebar", [reading.choices(view), controls.divergence(view)])
+    advice = Text(f"[{_CHOOSING}](#budget)")
+    yield Group("sidebar", [reading.choices(view), controls.divergence(view), advice])
     yield reading.ways_in()
     yield Group("stack", reading.status(view))
     yield Section("risk", answers.risk_section, size=size)
+    yield Heading("How likely can a large loss become?")
+    yield Section("events", events_section, size=size)
     yield Heading(
-        "How heavy is the tail?",
-        "A sample is bounded, so every bound on it is finite. The law behind it may not be.",
+        "How heavy is the tail behind the sample?",
+        "A sample is bounded, so every bound on it is finite. The law behind it may not be. It has "
+        "the *tail index α* if the chance of a loss above *x* falls as *x* to the power −*α*.",
     )
     yield Section("tail", answers.tail_section, size=size)
-    yield Heading("Who bears the worst case, and what would it take?")
-    yield Section("rows", answers.rows_section, size=size)
+    now = f"It is now **ρ = {number(view[BUDGET])}**, in {escaped(view.div.label)}."
+    yield Heading(_CHOOSING, now, anchor="budget")
+    yield budgets.ways(view, size)
+    rows = Section("rows", answers.rows_section, size=size)
+    yield Group("fold", rows, "Which rows does the worst case weigh most?")
 
 
 def _export(view: View) -> Export:
-    entropic = f"fd.divergence('kl'), loss, {literal(entropic_budget(view[CONFIDENCE]))}"
-    more = ["print(loss.mean, loss.h_max)", f"print(fd.optimize({entropic}).value)  # entropic VaR"]
-    return case_export(on_the_sample(view), more_code=more)
+    view = on_the_sample(view)
+    export = case_export(view, more_code=program.lines(view))
+    return replace(export, code=[_NUMPY, *(line for line in export.code if line != _NUMPY)])
 
 
-PAGE = Page("data", "Data", (DIVERGENCE, BUDGET, CONFIDENCE, TOP, LEVEL, DATA), _show, _export)
+_SETTINGS = (DIVERGENCE, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)
+PAGE = Page("data", "Data", _SETTINGS, _show, _export)

@@ -7,28 +7,25 @@ from contextlib import suppress
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core import risk
 from fdiv_core.common import Array
 from fdiv_core.divergences import describe_tail
-from fdiv_core.losses import Sample, cached
+from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked
 from pages.charts.case import USUAL_FOUR
-from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.figure import Figure
 from pages.charts.panel import Controls, Frames, Kind, Panel, ResultTable, Row
 from pages.charts.parts import guide
 from pages.charts.ranking import outlier_alerts
 from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holding, number
-from pages.charts.theme import DOTTED, INK, MUTED, Line, divergence_line
+from pages.charts.tail_curve import MODEL, tail_curve
+from pages.charts.theme import DOTTED, MUTED, Line, divergence_line
 from pages.shell.blocks import Block
 from pages.shell.summary import caption
 from pages.shell.view import BUDGET, DIVERGENCE, View
 from pages.tails.budgets import is_matched, ranking
 
-_RAREST = 1e-9  # the chart ends at the loss that is exceeded this rarely under π
-_FLOOR = 1e-6  # and shows no chance below this
 _FRAMES = 25
-_PI = Line(INK, 2.6)
 
 
 def compared(view: View) -> list[Ranked]:
@@ -36,28 +33,6 @@ def compared(view: View) -> list[Ranked]:
     usual = [divergence_line(spec) for spec in USUAL_FOUR]
     own = [] if divergence_line(view[DIVERGENCE]) in usual else [view[DIVERGENCE]]
     return ranking(view, [*USUAL_FOUR, *own])
-
-
-@cached
-def _tail(loss: fd.Loss) -> tuple[Axis, Array, Array]:
-    """The axis of x, points along it, and π(h > x) at each."""
-    end = loss.h_max if loss.bounded else min(loss.quantile(1 - _RAREST), 1e300)
-    positive = float(risk.survival(loss, 0))
-    if positive > 1e-3:
-        start = loss.quantile(1 - 0.8 * positive)
-        start = loss.h_min if loss.h_min > start / 2 else start
-        span = (start if 1e-300 < start < end * (1 - 1e-9) else end / 10, end)
-        across = Axis("loss x", span, "log", "x")
-    else:  # a logarithmic axis would show next to nothing of the loss
-        across = Axis("loss x", (min(loss.quantile(0.2), end - loss.spread), end), symbol="x")
-    if isinstance(loss, Sample):
-        steps = risk.upper_tail(loss).values
-        x = np.r_[across.span[0], steps, np.nextafter(steps[:40], -np.inf)]  # the rest are tiny
-    else:  # where the loss ends, the tail falls too steeply for even steps
-        crowded = [loss.quantile(1 - chance) for chance in np.geomspace(_RAREST, 0.5, 25)]
-        x = np.r_[across.spaced(60), crowded, np.nextafter(end, -np.inf)]
-    x = np.unique(x[(x >= across.span[0]) & (x < end)])
-    return across, x, risk.survival(loss, x)
 
 
 def _verdict(rows: Sequence[Ranked]) -> str:
@@ -70,20 +45,18 @@ def _verdict(rows: Sequence[Ranked]) -> str:
 
 
 def _figure(view: View, rows: Sequence[Ranked]) -> Figure:
-    loss = view.loss
-    across, x, chance = _tail(loss)
-    traces = [Trace("pi", "π", _PI, x, chance, label="π, the model")]
+    curve = tail_curve(view.loss)
+    across, traces = curve.across, [curve.model("π, the model")]
     for row in rows:
-        worst, name = fd.worst_probability(row.div, chance, row.budget or 0.0), row.div.label
-        traces.append(Trace(_uid(row), name, divergence_line(row.spec), x, worst, label=name))
+        line, budget = divergence_line(row.spec), row.budget or 0.0
+        traces.append(curve.worst(_uid(row), line, row.div, budget, row.div.label))
     if across.scale == "log":
         ends = np.array(across.span)
         name = "1/x: no mean" if ends[0] == 1 else "∝ 1/x: no mean"
         traces.insert(
             0, guide("slope", Line(MUTED, 1.6, DOTTED.dash), ends, ends[0] / ends, label=name)
         )
-    floor = max(float(chance.min()) / 2, _FLOOR * float(chance.max()))
-    up = Axis("largest chance of a loss above x", (floor, 1.3), "log", "chance")
+    up = curve.up("largest chance of a loss above x")
     title = f"How heavy a tail the budget lets in{_verdict(rows)}"
     return Figure(title, across, up, traces, size="lead broad tall")
 
@@ -115,7 +88,7 @@ def _table(view: View, rows: Sequence[Ranked]) -> ResultTable:
     means = [row.best.value for row in rows if row.best]
     digits = max(digits_apart([loss.mean, *means]), DIGITS + extra_digits(loss))
     columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value"}
-    lines = [Row(["None: π itself", number(loss.mean, digits)], _PI)]
+    lines = [Row(["None: π itself", number(loss.mean, digits)], MODEL)]
     for row in rows:
         cells = row.div.label, number(row.best.value, digits) if row.best else "?"
         line = divergence_line(row.spec)
@@ -131,7 +104,7 @@ def _along(div: fd.Divergence, loss: fd.Loss, span: Span, factor: float) -> tupl
     budgets, means = factor * np.geomspace(*span, _FRAMES), []
     with suppress(fd.ConvergenceError, fd.InputError):
         means = [best.value for best in optimize_each(div, loss.sketch(), budgets.tolist())]
-    return fd.worst_probability(div, _tail(loss)[2], budgets[:, None]), np.array(means)
+    return fd.worst_probability(div, tail_curve(loss).chance, budgets[:, None]), np.array(means)
 
 
 def budget_controls(view: View) -> Controls:

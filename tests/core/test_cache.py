@@ -12,7 +12,7 @@ import pytest
 
 import fdiv_core as fd
 from fdiv_core.losses import cache, cached
-from fdiv_core.risk import fitted_tail, upper_tail
+from fdiv_core.risk import upper_tail
 from tests.cases import div_of, loss_of
 
 
@@ -86,7 +86,7 @@ def test_threads_that_miss_together_get_one_object():
 def test_results_about_a_sample_go_when_it_does():
     sample = fd.empirical(np.random.default_rng(0).pareto(2, 900))
     atoms, nested = cached(lambda loss: loss.atoms()[0]), cached(lambda pair: pair[0].atoms()[0])
-    derived = [sample, sample.clip(3), sample.sketch(), fitted_tail(sample, 0.1).clip(30)]
+    derived = [sample, sample.clip(3), sample.sketch(), fd.fitted_tail(sample, 0.1).clip(30)]
     results = [*map(atoms, derived), nested((sample, 1)), upper_tail(sample)]
     references = [weakref.ref(x) for x in (*derived, *results)]
     del results

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import fdiv_core as fd
-from fdiv_core import risk
 from fdiv_core.cli import main
 from tests.cases import DIVERGENCE_SPECS, case_of, loss_of, reference
 from tests.cases import div_of as build
@@ -207,21 +206,21 @@ def test_a_clip_caps_the_quantile_and_ends_the_tail():
     free = fd.worst_quantile(div_of("chi2"), PARETO, 0.1, 0.99)
     capped = [fd.worst_quantile(div_of("chi2"), PARETO.clip(top), 0.1, 0.99) for top in (5, 50)]
     assert capped == [5, free]
-    assert risk.survival(PARETO.clip(50), [0, 40, 50]) == pytest.approx([1, 40**-3, 0], 1e-12, 0)
+    assert fd.survival(PARETO.clip(50), [0, 40, 50]) == pytest.approx([1, 40**-3, 0], 1e-12, 0)
 
 
 def test_a_chance_that_underflows_is_not_called_impossible():
-    chance = risk.survival(fd.loss("normal"), 50)
+    chance = fd.survival(fd.loss("normal"), 50)
     assert fd.worst_probability(div_of("tv"), chance, 0.1) == pytest.approx(0.1)
 
 
 def test_a_fitted_tail_has_quantiles_in_its_body_and_beyond_the_sample():
     sample = fd.empirical(PARETO.draw(500, np.random.default_rng(1)))
-    fit, div = risk.fitted_tail(sample, 0.1), div_of("kl")
+    fit, div = fd.fitted_tail(sample, 0.1), div_of("kl")
     assert fd.worst_quantile(div, fit, 0.01, 0.5) == fd.worst_quantile(div, sample, 0.01, 0.5)
     far = fd.worst_quantile(div, fit, 0.1, 0.99)
     assert far > sample.h_max
-    assert fd.worst_probability(div, risk.survival(fit, far), 0.1) == pytest.approx(0.01, rel=1e-9)
+    assert fd.worst_probability(div, fd.survival(fit, far), 0.1) == pytest.approx(0.01, rel=1e-9)
 
 
 @pytest.mark.parametrize(

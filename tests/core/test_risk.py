@@ -18,23 +18,23 @@ SAMPLE = fd.empirical([1, 2, 3, 10])
 
 def test_value_at_risk_and_its_conditional_by_hand():
     twenty = fd.empirical(np.arange(1, 21))
-    assert [risk.value_at_risk(twenty, b) for b in (0.55, 0.95, 0.951)] == [11, 19, 20]
-    assert risk.conditional_value_at_risk(twenty, 0.9) == pytest.approx(19.5)
-    assert risk.conditional_value_at_risk(SAMPLE, 0.6) == pytest.approx((2.5 + 0.45) / 0.4)
+    assert [fd.value_at_risk(twenty, b) for b in (0.55, 0.95, 0.951)] == [11, 19, 20]
+    assert fd.conditional_value_at_risk(twenty, 0.9) == pytest.approx(19.5)
+    assert fd.conditional_value_at_risk(SAMPLE, 0.6) == pytest.approx((2.5 + 0.45) / 0.4)
     weighted = fd.empirical([1, 2, 3], [7, 1, 2])
-    assert [risk.value_at_risk(weighted, b) for b in (0.7, 0.8, 0.81)] == [1, 2, 3]
+    assert [fd.value_at_risk(weighted, b) for b in (0.7, 0.8, 0.81)] == [1, 2, 3]
 
 
 @pytest.mark.parametrize("level", [4.0001, 6, 9.9])
 def test_the_budget_for_a_level_reaches_it(div, level):
-    budget = risk.budget_for(div, SAMPLE, level)
+    budget = fd.budget_for(div, SAMPLE, level)
     assert fd.optimize(div, SAMPLE, budget).value == pytest.approx(level, rel=1e-10)
 
 
 def test_the_budget_at_and_beyond_the_ends():
     chi2 = div_of("chi2")
-    assert [risk.budget_for(chi2, SAMPLE, x) for x in (3, 10, 11)] == [0, pytest.approx(3), None]
-    assert risk.budget_for(div_of("reverse_kl"), SAMPLE, 10) is None
+    assert [fd.budget_for(chi2, SAMPLE, x) for x in (3, 10, 11)] == [0, pytest.approx(3), None]
+    assert fd.budget_for(div_of("reverse_kl"), SAMPLE, 10) is None
 
 
 def test_only_outliers_drive_an_answer():
@@ -138,5 +138,5 @@ def test_hills_band_counts_tied_rows_one_by_one(weights):
 
 def test_a_large_sample_is_fitted_as_all_its_values_would_be():
     loss = fd.empirical(np.random.default_rng(1).pareto(3, 300_000))
-    merged, whole = risk.fitted_tail(loss, 0.1), with_fitted_tail(*loss.atoms(), 0.1)
+    merged, whole = fd.fitted_tail(loss, 0.1), with_fitted_tail(*loss.atoms(), 0.1)
     assert merged.tail.index == pytest.approx(whole.tail.index, rel=2e-3)

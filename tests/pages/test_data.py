@@ -30,6 +30,44 @@ def measures(app):
     }
 
 
+def used(app, way):
+    return checked(app.button(f"use-{way}").click().run())
+
+
+def answers(app):
+    rows = rows_of(panel_with(app, "events")["tables"]["events"])
+    return {name: (row["In the sample"].exact, row["At worst"].exact) for name, row in rows.items()}
+
+
+def test_the_analysts_two_questions_and_the_stress_that_doubles_a_chance():
+    app = uploaded(opened("data", budget=0.01), "\n".join(map(str, range(1, 1001))))
+    sent(app, "events", above=900)
+    # χ² takes P to P + √(ρ P (1 − P)): 0.032 to 0.0496, 0.033 to 0.0509, and 0.004 to 0.0103.
+    assert answers(app) == {
+        "Chance of a loss above 900": (0.1, pytest.approx(0.13)),
+        "Value at risk, 95%": (950, 968),
+        "Value at risk, 99%": (990, 997),
+    }
+    assert answers(used(app, "event"))["Chance of a loss above 900"][1] == pytest.approx(0.2)
+    assert float(link_of(app)["budget"]) == pytest.approx(1 / 9)
+    assert "cannot reach beyond" in panel_with(app, "events")["tables"]["events"]["alerts"][0]
+    assert "use-event" not in [x.key for x in sent(app, "stress-event", times=11).button]
+
+
+def test_sampling_error_shows_both_ends_and_warns_of_a_tail_with_no_variance():
+    values = np.linspace(1, 0, 400, endpoint=False) ** (-1 / 1.2)
+    app = opened("data")
+    assert not app.warning
+    uploaded(app, "\n".join(map(str, values)))
+    half = 1.959964 * values.std() / 20
+    assert any(f"and {values.mean() + half:.4g}**" in text.value for text in app.markdown)
+    assert "too narrow" in app.warning[0].value
+    assert measures(used(app, "sampling"))["The bound"] == pytest.approx(values.mean() + half)
+    assert any(
+        "no budget for Total" in x.value for x in visited(app, "data", divergence="tv").markdown
+    )
+
+
 def test_it_opens_on_the_synthetic_example():
     app = opened("data")
     assert any("Synthetic example" in text.value for text in app.markdown)
@@ -38,7 +76,7 @@ def test_it_opens_on_the_synthetic_example():
     values = measures(app)
     del values["The bound"]
     assert list(values.values()) == sorted(values.values())
-    fit = rows_of(panels_of(app)[1]["tables"]["fit"])
+    fit = rows_of(panel_with(app, "fit")["tables"]["fit"])
     assert fit["KL"]["With the fitted tail"] == "+∞"
     assert "drive this answer" in panel_of(app)["tables"]["risk"]["alerts"][0]
 
@@ -90,20 +128,19 @@ def test_a_failed_upload_leaves_the_earlier_data():
     assert not checked(labelled(app.button, "Keep the earlier data").click().run()).error
 
 
-def test_pasting_and_the_confidence_level_as_a_budget():
+def test_pasting_and_the_level_of_the_value_at_risk_as_a_budget():
     app = opened("data", confidence=0.5)
     labelled(app.text_area, "Losses").input("1, 2, 3, 10")
     checked(labelled(app.button, "Read them").click().run())
-    changes = panel_with(app, "risk")["controls"]["action"]["changes"]
-    assert measures(visited(app, "data", **changes))["The bound"] == pytest.approx(8.50585296263)
+    assert measures(used(app, "entropic"))["The bound"] == pytest.approx(8.50585296263)
     sent(sent(app, "risk", confidence=0.5), "risk", confidence="95%")
     assert float(link_of(app)["budget"]) == pytest.approx(math.log(20))
 
 
 def test_the_reverse_question():
     app = uploaded(opened("data"), CLAIMS)
-    action = panel_with(visited(app, "data", level=5), "rows")["controls"]["action"]
-    assert float(action["changes"]["budget"]) == pytest.approx(1 / 12.5)
+    assert measures(used(visited(app, "data", level=5), "mean"))["The bound"] == pytest.approx(5)
+    assert float(link_of(app)["budget"]) == pytest.approx(1 / 12.5)
     assert any("No budget allows" in text.value for text in visited(app, "data", level=11).markdown)
 
 
@@ -192,7 +229,7 @@ def test_a_suspected_missing_mark_is_a_warning_with_its_remedy():
     assert measures(app)["Mean"] == 2.5
     marks = labelled(app.text_input, "Missing marks")
     assert marks.value == "-99.99"
-    assert measures(checked(marks.input("-99.99, 7").run()))["Mean"] == 1
+    assert measures(checked(marks.input("-99.99, 7").run()))["Mean"] == pytest.approx(1, 1e-15)
 
 
 def test_a_harmless_note_is_no_warning():

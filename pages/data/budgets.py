@@ -1,0 +1,137 @@
+"""Ways to choose the budget: each is a sentence, and a button that applies it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import fdiv_core as fd
+from fdiv_core import risk
+from fdiv_core.common import Parameter
+from fdiv_core.losses import cached
+from pages.charts.case import KL
+from pages.charts.panel import Controls, Panel, Slider
+from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, holding, number, rounded
+from pages.data.answers import (
+    CONFIDENCE,
+    LEVEL,
+    TOP,
+    conditional_value_at_risk,
+    on_the_sample,
+    percent,
+    share_slider,
+    streams,
+)
+from pages.data.events import threshold
+from pages.shell.blocks import Block, Columns, Section, Text, escaped, offer, plain
+from pages.shell.settings import Changes, numeric
+from pages.shell.view import BUDGET, DIVERGENCE, View
+
+COVERAGE = numeric(replace(risk.COVERAGE, name="coverage"), 0.95, "confidence", "moment")
+TIMES = numeric(
+    Parameter("times", "k", "How many times as likely a large loss is to become", 1, 1e12, True),
+    2.0,
+    "times as likely",
+    "price",
+)
+
+interval, _budget_for = cached(fd.mean_interval), cached(fd.budget_for)
+
+
+def mean_to_reach(view: View) -> float:
+    """The chosen mean, or else a round one that is well above the sample's."""
+    if (chosen := view[LEVEL]) is not None:
+        return chosen
+    loss = view.loss
+    return rounded((loss.mean + conditional_value_at_risk(loss, 0.9)) / 2, loss.spread / 10)
+
+
+def _use(view: View, budget: float, key: str) -> Block:
+    return offer(view, f"Use ρ = {number(budget)}", {BUDGET: budget}, f"use-{key}")
+
+
+def _panel(slider: Slider) -> Panel:
+    return Panel(Controls([slider]))
+
+
+def _sampling(view: View) -> Iterator[Block]:
+    view = on_the_sample(view)
+    yield _panel(share_slider(view, COVERAGE))
+    try:
+        found = interval(view.div, view.loss, view[COVERAGE])
+    except fd.InputError as error:
+        yield plain(error)
+        return
+    digits = max(digits_apart([found.low, found.high]), DIGITS + extra_digits(view.loss))
+    yield Text(
+        f"If the rows are independent draws, the true mean lies **between "
+        f"{number(found.low, digits)} and {number(found.high, digits)}**, with about "
+        f"{percent(view[COVERAGE])} confidence. Those are the least and the largest mean within "
+        f"ρ = {number(found.budget)}."
+    )
+    if warning := risk.why_too_narrow(view.loss, view[TOP]):
+        yield plain(warning, "warning")
+    yield _use(view, found.budget, "sampling")
+
+
+def _stressed_mean(view: View) -> Iterator[Block]:
+    view = on_the_sample(view)
+    loss, mean, digits = view.loss, mean_to_reach(view), DIGITS + extra_digits(view.loss)
+    warp = Warp(loss.mean, loss.spread)
+    span = (min(warp.position(mean), 0.0), max(warp.position(max(mean, loss.h_max)), 0.1))
+    yield _panel(LEVEL.slider(mean, span, warp, stream=streams(view)))
+    digits = max(digits, digits_apart([loss.mean, mean, loss.h_max]))
+    subject, needed = f"a mean of {number(mean, digits)}", _budget_for(view.div, loss, mean)
+    if mean > loss.h_max:
+        yield Text(f"No budget allows {subject}: the largest loss is {number(loss.h_max, digits)}.")
+    elif needed is None or needed > 1e300:
+        yield plain(f"Under {view.div.label}, no finite budget allows {subject}.")
+    elif mean <= loss.mean:
+        yield Text(f"The mean is {number(loss.mean, digits)} already, so that takes no budget.")
+    else:
+        yield Text(f"The least budget that allows **{subject}** is ρ = {number(needed)}.")
+        yield _use(view, needed, "mean")
+
+
+def _stressed_event(view: View) -> Iterator[Block]:
+    view = on_the_sample(view)
+    times, x = view[TIMES], threshold(view)
+    yield _panel(TIMES.slider(times, holding((1, 100), times), stream=streams(view)))
+    chance = fd.survival(view.loss, x)
+    event = f"a loss above {number(x, DIGITS + 2 + extra_digits(view.loss))}"
+    wish = f"{event} become {number(times)} times as likely"
+    if not 0 < (raised := times * chance) <= 1:
+        yield Text(f"No budget lets {wish}: its chance is {number(chance)}.")
+    elif (needed := view.div.between([raised, 1 - raised], [chance, 1 - chance])) == math.inf:
+        yield Text(f"Under {escaped(view.div.label)}, no finite budget lets {wish}.")
+    else:
+        yield Text(
+            f"The least budget that lets **{wish}** is ρ = {number(needed)}. Its chance then "
+            f"goes from {number(chance)} to {number(raised)}."
+        )
+        yield _use(view, needed, "event")
+
+
+def _entropic(view: View) -> Block:
+    budget, level = risk.entropic_budget(view[CONFIDENCE]), percent(view[CONFIDENCE])
+    sentence = (
+        f"By convention, the **entropic value at risk** at the level β = {level} is the bound for "
+        f"KL at ρ = −ln(1 − β) = {number(budget)}. This β, which you set at the top, says how "
+        "cautious you are. It says nothing about sampling error."
+    )
+    changes: Changes = {DIVERGENCE: KL, BUDGET: budget}
+    return [
+        Text(sentence),
+        offer(view, f"Use KL with ρ = {number(budget)}", changes, "use-entropic"),
+    ]
+
+
+def ways(view: View, size: int) -> Block:
+    """Four cards. `size` is the sample's."""
+    cards: dict[str, Block] = {
+        "Cover the sampling error": Section("sampling", _sampling, size=size),
+        "Follow a convention": _entropic(view),
+        "Stress the mean": Section("stress-mean", _stressed_mean, size=size),
+        "Stress the large losses": Section("stress-event", _stressed_event, size=size),
+    }
+    titled = [[Text(f"**{title}**"), card] for title, card in cards.items()]
+    return [Columns(titled[:2], border=True), Columns(titled[2:], border=True)]

@@ -1,0 +1,84 @@
+"""How likely a large loss can become, and how high the value at risk can go."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core import risk
+from fdiv_core.losses import cached
+from pages.charts.panel import Controls, Kind, Panel, ResultTable, Row
+from pages.charts.scales import DIGITS, Warp, extra_digits, number, rounded
+from pages.charts.theme import divergence_line
+from pages.data import figures
+from pages.data.answers import (
+    CONFIDENCE,
+    TOP,
+    is_new_data,
+    on_the_sample,
+    percent,
+    reminder,
+    streams,
+    value_at_risk,
+)
+from pages.shell.blocks import Block
+from pages.shell.settings import Setting, numeric
+from pages.shell.view import BUDGET, DIVERGENCE, View
+
+ABOVE: Setting[float | None] = numeric(
+    risk.THRESHOLD,
+    None,
+    "a large loss is one above",
+    "shift",
+    if_left_out="about the 99% value at risk",
+    is_stale=is_new_data,
+)
+
+_worst_quantile = cached(fd.worst_quantile)
+
+
+def threshold(view: View) -> float:
+    """The chosen x, or else a round number that few of the losses exceed."""
+    if (chosen := view[ABOVE]) is not None:
+        return chosen
+    loss = view.loss
+    high = min(value_at_risk(loss, 0.99), loss.mean / 2 + loss.h_max / 2)
+    return rounded(high, max(abs(high - loss.mean), loss.spread) / 5)
+
+
+def levels(view: View) -> list[float]:
+    """The chosen level of the value at risk, and the customary 99%."""
+    return sorted({view[CONFIDENCE], 0.99})
+
+
+def _table(view: View, x: float) -> ResultTable:
+    div, loss, budget = view.div, view.loss, view[BUDGET]
+    chance, digits = fd.survival(loss, x), DIGITS + extra_digits(loss)
+    chances = chance, fd.worst_probability(div, chance, budget)
+    rows = [Row([f"Chance of a loss above {number(x, digits + 2)}", *map(number, chances)])]
+    for level in levels(view):
+        values = value_at_risk(loss, level), _worst_quantile(div, loss, budget, level)
+        rows.append(Row([f"Value at risk, {percent(level)}", *(number(v, digits) for v in values)]))
+    warning = (
+        "The budget only moves weight between the rows, so it cannot reach beyond the largest "
+        f"loss, {number(loss.h_max, digits)}. The law behind the sample may."
+    )
+    alerts = [warning] if not chance or values[1] == loss.h_max else []
+    columns: dict[str, Kind] = {"Measure": "name", "In the sample": "number", "At worst": "value"}
+    note = "At worst means under the ν within the budget that makes this one measure largest."
+    return ResultTable("What the budget allows", columns, rows, [note], alerts)
+
+
+def events_section(view: View) -> Iterator[Block]:
+    """The sample's tail under its envelope, and the two answers in numbers."""
+    view = on_the_sample(view)
+    loss, x, fit = view.loss, threshold(view), None
+    with suppress(fd.InputError):  # the next section says why there is none
+        fit = fd.fitted_tail(loss, view[TOP])
+    warp = Warp(loss.mean, loss.spread)
+    low, high = warp.position(np.array([min(x, loss.h_min), max(x, loss.h_max)]))
+    slider = ABOVE.slider(x, (low, max(high, low + 0.1)), warp, stream=streams(view))
+    chart = figures.survival(view.case, divergence_line(view[DIVERGENCE]), x, fit)
+    tables = {"events": _table(view, x)}
+    yield Panel(Controls([slider]), {"survival": chart}, tables, caption=reminder(view))

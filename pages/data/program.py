@@ -1,0 +1,83 @@
+"""Python that prints the numbers of the Data page. `loss`, `div` and `best` are defined already."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import fdiv_core as fd
+from fdiv_core.losses import Sample
+from pages.charts.case import built, optimum
+from pages.data import answers, budgets, events
+from pages.data.answers import CONFIDENCE, TOP
+from pages.data.budgets import COVERAGE, TIMES
+from pages.exports import code
+from pages.exports.code import literal
+from pages.shell.view import BUDGET, View
+
+
+def _measures(view: View) -> Iterator[str]:
+    yield f"budget, beta = {literal(view[BUDGET])}, {literal(view[CONFIDENCE])}"
+    yield "kl, entropic = fd.divergence('kl'), -np.log1p(-beta)"
+    weighted = isinstance(view.loss, Sample) and view.loss.weights is not None
+    equal = "np.full(loss.values.size, 1 / loss.values.size)"
+    yield f"weights = {'loss.weights' if weighted else equal}"
+    yield "print('mean and maximum', loss.mean, loss.h_max)"
+    yield "print('VaR', fd.value_at_risk(loss, beta))"
+    yield "print('CVaR', fd.conditional_value_at_risk(loss, beta))"
+    yield "print('EVaR and its budget', fd.optimize(kl, loss, entropic).value, entropic)"
+    driven, is_entropic = answers.driving(view)
+    if driven:
+        yield f"rest = np.argsort(loss.values)[:-{driven.number}]"
+        yield "trimmed = fd.empirical(loss.values[rest], weights[rest])"
+        ball = "kl, trimmed, entropic" if is_entropic else "div, trimmed, budget"
+        yield f"print('without the largest values', fd.optimize({ball}).value)"
+
+
+def _events(view: View) -> Iterator[str]:
+    yield f"chance = fd.survival(loss, {literal(events.threshold(view))})"
+    yield "print('a large loss', chance, fd.worst_probability(div, chance, budget))"
+    yield f"for level in {literal(events.levels(view))}:"
+    yield "    worst = fd.worst_quantile(div, loss, budget, level)"
+    yield "    print('VaR', level, fd.value_at_risk(loss, level), worst)"
+
+
+def _fitted(view: View) -> Iterator[str]:
+    fit = fd.fitted_tail(view.loss, view[TOP])
+    yield f"fit = fd.fitted_tail(loss, {literal(view[TOP])})"
+    yield "print('fitted tail', fit.share, fit.threshold, fit.xi, fit.scale)"
+    if fit.xi > 0:
+        yield "print('tail index', 1 / fit.xi)"
+    for spec in answers.fitted_under(view):
+        yield f"other = {code.divergence(spec)}"
+        yield "print(other, fd.optimize(other, loss, budget).value)"
+        with suppress(fd.InputError, fd.ConvergenceError):
+            optimum(built(spec), fit, view[BUDGET])
+            yield "print('with the fitted tail', fd.optimize(other, fit, budget).value)"
+
+
+def _sampling(view: View) -> Iterator[str]:
+    budgets.interval(view.div, view.loss, view[COVERAGE])
+    yield f"interval = fd.mean_interval(div, loss, {literal(view[COVERAGE])})"
+    yield "print('sampling error', interval.low, interval.high, interval.budget)"
+
+
+def _stresses(view: View) -> Iterator[str]:
+    mean = literal(budgets.mean_to_reach(view))
+    yield f"print('budget for that mean', fd.budget_for(div, loss, {mean}))"
+    yield f"if (raised := {literal(view[TIMES])} * chance) <= 1:"
+    yield "    needed = div.between([raised, 1 - raised], [chance, 1 - chance])"
+    yield "    print('budget for that chance', raised, needed)"
+
+
+def _rows(view: View) -> Iterator[str]:
+    yield "ratio = best.nu.density(loss.values)"
+    yield f"for k in np.argsort(-weights * ratio, kind='stable')[:{answers.LISTED_ROWS}]:"
+    yield "    print(loss.values[k], weights[k], weights[k] * ratio[k], ratio[k])"
+
+
+def lines(view: View) -> list[str]:
+    """A paragraph for each part of the page. One that the page has no answer for is left out."""
+    found = []
+    for part in (_measures, _events, _fitted, _sampling, _stresses, _rows):
+        with suppress(fd.InputError, fd.ConvergenceError):
+            found += ["", *part(view)]
+    return found

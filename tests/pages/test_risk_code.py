@@ -1,0 +1,60 @@
+"""The code of Tails and of Data prints every number on the page, through public names."""
+
+import re
+
+import numpy as np
+import pytest
+
+import fdiv_core as fd
+from tests.pages.running import checked, labelled, opened, panels_of, to_number, uploaded
+from tests.pages.test_exports import shown
+
+NUMBER = re.compile(r"(?<![\w.,])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
+LOSSES = np.random.default_rng(0).pareto(1.2, 300) - 0.5
+
+
+def on_the_page(app):
+    """The results in tables, notes, titles and sentences. Row numbers and the map are none."""
+    texts = [x.value for x in [*app.markdown, *app.warning] if "values from" not in x.value]
+    for panel in panels_of(app):
+        for table in (x for name, x in panel["tables"].items() if name != "file"):
+            cells = [zip(table["columns"], row["cells"], strict=True) for row in table["rows"]]
+            texts += [x for row in cells for head, x in row if head["kind"] in ("value", "number")]
+            texts += table["alerts"] + table["notes"] * ("Divergence" in str(table["columns"]))
+        for name, chart in panel["figures"].items():
+            texts += [chart["layout"]["title"]["text"]] * (name in ("risk", "survival"))
+            texts += [trace["meta"].get("label", "") for trace in chart["data"]]
+    words = re.sub(
+        r"[\d.]+%|slope by that.*|1/x|\(p − 1\)|\(1 − β\)|largest \d", "", " ; ".join(texts)
+    )
+    return NUMBER.findall(words)
+
+
+def assert_reproduced(app, capsys, given):
+    """`given` are numbers that the page repeats from its settings."""
+    expected, program = on_the_page(app), shown(app, "python")
+    assert set(re.findall(r"\bfd\.(\w+)", program)) <= set(fd.__all__)
+    assert "from " not in program
+    exec(program, {})
+    printed = np.array([*given, *map(to_number, NUMBER.findall(capsys.readouterr().out))])
+    assert len(expected) > 12
+    missing = [x for x in expected if not np.isclose(to_number(x), printed, 6e-4, 0).any()]
+    assert not missing
+
+
+@pytest.mark.parametrize(("weighted", "divergence"), [(False, "chi2"), (True, "hellinger")])
+def test_the_code_of_data(weighted, divergence, capsys, tmp_path, monkeypatch):
+    text = "\n".join(["loss,other", *(f"{x},{1 + k % 3}" for k, x in enumerate(LOSSES))])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "losses.csv").write_text(text)
+    app = uploaded(opened("data", divergence=divergence, budget=0.03, times=3), text)
+    checked(labelled(app.button, "Use column `'loss'`").click().run())
+    if weighted:
+        checked(labelled(app.selectbox, "Weight column").select("other").run())
+    sliders = [x for panel in panels_of(app) for x in panel.get("controls", {}).get("sliders", ())]
+    assert_reproduced(app, capsys, [slider["value"] for slider in sliders])
+
+
+def test_the_code_of_tails(capsys):
+    app = opened("tails", divergence="kl", match="curvature", loss="lognormal:sigma=0.7", order=2)
+    assert_reproduced(app, capsys, [0, 0.1, 2, 3])
