@@ -10,6 +10,8 @@ from tests.pages.running import checked, labelled, opened, panels_of, to_number,
 from tests.pages.test_exports import shown
 
 NUMBER = re.compile(r"(?<![\w.,])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
+# Levels, formulas, counts, and the parameters in the names of laws and divergences.
+NO_RESULT = re.compile(r"[\d.]+%|1/x|\(p − 1\)|\(1 − β\)|largest \d|\w\([\d.]+\)|[pθ] = [\d.]+")
 LOSSES = np.random.default_rng(0).pareto(1.2, 300) - 0.5
 
 
@@ -24,10 +26,7 @@ def on_the_page(app):
         for name, chart in panel["figures"].items():
             texts += [chart["layout"]["title"]["text"]] * (name in ("risk", "survival"))
             texts += [trace["meta"].get("label", "") for trace in chart["data"]]
-    words = re.sub(
-        r"[\d.]+%|slope by that.*|1/x|\(p − 1\)|\(1 − β\)|largest \d", "", " ; ".join(texts)
-    )
-    return NUMBER.findall(words)
+    return NUMBER.findall(NO_RESULT.sub("", " ; ".join(texts)))
 
 
 def assert_reproduced(app, capsys, given):
