@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
@@ -43,7 +44,7 @@ def mean_interval(div: Divergence, values: ArrayLike | Loss, confidence: float =
     check_divergence(div)
     z = float(stats.chi2.ppf(COVERAGE.check(confidence), 1))
     sample = values if isinstance(values, Loss) else empirical(values)
-    if not isinstance(sample, Sample) or sample.weights is not None:
+    if not isinstance(sample, Sample) or (sample.weights is not None and np.ptp(sample.weights)):
         raise InputError("Sampling error is known only for a sample of equally weighted values.")
     if sample.values.size < 2:
         raise InputError("Sampling error needs at least 2 values.")

@@ -16,6 +16,7 @@ from fdiv_core.losses.law import Law
 from fdiv_core.losses.sample import Sample, empirical
 from fdiv_core.optimum import Optimum, optimize
 from fdiv_core.risk.events import LEVEL
+from fdiv_core.risk.spliced import Spliced
 from fdiv_core.solver.roots import RootSearch
 
 CONFIDENCE = Parameter(
@@ -39,8 +40,10 @@ def value_at_risk(loss: Loss, level: float) -> float:
     19.0
     """
     check_loss(loss)
-    # Rounding must not make 95% of 20 values more than 19.
-    return loss.quantile(LEVEL.check(level) * (1 if isinstance(loss, Law) else 1 - 1e-12))
+    level = LEVEL.check(level)
+    lenient = level * (1 - 1e-12)  # rounding must not make 95% of 20 values more than 19
+    is_smooth = isinstance(loss, Law) or (isinstance(loss, Spliced) and lenient > 1 - loss.share)
+    return loss.quantile(level if is_smooth else lenient)
 
 
 def conditional_value_at_risk(loss: Loss, level: float) -> float:
@@ -107,8 +110,8 @@ class Drivers(NamedTuple):
     def __str__(self) -> str:
         one, fall = self.number == 1, (short_text(x, 4) for x in (self.value, self.without))
         return (
-            f"The largest {'value drives' if one else f'{self.number} values drive'} this answer: "
-            f"without {'it' if one else 'them'} it falls from {' to '.join(fall)}. A new sample "
+            f"The largest {'value drives' if one else f'{self.number} values drive'} this answer, "
+            f"which falls from {' to '.join(fall)} without {'it' if one else 'them'}. A new sample "
             "could differ as much."
         )
 

@@ -1,7 +1,6 @@
 """The layout of the Data page."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from pages.charts.scales import number
 from pages.data import answers, budgets, program, reading
@@ -14,7 +13,6 @@ from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, DATA, DIVERGENCE, View
 
 _CHOOSING = "How do I choose the budget?"
-_NUMPY = "import numpy as np"
 
 
 def _show(view: View) -> Iterator[Block]:
@@ -41,8 +39,7 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     view = on_the_sample(view)
-    export = case_export(view, more_code=program.lines(view))
-    return replace(export, code=[_NUMPY, *(line for line in export.code if line != _NUMPY)])
+    return case_export(view, more_code=program.lines(view))
 
 
 _SETTINGS = (DIVERGENCE, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)

@@ -15,6 +15,7 @@ from pages.shell.view import BUDGET, View
 
 
 def _measures(view: View) -> Iterator[str]:
+    yield "import numpy as np"
     yield f"budget, beta = {literal(view[BUDGET])}, {literal(view[CONFIDENCE])}"
     yield "kl, entropic = fd.divergence('kl'), -np.log1p(-beta)"
     weighted = isinstance(view.loss, Sample) and view.loss.weights is not None
@@ -75,9 +76,6 @@ def _rows(view: View) -> Iterator[str]:
 
 
 def lines(view: View) -> list[str]:
-    """A paragraph for each part of the page. One that the page has no answer for is left out."""
-    found = []
-    for part in (_measures, _events, _fitted, _sampling, _stresses, _rows):
-        with suppress(fd.InputError, fd.ConvergenceError):
-            found += ["", *part(view)]
-    return found
+    """A paragraph for each part of the page."""
+    parts = (_measures, _events, _fitted, _sampling, _stresses, _rows)
+    return code.paragraphs(part(view) for part in parts)

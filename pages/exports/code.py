@@ -1,9 +1,11 @@
 """Python that reproduces the numbers on screen, through the public interface alone."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
+from fdiv_core import ConvergenceError, InputError
 from fdiv_core.common import exact_text
 from fdiv_core.formula import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
 from fdiv_core.paper import Ranked
@@ -44,6 +46,17 @@ def ranking(rows: Iterable[Ranked]) -> list[str]:
     ]
 
 
+def paragraphs(parts: Iterable[Iterator[str]]) -> list[str]:
+    """The lines of each part, after a blank one. A part that has no answer is left out."""
+    lines = []
+    for part in parts:
+        with suppress(InputError, ConvergenceError):
+            lines += ["", *part]
+    return lines
+
+
 def program(lines: Iterable[str]) -> str:
-    """The whole program."""
-    return "\n".join(["import fdiv_core as fd", "", *lines, ""])
+    """The whole program, with its imports at the top, once each."""
+    lines = [*lines, "import fdiv_core as fd"]
+    imports = dict.fromkeys(line for line in lines if line.startswith("import "))
+    return "\n".join([*imports, "", *(line for line in lines if line not in imports), ""])

@@ -18,19 +18,19 @@ from pages.charts.theme import GOLD, INFINITE, Marker, divergence_line
 from pages.shell.blocks import Block, Text
 from pages.shell.view import BUDGET, DIVERGENCE, SEED, View
 
-_RUNS = 5
-_SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
+RUNS = 5
+SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
 
 
 @cached
 def _from_draws(divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, seed: int) -> Array:
     """The optimum by divergence, run and size. Each run is one growing sample, which all see."""
-    values = np.empty((len(divs), _RUNS, _SIZES.size))
-    for run in range(_RUNS):
-        draws = loss.draw(int(_SIZES[-1]), np.random.default_rng([seed, run]))
+    values = np.empty((len(divs), RUNS, SIZES.size))
+    for run in range(RUNS):
+        draws = loss.draw(int(SIZES[-1]), np.random.default_rng([seed, run]))
         if not np.abs(draws).max() < 1e300:
             raise fd.ConvergenceError("Draws from this loss overflow. Try a lighter tail.")
-        for column, size in enumerate(_SIZES):
+        for column, size in enumerate(SIZES):
             sample = fd.empirical(draws[:size]).sketch()
             values[:, run, column] = [fd.optimize(div, sample, budget).value for div in divs]
     return values
@@ -39,6 +39,11 @@ def _from_draws(divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, s
 def contrasted(view: View) -> tuple[DivergenceSpec, DivergenceSpec]:
     """The chosen divergence, and KL."""
     return CHI2 if view[DIVERGENCE] == KL else view[DIVERGENCE], KL
+
+
+def from_draws(view: View) -> Array:
+    """The optimum on growing samples, by contrasted divergence, run and size."""
+    return _from_draws(tuple(map(built, contrasted(view))), view.loss, view[BUDGET], view[SEED])
 
 
 def illusion_section(view: View) -> Iterator[Block]:
@@ -50,18 +55,18 @@ def illusion_section(view: View) -> Iterator[Block]:
             "This loss is bounded, so here every bound settles. Try an unclipped Pareto.", "caption"
         )
     truths = [optimum(built(spec), loss, view[BUDGET]).value for spec in specs]
-    found = _from_draws(tuple(map(built, specs)), loss, view[BUDGET], view[SEED])
+    found = from_draws(view)
     values = np.r_[found.ravel(), truths]
     values, title = values[np.isfinite(values)], "largest mean, from the draws"
     up = Axis(title, padded(values, 0.15), symbol="bound")
     if values.max() > 10 * values.min() > 0:
         up = log_axis(title, values, "bound", 2)
-    across, figures = log_axis("number of draws n", _SIZES, "n", 1.3), {}
+    across, figures = log_axis("number of draws n", SIZES, "n", 1.3), {}
     for place, (spec, runs, truth) in enumerate(zip(specs, found, truths, strict=True)):
         name, line = built(spec).label, divergence_line(spec).wide(1.6)
         dots = Marker(line.color, 4, line=None)
         traces = [
-            Trace(f"seed{k}", f"run {k + 1}", line, _SIZES, run, marker=dots, listed=False)
+            Trace(f"seed{k}", f"run {k + 1}", line, SIZES, run, marker=dots, listed=False)
             for k, run in enumerate(runs)
         ]
         title, labels = f"{name} tends to its true value", []
@@ -75,7 +80,7 @@ def illusion_section(view: View) -> Iterator[Block]:
             ]
         figures[f"illusion{place}"] = Figure(title, across, up, traces, labels, size="low")
     html = (
-        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>, on one of {_RUNS} growing "
+        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>, on one of {RUNS} growing "
         "samples from <b>{loss}</b>."
     )
     words = {"budget": number(view[BUDGET]), "loss": loss.label}

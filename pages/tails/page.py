@@ -1,28 +1,24 @@
 """The settings and layout of Tails, and its table of the divergences that an assumption allows."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-import fdiv_core as fd
 from fdiv_core import paper
-from fdiv_core.common import Spec, exact_text, significant
+from fdiv_core.common import Spec, exact_text
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.paper import ASSUMPTIONS, EVERY, Ranked, flattest_power
 from pages.charts.case import built, power
 from pages.charts.panel import Caption, Controls, Panel
 from pages.charts.ranking import outlier_alerts, ranking_table
 from pages.charts.scales import number
-from pages.charts.tail_curve import tail_curve
-from pages.exports import code
-from pages.exports.code import literal
 from pages.shell import controls
 from pages.shell.blocks import Block, Export, Group, Heading, Page, Section, offer
 from pages.shell.settings import choice, numeric
 from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, CASE, DIVERGENCE, MATCH, SEED, View
+from pages.tails import program
 from pages.tails.budgets import is_matched, ranking
 from pages.tails.envelope import budget_controls, compared, envelope_section
-from pages.tails.illusion import contrasted, illusion_section
+from pages.tails.illusion import illusion_section
 from pages.tails.tail_map import tail_map
 
 ASSUME = choice(
@@ -114,22 +110,7 @@ def _usable(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
-    x = []
-    with suppress(fd.ConvergenceError):
-        x = [significant(point, 4) for point in tail_curve(view.loss).across.spaced(4)]
-    sampled = [
-        f"print(fd.optimize({code.divergence(spec)}, loss, {literal(view[BUDGET])}).value)"
-        for spec in contrasted(view)
-        if spec != view[DIVERGENCE]
-    ]
-    lines = [
-        "print('mean and largest loss', loss.mean, loss.h_max)",
-        *sampled,
-        f"chance = fd.survival(loss, {literal(x)})",
-        *code.ranking(rows.values()),
-        "    print('budget and envelope', budget, *fd.worst_probability(div, chance, budget))",
-    ]
-    return case_export(view, more_code=lines)
+    return case_export(view, more_code=program.lines(view, rows.values()))
 
 
 PAGE = Page("tails", "Tails", (ASSUME, ORDER, MATCH, *CASE, SEED), _show, _export)

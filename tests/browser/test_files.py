@@ -34,9 +34,11 @@ def test_an_upload_gives_the_bound_and_every_rows_weight(visit):
     with app.answered():
         file = {"name": "=`a`[x](y).csv", "mimeType": "text/csv", "buffer": text.encode("utf-16")}
         app.page.locator("input[type=file]").set_input_files(file)
-    expect(app["table-risk"]).to_contain_text("8.979112129")
+    expect(app["table-risk"]).to_contain_text("8.979")
+    assert app.cells("risk", "The bound")[1].exact == pytest.approx(8.97911212877, rel=1e-10)
     assert app.page.locator("#markup, [data-testid=stMain] a[href=y]").count() == 0
     assert "8.979" not in app.page.url
+    app.page.get_by_text("Which rows does the worst case weigh most?").click()
     rows = records(downloaded(app, app.page.get_by_role("button", name="Every row's weight").click))
     assert [row["row"] for row in rows] == ["2", "3", "4", "5"]
     mean = sum(float(row["loss"]) * float(row["worst_case_weight"]) for row in rows)
@@ -94,7 +96,7 @@ def test_saved_explore_drags_with_no_server(visit, tmp_path):
     expect(offline["chart-plane"].locator(".hovertext")).to_contain_text(f"{offline.value:g}")
     rows = records(from_chart(offline, "slices", "CSV"))
     assert {float(x["c"]) for x in rows if x["series"] == "your point"} == {c}
-    at, bound = next((float(x["λ"]), float(x["bound"])) for x in rows if x["series"] == "plain")
+    at, bound = next((float(x["λ"]), float(x["bound"])) for x in rows if x["series"] == "bound")
     assert bound == pytest.approx(fd.bound(CHI2, PARETO, 0.1, at, c), rel=1e-2)
     on_screen = offline["chart-plane"].locator(".tracepoint .point").get_attribute("transform")
     assert on_screen in from_chart(offline, "plane", "SVG").read_text(encoding="utf-8")

@@ -27,6 +27,18 @@ def test_a_multiple_of_f_gives_the_same_interval():
     )
 
 
+def test_weights_that_are_all_equal_change_nothing():
+    weighted = fd.mean_interval(CHI2, fd.empirical([1, 2, 4], [5, 5, 5]))
+    assert vars(weighted) == pytest.approx(vars(fd.mean_interval(CHI2, [1, 2, 4])))
+
+
+def test_the_value_at_risk_is_right_far_out_in_a_fitted_tail():
+    fit = fd.fitted_tail(fd.empirical(PARETO.draw(500, np.random.default_rng(1))))
+    exact = fit.threshold + fit.scale * ((fit.share * 2**20) ** fit.xi - 1) / fit.xi
+    assert fd.value_at_risk(fit, 1 - 2**-20) == pytest.approx(exact, rel=1e-9)
+    assert fd.value_at_risk(fit, 0.9) == fit.threshold
+
+
 def test_the_command_gives_the_interval_and_warns_of_a_heavy_tail(tmp_path, capsys):
     for index, warned in ((1.2, True), (6, False)):
         values = np.linspace(1, 0, 300, endpoint=False) ** (-1 / index)

@@ -35,10 +35,12 @@ def assert_reproduced(app, capsys, given):
     assert set(re.findall(r"\bfd\.(\w+)", program)) <= set(fd.__all__)
     assert "from " not in program
     exec(program, {})
-    printed = np.array([*given, *map(to_number, NUMBER.findall(capsys.readouterr().out))])
+    output = capsys.readouterr().out
+    printed = np.array([*given, *map(to_number, NUMBER.findall(output))])
     assert len(expected) > 12
     missing = [x for x in expected if not np.isclose(to_number(x), printed, 6e-4, 0).any()]
     assert not missing
+    return [line.split() for line in output.splitlines()]
 
 
 @pytest.mark.parametrize(("weighted", "divergence"), [(False, "chi2"), (True, "hellinger")])
@@ -56,4 +58,12 @@ def test_the_code_of_data(weighted, divergence, capsys, tmp_path, monkeypatch):
 
 def test_the_code_of_tails(capsys):
     app = opened("tails", divergence="kl", match="curvature", loss="lognormal:sigma=0.7", order=2)
-    assert_reproduced(app, capsys, [0, 0.1, 2, 3])
+    printed = assert_reproduced(app, capsys, [0, 0.1, 2, 3])
+    charts = {name: x["data"] for panel in panels_of(app) for name, x in panel["figures"].items()}
+    cells = {(a, p): v for row in charts["map"][0]["customdata"] for a, p, v, _ in row}
+    on_map = [tuple(map(float, words[1:])) for words in printed if words[0] == "map"]
+    finite = {(alpha, p): value for alpha, p, value in on_map if value < np.inf}
+    assert len(finite) == 19
+    assert finite == pytest.approx({place: cells[place] for place in finite}, rel=1e-4)
+    drawn = np.concatenate([charts[f"illusion{k}"][0]["customdata"][:, 1] for k in (0, 1)])
+    assert [float(x[2]) for x in printed if x[0] == "draws"] == pytest.approx(drawn, rel=1e-4)
