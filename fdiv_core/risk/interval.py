@@ -69,5 +69,5 @@ def why_too_narrow(sample: Loss, share: float = 0.1) -> str:
         return ""
     return (
         f"The interval is probably too narrow: the fitted tail has index {short_text(index, 4)}, "
-        "so it has no variance."
+        f"so it has {'no variance' if has_moment(1, index) else 'no mean, and no variance'}."
     )

@@ -45,6 +45,10 @@ def mean_to_reach(view: View) -> float:
     return rounded((loss.mean + conditional_value_at_risk(loss, 0.9)) / 2, loss.spread / 10)
 
 
+def _rho(budget: float) -> str:
+    return f"ρ\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{number(budget)}"
+
+
 def _use(view: View, budget: float, key: str) -> Block:
     return offer(view, f"Use ρ = {number(budget)}", {BUDGET: budget}, f"use-{key}")
 
@@ -66,7 +70,7 @@ def _sampling(view: View) -> Iterator[Block]:
         f"If the rows are independent draws, the true mean lies **between "
         f"{number(found.low, digits)} and {number(found.high, digits)}**, with about "
         f"{percent(view[COVERAGE])} confidence. Those are the least and the largest mean within "
-        f"ρ = {number(found.budget)}."
+        f"{_rho(found.budget)}."
     )
     if warning := risk.why_too_narrow(view.loss, view[TOP]):
         yield plain(warning, "warning")
@@ -88,7 +92,7 @@ def _stressed_mean(view: View) -> Iterator[Block]:
     elif mean <= loss.mean:
         yield Text(f"The mean is {number(loss.mean, digits)} already, so that takes no budget.")
     else:
-        yield Text(f"The least budget that allows **{subject}** is ρ = {number(needed)}.")
+        yield Text(f"The least budget that allows **{subject}** is {_rho(needed)}.")
         yield _use(view, needed, "mean")
 
 
@@ -105,7 +109,7 @@ def _stressed_event(view: View) -> Iterator[Block]:
         yield Text(f"Under {escaped(view.div.label)}, no finite budget lets {wish}.")
     else:
         yield Text(
-            f"The least budget that lets **{wish}** is ρ = {number(needed)}. Its chance then "
+            f"The least budget that lets **{wish}** is {_rho(needed)}. Its chance then "
             f"goes from {number(chance)} to {number(raised)}."
         )
         yield _use(view, needed, "event")

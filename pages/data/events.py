@@ -43,8 +43,10 @@ def threshold(view: View) -> float:
     if (chosen := view[ABOVE]) is not None:
         return chosen
     loss = view.loss
-    high = min(value_at_risk(loss, 0.99), loss.mean / 2 + loss.h_max / 2)
-    return rounded(high, max(abs(high - loss.mean), loss.spread) / 5)
+    if (high := value_at_risk(loss, 0.99)) == loss.h_max:  # which no loss exceeds
+        high = loss.mean / 2 + loss.h_max / 2
+    room = min(max(abs(high - loss.mean), loss.spread), loss.h_max - high)
+    return rounded(high, room / 5) if room else high
 
 
 def levels(view: View) -> list[float]:

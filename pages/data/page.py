@@ -22,7 +22,7 @@ def _show(view: View) -> Iterator[Block]:
     yield reading.ways_in()
     yield Group("stack", reading.status(view))
     yield Section("risk", answers.risk_section, size=size)
-    yield Heading("How likely can a large loss become?")
+    yield Heading("How likely can a large loss become? How high can the value at risk go?")
     yield Section("events", events_section, size=size)
     yield Heading(
         "How heavy is the tail behind the sample?",

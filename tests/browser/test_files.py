@@ -45,7 +45,7 @@ def test_an_upload_gives_the_bound_and_every_rows_weight(visit):
     assert mean == pytest.approx(8.97911212877)
 
     app.go_to("Explore")
-    expect(app["distance"]).to_contain_text("8.979112")
+    expect(app["distance"]).to_contain_text("the optimum 8.979")
     app.page.get_by_role("button", name="Export").click()
     app.page.get_by_role("tab", name="HTML").click()
     page = downloaded(app, lambda: app.click("as HTML")).read_text(encoding="utf-8")

@@ -24,3 +24,4 @@ def test_a_button_applies_the_budget_for_the_mean_that_was_just_typed(visit):
     app.page.locator(".st-key-use-mean button").click()
     expect(app["table-risk"]).to_contain_text("2500", timeout=30_000)
     assert app.cells("risk", "The bound")[1].exact == pytest.approx(2500, rel=1e-9)
+    expect(app["caption"]).to_contain_text(f"ρ = {float(app.link['budget']):.4g} of it")

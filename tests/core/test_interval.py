@@ -40,7 +40,7 @@ def test_the_value_at_risk_is_right_far_out_in_a_fitted_tail():
 
 
 def test_the_command_gives_the_interval_and_warns_of_a_heavy_tail(tmp_path, capsys):
-    for index, warned in ((1.2, True), (6, False)):
+    for index, warning in ((0.7, "no mean"), (1.2, "no variance"), (6, "")):
         values = np.linspace(1, 0, 300, endpoint=False) ** (-1 / index)
         np.savetxt(path := tmp_path / "losses.txt", values)
         words = [
@@ -55,7 +55,8 @@ def test_the_command_gives_the_interval_and_warns_of_a_heavy_tail(tmp_path, caps
         assert main([*words, str(path)]) == 0
         printed, found = capsys.readouterr(), fd.mean_interval(div_of("reverse_kl"), values, 0.9)
         assert vars(found).items() <= json.loads(printed.out).items()
-        assert ("too narrow" in printed.err) == warned
+        assert ("too narrow" in printed.err) == bool(warning)
+        assert warning in printed.err
 
 
 def test_the_risk_measures_hold_for_named_laws():

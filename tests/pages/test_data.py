@@ -54,6 +54,11 @@ def test_the_analysts_two_questions_and_the_stress_that_doubles_a_chance():
     assert "use-event" not in [x.key for x in sent(app, "stress-event", times=11).button]
 
 
+def test_a_large_loss_starts_as_a_rare_one_even_if_the_tail_is_short():
+    app = uploaded(opened("data"), "\n".join(map(str, -np.geomspace(1, 100, 300))))
+    assert 0 < next(iter(answers(app).values()))[0] <= 0.02
+
+
 def test_sampling_error_shows_both_ends_and_warns_of_a_tail_with_no_variance():
     values = np.linspace(1, 0, 400, endpoint=False) ** (-1 / 1.2)
     app = opened("data")

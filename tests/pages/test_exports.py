@@ -112,7 +112,7 @@ def test_the_latex_of_every_page_compiles(tmp_path):
         missing = "No pdflatex on PATH."
         pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
     app = hostile_app()
-    documents = [shown(app, "latex"), shown(visited(app, "compare"), "latex")]
+    documents = [shown(app, "latex"), shown(visited(app, "compare", compare="kl;js"), "latex")]
     for page, query in [
         ("explore", {"form": "refined", "lam": 1e-9}),
         ("explore", {"divergence": "kl"}),

@@ -1,9 +1,12 @@
 // The sentence that names a panel's case (`Caption` in pages/charts/panel.py).
 
 import { element } from "./dom.js";
-import { exactText } from "./scales.js";
+import { DIGITS, exactText, format } from "./scales.js";
 
 const PLACE = /\{([\w.]+)\}/g;
+
+/** A budget is often a computed number. Any other value may name the law, so it stays exact. */
+const spelt = (name, value) => (name === "budget" ? format(value, DIGITS) : exactText(value));
 
 export class Caption {
   constructor() {
@@ -20,7 +23,7 @@ export class Caption {
   /** `previewed` holds words that stand in during a drag. They may name a slider's value too. */
   show(state, previewed = {}) {
     if (!this.setup) return;
-    const value = (name) => (name in state ? exactText(state[name]) : "");
+    const value = (name) => (name in state ? spelt(name, state[name]) : "");
     const word = (name) =>
       previewed[name]?.replace(PLACE, (_, inner) => value(inner)) ??
       this.setup.words[name] ??
