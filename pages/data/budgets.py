@@ -101,7 +101,7 @@ def _stressed_event(view: View) -> Iterator[Block]:
     times, x = view[TIMES], threshold(view)
     yield _panel(TIMES.slider(times, holding((1, 100), times), stream=streams(view)))
     chance = fd.survival(view.loss, x)
-    event = f"a loss above {number(x, DIGITS + 2 + extra_digits(view.loss))}"
+    event = f"a loss above {number(x, 15)}"
     wish = f"{event} become {number(times)} times as likely"
     if not 0 < (raised := times * chance) <= 1:
         yield Text(f"No budget lets {wish}: its chance is {number(chance)}.")

@@ -58,7 +58,7 @@ def _table(view: View, x: float) -> ResultTable:
     div, loss, budget = view.div, view.loss, view[BUDGET]
     chance, digits = fd.survival(loss, x), DIGITS + extra_digits(loss)
     chances = chance, fd.worst_probability(div, chance, budget)
-    rows = [Row([f"Chance of a loss above {number(x, digits + 2)}", *map(number, chances)])]
+    rows = [Row([f"Chance of a loss above {number(x, 15)}", *map(number, chances)])]
     for level in levels(view):
         values = value_at_risk(loss, level), _worst_quantile(div, loss, budget, level)
         rows.append(Row([f"Value at risk, {percent(level)}", *(number(v, digits) for v in values)]))
