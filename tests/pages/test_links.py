@@ -9,7 +9,7 @@ from pages.shell.links import from_query, known_settings, to_query
 from pages.shell.view import View
 from tests.cases import reference
 from tests.pages import links_table
-from tests.pages.running import opened, panel_of, rows_of
+from tests.pages.running import opened, panel_of, panel_with, rows_of
 
 
 @pytest.mark.parametrize("row", reference("links.json"), ids=lambda row: str(row["value"]))
@@ -23,10 +23,10 @@ def test_released_links_keep_their_meaning(row):
     assert [again[known[name]] for name in row["query"]] == [
         view[known[name]] for name in row["query"]
     ]
-    content = panel_of(opened(row.get("page"), **row["query"]))
+    content = panel_of(app := opened(row.get("page"), **row["query"]))
     if "cell" in row:
         table, name, column = row["cell"]
-        cell = rows_of(content["tables"][table])[name][column]
+        cell = rows_of(panel_with(app, table)["tables"][table])[name][column]
         digits = len(Decimal(str(row["value"])).as_tuple().digits)  # as the release printed it
         value = float(f"{cell.exact:.{max(digits, 4)}g}")
     elif "term" in row:
