@@ -12,6 +12,7 @@ from tests.pages.running import (
     labelled,
     opened,
     panel_of,
+    panel_with,
     panels_of,
     rows_of,
     uploaded,
@@ -73,7 +74,7 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     printed = printed_by_code(app, capsys)
     rows = [
         row
-        for row in rows_of(panel_of(app)["tables"][table]).values()
+        for row in rows_of(panel_with(app, table)["tables"][table]).values()
         if row["Status"] == "attained"
     ]
     assert len(rows) > 3
@@ -111,7 +112,7 @@ def test_the_latex_of_every_page_compiles(tmp_path):
         missing = "No pdflatex on PATH."
         pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
     app = hostile_app()
-    documents = [shown(app, "latex"), shown(visited(app, "compare"), "latex")]
+    documents = [shown(app, "latex"), shown(visited(app, "compare", compare="kl;js"), "latex")]
     for page, query in [
         ("explore", {"form": "refined", "lam": 1e-9}),
         ("explore", {"divergence": "kl"}),

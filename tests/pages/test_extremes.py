@@ -24,7 +24,7 @@ PLANS = {
     "explore": (90, {"plane", "slices"}),
     "compare": (24, {"ratios"}),
     "geometry": (24, {"triangle", "f", "conjugate"}),
-    "tails": (6, {"map", "illusion0", "illusion1"}),
+    "tails": (6, {"envelope", "map", "illusion0", "illusion1"}),
     "duality": (24, {"f", "conjugate", "curvature", "reverse", "forms", "mass", "envelope"}),
     "pac-bayes": (18, {"certificates", "data", "risks", "posteriors", "rate", "price", "realised"}),
     "data": (12, {"risk", "survival", "hill", "measures"}),
