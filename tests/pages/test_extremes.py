@@ -24,7 +24,7 @@ PLANS = {
     "explore": (90, {"plane", "slices"}),
     "compare": (24, {"ratios"}),
     "geometry": (24, {"triangle", "f", "conjugate"}),
-    "tails": (6, {"map", "illusion0", "illusion1"}),
+    "tails": (6, {"envelope", "map", "illusion0", "illusion1"}),
     "duality": (24, {"f", "conjugate", "curvature", "reverse", "forms", "mass", "envelope"}),
     "pac-bayes": (18, {"certificates", "data", "risks", "posteriors", "rate", "price", "realised"}),
     "data": (12, {"risk", "survival", "hill", "measures"}),
@@ -123,7 +123,9 @@ def test_an_extreme_link_is_answered_rightly_or_refused(page, first, monkeypatch
         print(query := random_query(page, seed, extreme=True))
         app = opened(page, **query)
         charts = check_page(app, page)
-        assert charts or app.error or app.info or any("∞" in x.value for x in app.main.subheader)
+        has_table = any(panel["tables"] for panel in panels_of(app))
+        is_infinite = any("∞" in x.value for x in app.main.subheader)
+        assert charts or has_table or is_infinite or app.error or app.info
         drawn += bool(charts)
     assert drawn >= 2  # a page that refused everything would otherwise pass
 
