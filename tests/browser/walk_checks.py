@@ -115,6 +115,16 @@ def check_ladder(screen, link):
         assert_printed(name, rungs[name], value, noise=noise)
 
 
+def check_means(screen, link):
+    _, *rows = screen.tables["means"]
+    divs = {x.label: x for x in [*(div_of(str(x)) for x in paper.EVERY), link.div]}
+    for row in (row for row in rows if row["Largest mean"] != "?"):
+        div = divs[row["Divergence"]]
+        budget = link.number("budget") * (div.curvature if link["match"] == "curvature" else 1)
+        best, noise = optimum(div, link.loss, budget), 1e-9 * link.loss.spread
+        assert_printed(div.label, row["Largest mean"], best, noise=noise)
+
+
 def check_usable(screen, link):
     rows, order = screen.tables["usable"], link.number("order")
     flattest = fd.divergence("power", p=paper.flattest_power(order))
@@ -164,14 +174,23 @@ def check_risk(screen, link):
     entropic = optimum(div_of("kl"), loss, -math.log1p(-level))
     values = [loss.mean, *measures, entropic, optimum(*link.case), loss.h_max]
     for row, value in zip(screen.tables["risk"], values, strict=True):
-        assert_printed(row["Measure"], row["Value"], value, 4)
+        assert_printed(row["Measure"], row["Value"], value, 9)
+
+
+def check_events(screen, link):
+    (div, loss, budget), (chance, *rows) = link.case, screen.tables["events"]
+    quantile = next(row for row in rows if row["Measure"].endswith(" 99%"))
+    nominal = fd.survival(loss, to_number(screen.control("above").value))
+    assert_printed("the chance", chance["At worst"], fd.worst_probability(div, nominal, budget))
+    highest = fd.worst_quantile(div, loss, budget, 0.99)
+    assert_printed("the value at risk", quantile["At worst"], highest)
 
 
 def check_fit(screen, link):
     row, fit = screen.tables["fit"][0], fd.fitted_tail(link.loss, link.number("top"))
-    assert_printed("on the sample", row["On the sample"], optimum(*link.case), 4)
+    assert_printed("on the sample", row["On the sample"], optimum(*link.case), 6)
     if (text := row["With the fitted tail"]) != "?":
-        assert_printed("with the fit", text, optimum(link.div, fit, link.number("budget")), 4)
+        assert_printed("with the fit", text, optimum(link.div, fit, link.number("budget")), 6)
 
 
 def check_story(screen, link):
@@ -195,10 +214,10 @@ PARTS = {
     "Explore": {"value": check_readout},
     "Compare": {"ranking": check_ranking, "ladder": check_ladder},
     "Geometry": {"balls": check_balls},
-    "Tails": {"usable": check_usable},
+    "Tails": {"means": check_means, "usable": check_usable},
     "Duality": {"gap": check_pair, "transform": check_theorem},
     "PAC-Bayes": {"certificates": check_certificates},
-    "Data": {"risk": check_risk, "fit": check_fit},
+    "Data": {"risk": check_risk, "events": check_events, "fit": check_fit},
     "Tour": {"value": check_readout, "dial": check_story},
 }
 

@@ -123,20 +123,15 @@ def _has_the_entropic_budget(screen):
     assert_printed("the budget", link["budget"], -math.log1p(-link.number("confidence")))
 
 
-def _reaches_the_level(screen):
-    level = max(to_number(screen.control("level").value), screen.link.loss.mean)
-    assert_printed("the mean to reach", str(level), optimum(*screen.link.case), 6)
-
-
 def of_button(label, before):
     """The settings that a button may change, and its effect."""
+    if label.startswith("Use KL with ρ"):
+        return {"divergence", "budget"}, _has_the_entropic_budget
     step, seed = int(before["step"] or 0), int(before["seed"] or 0)
     known = {
         "Go to the optimum": (POINT, _optimal),
         "Close the gap": ({"s"}, _gap_is_closed),
         "Go to c*": ({"c", "follow"}, _touches_the_transform),
-        "Use β as the KL budget": ({"divergence", "budget"}, _has_the_entropic_budget),
-        "Use that budget": ({"budget"}, _reaches_the_level),
         "Reveal the optimum": ({"exercise"}, _has(exercise="0")),
         "Draw new samples": ({"seed"}, _has(seed=str(seed + 1))),
         "Run 1,000 experiments": ({"experiments"}, _has(experiments="1")),

@@ -12,7 +12,9 @@ _NUMBERS = {
     "s": ["-1", "-0.2", "0.3", "2.5"],
     "n": ["30", "250", "4000"],
     "seed": ["3", "41", "2024"],
-    "level": ["2000", "3500", "9000"],
+    **dict.fromkeys(["level", "above"], ("2000", "3500", "9000")),
+    "coverage": ["0.8", "0.99"],
+    "prior_centre": ["-2", "0", "2.5"],
     **dict.fromkeys(["epsilon", "repeat", "confidence", "top", "tail"], ("0.02", "0.2", "0.6")),
     **dict.fromkeys(["clip", "cap", "dial", "boost"], ("3", "8", "12", "45")),
 }
@@ -248,8 +250,15 @@ def navigate(walk):
 def type_and_navigate(walk):
     """The link is left with what was typed, as Back then shows."""
     before, (name, text) = walk.screen, _type(walk)
-    walk.expect(_open_another(walk), effects.carried(before.link, setting_of(name)))
-    arrived = walk.screen.link
+    has_left = _open_another(walk)
+
+    def left(screen):  # unless what was typed is refused, which holds the click back
+        if not screen.complains_of(name):
+            has_left(screen)
+
+    arrived = walk.expect(left, effects.carried(before.link, setting_of(name))).link
+    if arrived.page == before.page:
+        return
     _travel(walk, -1)
     walk.expect(effects.on_page(before.page), effects.carried(arrived))
     if name in _NUMBERS and name != "dial":  # the others may refuse it
