@@ -15,7 +15,7 @@ from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Controls, Panel
 from pages.charts.parts import dot, follower, guide, log_axis
-from pages.charts.scales import number, padded
+from pages.charts.scales import digits_apart, number, padded
 from pages.charts.theme import (
     CLOSED,
     CLOSED_LINES,
@@ -29,6 +29,7 @@ from pages.charts.theme import (
 from pages.duality.young_fenchel import CURVE
 from pages.shell.blocks import Block, Columns, Text, offer
 from pages.shell.point import budget_slider
+from pages.shell.summary import caption
 from pages.shell.view import DIVERGENCE, View
 
 _costs = cached(paper.extension_costs)
@@ -48,20 +49,18 @@ def _envelope(case: Case, line: Line) -> Figure:
     values, ends = np.array([one.value for one in optima]), np.array([0, top])
 
     def tangent(uid: str, look: Line, budget: float, one: fd.Optimum, name: str) -> list[Trace]:
-        return (
-            [guide(uid, look, ends, one.value + (ends - budget) / one.lam, name)] if one.lam else []
-        )
+        if not one.lam:
+            return []
+        return [guide(uid, look, ends, one.value + (ends - budget) / one.lam, label=name)]
 
     traces: list[Trace] = []
-    for k in range(3, budgets.size, 6):
-        traces += tangent(
-            f"line{k}", Line(MUTED, 0.8), budgets[k], optima[k], "" if traces else "other λ"
-        )
-    traces.append(Trace("optima", "optimum", line, budgets, values))
-    traces += tangent("tangent", Line(PRICE), case.budget, case.best, "slope 1/λ*")
+    for k in range(6, budgets.size, 14):
+        traces += tangent(f"line{k}", Line(MUTED, 0.8), budgets[k], optima[k], "")
+    traces.append(Trace("optima", "optimum", line, budgets, values, label="optimum"))
+    traces += tangent("tangent", Line(PRICE), case.budget, case.best, "line of λ*")
     traces.append(dot("best", STAR, case.budget, case.best.value, "optimum at your budget"))
     axes = Axis("budget ρ", (0, top), symbol="ρ"), Axis("bound", padded(values, 0.15))
-    return Figure("The optimum is an envelope of lines", *axes, traces, size="narrow")
+    return Figure("The optimum lies under every line", *axes, traces, size="narrow")
 
 
 def _extension(div: fd.Divergence) -> Figure:
@@ -69,11 +68,14 @@ def _extension(div: fd.Divergence) -> Figure:
     s = np.unique(np.r_[np.linspace(2 * start - div.unit_slope, div.unit_slope, 120), start])
     plain, extended = div.conjugate(s), paper.Extended(div).conjugate(s)
     traces = [
-        Trace("plain", "f*", CURVE, s, plain),
-        Trace("extended", "extended", CLOSED_LINES[0], s, extended),
+        Trace("plain", "f*", CURVE, s, plain, label="f*"),
+        Trace("extended", "extended", CLOSED_LINES[0], s[::-1], extended[::-1], label="extended"),
     ]
-    axes = Axis("s", (s[0], s[-1])), Axis("conjugate", padded(np.r_[plain, extended]))
-    title = "The extension rises below f′(0)"
+    axes = (
+        Axis("slope s", (s[0], s[-1]), symbol="s"),
+        Axis("conjugate", padded(np.r_[plain, extended])),
+    )
+    title = "Extending f lifts the flat part of f*"
     return Figure(title, *axes, [guide("start", DOTTED, start, ...), *traces], size="narrow")
 
 
@@ -83,10 +85,10 @@ def _cost(case: Case, now: float) -> dict[str, Figure]:
     if not np.isfinite(costs).all():
         return {}
     top = 1.1 * float(costs.max()) or 1.0
-    curve = Trace("cost", "cost", Line(CLOSED), budgets, costs)
+    curve = Trace("cost", "cost", Line(CLOSED), budgets, costs, listed=False)
     traces = [curve, follower(curve, max(case.budget, budgets[0]), now)]
     up = Axis("extended optimum − optimum", (-0.05 * top, top), symbol="cost")
-    title = "It is free until ν* touches 0"
+    title = "The cost of extending f, by budget"
     across = log_axis("budget ρ", budgets, "ρ")
     return {"cost": Figure(title, across, up, traces, size="narrow", drags="budget")}
 
@@ -95,25 +97,30 @@ def remarks_section(view: View) -> Iterator[Block]:
     """Each remark in a sentence, with its charts."""
     case = view.case
     if not case.has_finite_points:
-        yield Text("These need a finite bound too.")
+        yield Text("These charts need a finite bound. Clip the loss, or change the divergence.")
         return
-    price = "infinite" if case.best.lam == 0 else number(1 / case.best.lam, 4)
+    price = "infinite" if case.best.lam == 0 else number(1 / case.best.lam)
     sixth = Text(
-        r"With $\gamma = 1/\lambda$, each bound is a line $\Gamma(\gamma) + \gamma\rho$. So the "
-        r"optimum is a Legendre transform, $-\Gamma^*(-\rho)$, and its slope $1/\lambda^*$ is the "
-        f"price of the budget: here **{price}**."
+        r"At a fixed scale λ, the bound is a straight line in the budget, with slope 1/λ. The "
+        r"optimum follows the lowest of these lines. At the best scale λ\*, the slope is the price "
+        f"of a little more budget: here **{price}** for each unit."
     )
     figures = {"envelope": _envelope(case, divergence_line(view[DIVERGENCE]))}
     seventh: Block = [
-        Text("Remark 7 continues f to t < 0. That needs finite f′(0) and 0 < f″(0) < ∞."),
+        Text(
+            "Remark 7 extends f to negative ratios by a parabola. This f cannot be extended, "
+            "because it has no finite slope and positive, finite curvature at t = 0."
+        ),
         offer(view, "See it with Pearson χ²", {DIVERGENCE: CHI2}),
     ]
     if case.div.curvature_at_zero is not None:
         cost = _costs(case.div, case.loss, (case.budget,)).item() if case.budget else 0.0
+        digits = digits_apart([case.best.value, extended := case.best.value + cost])
         seventh = Text(
-            "Continuing f to t < 0 makes f\\* smooth, and lets ν go negative. The best bound is "
-            f"then {number(case.best.value + cost, 6)}, which costs **{number(cost, 3)}** here."
+            "Extending f to negative ratios makes f\\* smooth, but lets ν give negative weights. "
+            "That costs nothing while the worst ν gives every loss some weight. Here the best "
+            f"bound is then {number(extended, digits)}, which costs **{number(cost)}**."
         )
         figures |= {"extension": _extension(case.div), **_cost(case, cost)}
     yield Columns([sixth, seventh])
-    yield Panel(Controls([budget_slider(case, stream=True)]), figures)
+    yield Panel(Controls([budget_slider(case, stream=True)]), figures, caption=caption(view))

@@ -9,7 +9,7 @@ from fdiv_core.formula import reverse_of
 from fdiv_core.paper import inverse_curvature, looks_concave
 from pages.charts.case import built
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.panel import Panel
+from pages.charts.panel import Caption, Panel
 from pages.charts.parts import guide
 from pages.charts.scales import padded
 from pages.charts.theme import DASHED, INFINITE, MUTED, Line, divergence_line
@@ -17,20 +17,21 @@ from pages.shell.blocks import Block, Columns, Group, Text, escaped, offer, plai
 from pages.shell.view import DIVERGENCE, View, checked_divergence
 
 _VERDICTS = {
-    "is": "**The refined form applies**, because 1/f″ is concave.",
+    "is": "**The refined form applies**, because 1/f″, one over the curvature of f, is concave.",
     "looks": "**The refined form appears to apply**: 1/f″ is concave wherever it was checked. That "
     "is no proof, and a wrong guess gives a false bound, so only the plain form is used.",
-    "is not": "**The refined form does not apply**: it needs a concave 1/f″.",
+    "is not": "**The refined form does not apply**: it needs 1/f″, one over the curvature of f, "
+    "to be concave.",
 }
-_RATIOS = Axis("t", (0, 4))
+_RATIOS = Axis("density ratio t", (0, 4), symbol="t")
 
 
 def _curvature(div: fd.Divergence, line: Line, verdict: str) -> Figure:
     t = np.linspace(0.01, 4, 200)
     values = inverse_curvature(div, t)
-    traces = [Trace("inverse", "1/f″", line, t, values)]
+    traces = [Trace("inverse", "1/f″", line, t, values, label="1/f″")]
     if np.isfinite(values[[0, -1]]).all():
-        traces.append(guide("chord", DASHED, t[[0, -1]], values[[0, -1]], "a chord"))
+        traces.append(guide("chord", DASHED, t[[0, -1]], values[[0, -1]], label="a chord"))
     finite = values[np.isfinite(values)]
     top = 1.15 * min(finite.max(), 2 * np.quantile(finite, 0.9)) if finite.size else 1.0
     if finite.size < values.size:
@@ -47,13 +48,13 @@ def _mirrored(div: fd.Divergence, line: Line, reverse_line: Line) -> Figure:
     t = np.unique(np.r_[np.linspace(0.004, 4, 250), 1])
     own, other = div.above_tangent(t), t * div.above_tangent(1 / t)
     top = padded(np.minimum(own, other)[t > 0.1] * 2.5)[1]
-    up = Axis("height above the tangent at 1", (-0.02 * top, top), symbol="height")
+    up = Axis("charge for the ratio t", (-0.02 * top, top), symbol="height")
     traces = [
-        Trace("own", "f(t)", line, t, own),
-        Trace("reverse", "t f(1/t)", reverse_line, t, other),
+        Trace("own", "f(t)", line, t, own, label="f(t)"),
+        Trace("reverse", "t f(1/t)", reverse_line, t, other, label="reverse, t f(1/t)"),
     ]
     return Figure(
-        "The reverse swaps the prices of small and large t", _RATIOS, up, traces, size="low"
+        "The reverse swaps the charges for small and large ratios", _RATIOS, up, traces, size="low"
     )
 
 
@@ -65,10 +66,10 @@ def _reverse(view: View) -> tuple[Block, Line]:
     except fd.InputError as error:
         return plain(f"The reverse cannot be used: {error}."), grey
     if spec == view[DIVERGENCE]:
-        return Text("**It is its own reverse**: D(ν, π) = D(π, ν)."), grey
+        return Text("**It is its own reverse**: swapping ν and π changes nothing."), grey
     text = escaped(f"{built(spec).label}. It needs {built(spec).need.phrase}.")
     use = offer(view, "Use the reverse", {DIVERGENCE: spec})
-    return [Text(f"**The reverse**, D(π, ν): {text}"), use], divergence_line(spec)
+    return [Text(f"**The reverse** swaps ν and π. It is {text}"), use], divergence_line(spec)
 
 
 def shape_section(view: View) -> Iterator[Block]:
@@ -82,4 +83,7 @@ def shape_section(view: View) -> Iterator[Block]:
         "curvature": _curvature(div, line, verdict),
         "reverse": _mirrored(div, line, reverse_line),
     }
-    yield Panel(figures=figures)
+    about_f = "These charts depend only on the divergence, <b>{divergence}</b>."
+    yield Panel(
+        figures=figures, caption=Caption(about_f, "{divergence}", {"divergence": div.label})
+    )

@@ -12,15 +12,30 @@ from fdiv_core.common import Array, exact_text
 from fdiv_core.losses import cached
 from fdiv_core.paper import exact_transform, forms_along_c, mass_along_c
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.panel import Action, Controls, Live, Panel, Term, Terms, Tone
-from pages.charts.parts import cursor, follower
-from pages.charts.scales import Warp, number
+from pages.charts.panel import Action, Caption, Controls, Live, Panel, Term, Terms, Tone
+from pages.charts.parts import cursor, dot, follower
+from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import CLOSED_LINES, FORM_LINES, GOLD, MOMENT, STAR, Line
 from pages.shell.blocks import Block, plain
 from pages.shell.point import POINT
 from pages.shell.remedies import explain_infinity
 from pages.shell.view import FOLLOW, LAM, C, View
 
+DERIVATION = (
+    r"Choose any scale $\lambda > 0$ and shift $c$. Put $t = d\nu/d\pi$ and "
+    r"$s = \lambda(h - c)$ in the inequality above, and average under π. With $D$ for the "
+    r"divergence of ν from π, that gives"
+    "\n\n"
+    r"$\displaystyle \mathbb{E}_\nu h - D/\lambda \le "
+    r"c + \mathbb{E}_\pi f^*(\lambda(h - c))/\lambda.$"
+    "\n\n"
+    r"Since $D \le \rho$, adding $\rho/\lambda$ to the right side bounds the mean of $h$ under ν."
+)
+_MEANINGS = {
+    "plain": "<b>Plain</b> is its right side.",
+    "refined": "<b>Refined</b> is the tighter form that this divergence allows.",
+    "extended": "<b>Extended</b> uses the smoother conjugate of Remark 7.",
+}
 _LINES = FORM_LINES | {"extended": CLOSED_LINES[0]}
 _TIGHTEST_FIRST: tuple[Tone, ...] = ("refined", "plain", "extended")
 
@@ -54,7 +69,7 @@ def _search(div: fd.Divergence, loss: fd.Loss, lam: float, c_at: float) -> _Sear
     # A little inside, so that a c* on the wall has a mass too.
     masses = mass_along_c(div, loss, lam, np.array([best_c, best_c + 1e-9 * width]))
     best_mass = float(masses[np.isfinite(masses)][:1].sum())
-    return _Search(Axis("c", span, warp), c, *curves, exact, best_c, best_mass)
+    return _Search(Axis("shift c", span, warp, "c"), c, *curves, exact, best_c, best_mass)
 
 
 def _printable_best(div: fd.Divergence, loss: fd.Loss, lam: float, search: _Search) -> float:
@@ -67,31 +82,30 @@ def _printable_best(div: fd.Divergence, loss: fd.Loss, lam: float, search: _Sear
 def _charts(search: _Search, c: float, now: dict[str, float], loss: fd.Loss) -> dict[str, Figure]:
     exact, plain_form = search.exact, search.forms["plain"]
     rise = float(np.quantile(plain_form[np.isfinite(plain_form)], 0.8)) - exact or loss.spread
-    up = Axis("bound at budget 0", (exact - 0.12 * rise, exact + 1.1 * rise), symbol="bound")
+    up = Axis("bound, without ρ/λ", (exact - 0.12 * rise, exact + 1.1 * rise), symbol="bound")
     if not up.span[0] < up.span[1] < math.inf:
         raise fd.ConvergenceError("The bound is too flat or too steep here to be drawn.")
 
     def chart(
         name: str, title: str, up: Axis, level: Trace, star: float, curves: list[Trace]
     ) -> Figure:
-        best = Trace("star", "c*", None, search.best_c, star, marker=STAR)
+        best = dot("star", STAR, search.best_c, star, "c*")
         dots = [follower(curve, c, now[curve.uid]) for curve in curves]
         return Figure(
             title, search.axis, up, [cursor(c, name), level, *curves, best, *dots], drags="c"
         )
 
-    forms = [Trace(form, form, _LINES[form], search.c, y) for form, y in search.forms.items()]
-    mass = Trace("mass", "E f*′", Line(MOMENT, 2.4), search.c, search.mass)
-    touching = "At c* the bound touches the exact transform"
-    balanced = "There f*′ is a probability density"
+    forms = [Trace(k, k, _LINES[k], search.c, y, label=k) for k, y in search.forms.items()]
+    mass = Trace("mass", "E f*′", Line(MOMENT, 2.4), search.c, search.mass, label="total")
+    touching = "At the best shift, the star, the inequality loses nothing"
+    balanced = "There the ν that closes every gap has a total of 1"
     if abs(search.best_mass - 1) >= 1e-6:
-        balanced = "Here no c gives mass 1: c* is on the edge"
-    masses = Axis("E f*′(λ(h − c))", (0, 2.5), symbol="E f*′")
-    one = Trace("one", "mass 1", GOLD, ..., 1)
+        balanced = "No shift gives a total of 1, so the best is at the edge"
+    masses = Axis("total of ν: the mean of f*′(s)", (0, 2.5), symbol="E f*′")
+    one = Trace("one", "mass 1", GOLD, ..., 1, label="any law")
+    least = Trace("exact", "exact transform", GOLD, ..., exact, label="exact")
     return {
-        "forms": chart(
-            "forms", touching, up, Trace("exact", "exact transform", GOLD, ..., exact), exact, forms
-        ),
+        "forms": chart("forms", touching, up, least, exact, forms),
         "mass": chart("mass", balanced, masses, one, search.best_mass, [mass]),
     }
 
@@ -106,7 +120,7 @@ def theorem_section(view: View) -> Iterator[Block]:
     lams = LAM.slider(lam, case.window_at(point)[0].lam_span, stream=True)
     yield POINT.kept(point)
     if lam >= div.lam_limit(loss):
-        yield plain(f"The transform is +∞ here. {why_infinite(div, loss, lam, c)}")
+        yield plain(f"The bound is +∞ at this λ, for every c. {why_infinite(div, loss, lam, c)}")
         yield Panel(Controls([lams]))
         return
     search, here = _search(div, loss, lam, c), (div, loss, lam, np.array([c]))
@@ -120,8 +134,15 @@ def theorem_section(view: View) -> Iterator[Block]:
         now[form] = before = before if tied else forms[form].item()
         parts += ["≤", Term(form, form, form)]
     best_c = _printable_best(div, loss, lam, search)
-    shown = number(best_c, 15)
-    note = f"At your c, E f*′ is {{mass}}. At c* = {shown} it is {number(search.best_mass, 6)}."
+    note = (
+        f"The best shift is c* = {number(best_c, DIGITS + extra_digits(loss))}. The total of ν is "
+        f"{number(search.best_mass)} there, and {{mass}} at your c."
+    )
+    meanings = (
+        "For <b>{divergence}</b> and the loss <b>{loss}</b>, <b>exact</b> is the largest that the "
+        f"left side can be. {' '.join(_MEANINGS[form] for form in forms)}"
+    )
+    words = {"divergence": div.label, "loss": loss.label}
     action = Action("Go to c*", {C.name: exact_text(best_c), FOLLOW.name: "0"})
     sliders = [lams, C.slider(c, search.axis.span, search.axis.scale, snap=best_c)]
     yield Panel(
@@ -129,4 +150,5 @@ def theorem_section(view: View) -> Iterator[Block]:
         _charts(search, c, now, loss),
         terms=Terms(parts, now, note),
         live=Live("cursor"),
+        caption=Caption(meanings, "{divergence}; loss {loss}; λ = {lam}; budget ρ = 0", words),
     )

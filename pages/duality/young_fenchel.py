@@ -16,7 +16,8 @@ from pages.charts.scales import Span, number, padded, rounded
 from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
 from pages.shell.blocks import Block, Remember
 from pages.shell.settings import Setting, numeric
-from pages.shell.view import DIVERGENCE, View
+from pages.shell.summary import caption
+from pages.shell.view import BUDGET, DIVERGENCE, View
 
 T = numeric(
     Parameter("t", "t", "A density ratio: the point on f", 0, 1e6), 2.0, "density ratio", "moment"
@@ -119,18 +120,19 @@ def _marks(prefix: str, own: str, other: str) -> list[Trace]:
 
 def _f_chart(pair: _Pair) -> Figure:
     traces = [
-        guide("f-support", _AT_S, name="line of slope s"),
+        guide("f-support", _AT_S, name="the line st − f*(s)"),
         guide("f-tangent", _AT_T, name="tangent at t"),
         Trace("f", "f", CURVE, pair.t, pair.f, listed=False),
         guide("f-gap", _GAP, name="gap"),
         dot("f-intercept", Marker(MOMENT, 11, "diamond")),
         *_marks("f", MOMENT, SHIFT),
     ]
-    across = Axis("t", (-0.04 * pair.t[-1], pair.t[-1]), plotly=_WITH_ZERO)
-    up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
-    return Figure(
-        "Drag t: f lies above each of its tangents", across, up, traces, size="tall", drags="t"
+    across = Axis(
+        "density ratio t", (-0.04 * pair.t[-1], pair.t[-1]), symbol="t", plotly=_WITH_ZERO
     )
+    up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
+    title = "Drag t: f never dips below the line of slope s"
+    return Figure(title, across, up, traces, size="tall", drags="t")
 
 
 def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
@@ -141,7 +143,7 @@ def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
             if pair.wall < high
             else []
         ),
-        guide("conjugate-support", _AT_T, name="line of slope t"),
+        guide("conjugate-support", _AT_T, name="the line st − f(t)"),
         guide("conjugate-tangent", _AT_S, name="tangent at s"),
         Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate, listed=False),
         guide("conjugate-gap", _GAP, name="gap"),
@@ -151,15 +153,16 @@ def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
         ("f′(0)", div.slope_at_zero, low, "left", "← {}"),
         ("f′(∞)", pair.wall, high, "right", "{} →"),
     ):
-        label = Label(f"{name} = {number(slope, 4)}", slope, 1.0, side=side)
+        label = Label(f"{name} = {number(slope)}", slope, 1.0, side=side)
         if low < slope < high:
             traces.insert(0, guide(f"{side}End", DOTTED, slope, ...))
         labels.append(
             label if low < slope < high else replace(label, text=arrow.format(label.text), x=end)
         )
-    title = "Drag s: slopes of f are positions on f*"
+    title = "Drag s: f* shows the same gap, with t as the slope"
     up = Axis("f*(s)", pair.conjugate_span, symbol="f*", plotly=_WITH_ZERO)
-    return Figure(title, Axis("s", pair.s_span), up, traces, labels, size="tall", drags="s")
+    across = Axis("slope s", pair.s_span, symbol="s")
+    return Figure(title, across, up, traces, labels, size="tall", drags="s")
 
 
 def fallback(view: View) -> Panel:
@@ -178,8 +181,11 @@ def pair_section(view: View) -> Iterator[Block]:
     parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
     parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
     parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
-    note = (
-        "The tangent at t has slope {slope} and intercept {intercept}: that is −f* at this slope."
+    note = "The gap closes at s = {slope}, the slope of the tangent at t. Its intercept is −f*."
+    then = (
+        "The divergence is the mean of <i>f</i>&hairsp;(<i>t</i>) under <i>π</i>, where <i>t</i> "
+        "is the ratio of <i>ν</i> to <i>π</i>. Every bound rests on the <b>conjugate</b> "
+        "<i>f</i>&hairsp;*, the least function that keeps this gap from being negative:"
     )
     matching_t = significant(found.ratio, 9) if 0 < found.ratio < 1e6 else None
     sliders = [
@@ -192,4 +198,5 @@ def pair_section(view: View) -> Iterator[Block]:
         {"f": _f_chart(pair), "conjugate": _conjugate_chart(pair, div)},
         terms=Terms(parts, found._asdict(), note),
         live=pair,
+        caption=caption(view, then, budget=exact_text(view[BUDGET])),
     )

@@ -10,7 +10,7 @@ from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import CUSTOM, FUNCTIONS, REVERSE, FormulaSpec, ReverseSpec
 from fdiv_core.losses import LOSSES
 from pages.charts.case import built
-from pages.shell.blocks import Block, Button, Group, Input, NumberInput, Text, plain
+from pages.shell.blocks import Block, Group, Input, NumberInput, Text, offer, plain
 from pages.shell.datasets import OWN_DATA
 from pages.shell.remedies import clip_levels, usual_clip
 from pages.shell.settings import Changes, Setting, spelt
@@ -83,19 +83,17 @@ def _typed_formula(key: str, view: View, text: str) -> Changes:
     return {DIVERGENCE: checked_divergence(f"{CUSTOM}:{key}={text}")}
 
 
-def formula_box(view: View, key: str, label: str = "") -> Block:
-    """A box for f or g. It keeps the last formula while another divergence is in use."""
-    if not view.offers(DIVERGENCE):
-        return None
-    spec, accept = view[DIVERGENCE], partial(_typed_formula, key)
-    in_use = isinstance(spec, FormulaSpec) and spec.key == key
-    text = spec.text if isinstance(spec, FormulaSpec) and in_use else view[FORMULAS[key]]
-    shown = f"formula-{key}", label or f"{_OWN[key]}(t)", text, accept, _FORMULA_TIPS[key]
-    box = Input("text", *shown, keeps_draft=True, streamlit={"placeholder": _EXAMPLES[key]})
-    if in_use or not text:
-        return box
-    again = Button("Use it again", {DIVERGENCE: FormulaSpec(key, text)}, f"again-{key}")
-    return [box, Group("row", [Text("This formula is not in use.", "caption"), again])]
+def _formula_box(spec: FormulaSpec) -> Block:
+    key, accept = spec.key, partial(_typed_formula, spec.key)
+    shown = f"formula-{key}", f"{key}(t)", spec.text, accept, _FORMULA_TIPS[key]
+    return Input("text", *shown, keeps_draft=True, streamlit={"placeholder": _EXAMPLES[key]})
+
+
+def offer_formula(view: View) -> Block:
+    """A short way to the box for one's own f, which is otherwise at the end of a list."""
+    spec = FormulaSpec.of("f", view[FORMULAS["f"]] or _EXAMPLES["f"])
+    is_typed = isinstance(view[DIVERGENCE], FormulaSpec)
+    return None if is_typed else offer(view, "Type your own f", {DIVERGENCE: spec})
 
 
 def _picked_divergence(view: View, name: str) -> Changes:
@@ -104,7 +102,7 @@ def _picked_divergence(view: View, name: str) -> Changes:
     return {DIVERGENCE: Spec.of(DIVERGENCES[name])} if name in DIVERGENCES else {}
 
 
-def divergence(view: View, label: str = "Divergence", with_formula: bool = True) -> Block:
+def divergence(view: View, label: str = "Divergence") -> Block:
     """The list of divergences, the chosen one's parameters or formula, and what it needs."""
     if not view.offers(DIVERGENCE):
         return None
@@ -116,7 +114,7 @@ def divergence(view: View, label: str = "Divergence", with_formula: bool = True)
     return [
         Input("select", label, label, name, _picked_divergence, DIVERGENCE.doc, titles),
         _parameters(view, DIVERGENCE),
-        formula_box(view, name, f"{name}(t)") if name in _OWN and with_formula else None,
+        _formula_box(spec) if isinstance(spec, FormulaSpec) else None,
         plain(f"Needs {view.div.need.phrase}.", "caption"),
     ]
 

@@ -111,6 +111,14 @@ class Explorer:
             "!document.querySelector('.fdiv-board:not([data-state=exact])')"
         )
 
+    def unfold(self):
+        """Open every part of the page that is folded away."""
+        for fold in self.page.locator("[data-testid=stMain] details").all():
+            if fold.get_attribute("open") is None:
+                fold.locator("summary").first.click()
+                fold.evaluate("(fold) => Promise.all(fold.getAnimations().map((x) => x.finished))")
+        return self
+
     def click(self, name):
         self.page.get_by_role("button", name=name).first.click()
 

@@ -33,7 +33,7 @@ def drag_across(app, chart, share):
     ],
 )
 def test_a_chart_can_be_dragged_twice_running(explore, address, charts):
-    app = explore(address)
+    app = explore(address).unfold()
     for chart, setting in charts.items():
         seen = []
         for share in (0.4, 0.8):
@@ -43,7 +43,7 @@ def test_a_chart_can_be_dragged_twice_running(explore, address, charts):
 
 
 def test_a_button_uses_what_is_typed_but_not_entered(explore):
-    app = explore("/duality")
+    app = explore("/duality").unfold()
     app["input-t"].fill("3")
     app.click("Close the gap")
     expect(app["input-s"]).to_have_value("6")

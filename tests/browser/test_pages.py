@@ -89,7 +89,9 @@ def test_dragging_on_f_moves_the_tangent_and_the_gap(visit):
 def test_a_formula_carries_to_explore_and_back_returns(visit):
     app = visit("/duality?budget=0.5&loss=normal")
     with app.answered():
-        app.page.get_by_role("textbox", name="Your own f(t)").fill("t*log(t) + 2*(t-1)")
+        app.click("Type your own f")
+    with app.answered():
+        app.page.get_by_role("textbox", name="f(t)").fill("t*log(t) + 2*(t-1)")
         app.page.keyboard.press("Enter")
     assert app.page.locator(".katex-error").count() == 0
     app.go_to("Explore")
@@ -99,9 +101,7 @@ def test_a_formula_carries_to_explore_and_back_returns(visit):
     assert visit(url=app.page.url).value == 1
     for _ in ("the jump to the optimum", "the change of page"):
         app.page.go_back()
-    expect(app.page.get_by_role("textbox", name="Your own f(t)")).to_have_value(
-        "t*log(t) + 2*(t-1)"
-    )
+    expect(app.page.get_by_role("textbox", name="f(t)")).to_have_value("t*log(t) + 2*(t-1)")
 
 
 def test_pac_bayes_tightens_with_n_and_runs_its_experiments(visit):

@@ -28,7 +28,7 @@ def test_young_fenchel_by_hand():
 
 def check_page(spec):
     app = opened("duality", divergence=spec, clip=20)
-    pair, _, theorem, _ = panels = panels_of(app)
+    pair, theorem, *_ = panels = panels_of(app)
     assert not app.error
     assert not app.warning
     for content in panels:
@@ -40,7 +40,7 @@ def check_page(spec):
 
     closing = pair["controls"]["action"]["changes"] | theorem["controls"]["action"]["changes"]
     lam = state_of(theorem)["lam"]
-    pair, _, theorem, _ = panels_of(opened("duality", divergence=spec, clip=20, lam=lam, **closing))
+    pair, theorem, *_ = panels_of(opened("duality", divergence=spec, clip=20, lam=lam, **closing))
     assert pair["terms"]["numbers"]["gap"] == 0
     assert theorem["terms"]["numbers"]["plain"] == pytest.approx(
         theorem["terms"]["numbers"]["transform"]
@@ -64,8 +64,8 @@ def test_ones_own_divergence(spec):
 
 
 def test_a_typed_formula_is_then_usable_on_explore_and_compare():
-    app = opened("duality")
-    checked(labelled(app.text_input, "Your own f(t)").input("(t-1)^2").run())
+    app = checked(labelled(opened("duality").button, "Type your own f").click().run())
+    checked(labelled(app.sidebar.text_input, "f(t)").input("(t-1)^2").run())
     assert "appears to apply" in text_of(app)
     assert panel_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(
         1.773861279
@@ -74,11 +74,11 @@ def test_a_typed_formula_is_then_usable_on_explore_and_compare():
 
 
 def test_a_refused_formula_stays_in_its_box():
-    app = opened("duality")
-    checked(labelled(app.text_input, "Your own f(t)").input("log(t)").run())
+    app = opened("duality", divergence="custom:f=t^2-1")
+    checked(labelled(app.text_input, "f(t)").input("log(t)").run())
     assert "must be convex" in app.warning[0].value
-    assert labelled(app.text_input, "Your own f(t)").value == "log(t)"
-    assert link_of(app)["divergence"] == "chi2"
+    assert labelled(app.text_input, "f(t)").value == "log(t)"
+    assert link_of(app)["divergence"] == "custom:f=t^2-1"
 
 
 @pytest.mark.parametrize("formula", ["9^9^9", "__import__('os')", "t+" * 500 + "t", "1-t^2"])
@@ -104,4 +104,12 @@ def test_the_reverse_is_one_click_away():
 
 def test_the_cost_of_remark_7():
     app = opened("duality", loss="uniform", budget=3)  # extended: ½ + √(3/12) = 1; true: 8/9
-    assert "then 1, which costs **0.111**" in text_of(app)
+    assert "then 1, which costs **0.1111**" in text_of(app)
+
+
+def test_only_the_first_panel_is_unfolded_and_each_names_its_divergence():
+    app = opened("duality", divergence="kl", loss="normal", budget=0.3)
+    assert sum(len(fold.get("bidi_component")) for fold in app.main.expander) == 3
+    captions = [panel["caption"] for panel in panels_of(app)]
+    assert captions[0]["words"] == {"divergence": "KL", "loss": "Normal", "budget": "0.3"}
+    assert [x["words"]["divergence"] for x in captions] == ["KL"] * 4

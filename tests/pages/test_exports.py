@@ -83,7 +83,7 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
 
 def test_the_code_prints_what_duality_shows(capsys):
     app = opened("duality", divergence="kl", clip=9)
-    pair, _, theorem, _ = (panel.get("terms", {}).get("numbers") for panel in panels_of(app))
+    pair, theorem, *_ = (panel.get("terms", {}).get("numbers") for panel in panels_of(app))
     assert printed_by_code(app, capsys)[-2:] == pytest.approx([pair["conjugate"], theorem["plain"]])
 
 

@@ -50,7 +50,7 @@ def test_the_points_in_a_ranking_are_inside_the_domain():
 @pytest.mark.parametrize("lam", [0.33, 0.1, 0.9])
 def test_at_the_best_c_the_chain_of_forms_is_one_number(lam):
     app = opened("duality", lam=lam)
-    theorem = panels_of(sent(app, **panels_of(app)[2]["controls"]["action"]["changes"]))[2]
+    theorem = panels_of(sent(app, **panels_of(app)[1]["controls"]["action"]["changes"]))[1]
     numbers = theorem["terms"]["numbers"]
     assert numbers["transform"] == numbers["refined"] == numbers["plain"] <= numbers["extended"]
     assert fd.bound(div_of("chi2"), loss_of("pareto:alpha=3"), 0, *state_of(theorem).values()) == (

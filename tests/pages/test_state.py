@@ -40,7 +40,7 @@ def test_a_new_session_resumes_every_page_from_the_browsers_snapshot():
     assert link_of(fresh) == link_of(app)
     assert not fresh.warning
     assert link_of(visited(fresh, "duality"))["t"] == "3"
-    assert labelled(fresh.text_input, "Your own f(t)").value == "(t-1)^4"
+    assert labelled(click(fresh, "Type your own f").text_input, "f(t)").value == "(t-1)^4"
 
 
 def test_a_panels_refusal_goes_to_that_panel_alone():
@@ -74,7 +74,7 @@ def test_a_typed_formula_outlasts_another_divergence():
         checked(labelled(app.selectbox, "Divergence").select(name).run())
     assert link_of(app)["divergence"] == "custom:f=(t-1)^4"
     checked(labelled(visited(app, "duality").selectbox, "Divergence").select("kl").run())
-    assert link_of(click(app, "Use it again"))["divergence"] == "custom:f=(t-1)^4"
+    assert link_of(click(app, "Type your own f"))["divergence"] == "custom:f=(t-1)^4"
 
 
 @pytest.mark.parametrize(("first", "restored"), [(2.5, "2.5"), (1000, "2")])
