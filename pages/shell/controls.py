@@ -102,7 +102,7 @@ def _picked_divergence(view: View, name: str) -> Changes:
     return {DIVERGENCE: Spec.of(DIVERGENCES[name])} if name in DIVERGENCES else {}
 
 
-def divergence(view: View, label: str = "Divergence") -> Block:
+def divergence(view: View, label: str = "Divergence", with_need: bool = True) -> Block:
     """The list of divergences, the chosen one's parameters or formula, and what it needs."""
     if not view.offers(DIVERGENCE):
         return None
@@ -115,7 +115,7 @@ def divergence(view: View, label: str = "Divergence") -> Block:
         Input("select", label, label, name, _picked_divergence, DIVERGENCE.doc, titles),
         _parameters(view, DIVERGENCE),
         _formula_box(spec) if isinstance(spec, FormulaSpec) else None,
-        plain(f"Needs {view.div.need.phrase}.", "caption"),
+        plain(f"Needs {view.div.need.phrase}.", "caption") if with_need else None,
     ]
 
 
