@@ -12,7 +12,7 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import loss
 from fdiv_core.losses.sample import empirical
 from fdiv_core.optimum import Optimum, Status, optimize
-from fdiv_core.pac_bayes.certificate import Certificate, certificate
+from fdiv_core.pac_bayes.certificate import Certificate, certificate, risk_bound
 from fdiv_core.reading import read_losses
 from fdiv_core.risk.events import worst_probability, worst_quantile
 
@@ -31,6 +31,7 @@ __all__ = [
     "loss",
     "optimize",
     "read_losses",
+    "risk_bound",
     "worst_probability",
     "worst_quantile",
 ]

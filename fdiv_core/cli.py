@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import sys
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,6 +24,7 @@ from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.optimum import Optimum, Status, optimize
+from fdiv_core.pac_bayes import command as certifying
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import Ambiguous, Note, parse_rows, read_file
 from fdiv_core.reading.messages import listing, quote
@@ -107,6 +109,8 @@ def _parser() -> _Parser:
 
     _add_case(quantile := command("quantile", "how high a quantile, or value at risk, can go"))
     quantile.add_argument("--level", required=True, metavar="B", help="such as 0.99, or 99%%")
+
+    certifying.add_options(command("risk-bound", "a PAC-Bayes certificate for a trained model"))
     return parser
 
 
@@ -114,7 +118,7 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
     """argparse takes -1e3 for an option."""
     joined: list[str] = []
     for word in arguments:
-        signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above")
+        signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above", "--risk")
         if joined and joined[-1] in signed and word[:2] != "--":
             joined[-1] += f"={word}"
         else:
@@ -244,6 +248,14 @@ def _quantile(options: argparse.Namespace) -> _Report:
     return {"value": value, "nominal": nominal, **about}
 
 
+def _risk_bound(options: argparse.Namespace) -> _Report:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        report = certifying.report(parse_divergence(options.divergence).build(), options)
+    for warning in caught or ():
+        _warn(warning.message)
+    return report
+
+
 def _compare(options: argparse.Namespace) -> list[_Report]:
     specs = [parse_divergence(text) for text in options.divergence or []] or EVERY
     divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
@@ -326,6 +338,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _print_ranking(_compare(options), options.json)
         else:
             answers = {"bound": _bound, "probability": _probability, "quantile": _quantile}
+            answers["risk-bound"] = _risk_bound
             _print(answers[options.command](options), options.json)
     except (InputError, ConvergenceError) as error:
         print("fdiv:", *str(error).split(), file=sys.stderr)

@@ -35,6 +35,18 @@ def short_text(value: float, digits: int) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def short_repr(result: object, *names: str) -> str:
+    """A result's `repr` with only these fields, and its numbers to seven digits."""
+
+    def text(value: object) -> str:
+        if isinstance(value, float):
+            return short_text(value, 7)
+        return repr(str(value) if isinstance(value, str) else value)  # a status as its plain word
+
+    fields = ", ".join(f"{name}={text(getattr(result, name))}" for name in names)
+    return f"{type(result).__name__}({fields})"
+
+
 @dataclass(frozen=True)
 class Spec(Generic[_Built]):
     """A catalogue entry with a value for each parameter. It is hashable, so it can key a cache."""

@@ -1,6 +1,15 @@
-"""Generalisation bounds over a finite set of predictors, and a problem to try them on."""
+"""Generalisation bounds for a posterior over predictors, and a problem to try them on."""
 
-from fdiv_core.pac_bayes.assumptions import COUNT, EPSILON, METHODS, MOMENT, SIGMA
+from fdiv_core.pac_bayes.assumptions import (
+    COUNT,
+    EPSILON,
+    METHODS,
+    MOMENT,
+    RANGE_END,
+    SIGMA,
+    VARIANCE,
+)
+from fdiv_core.pac_bayes.certificate import DIVERGENCE_VALUE, RISK
 from fdiv_core.pac_bayes.learning import REACH, Task, task_for
 from fdiv_core.pac_bayes.moments import low_order
 from fdiv_core.pac_bayes.simulation import (
@@ -8,9 +17,11 @@ from fdiv_core.pac_bayes.simulation import (
     EPSILONS,
     EXPERIMENTS,
     MISAPPLIED,
+    ONE_SIDED,
     SIZES,
     Candidate,
     Experiment,
+    Outcome,
     Setup,
     against_epsilon,
     against_n,
@@ -21,17 +32,23 @@ from fdiv_core.pac_bayes.simulation import (
 __all__ = [
     "BATCHES",
     "COUNT",
+    "DIVERGENCE_VALUE",
     "EPSILON",
     "EPSILONS",
     "EXPERIMENTS",
     "METHODS",
     "MISAPPLIED",
     "MOMENT",
+    "ONE_SIDED",
+    "RANGE_END",
     "REACH",
+    "RISK",
     "SIGMA",
     "SIZES",
+    "VARIANCE",
     "Candidate",
     "Experiment",
+    "Outcome",
     "Setup",
     "Task",
     "against_epsilon",

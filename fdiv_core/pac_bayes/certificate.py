@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,10 +17,18 @@ from fdiv_core.common.arrays import (
     warn_if_misaligned,
 )
 from fdiv_core.common.errors import InputError
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.common.specs import short_repr
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.pac_bayes.assumptions import Assumptions, NotApplicable, rule_for
+from fdiv_core.pac_bayes.assumptions import Assumptions, NotApplicable
+from fdiv_core.pac_bayes.choosing import rule_for
 from fdiv_core.pac_bayes.rules import Rule
 from fdiv_core.pac_bayes.usage import caveat
+
+RISK = Parameter("risk", "r", "Empirical risk of the posterior")
+DIVERGENCE_VALUE = Parameter(
+    "divergence_value", "D", "Divergence of the posterior from the prior", 0, closed=True
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +36,79 @@ class Certificate:
     """With probability at least 1 − ε, the true risk under `posterior` is at most `value`."""
 
     value: float  # +∞ if it is not applicable
-    posterior: Array = field(repr=False)
+    posterior: Array | None  # `risk_bound` has none
     empirical_risk: float
     applicable: bool
     reason: str  # the statement that was used, or why there is none
+    vacuous: bool = False  # the value is the top of the loss's range, and so says nothing new
+
+    def __repr__(self) -> str:
+        if self.applicable and not self.vacuous:
+            return short_repr(self, "value", "empirical_risk")
+        return short_repr(self, "value", "vacuous" if self.vacuous else "reason")
+
+
+def _stated(rule: Rule, given: Assumptions, risk: float, value: float) -> Certificate:
+    """The rule's `value`, or the largest loss if that is less."""
+    low, high = given.ends
+    if not given.loss_range or value < min(high, low + given.width):
+        return Certificate(value, None, risk, True, rule.statement)
+    reason = f"The bound is vacuous: it is no better than the largest loss, {high:g}."
+    return Certificate(high, None, risk, True, f"{reason} It was {rule.statement}", True)
+
+
+def _rule(div: Divergence, given: Assumptions, risks: Array, prior: Array | None = None) -> Rule:
+    """The valid rule, with a warning to the public function's caller about what it left unused."""
+    given.check_risks(risks.min(), risks.max())
+    rule = rule_for(div, given, prior)
+    if message := caveat(rule, given):
+        warnings.warn(message, stacklevel=4)
+    return rule
+
+
+@quietly
+def risk_bound(
+    div: Divergence,
+    risk: float,
+    divergence_value: float,
+    *,
+    epsilon: float = 0.05,
+    moment: float | None = None,
+    variance: float | None = None,
+    raw_moment: tuple[float, float] | None = None,
+    sub_gaussian: float | None = None,
+    loss_range: tuple[float, float] | None = None,
+    n: int | None = None,
+    method: str | None = None,
+    lam: float | None = None,
+) -> Certificate:
+    """A PAC-Bayes bound on a posterior's true risk, from its empirical `risk` and its divergence.
+
+    `divergence_value` is D_f(ν, π) of the posterior from the prior. The assumptions are those of
+    `certificate`, and must be chosen before the data are seen.
+
+    >>> from fdiv_core import divergence
+    >>> risk_bound(divergence("kl"), 0.01, 767, epsilon=0.025, method="seeger", n=60_000)
+    Certificate(value=0.0352086, empirical_risk=0.01)
+    """
+    check_divergence(div)
+    r, spent = np.array([RISK.check(risk)]), np.array([DIVERGENCE_VALUE.check(divergence_value)])
+    given = Assumptions.checked(
+        epsilon,
+        moment=moment,
+        variance=variance,
+        raw_moment=raw_moment,
+        sub_gaussian=sub_gaussian,
+        loss_range=loss_range,
+        n=n,
+        method=method,
+        lam=lam,
+    )
+    try:
+        rule = _rule(div, given, r)
+    except NotApplicable as reason:
+        return Certificate(math.inf, None, r.item(), False, str(reason))
+    return _stated(rule, given, r.item(), rule.value(r, spent).item())
 
 
 def _matching(name: str, given: ArrayLike, size: int) -> Array:
@@ -50,6 +127,8 @@ def certificate(
     prior: ArrayLike | None = None,
     posterior: ArrayLike | None = None,
     *,
+    variance: float | None = None,
+    raw_moment: tuple[float, float] | None = None,
     sub_gaussian: float | None = None,
     loss_range: tuple[float, float] | None = None,
     n: int | None = None,
@@ -58,12 +137,12 @@ def certificate(
 ) -> Certificate:
     """A PAC-Bayes bound on the true risk R, from the empirical `risks` r of some predictors.
 
-    For a power p > 1, `moment` bounds E E_π |R − r|^q. docs/pac-bayes.md has the other
+    `variance` bounds that of one of `n` independent losses. docs/pac-bayes.md has the other
     assumptions. With no `posterior`, the best one is used. All but `risks` and `posterior` must
     be chosen before the data are seen. A `UserWarning` names any assumption that was not used.
 
     >>> from fdiv_core import divergence
-    >>> found = certificate(divergence("chi2"), [0.2, 0.3, 0.9], moment=0.0005, epsilon=0.05)
+    >>> found = certificate(divergence("chi2"), [0.2, 0.3, 0.9], variance=0.5, n=1000)
     >>> round(found.value, 6), found.posterior.round(3)
     (0.361803, array([0.724, 0.276, 0.   ]))
     """
@@ -73,26 +152,29 @@ def certificate(
     pi = np.full(r.size, 1 / r.size) if prior is None else _matching("prior", prior, r.size)
     nu = None if posterior is None else _matching("posterior", posterior, r.size)
     given = Assumptions.checked(
-        epsilon, loss_range, method, moment=moment, sub_gaussian=sub_gaussian, n=n, lam=lam
+        epsilon,
+        moment=moment,
+        variance=variance,
+        raw_moment=raw_moment,
+        sub_gaussian=sub_gaussian,
+        loss_range=loss_range,
+        n=n,
+        method=method,
+        lam=lam,
     )
     warn_if_misaligned(risks=risks, prior=prior, posterior=posterior)
     try:
-        low, high = given.loss_range or (-math.inf, math.inf)
-        if not low <= r.min() <= r.max() <= high:
-            raise NotApplicable(
-                f"The loss is not within [{low:g}, {high:g}]: some risk lies outside."
-            )
-        rule = rule_for(div, given, pi[pi > 0])
+        rule = _rule(div, given, r, pi[pi > 0])
     except NotApplicable as reason:
         nu = pi if nu is None else nu
         return Certificate(math.inf, nu, float(nu @ r), False, str(reason))
-    if message := caveat(rule, given):
-        warnings.warn(message, stacklevel=3)
-    return certificate_by(rule, r, pi, nu)
+    return certificate_by(rule, given, r, pi, nu)
 
 
 @quietly
-def certificate_by(rule: Rule, r: Array, pi: Array, nu: Array | None = None) -> Certificate:
+def certificate_by(
+    rule: Rule, given: Assumptions, r: Array, pi: Array, nu: Array | None = None
+) -> Certificate:
     """What `rule` certifies for the risks `r`, the prior `pi`, and `nu` or the best posterior."""
     support = pi > 0
     if nu is None:
@@ -103,4 +185,4 @@ def certificate_by(rule: Rule, r: Array, pi: Array, nu: Array | None = None) -> 
         value = rule.value(np.array([empirical]), np.array([math.inf]))
     else:
         value = rule.at(nu[None, support], r[None, support], pi[support])
-    return Certificate(value.item(), nu, empirical, True, rule.statement)
+    return replace(_stated(rule, given, empirical, value.item()), posterior=nu)

@@ -16,6 +16,7 @@ from fdiv_core.pac_bayes.assumptions import NotApplicable
 
 PREDICTORS = 41
 REACH = 3.0  # of the grid, in interquartile ranges about the median
+_POWERS = (2.0, 3.0, 5.0, 11.0, 101.0)
 _ACCURACY = 1e-9  # of a true risk, relative to itself
 
 
@@ -91,14 +92,29 @@ class Task:
         least = (_ACCURACY * self.true_risks) ** order * (self.noise.h_min < self.noise.h_max)
         return np.maximum(self._moment(order, self.true_risks), least)
 
-    def gap_moment(self, order: float, n: int, repeat: float) -> Array:
-        """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""
-        needed = order if order <= 2 else 4.0
+    @property
+    def power(self) -> float:
+        """The first p, from χ²'s upwards, for whose order q = p/(p − 1) the loss has a moment."""
+        usable = (p for p in _POWERS if has_moment(p / (p - 1), self.index))
+        return next(usable, _POWERS[-1])
+
+    @cached
+    def raw_moment(self, order: float) -> float:
+        """The largest E ℓ^order of any predictor."""
+        self._require_moment(order)
+        return float(self._moment(order, np.zeros(PREDICTORS)).max())
+
+    def _require_moment(self, order: float) -> None:
         if not has_moment(order, self.index):
             raise NotApplicable(
                 f"It needs a moment of order {order:.4g}, and the loss has moments only below "
                 f"order {self.index:.4g}."
             )
+
+    def gap_moment(self, order: float, n: int, repeat: float) -> Array:
+        """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""
+        needed = order if order <= 2 else 4.0
+        self._require_moment(order)
         if order > 4 + 1e-9:
             raise NotApplicable(
                 f"It needs the gap's moment of order {order:.4g}: none above 4 is worked out."

@@ -6,7 +6,7 @@ Arrays have a row for each data set.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,11 +47,11 @@ def _largest(holds: Callable[[Array], Mask], low: Array) -> Array:
 
 @dataclass(frozen=True)
 class MomentRule(Rule):
-    """Alquier and Guedj's bound E_ν r + level · (1 + D)^(1/p), where `level` is (M/ε)^(1/q)."""
+    """Alquier and Guedj's bound E_ν r + level · (1 + D)^(1/p). `level` bounds the gap's q-norm."""
 
     div: Power
     level: float
-    statement = "E_ν R ≤ E_ν r + (M/ε)^(1/q) (1 + D)^(1/p)"
+    statement: str
 
     def value(self, empirical: Array, divergence: Array) -> Array:
         if not self.level:
@@ -69,17 +69,17 @@ class MomentRule(Rule):
 
 
 @dataclass(frozen=True)
-class SubGaussianRule(Rule):
-    """The bound for KL and sub-Gaussian losses. `variance` is σ²/n, and `confidence` is ln(2/ε)."""
+class LinearRule(Rule):
+    """Donsker and Varadhan's bound for KL, at a λ that was fixed before the data."""
 
     div: Divergence
-    variance: float
-    confidence: float
+    statement: str
+    confidence: float  # ln(1/ε), or ln(2/ε) for both signs of the gap
     lam: float
-    statement = "E_ν R ≤ E_ν r + (KL + ln(2/ε))/λ + λσ²/2n"
+    moment_term: float  # at least ln E e^(λ(R − r)), over λ
 
     def value(self, empirical: Array, divergence: Array) -> Array:
-        return empirical + (divergence + self.confidence) / self.lam + self.lam * self.variance / 2
+        return empirical + (divergence + self.confidence) / self.lam + self.moment_term
 
     def best_posterior(self, risks: Array, prior: Array) -> Array:
         return gibbs(risks, prior, np.full(len(risks), self.lam))
@@ -92,7 +92,7 @@ class BoundedRule(Rule):
     div: Divergence
     width: float
     chance: float
-    statement = "E_ν R ≤ E_ν r + B · max{x : D(Bernoulli x, Bernoulli m) ≤ D}, m = √(V/ε)/B"
+    statement: str
 
     def value(self, empirical: Array, divergence: Array) -> Array:
         m, cost = self.chance, self.div.above_tangent
@@ -103,6 +103,22 @@ class BoundedRule(Rule):
             return m * cost(x / m) + (1 - m) * cost((1 - x) / (1 - m)) <= divergence
 
         return empirical + self.width * _largest(affordable, np.full_like(divergence, m))
+
+
+@dataclass(frozen=True)
+class LeastRule(Rule):
+    """The least of several rules. It is valid only if their events hold together."""
+
+    div: Divergence
+    statement: str
+    rules: Sequence[Rule]
+
+    def value(self, empirical: Array, divergence: Array) -> Array:
+        return np.min([rule.value(empirical, divergence) for rule in self.rules], axis=0)
+
+    def best_posterior(self, risks: Array, prior: Array) -> Array:
+        found = np.array([rule.best_posterior(risks, prior) for rule in self.rules])
+        return found[self.at(found, risks, prior).argmin(axis=0), np.arange(len(risks))]
 
 
 Budget = Callable[[Array], Array]  # from D to a bound on E_ν Δ(r, R)

@@ -8,28 +8,28 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
-from fdiv_core.common.specs import short_text
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.divergences.power import Power
 from fdiv_core.formula.naming import DivergenceSpec
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
-from fdiv_core.pac_bayes.assumptions import METHODS, Assumptions, NotApplicable, rule_for
+from fdiv_core.pac_bayes.assumptions import METHODS, Assumptions, NotApplicable
 from fdiv_core.pac_bayes.certificate import Certificate, certificate_by
+from fdiv_core.pac_bayes.choosing import rule_for
 from fdiv_core.pac_bayes.learning import Task, task_for
 
 SIZES = np.array([size * 10**k for k in range(1, 5) for size in (1, 3)] + [10**5])
 EPSILONS = np.geomspace(1e-5, 0.5, 9)
 EXPERIMENTS, BATCHES = 1000, 10
-MISAPPLIED = "misapplied"
+MISAPPLIED, ONE_SIDED = "misapplied", "one-sided"
 
 _DEPENDENT = "It needs independent observations."
 _UNBOUNDED = "It needs a bounded loss."
 
 
 class Candidate(NamedTuple):
-    """A certificate to try. `kind` is "" for Section 4.1's route, a `method`, or `MISAPPLIED`."""
+    """A certificate to try. `kind` is a `method`, `ONE_SIDED`, `MISAPPLIED`, or else empty."""
 
     spec: DivergenceSpec
     div: Divergence
@@ -40,6 +40,8 @@ class Candidate(NamedTuple):
         """The name that tables and legends show."""
         if self.kind == MISAPPLIED:
             return "KL, wrongly applied"
+        if self.kind == ONE_SIDED:
+            return "KL, one-sided"
         if not self.kind:
             return self.div.label
         own = self.kind == "begin" or isinstance(self.div, KullbackLeibler)
@@ -61,12 +63,22 @@ class Setup:
 
 def assumptions(candidate: Candidate, task: Task, setup: Setup) -> dict[str, Any]:
     """The arguments of `fd.certificate` that are true of the task, or `NotApplicable`."""
+    top = task.largest_loss
+    return _needed(candidate, task, setup) | ({"loss_range": (0.0, top)} if top < math.inf else {})
+
+
+def _needed(candidate: Candidate, task: Task, setup: Setup) -> dict[str, Any]:
     div, n, repeat = candidate.div, setup.n, setup.repeat
     prior, top = task.prior(setup.prior_centre, setup.prior_width), task.largest_loss
     if candidate.kind == MISAPPLIED:
         # What a hurried user would do: take the spread for the sub-Gaussian scale.
         spread = task.central(2).max() ** 0.5 if task.index > 2 else task.unit
         return {"sub_gaussian": float(spread), "n": n}
+    if candidate.kind == ONE_SIDED:
+        if repeat:
+            raise NotApplicable(_DEPENDENT)
+        order = task.power / (task.power - 1)
+        return {"raw_moment": (order, task.raw_moment(order)), "n": n}
     if not candidate.kind and isinstance(div, Power) and div.p > 1:
         return {"moment": float(prior @ task.gap_moment(div.q, n, repeat))}
     if not candidate.kind and isinstance(div, KullbackLeibler):
@@ -84,10 +96,11 @@ def assumptions(candidate: Candidate, task: Task, setup: Setup) -> dict[str, Any
     if top == math.inf:
         raise NotApplicable(_UNBOUNDED)
     if not candidate.kind:
-        return {"loss_range": (0.0, top), "moment": float(prior @ task.gap_moment(2, n, repeat))}
+        independent = {} if repeat else {"n": n}
+        return {"moment": float(prior @ task.gap_moment(2, n, repeat))} | independent
     if repeat:
         raise NotApplicable(_DEPENDENT)
-    return {"loss_range": (0.0, top), "n": n, "method": candidate.kind}
+    return {"n": n, "method": candidate.kind}
 
 
 @quietly
@@ -97,7 +110,7 @@ def certify(candidate: Candidate, task: Task, setup: Setup, risks: Array) -> tup
     given = Assumptions(setup.epsilon, **assumptions(candidate, task, setup))
     rule = rule_for(candidate.div, given, prior)
     posteriors = rule.best_posterior(risks, prior)
-    return rule.at(posteriors, risks, prior), posteriors
+    return np.minimum(rule.at(posteriors, risks, prior), task.largest_loss), posteriors
 
 
 class Outcome(NamedTuple):
@@ -109,14 +122,10 @@ class Outcome(NamedTuple):
     true_risk: float
 
     @property
-    def assumed(self) -> str:
-        """What the certificate assumed, in a few characters for a table."""
-        given = self.arguments
-        if "sub_gaussian" in given:
-            return f"σ = {short_text(given['sub_gaussian'], 2)}"
-        if "moment" in given:
-            return f"M = {short_text(given['moment'], 2)}" + ", range" * ("loss_range" in given)
-        return "range"
+    def posterior(self) -> Array:
+        """The posterior whose certificate is the least."""
+        assert self.certificate.posterior is not None
+        return self.certificate.posterior
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +139,11 @@ class Experiment:
     outcomes: list[Outcome]  # the tightest first
     inapplicable: list[tuple[Candidate, str]]
 
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        """Those that apply, the tightest first."""
+        return tuple(one.candidate for one in self.outcomes)
+
 
 @cached
 def experiment(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Experiment:
@@ -141,14 +155,12 @@ def experiment(noise: Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> 
     for candidate in candidates:
         try:
             arguments = assumptions(candidate, task, setup)
-            rule = rule_for(candidate.div, Assumptions(setup.epsilon, **arguments), prior)
+            rule = rule_for(candidate.div, given := Assumptions(setup.epsilon, **arguments), prior)
         except NotApplicable as reason:
             inapplicable.append((candidate, str(reason)))
             continue
-        found = certificate_by(rule, risks, prior)
-        outcomes.append(
-            Outcome(candidate, arguments, found, float(task.true_risk_of(found.posterior)))
-        )
+        found = Outcome(candidate, arguments, certificate_by(rule, given, risks, prior), math.nan)
+        outcomes.append(found._replace(true_risk=float(task.true_risk_of(found.posterior))))
     outcomes.sort(key=lambda one: (one.candidate.kind == MISAPPLIED, one.certificate.value))
     return Experiment(task, data, risks, prior, outcomes, inapplicable)
 

@@ -1,29 +1,29 @@
 """Which of the assumptions given to `certificate` its rule used, and in what sense."""
 
-import math
-
 from fdiv_core.pac_bayes import rules
 from fdiv_core.pac_bayes.assumptions import Assumptions
 
-_OPTIONAL = ("moment", "sub_gaussian", "loss_range", "n", "lam")
+_OPTIONAL = ("moment", "variance", "raw_moment", "sub_gaussian", "loss_range", "n", "lam")
 
 
 def _meanings(rule: rules.Rule, given: Assumptions) -> dict[str, str]:
     """Each argument that the rule can use, with what it takes it for."""
-    low, high = given.loss_range or (-math.inf, math.inf)
-    bounded = {
-        "loss_range": f"the range [{low:g}, {high:g}] of the loss",
-        "n": "the number of independent observations",
-    }
+    rule = rule.rules[0] if isinstance(rule, rules.LeastRule) else rule
+    bounded = {"loss_range": "the range [{:g}, {:g}] of the loss".format(*given.ends)}
+    usual = bounded | {"n": "the number of independent observations"}
     scale = {"lam": "the λ that was fixed before the data"}
     if given.method:
-        return bounded | scale if given.method == "catoni" else bounded
-    if isinstance(rule, rules.MomentRule):
+        return usual | scale if given.method == "catoni" else usual
+    if isinstance(rule, rules.MomentRule) and given.moment is not None:
         gap = f"E E_π |R − r|^{rule.div.q:.6g}"
-        return {"moment": f"a bound on {gap}, a moment of the mean loss r and not of one loss"}
-    if isinstance(rule, rules.SubGaussianRule):
-        return {"sub_gaussian": "the sub-Gaussian scale of one loss"} | bounded | scale
-    return {"moment": "a bound on the variance E E_π |R − r|^2"} | bounded
+        moment = f"a bound on {gap}, a moment of the mean loss r and not of one loss"
+        return {"moment": moment} | bounded
+    if isinstance(rule, rules.LinearRule) and given.raw_moment:
+        return {"raw_moment": "(k, M), with E ℓ^k ≤ M for one loss ℓ ≥ 0"} | usual | scale
+    if isinstance(rule, rules.LinearRule):
+        return {"sub_gaussian": "the sub-Gaussian scale of one loss"} | usual | scale
+    moment = "a bound on the variance E E_π |R − r|^2"
+    return {"moment": moment, "variance": "a bound on the variance of one loss"} | usual
 
 
 def caveat(rule: rules.Rule, given: Assumptions) -> str | None:

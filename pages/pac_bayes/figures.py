@@ -1,14 +1,15 @@
 """The learning problem, its certificates, and how they fare."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.common import Array
-from fdiv_core.pac_bayes import MISAPPLIED, Candidate, Experiment
+from fdiv_core.pac_bayes import EPSILONS, MISAPPLIED, ONE_SIDED, SIZES, Candidate, Experiment, Setup
+from pages.charts.case import Case
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis
 from pages.charts.scales import Warp, padded
@@ -32,6 +33,7 @@ _DASHES = {
     "seeger": "6px,3px",
     "catoni": "12px,3px,2px,3px",
     "begin": "3px,3px",
+    ONE_SIDED: "9px,2px",
     MISAPPLIED: "2px,5px",
 }
 
@@ -42,8 +44,8 @@ def candidate_line(candidate: Candidate) -> Line:
     return Line(line.color, 2, _DASHES[candidate.kind]) if candidate.kind else line
 
 
-def _curve(uid: str, candidate: Candidate, x: Any, y: Any, listed: bool = False) -> Trace:
-    return Trace(uid, candidate.label, candidate_line(candidate), x, y, listed=listed)
+def _curve(uid: str, candidate: Candidate, x: Any, y: Any) -> Trace:
+    return Trace(uid, candidate.label, candidate_line(candidate), x, y, label=candidate.label)
 
 
 def certificates(experiment: Experiment, size: str = "") -> Figure:
@@ -65,7 +67,7 @@ def certificates(experiment: Experiment, size: str = "") -> Figure:
                 Line(colour, 9),
                 [risk, found.value],
                 -k,
-                "complexity",
+                "margin",
                 listed=not k,
             ),
             dot(f"end{k}", Marker(colour), found.value, -k, f"{name}, certificate"),
@@ -75,8 +77,11 @@ def certificates(experiment: Experiment, size: str = "") -> Figure:
     title = "risk of the best posterior" + (" (compressed)" if compressed else "")
     across = Axis(title, (0, 1.05 * float(warp.position(most)) or 1), warp)
     up, labels = bar_rows([one.candidate.label for one in outcomes], 0, 0.08)
-    title = "Empirical risk + complexity, beside the true risk"
-    size = size or f"lead {'tall' if len(outcomes) > 6 else 'low'}"
+    hold = all(one.certificate.value >= one.true_risk for one in outcomes)
+    title = "Each bar reaches past the true risk" if hold else "A bar falls short of the true risk"
+    size = (
+        size or f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'short'}"
+    )
     return Figure(title, across, up, traces, labels, size=size, margin={"l": 8})
 
 
@@ -88,7 +93,7 @@ def problem(experiment: Experiment) -> dict[str, Figure]:
     warp = Warp(float(theta.mean()), 3 * task.unit)
     count = Axis("observation i", (0, shown.size + 1), symbol="i")
     data = [
-        box("grid", "where the predictors θ lie", count.span, theta[[0, -1]], fill="var(--band-6)"),
+        box("grid", "the range of θ", count.span, theta[[0, -1]], fill="var(--band-6)"),
         Trace(
             "data",
             "observation",
@@ -100,8 +105,15 @@ def problem(experiment: Experiment) -> dict[str, Figure]:
         ),
     ]
     risks = [
-        Trace("true", "true risk R", GOLD.wide(3), theta, task.true_risks),
-        Trace("empirical", "empirical r", Line(INK, 2, "5px,3px"), theta, experiment.risks),
+        Trace("true", "true risk R", GOLD.wide(3), theta, task.true_risks, label="true R"),
+        Trace(
+            "empirical",
+            "empirical r",
+            Line(INK, 2, "5px,3px"),
+            theta,
+            experiment.risks,
+            label="empirical r",
+        ),
     ]
     masses = [
         Trace(
@@ -109,83 +121,90 @@ def problem(experiment: Experiment) -> dict[str, Figure]:
         )
     ]
     masses += [
-        _curve(f"nu{k}", x.candidate, theta, x.certificate.posterior)
-        for k, x in enumerate(experiment.outcomes)
+        _curve(f"nu{k}", x.candidate, theta, x.posterior) for k, x in enumerate(experiment.outcomes)
     ]
     title = "The data" + (
         f": the first {shown.size:,}" if experiment.data.size > shown.size else ""
     )
     predictors = Axis("predictor θ", (theta[0], theta[-1]), symbol="θ")
-    size = "low narrow"
-    y = Axis("y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
+    size = "short narrow"
+    y = Axis("Y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
     risk = Axis("risk", padded(np.r_[task.true_risks, experiment.risks]))
-    mass = Axis("probability", (0, 1.08 * max(one.y.max() for one in masses)), symbol="mass")
+    mass = Axis("weight", (0, 1.08 * max(one.y.max() for one in masses)), symbol="mass")
     return {
         "data": Figure(title, count, y, data, size=size),
-        "risks": Figure("r is a noisy view of R", predictors, risk, risks, size=size),
+        "risks": Figure("They give a noisy view of the risk", predictors, risk, risks, size=size),
         "posteriors": Figure(
-            "Each certificate's best posterior", predictors, mass, masses, size=size
+            "Each ν favours the θ of low risk", predictors, mass, masses, size=size
         ),
     }
 
 
-def complexity(
-    title: str,
-    across: Axis,
-    x: Array,
-    at: float,
-    candidates: Sequence[Candidate],
-    values: Array,
-    *more: Trace,
+def _margins(
+    title: str, across: Axis, x: Array, at: float, margins: Mapping[Candidate, Array]
 ) -> Figure:
-    """The gap between each certificate and its empirical risk, against n or ε."""
+    values = np.array(list(margins.values()))
     positive = values[(values > 0) & (values < np.inf)]
-    up = log_axis(
-        "certificate − empirical risk", positive if positive.size else np.ones(1), "complexity", 1.4
+    up = log_axis("margin", positive if positive.size else np.ones(1), "margin", 1.4)
+    curves = [_curve(f"rule{k}", one, x, y) for k, (one, y) in enumerate(margins.items())]
+    return Figure(title, across, up, [cursor(at), *curves], size="low")
+
+
+def rates(
+    candidates: Sequence[Candidate], setup: Setup, by_n: Array, by_epsilon: Array
+) -> dict[str, Figure]:
+    """Each certificate minus its empirical risk, against n and against ε."""
+    growth = by_epsilon[:, 0] / by_epsilon[:, -1]
+    title = "A smaller ε needs a wider margin"
+    if growth.max() > 3 * growth.min():
+        title = f"A smaller ε costs {candidates[growth.argmax()].label} the most"
+    n, epsilon = (
+        log_axis("observations n", SIZES, "n"),
+        log_axis("failure probability ε", EPSILONS, "ε"),
     )
-    curves = [
-        _curve(f"rule{k}", one, x, values[k], listed=True) for k, one in enumerate(candidates)
-    ]
-    return Figure(title, across, up, [cursor(at), *curves, *more])
+    against_n, against_epsilon = (dict(zip(candidates, x, strict=True)) for x in (by_n, by_epsilon))
+    return {
+        "rate": _margins("More data narrow the margin", n, SIZES, setup.n, against_n),
+        "price": _margins(title, epsilon, EPSILONS, setup.epsilon, against_epsilon),
+    }
 
 
-def realised(div: fd.Divergence, gaps: fd.Loss, budget: float, truth: float) -> Figure:
+def realised(case: Case, truth: float) -> Figure:
     """Both forms at c = 0 against λ, on the gaps that this data set really has."""
-    unit = gaps.h_max or 1.0
+    ball, unit = (case.div, case.loss, case.budget), case.loss.h_max or 1.0
     wide = np.geomspace(0.01, 1e4, 60) / unit
-    lam = wide[fd.bound(div, gaps, budget, wide, 0).argmin()] * np.geomspace(0.12, 25, 90)
+    lam = wide[fd.bound(*ball, wide, 0).argmin()] * np.geomspace(0.12, 25, 90)
     forms = [
-        Trace(k, k, x, lam, fd.bound(div, gaps, budget, lam, 0, k)) for k, x in FORM_LINES.items()
+        Trace(form, form, line, lam, fd.bound(*ball, lam, 0, form), label=f"{form} form, c = 0")
+        for form, line in FORM_LINES.items()
     ]
     levels = [
-        Trace("truth", "true E<sub>ν</sub> h", DASHED, ..., truth),
-        Trace("best", "best λ and c", GOLD, ..., fd.optimize(div, gaps, budget).value),
+        Trace("truth", "true mean gap", DASHED, ..., truth, label="true mean gap"),
+        Trace("best", "best λ and c", GOLD, ..., case.best.value, label="best λ and c"),
     ]
     least = float(forms[0].y.min())
-    up = Axis(
-        "bound on E<sub>ν</sub> |R − r|",
-        (0, 2.5 * least if least < math.inf else unit),
-        symbol="bound",
-    )
-    title = f"Diagnostic, not a certificate: {div.label} at h = |R − r|, c = 0"
-    return Figure(title, log_axis("λ", lam, margin=1), up, levels + forms, size="low")
+    top = 2.5 * least if least < math.inf else unit
+    up = Axis("bound on the mean gap", (0, top), symbol="bound")
+    title = "Diagnostic, not a certificate: every bound lies above the true mean gap"
+    return Figure(title, log_axis("scale λ", lam, "λ", 1), up, levels + forms, size="low")
 
 
-def slack(candidates: Sequence[Candidate], slacks: Array, epsilon: float) -> Figure:
+def slack(by_candidate: Mapping[Candidate, Array], epsilon: float) -> Figure:
     """How far each certificate lay above the true risk, over the experiments."""
+    candidates, slacks = list(by_candidate), np.array(list(by_candidate.values()))
     warp = Warp(0.0, float(np.median(np.abs(slacks), axis=1).min()) or 1.0)
     shares = np.arange(1, slacks.shape[1] + 1) / slacks.shape[1]
     ends = warp.position(np.quantile(slacks, [0, 0.998], axis=1)).ravel()
     across = Axis("slack: certificate − true risk", padded(np.r_[ends, -0.4], 0.05), warp, "slack")
     up = Axis(
-        "share of experiments with less",
+        "share of experiments with less slack",
         (0.7 * min(shares[0], max(epsilon, 1e-4)), 1.2),
         "log",
         "share",
     )
     traces = [
         box("fails", "it fails", (across.spaced()[0], 0), up.span),
-        Trace("epsilon", "ε", DASHED, ..., epsilon),
+        Trace("epsilon", "ε", DASHED, ..., epsilon, label="ε"),
         *(_curve(f"rule{k}", one, np.sort(slacks[k]), shares) for k, one in enumerate(candidates)),
     ]
-    return Figure("A valid certificate is below ε at slack 0", across, up, traces, size="lead")
+    return Figure("A valid line stays under ε in the red", across, up, traces, size="lead")

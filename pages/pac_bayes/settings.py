@@ -4,12 +4,16 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 import fdiv_core as fd
 from fdiv_core import pac_bayes
 from fdiv_core.common import Parameter
-from fdiv_core.pac_bayes import MISAPPLIED, REACH, Candidate, Experiment, Setup
-from pages.charts.case import CHI2, HELLINGER, KL, built, power
-from pages.shell.settings import Setting, numeric, switch
+from fdiv_core.formula import DivergenceSpec
+from fdiv_core.losses import has_moment
+from fdiv_core.pac_bayes import MISAPPLIED, ONE_SIDED, REACH, Candidate, Experiment, Outcome, Setup
+from pages.charts.case import CHI2, HELLINGER, KL, Case, built, power
+from pages.shell.settings import Setting, choice, numeric, switch
 from pages.shell.view import DIVERGENCE, LOSS, SEED, View
 
 CAP: Setting[float | None] = numeric(
@@ -18,26 +22,34 @@ CAP: Setting[float | None] = numeric(
 N = numeric(
     replace(pac_bayes.COUNT, high=100_000, meaning="Observations"), 1000, "observations", "shift"
 )
-EPSILON = numeric(replace(pac_bayes.EPSILON, low=1e-30), 0.05, "failure probability", "price")
+EPSILON = numeric(replace(pac_bayes.EPSILON, low=1e-30), 0.05, "failure", "price")
 REPEAT = numeric(
     Parameter(
         "repeat", "s", "Chance that an observation repeats the last", 0, 0.999, True, share=True
     ),
     0.0,
-    "chance of a repeat",
+    "repeats",
     "moment",
 )
 PRIOR_CENTRE = numeric(
     Parameter("prior_centre", "μ", "In interquartile ranges from the median", -REACH, REACH, True),
     1.0,
-    "centre of the prior, in interquartile ranges",
+    "prior centre",
     "shift",
 )
 PRIOR_WIDTH = numeric(
     Parameter("prior_width", "w", "In interquartile ranges of the noise", 0.01, 1e6, True),
     1.5,
-    "width of the prior",
+    "prior width",
     "moment",
+)
+LISTED = choice(
+    "certificates",
+    "main",
+    {"main": "The main ones", "all": "All"},
+    "Certificates",
+    doc="The main ones are a power and KL, each under the least that it can assume of this loss.",
+    if_left_out="`all`, or `main` in a link with no settings",
 )
 PROBLEM: tuple[Setting[Any], ...] = (
     LOSS,
@@ -49,6 +61,7 @@ PROBLEM: tuple[Setting[Any], ...] = (
     PRIOR_CENTRE,
     PRIOR_WIDTH,
     SEED,
+    LISTED,
 )
 EXPERIMENTS: Setting[bool] = switch(
     "experiments",
@@ -71,20 +84,76 @@ def setup_of(view: View) -> Setup:
     return Setup(view[CAP] or math.inf, view[N], *rest)
 
 
+def _task(view: View) -> pac_bayes.Task:
+    return pac_bayes.task_for(noise_of(view), setup_of(view).cap)
+
+
+def has_mean(view: View) -> bool:
+    """Whether the true risks are finite."""
+    return has_moment(1, _task(view).index)
+
+
 def false_assumptions(view: View) -> list[str]:
     """What a sub-Gaussian bound would wrongly take for granted here."""
-    task = pac_bayes.task_for(noise_of(view), setup_of(view).cap)
+    task = _task(view)
     light = task.sub_gaussian_scale < math.inf or task.noise.tail.rate == math.inf
     return ([] if light else ["a sub-Gaussian loss"]) + (
         ["independent data"] if view[REPEAT] else []
     )
 
 
-def experiment_of(view: View) -> Experiment:
-    """One data set, and every certificate on it."""
-    own = dict.fromkeys([CHI2, power(3), power(1.5), KL, HELLINGER, view[DIVERGENCE]])
-    kinds = [(spec, "") for spec in own] + [(CHI2, "seeger"), (CHI2, "begin")]
-    kinds += [(KL, method) for method in ("mcallester", "seeger", "catoni")]
-    kinds += [(KL, MISAPPLIED)] if false_assumptions(view) else []
-    candidates = tuple(Candidate(spec, built(spec), kind) for spec, kind in kinds)
+_Kinds = list[tuple[DivergenceSpec, str]]
+
+
+def _main_kinds(view: View) -> _Kinds:
+    """A power and KL under a moment of one order, KL's classical bound, and the user's choice."""
+    task = _task(view)
+    steep = CHI2 if task.power == 2 else power(task.power)
+    classical = "seeger" if task.largest_loss < math.inf else ""
+    return [(steep, ""), (KL, ONE_SIDED), (KL, classical), (view[DIVERGENCE], "")]
+
+
+def _other_kinds(view: View) -> _Kinds:
+    kinds = [(spec, "") for spec in (CHI2, power(3), power(1.5), KL, HELLINGER)]
+    kinds += [(CHI2, "seeger"), (CHI2, "begin")]
+    return kinds + [(KL, method) for method in ("mcallester", "seeger", "catoni")] + _wrong(view)
+
+
+def _wrong(view: View) -> _Kinds:
+    return [(KL, MISAPPLIED)] if false_assumptions(view) else []
+
+
+def _experiment(view: View, kinds: _Kinds) -> Experiment:
+    candidates = tuple(Candidate(spec, built(spec), kind) for spec, kind in dict.fromkeys(kinds))
     return pac_bayes.experiment(noise_of(view), setup_of(view), candidates)
+
+
+def main_experiment(view: View) -> Experiment:
+    """One data set, and the few certificates that the charts draw as lines."""
+    return _experiment(view, _main_kinds(view))
+
+
+def experiment_of(view: View, *more: tuple[DivergenceSpec, str]) -> Experiment:
+    """The same data set, with every certificate that is listed."""
+    others = _other_kinds(view) if view[LISTED] == "all" else []
+    return _experiment(view, [*_main_kinds(view), *others, *more])
+
+
+def tried(view: View) -> list[Outcome]:
+    """What the repeated experiments check: those that are listed, and one that has no guarantee."""
+    return experiment_of(view, *_wrong(view)).outcomes
+
+
+def realised_divergence(view: View) -> DivergenceSpec:
+    """The chosen divergence if it has both forms of the bound, and otherwise χ²."""
+    return view[DIVERGENCE] if view.div.refinable else CHI2
+
+
+def realised_case(view: View) -> tuple[Outcome | None, Case, float]:
+    """A certificate, its posterior's ball with the gap |R − r| as loss, and its true mean gap."""
+    main, div = main_experiment(view), built(realised_divergence(view))
+    outcome = min(main.outcomes, key=lambda x: x.candidate.div is not div, default=None)
+    posterior = outcome.posterior if outcome else main.prior
+    gaps = np.abs(main.task.true_risks - main.risks)
+    case = Case(div, fd.empirical(gaps, main.prior), div.between(posterior, main.prior))
+    return outcome, case, float(posterior @ gaps)

@@ -1,13 +1,13 @@
 """The certificates in numbers: on one data set, and over many."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from fdiv_core.common import Array
-from fdiv_core.pac_bayes import MISAPPLIED, Candidate, Experiment
+from fdiv_core.pac_bayes import MISAPPLIED, Candidate, Experiment, Outcome
 from pages.charts.panel import Kind, ResultTable, Row
-from pages.charts.scales import number
+from pages.charts.scales import digits_apart, number
 from pages.pac_bayes.figures import candidate_line
 
 
@@ -23,41 +23,93 @@ def _row(candidate: Candidate, cells: Sequence[str], tip: str = "") -> Row:
     )
 
 
+def _power_of(base: str, order: float) -> str:
+    return f"{base}²" if order == 2 else f"{base}^{number(order)}"
+
+
+def _assumed(outcome: Outcome) -> str:
+    """What the certificate assumed, in a few characters."""
+    given = outcome.arguments
+    if "raw_moment" in given:
+        order, moment = given["raw_moment"]
+        return f"mean {_power_of('ℓ', order)} ≤ {number(moment)}"
+    if "sub_gaussian" in given:
+        return f"sub-Gaussian, σ = {number(given['sub_gaussian'])}"
+    if order := _gap_order(outcome):
+        return f"mean {_power_of('|R − r|', order)} ≤ {number(given['moment'])}"
+    return f"ℓ ≤ {number(given['loss_range'][1])}" + (", a variance" if "moment" in given else "")
+
+
+def _gap_order(outcome: Outcome) -> float | None:
+    """q, if this is a power's own row."""
+    p = getattr(outcome.candidate.div, "p", 0)
+    return p / (p - 1) if p > 1 and not outcome.candidate.kind else None
+
+
+def explained(outcome: Outcome) -> str:
+    """The end of a sentence, in markup, that says what a certificate takes for granted."""
+    given = outcome.arguments
+    if order := _gap_order(outcome):
+        return (
+            f"assumes only a moment of order {number(order)} of the gap <i>R</i> − <i>r</i>. It "
+            "allows dependent data and negative losses, and bounds the gap on both sides."
+        )
+    if "raw_moment" in given:
+        return (
+            f"assumes a moment of order {number(given['raw_moment'][0])} of the loss itself. It "
+            "needs independent losses that are never negative, and bounds <i>R</i> only from above."
+        )
+    kind = "sub-Gaussian" if "sub_gaussian" in given else "bounded"
+    return f"assumes {'independent ' if 'n' in given else ''}{kind} losses."
+
+
 def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[str]) -> ResultTable:
     """`falsehoods` are what the wrongly applied row takes for granted."""
     rows = []
     for one in experiment.outcomes:
-        value, risk = one.certificate.value, one.certificate.empirical_risk
-        cells = [number(value, 6), *(number(x, 4) for x in (risk, value - risk))]
-        # With fewer digits than the certificate, the true risk could be rounded up past it.
-        truth = number(one.true_risk, 4 if value > 1.001 * one.true_risk else 6)
-        rows.append(_row(one.candidate, [*cells, truth, one.assumed], one.certificate.reason))
+        found = one.certificate
+        budget = one.candidate.div.between(one.posterior, experiment.prior)
+        digits = digits_apart([found.value, one.true_risk])
+        value, risk, truth = (
+            number(x, digits) for x in (found.value, found.empirical_risk, one.true_risk)
+        )
+        cells = [value, truth, risk, number(budget), _assumed(one)]
+        rows.append(_row(one.candidate, cells, found.reason))
     reasons: dict[str, list[str]] = {}
     for candidate, reason in experiment.inapplicable:
         reasons.setdefault(reason, []).append(candidate.label)
     notes = [f"Not applicable: {', '.join(names)}. {reason}" for reason, names in reasons.items()]
+    if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
+        notes.append(f"Vacuous, since no loss is larger: {', '.join(vacuous)}.")
     notes.append(
-        "M and σ are taken from the true law, so those rows know more than the ones with only the "
-        "range. Each holds on its own: to pick the least of k after seeing the data, use ε/k."
+        "The assumed numbers come from the true law. Each row holds on its own: to pick the best "
+        "of k after seeing the data, use ε/k."
     )
-    alert = f"The last row has no guarantee: it falsely assumes {' and '.join(falsehoods)}."
+    alerts = [
+        f"The last row has no guarantee: it falsely assumes {' and '.join(falsehoods)}."
+        for one in experiment.candidates
+        if one.kind == MISAPPLIED
+    ]
     columns: dict[str, Kind] = {"Certificate": "name", "Value": "value"}
-    columns |= dict.fromkeys(["Empirical", "Complexity", "True risk", "Assumes"], "number")
+    columns |= dict.fromkeys(["True risk", "Empirical", "Budget ρ", "Assumes"], "number")
     title = f"If its assumption is true, each holds with probability ≥ {confidence_of(epsilon)}"
-    return ResultTable(title, columns, rows, notes, [alert] if falsehoods else [], "broad")
+    return ResultTable(title, columns, rows, notes, alerts, "broad")
 
 
-def failures(candidates: Sequence[Candidate], slacks: Array, epsilon: float) -> ResultTable:
+def failures(slacks: Mapping[Candidate, Array], epsilon: float) -> ResultTable:
     """How often each certificate fell below the true risk."""
-    runs, rows, alerts = slacks.shape[1], [], []
-    for one, row in zip(candidates, slacks, strict=True):
-        count = np.count_nonzero(row < 0)
+    rows, alerts = [], []
+    for one, row in slacks.items():
+        runs, count = row.size, np.count_nonzero(row < 0)
         figures = (epsilon * runs, row.min(), np.median(row))
-        rows.append(_row(one, [str(count), *(number(x, 3) for x in figures)]))
+        rows.append(_row(one, [str(count), *(number(x) for x in figures)]))
         if one.kind == MISAPPLIED:
             verdict = "within ε here, though nothing guarantees that"
             verdict = "more often than ε allows" if count > epsilon * runs else verdict
-            alerts.append(f"The wrongly applied bound failed in {count} of {runs:,}: {verdict}.")
+            alerts.append(
+                "The last row takes the losses to be independent and sub-Gaussian, which they are "
+                f"not. It failed in {count} of {runs:,}: {verdict}."
+            )
     columns: dict[str, Kind] = {"Certificate": "name", "Failures": "value"}
     columns |= dict.fromkeys(["ε allows", "Least slack", "Median slack"], "number")
     return ResultTable(f"In {runs:,} new data sets", columns, rows, (), alerts, "broad")

@@ -42,6 +42,10 @@ def linked_on(page: Page) -> list[Setting[Any]]:
     return [x for x in (*page.settings, *EVERYWHERE) if x.parse and x.linked]
 
 
+def _held(view: View, page: Page) -> list[Setting[Any]]:
+    return [setting for setting in linked_on(page) if setting.in_link(view)]
+
+
 def _parsed(view: View, known: Known, name: str, text: str) -> Changes:
     if name.startswith(f"{LOSS.name}.") and isinstance(spec := view[LOSS], Spec):
         parameter = spec.entry.parameter(name.partition(".")[2])
@@ -77,7 +81,7 @@ def from_query(
     view: View, page: Page, known: Known, query: Mapping[str, str]
 ) -> tuple[View, list[str]]:
     """The view that a link to `page` shows, and why any part of the link was left out."""
-    view = view.reset(*linked_on(page)).updated(page.left_out(query))
+    view = view.reset(*_held(view, page)).updated(page.left_out(query))
     if CLIP in page.settings and LOSS.name not in query:
         view = view.updated({CLIP: page.clip})
     linked = {name: setting for name, setting in known.items() if setting.linked}
@@ -101,7 +105,7 @@ def texts_of(view: View, settings: Iterable[Setting[Any]]) -> dict[str, str]:
 
 def to_query(view: View, page: Page) -> dict[str, str]:
     """The link to this view. It spells out the defaults too, so as to outlive a change of them."""
-    query = texts_of(view, linked_on(page))
+    query = texts_of(view, _held(view, page))
     if FOLLOW.name in query:
         query = {name: text for name, text in query.items() if name not in (LAM.name, C.name)}
     if DATA in page.settings and view[DATA]:  # so that whoever opens it is told what it lacks

@@ -29,6 +29,7 @@ class Setting(Generic[T]):
     values: str = ""  # the texts that are valid, for docs/links.md
     if_left_out: str = ""  # for docs/links.md, if the default does not speak for itself
     linked: bool = True
+    in_link: Callable[["View"], bool] = lambda view: True  # False while it has no effect
     presented: bool = False  # whether a presentation that lists no controls keeps this one
     titles: Mapping[Any, str] = field(default_factory=dict)  # of a choice's options
     parameter: Parameter | None = None  # of a number

@@ -44,7 +44,8 @@ def loss_in_words(view: View) -> list[str]:
     return words
 
 
-def _loss_in_code(view: View) -> list[str]:
+def loss_in_code(view: View) -> list[str]:
+    """Lines of Python that end by defining `loss`."""
     loss, before = view[LOSS], []
     if not isinstance(loss, Dataset):
         call = code.call("loss", loss.name, loss.given)
@@ -78,7 +79,7 @@ def case_export(view: View, form: str | None = None, more_code: Sequence[str] = 
     summary = loss_in_words(view)
     summary.append(f"The divergence is {case.div.label}, with budget ρ = {budget}.")
     lines = [
-        *_loss_in_code(view),
+        *loss_in_code(view),
         f"div = {code.divergence(view[DIVERGENCE])}",
         f"best = fd.optimize(div, loss, budget={budget})",
         "print(best.value, best.lam, best.c, best.status)",

@@ -1,0 +1,170 @@
+"""The calculator's settings, and the call of the core that they stand for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fdiv_core import pac_bayes
+from fdiv_core.common import LAMBDA, Parameter, exact_text
+from fdiv_core.formula import DivergenceSpec
+from fdiv_core.reading import Reading
+from pages.charts.case import CHI2, KL, power
+from pages.shell.datasets import Source
+from pages.shell.settings import Changes, Setting, choice, numeric
+from pages.shell.view import DIVERGENCE, View
+
+MOST_LINKED = 2000  # characters of typed risks
+_WITH_PRIOR = "risk\tprior\n"
+_AS_LINKED = {"column": "risk", "weights": "prior", "decimal": "."}
+
+
+class TypedRisks(Source):
+    """Typed text. Once the user has said how to read it, a link holds the numbers themselves."""
+
+    def __str__(self) -> str:
+        if not self.choices or not isinstance(found := self.read(), Reading):
+            return super().__str__()
+        prior = np.ones(found.values.size) if found.weights is None else found.weights
+        rows = (
+            f"{exact_text(r)}\t{exact_text(p)}" for r, p in zip(found.values, prior, strict=True)
+        )
+        return _WITH_PRIOR + "\n".join(rows)
+
+
+def _typed(text: str) -> Source:
+    source = TypedRisks.typed(text, "the typed risks")
+    return source.choosing(**_AS_LINKED) if text.startswith(_WITH_PRIOR) else source
+
+
+def _first_list(view: View, chosen: str) -> Changes:
+    is_empty = chosen == "list" and not view[TYPED].content
+    return {TYPED: _typed("risk\n0.21\n0.18\n0.25\n0.19\n0.40")} if is_empty else {}
+
+
+# None has a label, since a presentation never shows the calculator.
+INPUT = choice(
+    "own_input",
+    "numbers",
+    {"numbers": "One posterior", "list": "A list of predictors", "file": "A file of predictors"},
+    "",
+    doc="What the calculator starts from. No link holds the file.",
+    implies=_first_list,
+)
+TYPED: Setting[Source] = Setting(
+    "own_risks",
+    _typed(""),
+    _typed,
+    doc="One predictor's empirical risk a line. A second column may hold the prior's weights.",
+    values=f"up to {MOST_LINKED:,} characters",
+    if_left_out="none",
+    in_link=lambda view: view[INPUT] == "list" and len(str(view[TYPED])) <= MOST_LINKED,
+)
+FILE: Setting[Source | None] = Setting("own_file", None)
+KIND = choice(
+    "own_kind",
+    "variance",
+    {
+        "variance": "Independent losses, with a variance",
+        "moment": "Independent losses, with a moment of order q ≤ 2",
+        "raw_moment": "Independent losses ℓ ≥ 0, with a mean of ℓ^k",
+        "sub_gaussian": "Independent sub-Gaussian losses",
+        "bounded": "Independent bounded losses",
+        "gap": "Any data, with a moment of the gap |R − r|",
+    },
+    "",
+    doc="What the calculator assumes of the loss. That decides its divergence.",
+)
+METHOD = choice(
+    "own_method",
+    "seeger",
+    pac_bayes.METHODS | {"own": "The sidebar's divergence"},
+    "",
+    doc="The calculator's bound for a bounded loss.",
+    in_link=lambda view: view[KIND] == "bounded",
+)
+LABELS: dict[Setting[Any], str] = {}
+
+
+def _number(
+    name: str, parameter: Parameter, default: Any, label: str, needed: Callable[[View], bool]
+) -> Setting[Any]:
+    """A box that is shown, and is in the link, only while it is `needed`."""
+    made = numeric(parameter, default, "", doc=f"In the calculator: {label}.", in_link=needed)
+    parse = made.parse
+    assert parse
+    if default is None:
+        made = replace(made, parse=lambda text: parse(text) if text.strip() else None)
+    LABELS[made := replace(made, name=f"own_{name}")] = label
+    return made
+
+
+def _assuming(*kinds: str) -> Callable[[View], bool]:
+    return lambda view: view[KIND] in kinds
+
+
+def _has_one_posterior(view: View) -> bool:
+    return view[INPUT] == "numbers"
+
+
+def _has_scale(view: View) -> bool:
+    spec, assumed = _about_the_loss(view)
+    return spec == KL and assumed.get("method", "catoni") == "catoni"
+
+
+_ORDER = Parameter("q", "q", "", 1.001, 1000, closed=True)
+_LOW_ORDER, _M, _END = replace(_ORDER, high=2), pac_bayes.MOMENT, pac_bayes.RANGE_END
+
+RISK = _number("risk", pac_bayes.RISK, 0.21, "Empirical risk", _has_one_posterior)
+SPENT = _number(
+    "budget", pac_bayes.DIVERGENCE_VALUE, 1.5, "Divergence from the prior", _has_one_posterior
+)
+_N = _number("n", pac_bayes.COUNT, 1000, "Observations n", lambda view: view[KIND] != "gap")
+EPSILON = _number("epsilon", pac_bayes.EPSILON, 0.05, "Failure probability ε", lambda view: True)
+_VARIANCE = _number(
+    "variance", pac_bayes.VARIANCE, 0.25, "Variance of one loss, at most", _assuming("variance")
+)
+_Q = _number("low_order", _LOW_ORDER, 1.5, "Order q, up to 2", _assuming("moment"))
+_CENTRAL = _number("central", _M, 0.3, "Mean of |ℓ − R|^q, at most", _assuming("moment"))
+_K = _number("k", replace(_LOW_ORDER, name="k"), 2, "Order k, up to 2", _assuming("raw_moment"))
+_RAW = _number("raw_moment", _M, 0.3, "Mean of ℓ^k, at most", _assuming("raw_moment"))
+_SIGMA = _number("sigma", pac_bayes.SIGMA, 0.5, "Sub-Gaussian scale σ", _assuming("sub_gaussian"))
+_LOW = _number("low", _END, 0, "Least loss", _assuming("bounded"))
+_HIGH = _number("high", _END, 1, "Largest loss", _assuming("bounded"))
+_GAP_ORDER = _number("order", _ORDER, 2, "Order q", _assuming("gap"))
+_GAP_MOMENT = _number("moment", _M, 0.00025, "Mean of |R − r|^q, at most", _assuming("gap"))
+_LAM = _number("lam", LAMBDA, None, "Scale λ, if you fixed one", _has_scale)
+
+SETTINGS: tuple[Setting[Any], ...] = (INPUT, TYPED, FILE, KIND, METHOD, *LABELS)
+
+
+def _power_for(order: float) -> DivergenceSpec:
+    return CHI2 if order == 2 else power(order / (order - 1))
+
+
+def _about_the_loss(view: View) -> tuple[DivergenceSpec, dict[str, Any]]:
+    n, method = view[_N], view[METHOD]
+    match view[KIND]:
+        case "variance":
+            return CHI2, {"variance": view[_VARIANCE], "n": n}
+        case "moment":
+            of_mean = pac_bayes.low_order(view[_Q], np.array(view[_CENTRAL]), n, 0)
+            return _power_for(view[_Q]), {"moment": float(of_mean)}
+        case "gap":
+            return _power_for(view[_GAP_ORDER]), {"moment": view[_GAP_MOMENT]}
+        case "raw_moment":
+            return KL, {"raw_moment": (view[_K], view[_RAW]), "n": n}
+        case "sub_gaussian":
+            return KL, {"sub_gaussian": view[_SIGMA], "n": n}
+    bounded = {"loss_range": (view[_LOW], view[_HIGH]), "n": n}
+    if method == "own":
+        return view[DIVERGENCE], bounded
+    return CHI2 if method == "begin" else KL, bounded | {"method": method}
+
+
+def assumed(view: View) -> tuple[DivergenceSpec, dict[str, Any]]:
+    """The divergence, and the arguments that `fd.risk_bound` and `fd.certificate` share."""
+    spec, given = _about_the_loss(view)
+    scale = {"lam": view[_LAM]} if view[_LAM] and _has_scale(view) else {}
+    return spec, {"epsilon": view[EPSILON], **given, **scale}
