@@ -1,0 +1,156 @@
+"""The charts of the plane that several divergences share. js/planes.js places what moves."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fdiv_core.common import exact_text
+from fdiv_core.paper import Ranked
+from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.panel import Live, Slider
+from pages.charts.parts import (
+    BANDS,
+    band_key,
+    band_shades,
+    bound_axis,
+    box,
+    cursor,
+    dot,
+    mean_line,
+    shade,
+    top_line,
+)
+from pages.charts.preview import Tables, tables_of
+from pages.charts.scales import number
+from pages.charts.theme import PAPER, STAR, Line, Marker, divergence_line
+from pages.compare.settings import SHARED_C, SHARED_LAM
+from pages.compare.shared_plane import Member, SharedPlane
+from pages.shell.links import texts_of
+from pages.shell.view import BUDGET, CLIP, LOSS, MATCH
+
+MOST_PLANES = 8
+_NO_GRID = {"showgrid": False}
+
+
+def point_sliders(shared: SharedPlane) -> list[Slider]:
+    """For λ and c."""
+    lam = SHARED_LAM.slider(shared.point[0], shared.lam_span, test_id="lambda")
+    if shared.view[MATCH] == "curvature":
+        lam = replace(lam, label="scale, divided by f″(1)")
+    return [lam, SHARED_C.slider(shared.point[1], shared.c_span, shared.warp, test_id="c")]
+
+
+def _lam_axis(shared: SharedPlane) -> Axis:
+    symbol = "λ / f″(1)" if shared.view[MATCH] == "curvature" else "λ"
+    return Axis(f"scale {symbol}", shared.lam_span, "log", symbol)
+
+
+def _bands(shared: SharedPlane) -> list[float]:
+    """Heights above the least optimum, in steps of 1, 2, 5, that suit the middle budget."""
+    least, loss = min(np.median(x.path.value) for x in shared.members), shared.view.loss
+    first = round(3 * math.log10(0.14 * (max(least - loss.centre, 0) or loss.spread)))
+    return [float(f"{(1, 2, 5)[k % 3]}e{k // 3}") for k in range(first, first + BANDS)]
+
+
+def _star(shared: SharedPlane, member: Member, suffix: str, height: float) -> Trace:
+    """An optimum that is only a limit has its star out of view, ready for a drag."""
+    lam = member.star[0] if member.star else 1e3 * shared.lam_span[1]
+    looks = replace(STAR, color=divergence_line(member.row.spec).color, size=17)
+    name = f"optimum of {member.row.div.label}" if member.star else ""
+    return dot(f"{member.uid}-{suffix}", looks, lam, height, name)
+
+
+def _floor(shared: SharedPlane, member: Member) -> Trace:
+    plane, least, name = shared.planes[member.uid], member.case.best.value, member.row.div.label
+    lam = plane.window.lam
+    y = np.maximum(plane.base["plain"].min(axis=1) + shared.view[BUDGET] / lam, least)
+    if member.star:
+        place = np.searchsorted(lam, member.star[0])
+        lam, y = np.insert(lam, place, member.star[0]), np.insert(y, place, least)
+    return Trace(f"{member.uid}-floor", name, divergence_line(member.row.spec), lam, y, label=name)
+
+
+def along_lam(shared: SharedPlane) -> Figure:
+    """Each divergence's bound at its best c, with a star at its optimum."""
+    loss, members = shared.view.loss, shared.members
+    optima = np.concatenate([np.r_[x.path.value, x.case.best.value] for x in members])
+    up = bound_axis("bound", loss.centre, optima, loss.spread)
+    traces = [cursor(shared.point[0], "lam-"), *mean_line(loss), *top_line(loss, up)]
+    traces += [_floor(shared, member) for member in members]
+    traces += [_star(shared, member, "least", member.case.best.value) for member in members]
+    title = "Each bound, at its best c, is lowest at its star"
+    return Figure(title, _lam_axis(shared), up, traces, size="lead short", drags=SHARED_LAM.name)
+
+
+def _landscape(shared: SharedPlane, member: Member, columns: Sequence[str]) -> list[Trace]:
+    uid, window = member.uid, shared.planes[member.uid].window
+    valley = Line("var(--valley)", 1), window.lam, window.valley
+    return [
+        *band_shades(f"{uid}-"),
+        Trace(f"{uid}-grid", columns=columns),
+        shade(f"{uid}-infinite"),
+        Trace(f"{uid}-valley", "best c", *valley, listed=False),
+        _star(shared, member, "best", member.star[1] if member.star else shared.point[1]),
+    ]
+
+
+def _link(shared: SharedPlane, row: Ranked, member: Member | None) -> Mapping[str, str]:
+    """Explore, at the divergence's own budget and its own λ and c."""
+    numbers = {"budget": row.budget or 0.0}
+    if member:
+        numbers["lam"], numbers["c"] = member.matched.own_point(*shared.point)
+    link = {"page": "", "divergence": str(row.spec), **texts_of(shared.view, (LOSS, CLIP))}
+    return link | {name: exact_text(value) for name, value in numbers.items()}
+
+
+def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> Figure:
+    member = next((x for x in shared.members if x.uid == uid), None)
+    across = replace(_lam_axis(shared), plotly=_NO_GRID)
+    up = Axis("shift c", shared.c_span, shared.warp, "c", plotly=_NO_GRID)
+    columns, value = (across.symbol, "c", "bound"), math.inf
+    traces = [box(f"{uid}-nowhere", "", across.span, up.spaced())]
+    if member:
+        value = member.case.bound(member.matched.own_point(*shared.point))
+        traces = _landscape(shared, member, columns)
+    point = dot(f"{uid}-point", Marker(), *shared.point, "your point")
+    hover = {"customdata": np.array([[*shared.point, value]])}
+    traces.append(replace(point, label=number(value), columns=columns, plotly=hover))
+    traces += [band_key("bound − least optimum", _bands(shared))] if has_key else []
+    return Figure(
+        row.div.label,
+        across,
+        up,
+        traces,
+        size="small last" if has_key else "small",
+        opens=_link(shared, row, member),
+        margin={"l": 44, "r": 66 if has_key else 4, "t": 28},
+        background="var(--band-out)" if member else PAPER,
+    )
+
+
+def small_planes(shared: SharedPlane, rows: Sequence[Ranked]) -> dict[str, Figure]:
+    """The first few rows' planes. One whose bound is always +∞ is red all over."""
+    shown = [
+        (k, row)
+        for k, row in enumerate(rows)
+        if f"div{k}" in shared.planes or (row.best and row.best.value == math.inf)
+    ][:MOST_PLANES]
+    return {f"plane-{k}": _small_plane(shared, f"div{k}", x, k == shown[-1][0]) for k, x in shown}
+
+
+@dataclass(frozen=True)
+class _PlanesPreview(Live):
+    tables: dict[str, Tables]
+    bands: list[float]
+    drawn: list[str]  # those that have a small plane
+
+
+def planes_preview(shared: SharedPlane) -> Live:
+    """What the browser needs to follow a drag of λ, c or the budget."""
+    tables = {
+        uid: tables_of(case.div, case.loss, path, shared.planes[uid])
+        for uid, _, _, case, path in shared.members
+    }
+    return _PlanesPreview("planes", tables, _bands(shared), [*tables][:MOST_PLANES])
