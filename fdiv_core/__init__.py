@@ -9,10 +9,14 @@ from fdiv_core.common.streams import spell_out_symbols as _spell_out_symbols
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.formula.naming import divergence
 from fdiv_core.losses.base import Loss
-from fdiv_core.losses.catalogue import loss
+from fdiv_core.losses.naming import loss
 from fdiv_core.losses.sample import empirical
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes.certificate import Certificate, certificate, risk_bound
+from fdiv_core.pac_bayes.learning import location_problem
+from fdiv_core.paper.duality import exact_transform, young_fenchel
+from fdiv_core.paper.extension import extended_bound
+from fdiv_core.paper.tightness import closed_forms
 from fdiv_core.reading import read_losses
 from fdiv_core.risk.events import worst_probability, worst_quantile
 from fdiv_core.risk.interval import mean_interval
@@ -36,6 +40,11 @@ __all__ = [
     "empirical",
     "fitted_tail",
     "loss",
+    "location_problem",
+    "exact_transform",
+    "young_fenchel",
+    "extended_bound",
+    "closed_forms",
     "mean_interval",
     "optimize",
     "read_losses",

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly, warn_if_misaligned
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
@@ -23,25 +25,6 @@ FORMS = ("plain", "refined")
 def forms_of(div: Divergence) -> tuple[str, ...]:
     """The forms of the bound that hold for `div`."""
     return FORMS if div.refinable else FORMS[:1]
-
-
-def check_divergence(div: object) -> None:
-    """Raise `InputError` unless `div` is a `Divergence`."""
-    if not isinstance(div, Divergence):
-        raise InputError(f"div must come from fdiv_core.divergence(), got {reprlib.repr(div)}")
-
-
-def check_case(div: object, loss: object) -> None:
-    """Raise `InputError` unless `div` is a `Divergence` and `loss` is a `Loss`."""
-    check_divergence(div)
-    check_loss(loss)
-
-
-def check_loss(loss: object) -> None:
-    """Raise `InputError` unless `loss` is a `Loss`."""
-    if not isinstance(loss, Loss):
-        got = reprlib.repr(loss)
-        raise InputError(f"loss must come from fdiv_core.loss() or empirical(), got {got}")
 
 
 def check_form(div: Divergence, form: str) -> None:
@@ -69,8 +52,8 @@ def check_arguments(budget: ArrayLike, lam: ArrayLike, c: ArrayLike) -> tuple[Ar
 
 @quietly
 def bound(
-    div: Divergence,
-    loss: Loss,
+    div: DivergenceLike,
+    loss: LossLike,
     budget: ArrayLike,
     lam: ArrayLike,
     c: ArrayLike,
@@ -87,7 +70,7 @@ def bound(
     >>> round(bound(divergence("chi2"), empirical([1, 2, 3, 10]), 0.2, lam=0.4, c=1.5), 9)
     6.36875
     """
-    check_case(div, loss)
+    div, loss = as_divergence(div), as_loss(loss)
     check_form(div, form)
     budgets, lams, cs = check_arguments(budget, lam, c)
     warn_if_misaligned(budget=budget, lam=lam, c=c)

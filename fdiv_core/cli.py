@@ -23,6 +23,7 @@ from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.losses.naming import as_loss
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes import command as certifying
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
@@ -140,7 +141,7 @@ def _loss(options: argparse.Namespace) -> Loss:
     if options.file is None:
         if choices:
             raise InputError(f"--{next(iter(choices))} goes with --file")
-        return Spec.parse("loss", LOSSES, options.loss).build().clip(clip)
+        return as_loss(options.loss).clip(clip)
     if options.rows is not None:
         choices["rows"] = parse_rows(options.rows)
     try:

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.bounds import check_case, why_infinite
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
+from fdiv_core.bounds import why_infinite
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
 from fdiv_core.common.parameters import BUDGET
-from fdiv_core.common.specs import limit_text, significant
+from fdiv_core.common.specs import limit_text, short_repr, significant
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import least_power
 from fdiv_core.losses.base import Loss, has_moment
@@ -40,7 +42,10 @@ class WorstCase:
     """ν* = density · π, plus a mass `atom` at h_max when π has no atom there to carry it."""
 
     atom: float
-    _ratio: Callable[[Array], Array] = field(repr=False)
+    _ratio: Callable[[Array], Array] 
+
+    def __repr__(self) -> str:
+        return short_repr(self, "atom")
 
     @quietly
     def density(self, h: ArrayLike) -> Any:
@@ -58,10 +63,15 @@ class Optimum:
     gap: float  # the dual value minus the mean of a feasible ν
     status: Status
     reason: str
-    nu: WorstCase | None = field(repr=False, compare=False)  # None when the status is infinite
+    nu: WorstCase | None = field(compare=False)  # None when the status is infinite
+
+    def __repr__(self) -> str:
+        if self.status is Status.INFINITE:
+            return short_repr(self, "value", "status", "reason")
+        return short_repr(self, "value", "lam", "c", "status")
 
 
-def optimize(div: Divergence, loss: Loss, budget: float) -> Optimum:
+def optimize(div: DivergenceLike, loss: LossLike, budget: float) -> Optimum:
     """The least bound over (λ, c), which equals sup {E_ν h : D_f(ν, π) ≤ budget}.
 
     >>> from fdiv_core import divergence, loss
@@ -69,7 +79,7 @@ def optimize(div: Divergence, loss: Loss, budget: float) -> Optimum:
     >>> round(best.value, 9), best.status.value
     (1.773861279, 'attained')
     """
-    check_case(div, loss)
+    div, loss = as_divergence(div), as_loss(loss)
     return optimize_each(div, loss, [BUDGET.check(budget)])[0]
 
 

@@ -134,7 +134,7 @@ class Entry(Generic[_Built]):
         return self.build(**(self.examples | values))
 
 
-def look_up(kind: str, catalogue: Mapping[str, Entry[_Built]], name: str) -> Entry[_Built]:
+def look_up(kind: str, catalogue: Mapping[str, Entry[_Built]], name: Any) -> Entry[_Built]:
     """The entry of this name, or else an `InputError` that lists the names."""
     if not isinstance(name, str) or name not in catalogue:
         raise InputError(f"{kind} must be one of {', '.join(catalogue)}; got {reprlib.repr(name)}")

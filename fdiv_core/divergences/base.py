@@ -1,7 +1,9 @@
 """What every f-divergence offers."""
 
 import math
+import reprlib
 from abc import ABC, abstractmethod
+from functools import singledispatch
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -151,3 +153,17 @@ class Divergence(ABC):
 
     def __repr__(self) -> str:
         return f"<Divergence: {self.label}>"
+
+
+DivergenceLike = Divergence | str
+
+
+@singledispatch
+def as_divergence(given: object, name: str = "div") -> Divergence:
+    """The divergence that the argument `name` stands for. formula/naming.py reads text."""
+    if not isinstance(given, Divergence):
+        raise InputError(
+            f'{name} must be a Divergence, or a name such as "kl" or "power:p=1.5"; '
+            f"got {reprlib.repr(given)}"
+        )
+    return given

@@ -8,13 +8,26 @@ from typing import Any
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import look_up
 from fdiv_core.common.specs import Spec
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, as_divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.formula.building import from_f, from_g, reversed_numerically
 from fdiv_core.formula.parsing import Formula
+from fdiv_core.losses.cache import cached
 
 CUSTOM, REVERSE = "custom", "reverse"
 _BUILDERS: dict[str, Callable[[Any], Divergence]] = {"f": from_f, "g": from_g}
+_RENYI = (
+    "Rényi's divergence is not an f-divergence, but its balls are those of a power. For the order "
+    'a and the radius δ, use the divergence "power:p=a" with the budget |e^((a − 1)δ) − 1|. For '
+    'example, a = 2 and δ = 0.1 give "power:p=2" with the budget 0.10517. For a = 1, use "kl" with '
+    "the budget δ"
+)
+
+
+def _refuse_renyi(name: object) -> None:
+    """Giving the power in its place would silently change the meaning of the budget."""
+    if isinstance(name, str) and name.strip().lower().startswith(("renyi", "rényi")):
+        raise InputError(_RENYI)
 
 
 def divergence(name: str, **parameters: Any) -> Divergence:
@@ -22,20 +35,25 @@ def divergence(name: str, **parameters: Any) -> Divergence:
 
     >>> divergence("power", p=1.5)
     <Divergence: Power p = 1.5>
+    >>> divergence("power:p=1.5")
+    <Divergence: Power p = 1.5>
     >>> divergence("custom", f="t*log(t)")
     <Divergence: f(t) = t*log(t)>
     >>> divergence("reverse", of=divergence("chi2"))
     <Divergence: Reverse Pearson>
     """
+    _refuse_renyi(name)
+    if isinstance(name, str) and ":" in name and not parameters:
+        return as_divergence(name)
     if isinstance(name, str) and name == CUSTOM:
         if list(parameters) not in (["f"], ["g"]):
             raise InputError("custom needs either f, or a moment function g")
         ((key, given),) = parameters.items()
         return _BUILDERS[key](given)
     if isinstance(name, str) and name == REVERSE:
-        original = parameters.get("of")
-        if len(parameters) != 1 or not isinstance(original, Divergence):
-            raise InputError("reverse needs of, a divergence from fdiv_core.divergence()")
+        if list(parameters) != ["of"]:
+            raise InputError("reverse needs of, the divergence to reverse")
+        original = as_divergence(parameters["of"], "of")
         twin = original.reverse_name
         return parse_divergence(twin).build() if twin else reversed_numerically(original)
     return look_up("divergence", DIVERGENCES, name)(parameters)
@@ -84,6 +102,7 @@ def parse_divergence(text: str) -> DivergenceSpec:
     """The spec that `text` spells. A formula's convexity is checked only when it is built."""
     name, _, rest = text.partition(":")
     name = name.strip().lower()
+    _refuse_renyi(name)
     if name == REVERSE:
         if rest.strip().lower().startswith(f"{REVERSE}:"):
             raise InputError("divergence must not be reversed twice: that is the divergence itself")
@@ -94,6 +113,17 @@ def parse_divergence(text: str) -> DivergenceSpec:
             raise InputError(f"custom needs f=FORMULA or g=FORMULA, got {reprlib.repr(rest)}")
         return FormulaSpec.of(key.strip(), formula)
     return Spec.parse("divergence", DIVERGENCES, text)
+
+
+@cached
+def _built(spec: DivergenceSpec) -> Divergence:
+    """A loop that spells out one formula should tabulate it once."""
+    return spec.build()
+
+
+@as_divergence.register
+def _(given: str, name: str = "div") -> Divergence:
+    return _built(parse_divergence(given))
 
 
 def reverse_of(spec: DivergenceSpec) -> DivergenceSpec:

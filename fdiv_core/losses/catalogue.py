@@ -9,7 +9,7 @@ from scipy import special, stats
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
-from fdiv_core.common.parameters import Entry, Parameter, look_up
+from fdiv_core.common.parameters import Entry, Parameter
 from fdiv_core.losses.base import Loss, Tail, has_moment
 from fdiv_core.losses.family import Family, Position
 from fdiv_core.losses.law import Law
@@ -60,15 +60,6 @@ def _listed(title: str, *shapes: Parameter) -> Callable[[_Maker], _Maker]:
         return make
 
     return add
-
-
-def loss(name: str, **parameters: float) -> Loss:
-    """A named law. Every family also takes `loc` and `scale`.
-
-    >>> loss("pareto", alpha=3).mean
-    1.5
-    """
-    return look_up("loss", LOSSES, name)(parameters)
 
 
 _INDEX = _positive("alpha", "α", "Tail index: moments exist below this order", 3, 0.5, 8)

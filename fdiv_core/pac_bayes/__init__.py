@@ -10,7 +10,7 @@ from fdiv_core.pac_bayes.assumptions import (
     VARIANCE,
 )
 from fdiv_core.pac_bayes.certificate import DIVERGENCE_VALUE, RISK
-from fdiv_core.pac_bayes.learning import REACH, Task, task_for
+from fdiv_core.pac_bayes.learning import REACH, REPEAT, Task, task_for
 from fdiv_core.pac_bayes.moments import low_order
 from fdiv_core.pac_bayes.simulation import (
     BATCHES,
@@ -42,6 +42,7 @@ __all__ = [
     "ONE_SIDED",
     "RANGE_END",
     "REACH",
+    "REPEAT",
     "RISK",
     "SIGMA",
     "SIZES",

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.bounds import check_divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import (
     Array,
     as_probabilities,
@@ -68,7 +69,7 @@ def _rule(div: Divergence, given: Assumptions, risks: Array, prior: Array | None
 
 @quietly
 def risk_bound(
-    div: Divergence,
+    div: DivergenceLike,
     risk: float,
     divergence_value: float,
     *,
@@ -91,7 +92,7 @@ def risk_bound(
     >>> risk_bound(divergence("kl"), 0.01, 767, epsilon=0.025, method="seeger", n=60_000)
     Certificate(value=0.0352086, empirical_risk=0.01)
     """
-    check_divergence(div)
+    div = as_divergence(div)
     r, spent = np.array([RISK.check(risk)]), np.array([DIVERGENCE_VALUE.check(divergence_value)])
     given = Assumptions.checked(
         epsilon,
@@ -120,7 +121,7 @@ def _matching(name: str, given: ArrayLike, size: int) -> Array:
 
 @quietly
 def certificate(
-    div: Divergence,
+    div: DivergenceLike,
     risks: ArrayLike,
     moment: float | None = None,
     epsilon: float = 0.05,
@@ -146,7 +147,7 @@ def certificate(
     >>> round(found.value, 6), found.posterior.round(3)
     (0.361803, array([0.724, 0.276, 0.   ]))
     """
-    check_divergence(div)
+    div = as_divergence(div)
     r = as_vector("risks", risks)
     require("risks", r, np.isfinite(r), "finite")
     pi = np.full(r.size, 1 / r.size) if prior is None else _matching("prior", prior, r.size)

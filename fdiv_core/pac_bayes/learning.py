@@ -1,21 +1,31 @@
 """A learning problem whose true risks are known: locate Y, under the loss min(|Y − θ|, cap)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import cached
+from fdiv_core.common.parameters import Parameter
+from fdiv_core.losses.naming import LossLike, as_loss
+from fdiv_core.losses.sample import Sample
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 from fdiv_core.pac_bayes import moments
-from fdiv_core.pac_bayes.assumptions import NotApplicable
+from fdiv_core.pac_bayes.assumptions import COUNT, NotApplicable
 
 PREDICTORS = 41
 REACH = 3.0  # of the grid, in interquartile ranges about the median
+REPEAT = Parameter(
+    "repeat", "s", "Chance that an observation repeats the last", 0, 0.999, True, share=True
+)
+_CAP = Parameter("cap", "M", "Clip level of the loss", 1e-60, closed=True)
+_SIZE = replace(COUNT, high=10**7)
+_SEED = Parameter("seed", "", "Seed of the draws", 0, 2**53, closed=True, whole=True)
 _POWERS = (2.0, 3.0, 5.0, 11.0, 101.0)
 _ACCURACY = 1e-9  # of a true risk, relative to itself
 
@@ -184,3 +194,35 @@ class Task:
 def task_for(noise: Loss, cap: float) -> Task:
     """The `Task` for this noise and cap. It is cached, so its integrals are computed once."""
     return Task(noise, cap)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Each predictor θ, with its true risk, and its empirical risk on one data set."""
+
+    predictors: Array
+    true_risks: Array
+    risks: Array
+
+    def __repr__(self) -> str:
+        first, last = self.predictors[[0, -1]]
+        return f"<Problem: {self.predictors.size} predictors from {first:.4g} to {last:.4g}>"
+
+
+@quietly
+def location_problem(
+    noise: LossLike, n: int, *, cap: float = math.inf, repeat: float = 0, seed: ArrayLike = 0
+) -> Problem:
+    """A problem to try certificates on: predict Y by a number θ, at the loss min(|Y − θ|, cap).
+
+    The data are n draws of `noise`, each of which repeats the last with probability `repeat`.
+    `seed` is a whole number, or a list of them.
+
+    >>> location_problem("normal", 100).true_risks.min().round(6).item()  # √(2/π)
+    0.797885
+    """
+    noise = as_loss(noise, "noise")
+    task = task_for(noise.sketch() if isinstance(noise, Sample) else noise, _CAP.check(cap))
+    seeds = tuple(int(x) for x in _SEED.check_all(seed).flat)
+    data = task.draw(int(_SIZE.check(n)), REPEAT.check(repeat), seeds)
+    return Problem(task.grid.copy(), task.true_risks.copy(), task.empirical_risks(data))

@@ -1,5 +1,6 @@
 """Which of the assumptions given to `certificate` its rule used, and in what sense."""
 
+from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.pac_bayes import rules
 from fdiv_core.pac_bayes.assumptions import Assumptions
 
@@ -35,8 +36,13 @@ def caveat(rule: rules.Rule, given: Assumptions) -> str | None:
     subject += f' with method="{given.method}"' if given.method else ""
     if unused := [name for name in passed if name not in meanings]:
         return f"{subject} did not use {' or '.join(unused)}. It read {reading}."
-    # A typed f that grows as a power takes another route than the catalogue's power does.
     as_variance = isinstance(rule, rules.BoundedRule) and given.moment is not None
+    if as_variance and isinstance(rule.div, KullbackLeibler):
+        return (
+            f"{subject} did not use loss_range for KL's own row, which needs n, but only for the "
+            f"row that any divergence has. It read {reading}."
+        )
+    # A typed f that grows as a power takes another route than the catalogue's power does.
     if as_variance and need and need.kind == 0 and need.order not in (1, 2):
         return (
             f"{subject} did not use moment as a moment of order {need.order:.6g}, which only "

@@ -2,12 +2,10 @@
 
 from fdiv_core.paper.closed_forms import ClosedForm, rows_for
 from fdiv_core.paper.duality import (
-    exact_transform,
     forms_along_c,
     inverse_curvature,
     looks_concave,
     mass_along_c,
-    young_fenchel,
 )
 from fdiv_core.paper.extension import Extended, extension_costs
 from fdiv_core.paper.matching import Matched
@@ -35,7 +33,6 @@ __all__ = [
     "ball_edge",
     "closed_rungs",
     "equal_mean_line",
-    "exact_transform",
     "extension_costs",
     "flattest_power",
     "forms_along_c",
@@ -46,5 +43,4 @@ __all__ = [
     "rank",
     "rows_for",
     "split",
-    "young_fenchel",
 ]

@@ -179,18 +179,18 @@ def _entropy(loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Ar
 
 
 @singledispatch
-def closed_forms(div: Divergence) -> tuple[ClosedForm, ...]:
+def table_rows(div: Divergence) -> tuple[ClosedForm, ...]:
     """The rows that hold for `div`, the one that can reach the optimum first."""
     return ()
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: KullbackLeibler) -> tuple[ClosedForm, ...]:
     latex = r"\frac{\log \mathbb{E}_\pi e^{\lambda h} + \rho}{\lambda}"
     return (ClosedForm("Donsker–Varadhan", latex, ("lam",), partial(_kl, div)),)
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: Power) -> tuple[ClosedForm, ...]:
     powers = rf",\quad p = {div.p:g},\ q = {div.q:.4g}"
     if div.p < 1:
@@ -210,19 +210,19 @@ def _(div: Power) -> tuple[ClosedForm, ...]:
     return general, ClosedForm("Table 1, refined at c = 0", latex, (), partial(_refined_power, div))
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: TotalVariation) -> tuple[ClosedForm, ...]:
     latex = r"h_{\max} + \mathbb{E}_\pi \max(h - h_{\max}, -1/\lambda) + \rho/\lambda"
     return (ClosedForm("Table 1", latex, ("lam",), partial(_tv, div)),)
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: ReverseKullbackLeibler) -> tuple[ClosedForm, ...]:
     latex = r"c - \exp\left(\mathbb{E}_\pi \log(c - h) - \rho\right)"
     return (ClosedForm("Table 1", latex, ("c",), _reverse_kl),)
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: Lin) -> tuple[ClosedForm, ...]:
     latex = (
         r"c + \frac1\lambda \bigl[\rho + (1 - \theta) \log(1 - \theta) + \theta \log \theta"
@@ -231,7 +231,7 @@ def _(div: Lin) -> tuple[ClosedForm, ...]:
     return (ClosedForm("Table 1, corrected", latex, ("lam", "c"), partial(_lin, div)),)
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: VinczeLeCam) -> tuple[ClosedForm, ...]:
     latex = r"2c - \mathbb{E}_\pi h - \frac{4 \, \mathbb{E}_\pi[\sqrt{c - h}]^2}{2 + \rho}"
     return (
@@ -239,7 +239,7 @@ def _(div: VinczeLeCam) -> tuple[ClosedForm, ...]:
     )
 
 
-@closed_forms.register
+@table_rows.register
 def _(div: Exponential) -> tuple[ClosedForm, ...]:
     latex = r"\operatorname{Ent}_\pi(h) + \log(e + \rho) \, \mathbb{E}_\pi h"
     return (ClosedForm("Section 5, entropy bound", latex, (), _entropy, needs_positive_loss=True),)
@@ -247,4 +247,4 @@ def _(div: Exponential) -> tuple[ClosedForm, ...]:
 
 def rows_for(div: Divergence, loss: Loss) -> list[ClosedForm]:
     """The paper's closed forms that hold for this divergence and loss. There may be none."""
-    return [row for row in closed_forms(div) if row.applies_to(loss)]
+    return [row for row in table_rows(div) if row.applies_to(loss)]

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fdiv_core.bounds import bound, check_arguments
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.errors import InputError
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
+from fdiv_core.common.parameters import BUDGET
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 from fdiv_core.optimum import optimize_each
@@ -125,9 +126,16 @@ kernel_for.register(Extended, _ExtendedKernel)
 
 @quietly
 def extended_bound(
-    div: Divergence, loss: Loss, budget: ArrayLike, lam: ArrayLike, c: ArrayLike
+    div: DivergenceLike, loss: LossLike, budget: Any, lam: Any = None, c: Any = None
 ) -> Any:
-    """The plain form under the extension."""
+    """The plain form once f is continued to t < 0, at the point (λ, c) or else at its best.
+
+    >>> round(extended_bound("chi2", [1, 2, 3, 10], 2), 9)  # the mean, plus √(budget · variance)
+    9.0
+    """
+    div, loss = as_divergence(div), as_loss(loss)
+    if lam is None and c is None:
+        return extended_optima(div, loss, [BUDGET.check(budget)]).item()
     extended, plain = _ExtendedKernel(Extended(div)), np.asarray(bound(div, loss, budget, lam, c))
     _, lams, cs = check_arguments(budget, lam, c)
     if not has_moment(2, loss.tail.lower_index):
@@ -138,13 +146,15 @@ def extended_bound(
 
 @quietly
 def extended_optima(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Array:
-    """The least of `extended_bound` at each positive budget."""
-    extended = Extended(div)
-    if not (div.need.met_by(loss) and has_moment(2, loss.tail.lower_index)):
-        return np.full(len(budgets), np.inf)
+    """The least of `extended_bound` at each budget."""
+    extended, given = Extended(div), np.array(budgets, dtype=float)
     if loss.h_min == loss.h_max:
-        return np.full(len(budgets), loss.h_max)
-    return np.array([found.dual for found in solve(extended, loss, budgets)])
+        return np.full(given.size, loss.h_max)
+    values = np.where(given == 0, loss.mean, np.inf)
+    if div.need.met_by(loss) and has_moment(2, loss.tail.lower_index):
+        unknown = (given > 0) & (given < np.inf)
+        values[unknown] = [found.dual for found in solve(extended, loss, given[unknown].tolist())]
+    return values
 
 
 def extension_costs(div: Divergence, loss: Loss, budgets: Sequence[float]) -> Array:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import quietly
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin
 from fdiv_core.divergences.power import Power
 from fdiv_core.losses.base import Loss
 from fdiv_core.optimum import Optimum, optimize
-from fdiv_core.paper.closed_forms import ClosedForm, closed_forms, rows_for
+from fdiv_core.paper.closed_forms import ClosedForm, table_rows, rows_for
 
 
 class Rung(NamedTuple):
@@ -43,6 +46,29 @@ def least_of(row: ClosedForm, loss: Loss, budget: float, best: Optimum) -> float
     return min(float(found.fun), at(-math.inf))
 
 
+def closed_forms(
+    div: DivergenceLike,
+    loss: LossLike,
+    budget: float,
+    lam: float | None = None,
+    c: float | None = None,
+) -> dict[str, float]:
+    """The value of each of the paper's closed forms that holds for this case, by its name.
+
+    Each is taken at the point (λ, c), of which it may use only a part, or else at its best.
+
+    >>> round(closed_forms("chi2", [1, 2, 3, 10], 2)["Table 1, refined at c = 0"], 9)
+    9.0
+    """
+    div, loss, budget = as_divergence(div), as_loss(loss), BUDGET.check(budget)
+    rows = rows_for(div, loss)
+    if lam is None and c is None:
+        best = optimize(div, loss, budget)
+        return {row.name: least_of(row, loss, budget, best) for row in rows}
+    point = LAMBDA.check(lam), SHIFT.check(c)
+    return {row.name: row.value(loss, budget, *point) for row in rows}
+
+
 def closed_rungs(div: Divergence, loss: Loss, budget: float, best: Optimum) -> list[Rung]:
     """Each closed form for `div`, minimised over its free parameters. `best` is the optimum."""
     symbols = {"lam": "λ", "c": "c"}
@@ -61,7 +87,7 @@ def alquier_guedj(div: Divergence, loss: Loss, budget: float) -> float | None:
     """Their bound of 2018, (E h₊^q)^(1/q) (1 + ρ)^(1/p): the power row at c = 0, for p > 1."""
     if not (isinstance(div, Power) and div.p > 1):
         return None
-    return float(closed_forms(div)[0].value(loss, budget, c=0))
+    return float(table_rows(div)[0].value(loss, budget, c=0))
 
 
 def improvement(div: Divergence, loss: Loss, budget: float) -> tuple[float, float] | None:
@@ -69,7 +95,7 @@ def improvement(div: Divergence, loss: Loss, budget: float) -> tuple[float, floa
     earlier = alquier_guedj(div, loss, budget)
     if earlier is None or not div.refinable:
         return None
-    return earlier, float(closed_forms(div)[1].value(loss, budget))
+    return earlier, float(table_rows(div)[1].value(loss, budget))
 
 
 def as_printed(div: Divergence, loss: Loss, budget: float) -> float | None:

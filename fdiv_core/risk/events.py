@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fdiv_core.bounds import check_case, check_divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import ConvergenceError, InputError
@@ -31,7 +32,7 @@ _BLOCK = 4096  # events searched at once, so that memory stays level
 
 
 @quietly
-def worst_probability(div: Divergence, probability: ArrayLike, budget: ArrayLike) -> Any:
+def worst_probability(div: DivergenceLike, probability: ArrayLike, budget: ArrayLike) -> Any:
     """The largest ν(A) with D_f(ν, π) ≤ budget, for an event A with π(A) = probability.
 
     That is the largest Q with P f(Q/P) + (1 − P) f((1 − Q)/(1 − P)) ≤ budget, where P is the
@@ -41,7 +42,7 @@ def worst_probability(div: Divergence, probability: ArrayLike, budget: ArrayLike
     >>> worst_probability(divergence("chi2"), [0, 0.1, 0.5], 0.04).round(9)
     array([0.  , 0.16, 0.6 ])
     """
-    check_divergence(div)
+    div = as_divergence(div)
     chances, budgets = _with_budgets(PROBABILITY, probability, budget)
     worst, cost = np.abs(chances).flatten(), EventCost(div)
     budgets = budgets.ravel()
@@ -117,7 +118,7 @@ def _roots(
 
 
 @quietly
-def worst_quantile(div: Divergence, loss: Loss, budget: ArrayLike, level: ArrayLike) -> Any:
+def worst_quantile(div: DivergenceLike, loss: LossLike, budget: ArrayLike, level: ArrayLike) -> Any:
     """The largest `level`-quantile of the loss under any ν with D_f(ν, π) ≤ budget.
 
     That is the least x at which the worst probability of h > x is at most 1 − level. It needs no
@@ -128,7 +129,7 @@ def worst_quantile(div: Divergence, loss: Loss, budget: ArrayLike, level: ArrayL
     >>> [round(worst_quantile(divergence(name), heavy, 0.1, 0.99), 4) for name in ("kl", "tv")]
     [181.2805, inf]
     """
-    check_case(div, loss)
+    div, loss = as_divergence(div), as_loss(loss)
     levels, budgets = _with_budgets(LEVEL, level, budget)
     # Rounding must not decide a tie, such as 95% of 20 values, or a budget of 0.01 at 99%. So the
     # level and the budget are each taken as given, a little leniently, and a little harshly.

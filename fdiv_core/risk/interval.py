@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from fdiv_core.bounds import check_divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Parameter
-from fdiv_core.common.specs import short_text
+from fdiv_core.common.specs import short_repr, short_text
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.sample import Sample, empirical
@@ -27,8 +28,11 @@ class Interval:
     high: float
     budget: float
 
+    def __repr__(self) -> str:
+        return short_repr(self, "low", "high", "budget")
 
-def mean_interval(div: Divergence, values: ArrayLike | Loss, confidence: float = 0.95) -> Interval:
+
+def mean_interval(div: DivergenceLike, values: LossLike, confidence: float = 0.95) -> Interval:
     """A confidence interval for the mean of the law behind n independent values.
 
     The budget is f″(1) z / 2n, where z is the `confidence`-quantile of χ² with one degree of
@@ -40,9 +44,9 @@ def mean_interval(div: Divergence, values: ArrayLike | Loss, confidence: float =
     >>> round(found.low, 3), round(found.high, 3), round(found.budget, 4)
     (1.804, 2.196, 0.0384)
     """
-    check_divergence(div)
+    div = as_divergence(div)
     z = float(stats.chi2.ppf(COVERAGE.check(confidence), 1))
-    sample = values if isinstance(values, Loss) else empirical(values)
+    sample = as_loss(values, "values")
     if not isinstance(sample, Sample) or sample.weights is not None:
         raise InputError("Sampling error is known only for a sample of equally weighted values.")
     if sample.values.size < 2:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.bounds import check_case, check_loss
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.parameters import Parameter
@@ -32,30 +33,30 @@ def entropic_budget(confidence: float) -> float:
     return -math.log1p(-confidence)
 
 
-def value_at_risk(loss: Loss, level: float) -> float:
+def value_at_risk(loss: LossLike, level: float) -> float:
     """The least x with π(h ≤ x) ≥ level.
 
     >>> value_at_risk(empirical(range(1, 21)), 0.95)
     19.0
     """
-    check_loss(loss)
+    loss = as_loss(loss)
     # Rounding must not make 95% of 20 values more than 19.
     return loss.quantile(LEVEL.check(level) * (1 if isinstance(loss, Law) else 1 - 1e-12))
 
 
-def conditional_value_at_risk(loss: Loss, level: float) -> float:
+def conditional_value_at_risk(loss: LossLike, level: float) -> float:
     """The mean of the worst 1 − level of the mass, which may take part of an atom.
 
     >>> round(conditional_value_at_risk(empirical(range(1, 21)), 0.9), 9)
     19.5
     """
-    start = value_at_risk(loss, level)
+    start = value_at_risk(loss := as_loss(loss), level)
     excess = loss.upper_norm(1, np.array([start])).item() if start < loss.h_max else 0.0
     return min(start + excess / (1 - LEVEL.check(level)), loss.h_max)
 
 
 @quietly
-def budget_for(div: Divergence, loss: Loss, mean: float) -> float | None:
+def budget_for(div: DivergenceLike, loss: LossLike, mean: float) -> float | None:
     """The least budget that lets the mean of the loss reach `mean`, or None if no budget does.
 
     It is 0 if every positive budget gives +∞.
@@ -64,7 +65,7 @@ def budget_for(div: Divergence, loss: Loss, mean: float) -> float | None:
     >>> round(budget_for(divergence("chi2"), empirical([1, 2, 3, 10]), 5), 9)
     0.08
     """
-    check_case(div, loss)
+    div, loss = as_divergence(div), as_loss(loss)
     mean = _MEAN.check(mean)
     if mean <= loss.mean or not div.need.met_by(loss):
         return 0.0

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from fdiv_core.bounds import check_loss
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly, require
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
@@ -21,14 +22,14 @@ _RARE = 1e-3  # below this, 1 − π(h ≤ x) has lost too many digits
 
 
 @quietly
-def survival(loss: Loss, x: ArrayLike) -> Any:
+def survival(loss: LossLike, x: ArrayLike) -> Any:
     """π(h > x) at each x. It is 0 only from h_max on, even where the true value underflows.
 
     >>> from fdiv_core import empirical
     >>> survival(empirical([1, 2, 2, 10]), [0, 2, 10])
     array([1.  , 0.25, 0.  ])
     """
-    check_loss(loss)
+    loss = as_loss(loss)
     at = as_reals("x", x)
     require("x", at, ~np.isnan(at), "a number")
     if isinstance(loss, Spliced):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdiv_core.bounds import check_loss
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Parameter
@@ -76,12 +77,12 @@ def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
     return np.add.reduceat(masses * values, starts) / totals, totals
 
 
-def fitted_tail(loss: Loss, share: float = 0.1) -> Spliced:
+def fitted_tail(loss: LossLike, share: float = 0.1) -> Spliced:
     """The sample, with a generalised Pareto law in place of about its top `share`.
 
     The result is a `Loss`. Its `xi`, `scale`, `threshold` and `share` describe the fit.
     """
-    check_loss(loss)
+    loss = as_loss(loss)
     if not isinstance(loss, Sample):
         raise InputError(f"a tail is fitted to a sample, got {loss.label}")
     return _fitted(loss, SHARE.check(share))

@@ -11,6 +11,7 @@ from pages.data.answers import CONFIDENCE, TOP
 from pages.data.budgets import COVERAGE, TIMES
 from pages.exports import code
 from pages.exports.code import literal
+from pages.shell.summary import paragraphs
 from pages.shell.view import BUDGET, View
 
 
@@ -76,8 +77,4 @@ def _rows(view: View) -> Iterator[str]:
 
 def lines(view: View) -> list[str]:
     """A paragraph for each part of the page. One that the page has no answer for is left out."""
-    found = []
-    for part in (_measures, _events, _fitted, _sampling, _stresses, _rows):
-        with suppress(fd.InputError, fd.ConvergenceError):
-            found += ["", *part(view)]
-    return found
+    return paragraphs(view, _measures, _events, _fitted, _sampling, _stresses, _rows)

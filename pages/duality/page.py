@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from pages.duality.remarks import remarks_section
+from pages.duality.remarks import remarks_code, remarks_section
 from pages.duality.shape import shape_section
-from pages.duality.theorem import DERIVATION, theorem_section
-from pages.duality.young_fenchel import S, T, fallback, pair_section
+from pages.duality.theorem import DERIVATION, theorem_code, theorem_section
+from pages.duality.young_fenchel import S, T, fallback, pair_code, pair_section
 from pages.exports.code import literal
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Export, Group, Page, Section, Text, formula
-from pages.shell.summary import case_export
+from pages.shell.summary import case_export, paragraphs
 from pages.shell.view import CASE, FOLLOW, LAM, C, View
 
 
@@ -38,15 +38,7 @@ def _show(view: View) -> Iterator[Block]:
 
 
 def _export(view: View) -> Export:
-    more = []
-    if view[S] is not None:
-        more.append(
-            f"print(fd.bound(div, fd.empirical([{literal(view[S])}]), 0, lam=1, c=0))  # f*(s)"
-        )
-    if view[LAM] and view[C] is not None:
-        point = f"lam={literal(view[LAM])}, c={literal(view[C])}"
-        more.append(f"print(fd.bound(div, loss, 0, {point}))  # Theorem 1's plain form")
-    return case_export(view, "plain", more)
+    return case_export(view, "plain", paragraphs(view, pair_code, theorem_code, remarks_code))
 
 
 PAGE = Page("duality", "Duality", (*CASE, T, S, LAM, C, FOLLOW), _show, _export)

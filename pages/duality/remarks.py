@@ -27,6 +27,7 @@ from pages.charts.theme import (
     divergence_line,
 )
 from pages.duality.young_fenchel import CURVE
+from pages.exports.code import literal
 from pages.shell.blocks import Block, Columns, Text, offer
 from pages.shell.point import budget_slider
 from pages.shell.summary import caption
@@ -39,6 +40,10 @@ _costs = cached(paper.extension_costs)
 def _optima_up_to(div: fd.Divergence, loss: fd.Loss, top: float) -> tuple[Array, list[fd.Optimum]]:
     budgets = top * np.linspace(0, 1, 50) ** 2
     return budgets, optimize_each(div, loss.sketch(), budgets.tolist())
+
+
+def _cost_of(case: Case) -> float:
+    return _costs(case.div, case.loss, (case.budget,)).item() if case.budget else 0.0
 
 
 def _envelope(case: Case, line: Line) -> Figure:
@@ -114,7 +119,7 @@ def remarks_section(view: View) -> Iterator[Block]:
         offer(view, "See it with Pearson χ²", {DIVERGENCE: CHI2}),
     ]
     if case.div.curvature_at_zero is not None:
-        cost = _costs(case.div, case.loss, (case.budget,)).item() if case.budget else 0.0
+        cost = _cost_of(case)
         digits = digits_apart([case.best.value, extended := case.best.value + cost])
         seventh = Text(
             "Extending f to negative ratios makes f\\* smooth, but lets ν give negative weights. "
@@ -124,3 +129,16 @@ def remarks_section(view: View) -> Iterator[Block]:
         figures |= {"extension": _extension(case.div), **_cost(case, cost)}
     yield Columns([sixth, seventh])
     yield Panel(Controls([budget_slider(case, stream=True)]), figures, caption=caption(view))
+
+
+def remarks_code(view: View) -> Iterator[str]:
+    """Python that prints the numbers of this section."""
+    case = view.case
+    if not case.has_finite_points:
+        return
+    if case.best.lam:
+        yield "print('price of the budget', 1 / best.lam)"
+    if case.div.curvature_at_zero is not None:
+        _cost_of(case)
+        yield f"extended = fd.extended_bound(div, loss, {literal(case.budget)})"
+        yield "print('best extended bound, and its cost', extended, extended - best.value)"

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.bounds import rounded_inside, why_infinite
+from fdiv_core.bounds import forms_of, rounded_inside, why_infinite
 from fdiv_core.common import Array, exact_text
 from fdiv_core.losses import cached
-from fdiv_core.paper import exact_transform, forms_along_c, mass_along_c
+from fdiv_core.paper import forms_along_c, mass_along_c
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Action, Caption, Controls, Live, Panel, Term, Terms, Tone
 from pages.charts.parts import cursor, dot, follower
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import CLOSED_LINES, FORM_LINES, GOLD, MOMENT, STAR, Line
+from pages.exports.code import literal
 from pages.shell.blocks import Block, plain
 from pages.shell.point import POINT
 from pages.shell.remedies import explain_infinity
@@ -47,12 +48,14 @@ class _Search(NamedTuple):
     mass: Array
     exact: float
     best_c: float
+    inset: float
     best_mass: float
 
 
 @cached
 def _search(div: fd.Divergence, loss: fd.Loss, lam: float, c_at: float) -> _Search:
-    exact, best_c = exact_transform(div, loss, lam)
+    transform = fd.exact_transform(div, loss, lam)
+    best_c = transform.c
     width = min(div.typical_curvature, 1e3 * loss.spread * lam, 4 * abs(div.wall_slope) or math.inf)
     width = (width if math.isfinite(div.curvature) else 0.3) / lam
     if not 1e-12 * abs(best_c) < width < math.inf:
@@ -67,9 +70,9 @@ def _search(div: fd.Divergence, loss: fd.Loss, lam: float, c_at: float) -> _Sear
     c = warp.value(np.unique(positions))
     curves = forms_along_c(div, loss.sketch(), lam, c), mass_along_c(div, loss.sketch(), lam, c)
     # A little inside, so that a c* on the wall has a mass too.
-    masses = mass_along_c(div, loss, lam, np.array([best_c, best_c + 1e-9 * width]))
-    best_mass = float(masses[np.isfinite(masses)][:1].sum())
-    return _Search(Axis("shift c", span, warp, "c"), c, *curves, exact, best_c, best_mass)
+    inset = 0.0 if transform.mass(best_c) < math.inf else 1e-9 * width
+    best = transform.value, best_c, inset, transform.mass(best_c + inset)
+    return _Search(Axis("shift c", span, warp, "c"), c, *curves, *best)
 
 
 def _printable_best(div: fd.Divergence, loss: fd.Loss, lam: float, search: _Search) -> float:
@@ -152,3 +155,23 @@ def theorem_section(view: View) -> Iterator[Block]:
         live=Live("cursor"),
         caption=Caption(meanings, "{divergence}; loss {loss}; λ = {lam}; budget ρ = 0", words),
     )
+
+
+def theorem_code(view: View) -> Iterator[str]:
+    """Python that prints the numbers of this section."""
+    div, loss = view.div, view.loss
+    if not view.case.has_finite_points:
+        return
+    lam, c = POINT.placed(view, view.case)
+    if lam >= div.lam_limit(loss):
+        return
+    inset = _search(div, loss, lam, c).inset
+    yield f"lam, c = {literal(lam)}, {literal(c)}  # Theorem 1, at the budget 0"
+    yield "exact = fd.exact_transform(div, loss, lam)"
+    yield "print('exact, and c*', exact.value, exact.c)"
+    best_c = f"exact.c + {literal(inset)}" if inset else "exact.c"
+    yield f"print('total of nu at c* and at c', exact.mass({best_c}), exact.mass(c))"
+    for form in forms_of(div):
+        yield f"print({form!r}, fd.bound(div, loss, 0, lam, c, {form!r}))"
+    if div.curvature_at_zero is not None:
+        yield "print('extended', fd.extended_bound(div, loss, 0, lam, c))"

@@ -8,12 +8,12 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array, Parameter, exact_text, significant
 from fdiv_core.losses import cached
-from fdiv_core.paper import young_fenchel
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.panel import Action, Controls, Live, Panel, Term, Terms
 from pages.charts.parts import box, dot, guide
 from pages.charts.scales import Span, number, padded, rounded
 from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
+from pages.exports.code import literal
 from pages.shell.blocks import Block, Remember
 from pages.shell.settings import Setting, numeric
 from pages.shell.summary import caption
@@ -103,10 +103,15 @@ def _first_slope(div: fd.Divergence, t: float) -> float:
     return rounded(min(max(slope, low), high), (high - low) / 50)
 
 
+def _slope_of(view: View) -> float:
+    s = view[S]
+    return _first_slope(view.div, view[T]) if s is None else s
+
+
 def _closing_slope(div: fd.Divergence, t: float, slope: float) -> float:
     """f′(t), with as few digits, from seven up, as still close the gap."""
     shorter = (significant(slope, digits) for digits in range(7, 17))
-    return next((s for s in shorter if young_fenchel(div, t, s).gap == 0), slope)
+    return next((s for s in shorter if fd.young_fenchel(div, t, s).gap == 0), slope)
 
 
 def _marks(prefix: str, own: str, other: str) -> list[Trace]:
@@ -174,9 +179,8 @@ def fallback(view: View) -> Panel:
 
 def pair_section(view: View) -> Iterator[Block]:
     """The two charts, with the terms of the inequality above them."""
-    div, t, s = view.div, view[T], view[S]
-    s = _first_slope(div, t) if s is None else s
-    pair, found = _pair(div, t, s), young_fenchel(div, t, s)
+    div, t, s = view.div, view[T], _slope_of(view)
+    pair, found = _pair(div, t, s), fd.young_fenchel(div, t, s)
     closing = _closing_slope(div, t, found.slope)
     parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
     parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
@@ -200,3 +204,12 @@ def pair_section(view: View) -> Iterator[Block]:
         live=pair,
         caption=caption(view, then, budget=exact_text(view[BUDGET])),
     )
+
+
+def pair_code(view: View) -> Iterator[str]:
+    """Python that prints the numbers of this section."""
+    t, s = view[T], _slope_of(view)
+    fd.young_fenchel(view.div, t, s)
+    yield f"pair = fd.young_fenchel(div, t={literal(t)}, s={literal(s)})"
+    yield "print('f(t), f*(s), st and the gap', pair.f, pair.conjugate, pair.product, pair.gap)"
+    yield "print('the gap closes at this s, or this t', pair.slope, pair.ratio)"

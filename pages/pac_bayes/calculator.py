@@ -100,7 +100,7 @@ def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
 
 def _source(view: View) -> tuple[Setting[Any], Source | None]:
     """The setting that holds the predictors, and its text or file if there is any."""
-    holder = FILE if view[INPUT] == "file" else TYPED
+    holder: Setting[Any] = FILE if view[INPUT] == "file" else TYPED
     source = view[holder]
     return holder, source if source and source.content.strip() else None
 

@@ -157,7 +157,7 @@ def rates(
     growth = by_epsilon[:, 0] / by_epsilon[:, -1]
     title = "A smaller ε needs a wider margin"
     if growth.max() > 3 * growth.min():
-        title = f"A smaller ε costs {candidates[growth.argmax()].label} the most"
+        title = f"A smaller ε costs {candidates[int(growth.argmax())].label} the most"
     n, epsilon = (
         log_axis("observations n", SIZES, "n"),
         log_axis("failure probability ε", EPSILONS, "ε"),

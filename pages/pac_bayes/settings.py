@@ -23,14 +23,7 @@ N = numeric(
     replace(pac_bayes.COUNT, high=100_000, meaning="Observations"), 1000, "observations", "shift"
 )
 EPSILON = numeric(replace(pac_bayes.EPSILON, low=1e-30), 0.05, "failure", "price")
-REPEAT = numeric(
-    Parameter(
-        "repeat", "s", "Chance that an observation repeats the last", 0, 0.999, True, share=True
-    ),
-    0.0,
-    "repeats",
-    "moment",
-)
+REPEAT = numeric(pac_bayes.REPEAT, 0.0, "repeats", "moment")
 PRIOR_CENTRE = numeric(
     Parameter("prior_centre", "μ", "In interquartile ranges from the median", -REACH, REACH, True),
     1.0,

@@ -1,6 +1,7 @@
 """The view's case in words, in code and in LaTeX, for a page's `Export`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 import fdiv_core as fd
 from fdiv_core.reading import quote
@@ -61,6 +62,15 @@ def loss_in_code(view: View) -> list[str]:
         call = code.call("read_losses", loss.source.name, loss.source.choices)
     clip = "" if view[CLIP] is None else f".clip({literal(view[CLIP])})"
     return [*before, f"loss = {call}{clip}"]
+
+
+def paragraphs(view: View, *parts: Callable[[View], Iterable[str]]) -> list[str]:
+    """The lines of code of each part. One that the page has no answer for is left out."""
+    found = []
+    for part in parts:
+        with suppress(fd.InputError, fd.ConvergenceError):
+            found += ["", *lines] if (lines := list(part(view))) else []
+    return found
 
 
 def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:

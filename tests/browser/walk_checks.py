@@ -122,7 +122,7 @@ def check_pair(screen, link):
 
 def check_theorem(screen, link):
     (lam, c), noise = point_of(screen), 1e-8 * link.loss.spread
-    exact, _ = paper.exact_transform(link.div, link.loss, lam)
+    exact = fd.exact_transform(link.div, link.loss, lam).value
     assert_printed("the transform", screen.numbers["transform"], exact, 6, noise)
     for form in screen.numbers.keys() & {"plain", "refined"}:
         value = fd.bound(link.div, link.loss, 0, lam, c, form)

@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, stats
 
 import fdiv_core as fd
-from fdiv_core.paper.closed_forms import closed_forms
+from fdiv_core.paper.closed_forms import table_rows
 from fdiv_core.paper.extension import extended_bound
 from tests.cases import div_of, loss_of
 
@@ -75,7 +75,7 @@ TABLES = {
 @pytest.mark.parametrize(("key", "expected"), TABLES.items(), ids=map(str, TABLES))
 def test_the_rows_as_written(key, expected):
     spec, index, c = key
-    row = closed_forms(div_of(spec))[index]
+    row = table_rows(div_of(spec))[index]
     found = row.value(SAMPLE, RHO, LAM, c), row.lam_star(SAMPLE, RHO, LAM, c)
     assert found == pytest.approx(expected, rel=1e-12)
 
@@ -84,7 +84,7 @@ def test_the_rows_as_written(key, expected):
 @pytest.mark.parametrize(("spec", "index", "c"), TABLES)
 def test_each_row_is_theorem_three_at_its_lambda(spec, index, c, loss):
     div = div_of(spec)
-    row = closed_forms(div)[index]
+    row = table_rows(div)[index]
     lam = row.lam_star(loss, RHO, LAM, c)
     form = "refined" if index or spec == "kl" else "plain"
     at = 10 - 0.5 / lam if spec == "tv" else c
@@ -97,7 +97,7 @@ def test_each_row_is_theorem_three_at_its_lambda(spec, index, c, loss):
 @pytest.mark.parametrize("loss", BOUNDED)
 def test_rows_reach_the_optimum_or_lie_above_it(spec, div, loss):
     best = fd.optimize(div, loss, RHO)
-    for row in closed_forms(div):
+    for row in table_rows(div):
         if row.applies_to(loss):
             value = row.value(loss, RHO, best.lam, best.c)
             assert value >= best.value * (1 - 1e-10)
@@ -106,7 +106,7 @@ def test_rows_reach_the_optimum_or_lie_above_it(spec, div, loss):
 
 
 def test_rows_are_infinite_without_their_moment(div):
-    for row in closed_forms(div):
+    for row in table_rows(div):
         assert row.value(loss_of("pareto:alpha=0.9"), RHO, LAM, C) == math.inf
         if div.has_pole:
             assert row.value(SAMPLE, RHO, LAM, 9.99) == math.inf
@@ -119,7 +119,7 @@ def test_the_best_scale_of_total_variation_is_a_quantile():
 
 def test_vincze_le_cam_pays_for_its_extension_at_large_budgets():
     div = div_of("vincze_le_cam")
-    (row,) = closed_forms(div)
+    (row,) = table_rows(div)
     least = optimize.minimize_scalar(lambda c: row.value(SAMPLE, 1.5, c=c), bounds=(10, 20)).fun
     assert least > fd.optimize(div, SAMPLE, 1.5).value * 1.001
 
@@ -156,7 +156,7 @@ def test_remark_seven_on_a_named_law(c):
 @pytest.mark.parametrize("alpha", [1.01, 1.3, 3])
 def test_the_entropy_bound(alpha):
     div, loss = div_of("exp"), fd.loss("pareto", alpha=alpha)
-    (row,) = closed_forms(div)
+    (row,) = table_rows(div)
     mean = alpha / (alpha - 1)
     exact = alpha / (alpha - 1) ** 2 - mean * math.log(mean) + math.log(math.e + RHO) * mean
     assert row.value(loss, RHO) == pytest.approx(exact, rel=1e-10)
