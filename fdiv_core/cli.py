@@ -130,6 +130,8 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
         signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above", "--risk")
         if joined and joined[-1] in signed and word[:2] != "--":
             joined[-1] += f"={word}"
+        elif "--loss-range" in joined[-2:] and word[:2] != "--":
+            joined.append(f" {word}")  # one of two values, which = cannot join
         else:
             joined.append(word)
     return joined

@@ -10,7 +10,7 @@ from fdiv_core.pac_bayes.assumptions import (
     VARIANCE,
 )
 from fdiv_core.pac_bayes.certificate import DIVERGENCE_VALUE, RISK
-from fdiv_core.pac_bayes.learning import REACH, REPEAT, Task, task_for
+from fdiv_core.pac_bayes.learning import LEAST_LOG_PRIOR, REACH, REPEAT, Task, task_for
 from fdiv_core.pac_bayes.moments import low_order
 from fdiv_core.pac_bayes.simulation import (
     BATCHES,
@@ -36,6 +36,7 @@ __all__ = [
     "EPSILON",
     "EPSILONS",
     "EXPERIMENTS",
+    "LEAST_LOG_PRIOR",
     "METHODS",
     "MISAPPLIED",
     "MOMENT",

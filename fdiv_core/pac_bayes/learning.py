@@ -9,17 +9,18 @@ from numpy.typing import ArrayLike
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.lazy import cached_property
+from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import cached
-from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.naming import LossLike, as_loss
-from fdiv_core.losses.sample import Sample
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.losses.sample import Sample
 from fdiv_core.pac_bayes import moments
 from fdiv_core.pac_bayes.assumptions import COUNT, NotApplicable
 
 PREDICTORS = 41
 REACH = 3.0  # of the grid, in interquartile ranges about the median
+LEAST_LOG_PRIOR = -60  # of a weight, relative to the largest
 REPEAT = Parameter(
     "repeat", "s", "Chance that an observation repeats the last", 0, 0.999, True, share=True
 )
@@ -143,7 +144,7 @@ class Task:
     def prior(self, centre: float, width: float) -> Array:
         """A normal bell over the predictors, in multiples of `unit`. No weight is 0."""
         logs = -0.5 * ((np.linspace(-REACH, REACH, PREDICTORS) - centre) / width) ** 2
-        weights = np.exp(np.maximum(logs - logs.max(), -60))
+        weights = np.exp(np.maximum(logs - logs.max(), LEAST_LOG_PRIOR))
         return weights / weights.sum()
 
     def draw(self, n: int, repeat: float, seed: tuple[int, ...]) -> Array:

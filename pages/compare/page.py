@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from pages.charts.case import USUAL_FOUR
 from pages.compare import settings
-from pages.compare.ranking import densities_section, point_code, ranking, ranking_section
+from pages.compare.ranking import densities_section, nu_code, ranking_code, ranking_section
 from pages.compare.settings import BOOST, DETAIL, LAST_SEEN, PRINTED, SHARED_C, SHARED_LAM, TAIL
-from pages.compare.tightness import tightness_section
-from pages.exports import code
+from pages.compare.tightness import tightness_code, tightness_section
 from pages.shell import controls
 from pages.shell.blocks import (
     Block,
@@ -24,7 +23,7 @@ from pages.shell.blocks import (
 )
 from pages.shell.settings import Changes
 from pages.shell.several import COMPARED, choose_several
-from pages.shell.summary import case_export
+from pages.shell.summary import case_export, paragraphs
 from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
 
 _WAYS = {
@@ -62,7 +61,7 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     form = "plain" if view[DETAIL] == "full" else None
-    export = case_export(view, form, [*code.ranking(ranking(view)), *point_code(view)])
+    export = case_export(view, form, paragraphs(view, ranking_code, nu_code, tightness_code))
     way = f"The ranking is by this rule: {MATCH.titles[view[MATCH]].lower()}."
     return replace(export, summary=[*export.summary, way])
 

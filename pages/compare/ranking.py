@@ -1,5 +1,6 @@
 """Several divergences on one loss: at one budget, or at the budgets that one ν uses up."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -212,14 +213,33 @@ def _shared_plane(view: View, rows: Sequence[Ranked]) -> SharedPlane | None:
     return None
 
 
-def point_code(view: View) -> list[str]:
-    """Lines that print each bound at the point that the planes share."""
-    lines = []
-    if shared := _shared_plane(view, ranking(view)):
+def ranking_code(view: View) -> Iterator[str]:
+    """Python that prints the table, and each bound at the point that the planes share."""
+    yield "print('mean under pi', loss.mean)"
+    yield from code.ranking(rows := ranking(view))
+    if shared := _shared_plane(view, rows):
         for _, row, matched, case, _ in shared.members:
             given = ", ".join(map(code.literal, (case.budget, *matched.own_point(*shared.point))))
-            lines.append(f"print(fd.bound({code.divergence(row.spec)}, loss, {given}))")
-    return lines
+            yield f"print(fd.bound({code.divergence(row.spec)}, loss, {given}))"
+    for row in rows if view[PRINTED] and view[MATCH] != "nu" else ():
+        if row.budget is not None and row.spec.name in ("lin", "js"):
+            yield code.as_printed(row.spec, row.div, row.budget)
+
+
+def nu_code(view: View) -> Iterator[str]:
+    """Python that prints the true mean under the user's ν, and each divergence of that ν."""
+    if view[MATCH] != "nu":
+        return
+    parts = split(view.loss, view[TAIL])
+    yield f"share, boost = {code.literal(parts.share)}, {code.literal(view[BOOST])}"
+    yield "raised = share * boost / (1 + share * (boost - 1))"
+    level = f"fd.value_at_risk(loss, {code.literal(1 - view[TAIL])})"
+    yield f"print('the tail starts at', {level}, f'pi {{share:.6%}}, nu {{raised:.6%}}')"
+    if parts.share < 1 and math.isfinite(parts.mean):
+        yield "rise = fd.conditional_value_at_risk(loss, 1 - share) - loss.mean"
+        yield "print('true mean under nu', loss.mean + rise * (raised - share) / (1 - share))"
+    yield f"for other in {code.literal([str(x) for x in view[COMPARED]])}:"
+    yield "    print(other, fd.divergence(other).between([raised, 1 - raised], [share, 1 - share]))"
 
 
 def ranking_section(view: View) -> Iterator[Block]:

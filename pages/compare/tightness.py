@@ -11,6 +11,7 @@ from fdiv_core import paper
 from fdiv_core.bounds import forms_of
 from fdiv_core.common import Spec
 from fdiv_core.divergences import DIVERGENCES
+from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from pages.charts.case import Case, built, optimum
 from pages.charts.figure import Axis, Figure
@@ -18,7 +19,8 @@ from pages.charts.panel import Controls, Kind, Panel, ResultTable, Row
 from pages.charts.parts import bar_rows, bound_axis, dot, guide
 from pages.charts.scales import extra_digits, number
 from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
-from pages.compare.settings import PRINTED
+from pages.compare.settings import DETAIL, PRINTED
+from pages.exports import code
 from pages.shell.blocks import Block, Text
 from pages.shell.point import POINT, budget_slider, point_controls
 from pages.shell.remedies import explain_infinity
@@ -48,6 +50,11 @@ def _misprinted(div: fd.Divergence, loss: fd.Loss, budget: float) -> list[_Bound
         _Bound(f"{div.label} row, corrected", optimum(div, loss, budget).value, CLOSED),
         _Bound(f"{div.label} row, as printed", math.inf if printed is None else printed, PRICE),
     ]
+
+
+def _with_misprints(view: View) -> list[DivergenceSpec]:
+    lin = view[DIVERGENCE] if view[DIVERGENCE].name == "lin" else Spec.of(DIVERGENCES["lin"])
+    return [lin, Spec.of(DIVERGENCES["js"])] if view[PRINTED] else []
 
 
 def _chart(bounds: Sequence[_Bound], loss: fd.Loss) -> Figure:
@@ -102,9 +109,7 @@ def tightness_section(view: View) -> Iterator[Block]:
         name = f"The {form} form at your λ and c"
         own.append(_Bound(name, case.bound(point, form), FORM_LINES[form].color))
     own.sort(key=lambda one: one.value)  # those that tie keep the order of the theory
-    lin = view[DIVERGENCE] if view[DIVERGENCE].name == "lin" else Spec.of(DIVERGENCES["lin"])
-    misprinted = (lin, Spec.of(DIVERGENCES["js"])) if view[PRINTED] else ()
-    others = [one for spec in misprinted for one in _misprinted(built(spec), *given)]
+    others = [one for spec in _with_misprints(view) for one in _misprinted(built(spec), *given)]
 
     above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
     rows = [
@@ -118,3 +123,26 @@ def tightness_section(view: View) -> Iterator[Block]:
         {"ladder": _chart(own + others, case.loss)},
         {"ladder": ResultTable("The same in numbers", columns, rows, size="broad")},
     )
+
+
+def tightness_code(view: View) -> Iterator[str]:
+    """Python that prints the numbers of this section."""
+    case = view.case
+    if view[DETAIL] == "brief" or not case.has_finite_points:
+        return
+    lam, c = POINT.placed(view, case)
+    yield f"budget, lam, c = {', '.join(map(code.literal, (case.budget, lam, c)))}"
+    yield "rungs = fd.closed_forms(div, loss, budget)"
+    for form in forms_of(case.div):
+        yield f"rungs[{form!r}] = fd.bound(div, loss, budget, lam, c, {form!r})"
+    if paper.alquier_guedj(case.div, case.loss, case.budget) is not None:
+        yield "earlier = fd.closed_forms(div, loss, budget, lam, c=0)['Table 1, power row']"
+        yield "rungs['Alquier and Guedj'] = earlier"
+        if case.div.refinable:
+            yield "gain = earlier - rungs['Table 1, refined at c = 0']"
+            yield "print(f'the refined row removes {gain and gain / (earlier - best.value):.6%}')"
+    yield "for name, value in rungs.items():"
+    yield "    print(name, value, value - best.value)"
+    for spec in _with_misprints(view):
+        yield f"print('corrected', fd.optimize({code.divergence(spec)}, loss, budget).value)"
+        yield code.as_printed(spec, built(spec), case.budget)

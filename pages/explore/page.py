@@ -8,7 +8,7 @@ from pages.charts.panel import Action, Caption, Controls, Panel, Readout, Slider
 from pages.charts.ranking import drivers, point_texts
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
-from pages.explore import figures
+from pages.explore import figures, program
 from pages.explore.headline import moment_markup
 from pages.explore.infinite import budget_frames, remedy_figures
 from pages.explore.pin import PINNED, pin_buttons, pinned, with_pin
@@ -162,7 +162,7 @@ def _details(scene: Scene) -> Block:
 
 def _export(view: View) -> Export:
     if not view[EXERCISE]:
-        return case_export(view, view[FORM])
+        return case_export(view, view[FORM], program.lines(view))
     task = f"Find the best λ and c for {view.div.label}."
     return Export([*loss_in_words(view), task], ["# Reveal the optimum first."])
 

@@ -33,12 +33,16 @@ def _copy_of(setting: Setting[Any]) -> Setting[Any]:
 PINNED = {setting: _copy_of(setting) for setting in (*CASE, LAM, C, FORM)}
 
 
+def pinned_view(view: View) -> View | None:
+    """The settings that were pinned."""
+    values = {setting: view[copy] for setting, copy in PINNED.items() if view[copy] is not None}
+    return View(values) if values.keys() >= {DIVERGENCE, LOSS} else None
+
+
 def pinned(view: View) -> Scene | None:
     """The pinned case, at the point that it had."""
-    values = {setting: view[copy] for setting, copy in PINNED.items() if view[copy] is not None}
-    if not values.keys() >= {DIVERGENCE, LOSS}:
+    if not (then := pinned_view(view)):
         return None
-    then = View(values)
     case, lam, c = then.case, then[LAM], then[C]
     if not case.has_finite_points:
         return Scene(case, "plain", (1.0, 0.0))

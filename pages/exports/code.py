@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import fdiv_core as fd
 from fdiv_core.common import exact_text
 from fdiv_core.formula import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
 from fdiv_core.paper import Ranked
@@ -36,12 +37,18 @@ def divergence(spec: DivergenceSpec) -> str:
 def ranking(rows: Iterable[Ranked]) -> list[str]:
     """Lines that print the optimum of each row that has one."""
     return [
-        "for div, budget in [",
+        "for other, budget in [",
         *(f"    ({divergence(x.spec)}, {literal(x.budget)})," for x in rows if x.best),
         "]:",
-        "    best = fd.optimize(div, loss, budget)",
-        "    print(div, best.value, best.lam, best.c, best.status)",
+        "    found = fd.optimize(other, loss, budget)",
+        "    print(other, budget, found.value, found.lam, found.c, found.status)",
     ]
+
+
+def as_printed(spec: DivergenceSpec, div: fd.Divergence, budget: float) -> str:
+    """A line that prints Lin's row as version 1 has it. Its sign error adds to the budget."""
+    case = f"{divergence(spec)}, loss, {literal(budget)} + {literal(-2 * div.unit_slope)}"
+    return f"print('as printed', fd.optimize({case}).value)"
 
 
 def program(lines: Iterable[str]) -> str:

@@ -174,7 +174,7 @@ def calculator_section(view: View) -> Iterator[Block]:
 def in_code(view: View) -> list[str]:
     """Python that prints the calculator's numbers."""
     spec, arguments = own_model.assumed(view)
-    source, lines = _source(view)[1], ["", "# Your own model."]
+    source, lines = _source(view)[1], ["# Your own model."]
     if view[INPUT] == "numbers":
         function, given = "risk_bound", f"{literal(view[RISK])}, {literal(view[SPENT])}"
     elif source and isinstance(reading := source.read(), Reading):

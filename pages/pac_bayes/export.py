@@ -1,6 +1,6 @@
 """The page in words, and the Python that prints its numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import fdiv_core as fd
@@ -23,7 +23,7 @@ from pages.pac_bayes.settings import (
     tried,
 )
 from pages.shell.blocks import Export
-from pages.shell.summary import loss_in_code
+from pages.shell.summary import loss_in_code, paragraphs
 from pages.shell.view import CLIP, SEED, View
 
 _STATEMENTS = (
@@ -39,51 +39,49 @@ def _each(outcomes: Sequence[pac_bayes.Outcome]) -> list[str]:
     return ["for div, assumed in [", *rows, "]:"]
 
 
-def _certificates(view: View) -> list[str]:
+def _certificates(view: View) -> Iterator[str]:
     setup = setup_of(view)
-    return [
-        *loss_in_code(view.reset(CLIP)),
-        f"problem = fd.location_problem(loss, cap={literal(setup.cap)})",
-        f"prior = problem.prior({literal(setup.prior_centre)}, {literal(setup.prior_width)})",
-        f"n, repeat, epsilon = {setup.n}, {literal(setup.repeat)}, {literal(setup.epsilon)}",
-        f"risks = problem.empirical_risks(problem.draw(n, repeat, seed=[{setup.seed}]))",
-        *_each(experiment_of(view).outcomes),
-        "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)",
-        "    budget = div.between(found.posterior, prior)",
-        "    truth = found.posterior @ problem.true_risks",
-        "    print(div, found.value, found.empirical_risk, budget, truth)",
-    ]
+    n, cap, repeat = map(literal, (setup.n, setup.cap, setup.repeat))
+    yield from loss_in_code(view.reset(CLIP), "noise")
+    yield f"setting, epsilon = dict(n={n}, cap={cap}, repeat={repeat}), {literal(setup.epsilon)}"
+    yield f"problem = fd.location_problem(noise, **setting, seed={setup.seed})"
+    yield "risks, true_risks = problem.risks, problem.true_risks"
+    grid = f"np.linspace({-pac_bayes.REACH}, {pac_bayes.REACH}, risks.size)"
+    yield f"logs = -0.5 * (({grid} - {setup.prior_centre!r}) / {setup.prior_width!r}) ** 2"
+    yield f"prior = np.exp(np.maximum(logs - logs.max(), {pac_bayes.LEAST_LOG_PRIOR}))"
+    yield "prior /= prior.sum()"
+    yield "# The assumed numbers come from the true law."
+    yield from _each(experiment_of(view).outcomes)
+    yield "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)"
+    yield "    truth, budget = found.posterior @ true_risks, div.between(found.posterior, prior)"
+    yield "    print(div, found.value, truth, found.empirical_risk, budget, assumed)"
 
 
-def _experiments(view: View) -> list[str]:
+def _experiments(view: View) -> Iterator[str]:
+    if not view[EXPERIMENTS]:
+        return
     batches, size = pac_bayes.BATCHES, pac_bayes.EXPERIMENTS // pac_bayes.BATCHES
-    return [
-        "",
-        "# Do they hold? Where a posterior is searched for, the page's search is a little coarser.",
-        "import numpy as np",
-        f"seeds = [[{view[SEED]}, 2 + j, k] for j in range({batches}) for k in range({size})]",
-        "runs = [problem.empirical_risks(problem.draw(n, repeat, seed)) for seed in seeds]",
-        *_each(tried(view)),
-        "    found = [fd.certificate(div, r, epsilon=epsilon, prior=prior, **assumed) for r in runs]",
-        "    slack = np.array([x.value - x.posterior @ problem.true_risks for x in found])",
-        "    print(div, (slack < 0).sum(), epsilon * len(runs), slack.min(), np.median(slack))",
-    ]
+    yield "# Do they hold? If a posterior is searched for, the page's search is a little coarser."
+    yield f"seeds = [[{view[SEED]}, 2 + j, k] for j in range({batches}) for k in range({size})]"
+    yield "runs = [fd.location_problem(noise, **setting, seed=seed).risks for seed in seeds]"
+    yield from _each(tried(view))
+    yield "    assumed |= dict(epsilon=epsilon, prior=prior)"
+    yield "    each = [fd.certificate(div, r, **assumed) for r in runs]"
+    yield "    slack = np.array([x.value - x.posterior @ true_risks for x in each])"
+    yield "    print(div, (slack < 0).sum(), epsilon * len(runs), slack.min(), np.median(slack))"
 
 
-def _realised(view: View) -> list[str]:
+def _realised(view: View) -> Iterator[str]:
     outcome = realised_case(view)[0]
     posterior = "prior"
     if outcome:
         div, assumed = code.divergence(outcome.candidate.spec), outcome.arguments
         call = f"fd.certificate({div}, risks, epsilon=epsilon, prior=prior, **{assumed!r})"
         posterior = f"{call}.posterior"
-    return [
-        "",
-        "# Where does the margin come from?",
-        f"div, nu = {code.divergence(realised_divergence(view))}, {posterior}",
-        "gaps, budget = abs(problem.true_risks - risks), div.between(nu, prior)",
-        "print(nu @ gaps, budget, fd.optimize(div, fd.empirical(gaps, prior), budget).value)",
-    ]
+    yield "# Where does the margin come from?"
+    yield f"div, nu = {code.divergence(realised_divergence(view))}, {posterior}"
+    yield "gaps, budget = abs(true_risks - risks), div.between(nu, prior)"
+    yield "print(nu @ gaps, budget, fd.optimize(div, fd.empirical(gaps, prior), budget).value)"
 
 
 def export(view: View) -> Export:
@@ -94,9 +92,9 @@ def export(view: View) -> Export:
     ]
     if cap := view[CAP]:
         summary.append(f"The loss is clipped at {number(cap)}.")
-    lines = ["# No certificate applies to the simulated problem."]
+    problem = []
     with suppress(fd.ConvergenceError):
-        if has_mean(view):
-            lines = _certificates(view) + (_experiments(view) if view[EXPERIMENTS] else [])
-            lines += _realised(view)
-    return Export(summary, [*lines, *calculator.in_code(view)], _STATEMENTS)
+        problem = paragraphs(view, _certificates) if has_mean(view) else []
+    more = paragraphs(view, _experiments, _realised) if problem else []
+    lines = ["import numpy as np", *problem, *more, *paragraphs(view, calculator.in_code)]
+    return Export(summary, lines, _STATEMENTS)

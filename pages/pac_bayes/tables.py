@@ -6,6 +6,7 @@ import numpy as np
 
 from fdiv_core.common import Array
 from fdiv_core.pac_bayes import MISAPPLIED, Candidate, Experiment, Outcome
+from pages.charts.case import KL
 from pages.charts.panel import Kind, ResultTable, Row
 from pages.charts.scales import digits_apart, number
 from pages.pac_bayes.figures import candidate_line
@@ -77,10 +78,12 @@ def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[st
         rows.append(_row(one.candidate, cells, found.reason))
     reasons: dict[str, list[str]] = {}
     for candidate, reason in experiment.inapplicable:
-        reasons.setdefault(reason, []).append(candidate.label)
-    notes = [f"Not applicable: {', '.join(names)}. {reason}" for reason, names in reasons.items()]
+        # Beside the one-sided row, a bare "KL" would seem to say that KL does not apply at all.
+        name = "KL, two-sided" if (candidate.spec, candidate.kind) == (KL, "") else candidate.label
+        reasons.setdefault(reason, []).append(name)
+    notes = [f"Not applicable: {'; '.join(names)}. {reason}" for reason, names in reasons.items()]
     if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
-        notes.append(f"Vacuous, since no loss is larger: {', '.join(vacuous)}.")
+        notes.append(f"Vacuous, since no loss is larger: {'; '.join(vacuous)}.")
     notes.append(
         "The assumed numbers come from the true law. Each row holds on its own: to pick the best "
         "of k after seeing the data, use ε/k."

@@ -45,8 +45,8 @@ def loss_in_words(view: View) -> list[str]:
     return words
 
 
-def loss_in_code(view: View) -> list[str]:
-    """Lines of Python that end by defining `loss`."""
+def loss_in_code(view: View, name: str = "loss") -> list[str]:
+    """Lines of Python that end by giving the loss this name."""
     loss, before = view[LOSS], []
     if not isinstance(loss, Dataset):
         call = code.call("loss", loss.name, loss.given)
@@ -61,7 +61,7 @@ def loss_in_code(view: View) -> list[str]:
         before = ["# Save the pasted text under this name first."]
         call = code.call("read_losses", loss.source.name, loss.source.choices)
     clip = "" if view[CLIP] is None else f".clip({literal(view[CLIP])})"
-    return [*before, f"loss = {call}{clip}"]
+    return [*before, f"{name} = {call}{clip}"]
 
 
 def paragraphs(view: View, *parts: Callable[[View], Iterable[str]]) -> list[str]:

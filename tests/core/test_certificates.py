@@ -45,12 +45,18 @@ def test_each_statement_by_hand():
 
 
 def test_a_bounded_loss_gives_the_worst_case_of_a_two_point_gap(div):
-    gap = fd.loss("bernoulli", p=math.sqrt(1 / (4 * 400 * 0.1)), scale=2)
-    if div.label != "KL":
-        expected = R + fd.optimize(div, gap, div.between(NU, PRIOR)).value
-        assert stated(div, loss_range=(0, 2), n=400) == pytest.approx(expected, rel=1e-9)
-    else:
+    spent = div.between(NU, PRIOR)
+    if div.label == "KL":
         assert stated(div, loss_range=(0, 2), n=400) == stated(div, sub_gaussian=1, n=400)
+        return
+    hoeffding = math.sqrt(math.log(20) / 800)
+    expected = fd.optimize(div, fd.loss("bernoulli", p=hoeffding, scale=2), spent).value
+    if div.label == CHI2.label:
+        expected = min(expected, 2 * math.sqrt((1 + spent) / 160))
+    assert stated(div, loss_range=(0, 2), n=400) == pytest.approx(R + expected, rel=1e-9)
+    markov = fd.optimize(div, fd.loss("bernoulli", p=math.sqrt(1e-5 / 0.1), scale=2), spent).value
+    if getattr(div, "p", 0) <= 1:
+        assert stated(div, loss_range=(0, 2), n=400, moment=4e-5) == pytest.approx(R + markov)
 
 
 @pytest.mark.parametrize("p", [1.25, 1.5, 2, 3, 6])
@@ -108,12 +114,15 @@ UNIT = {"loss_range": (0, 1), "n": 100}
     ("name", "used", "unused", "words"),
     [
         ("chi2", {"moment": 0.25}, {"n": 1000}, r"use n\. It read moment as .*\^2, .*not of one"),
-        ("power:p=3", {"moment": 0.1}, UNIT | {"lam": 2}, r"use loss_range or n or lam\..*\^1.5"),
+        ("power:p=3", {"moment": 0.1}, {"n": 9, "lam": 2}, r"use n or lam\..*\^1.5"),
         ("kl", {"method": "seeger", "n": 9}, {"sub_gaussian": 3}, r"use sub_gaussian\..*\[0, 1\]"),
         ("kl", {"method": "mcallester", "n": 9}, {"lam": 3}, "use lam"),
         ("chi2", {"method": "begin", "n": 9}, {"moment": 3}, "use moment"),
         ("kl", UNIT, {"moment": 1e-4}, r"use moment\. It read loss_range as .*; n as"),
         ("tv", UNIT | {"moment": 1e-4}, {"lam": 1}, "use lam.*moment as a bound on the variance"),
+        ("kl", {"raw_moment": (2, 1), "n": 9}, {"sub_gaussian": 1}, "use sub_g.*raw_moment as"),
+        ("kl", UNIT, {"variance": 1e-4}, "use variance"),
+        ("chi2", {"variance": 1, "n": 9}, {"raw_moment": (2, 1)}, "use raw_m.*of one loss"),
         ("kl", UNIT | {"lam": 9}, {"moment": 1e-4}, "use moment"),
         ("kl", {"method": "catoni", "n": 9, "lam": 3}, {"moment": 1}, "use moment"),
     ],
@@ -131,6 +140,13 @@ def test_a_typed_power_says_that_it_reads_the_moment_as_a_variance():
         stated(div_of("custom:f=t^1.5-1"), moment=1e-4, loss_range=(0, 1))
     with warnings.catch_warnings(action="error"):
         stated(div_of("custom:f=t^2-1"), moment=1e-4, loss_range=(0, 1))
+
+
+def test_kl_says_that_without_n_it_reads_the_moment_as_a_variance():
+    with pytest.warns(UserWarning, match="own row, which needs n.*moment as a bound on the varia"):
+        value = stated(KL, moment=1e-4, loss_range=(0, 1))
+    gap = fd.loss("bernoulli", p=math.sqrt(1e-4 / 0.1))
+    assert value == pytest.approx(R + fd.optimize(KL, gap, D).value)
 
 
 def test_a_looser_assumption_never_hurts():
@@ -157,6 +173,10 @@ def test_edges():
         ("chi2", {"moment": math.inf}, "finite variance"),
         ("kl", {"sub_gaussian": math.inf, "n": 9}, "not sub-Gaussian"),
         ("kl", {"loss_range": (0, 0.2), "n": 9}, "not within"),
+        ("kl", {"variance": 1, "n": 9}, "raw_moment"),
+        ("kl", {"raw_moment": (2, math.inf), "n": 9}, "infinite"),
+        ("power:p=1.5", {"variance": 1, "n": 9}, "moment of order 3"),
+        ("chi2", {"raw_moment": (2, 1), "n": 9}, "moment or variance"),
         ("tv", {"method": "begin", "n": 9}, "Pearson"),
     ],
 )
@@ -181,7 +201,12 @@ def test_a_failed_assumption_is_not_applicable(name, given, reason):
         ({"method": "begin"}, "n, the number"),
         ({"n": 2.5}, "whole"),
         ({"loss_range": (1, 0)}, "loss_range"),
-        ({"div": "chi2"}, "div"),
+        ({"div": 2}, "div"),
+        ({"variance": 1, "n": 9}, "not both"),
+        ({"moment": None, "variance": 1}, "n, the number"),
+        ({"moment": None, "variance": -1, "n": 9}, "variance"),
+        ({"div": KL, "moment": None, "raw_moment": (2, 1)}, "n, the number"),
+        *(({"raw_moment": x}, "raw_moment") for x in (2, (1, 1), (2.5, 1), (2, -1), (2, 1, 1))),
     ],
 )
 def test_bad_input_is_named(given, named):

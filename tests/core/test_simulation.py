@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import fdiv_core as fd
 from fdiv_core.formula import parse_divergence
-from fdiv_core.pac_bayes import MISAPPLIED, Candidate, Setup, simulation, task_for
+from fdiv_core.pac_bayes import MISAPPLIED, ONE_SIDED, Candidate, Setup, simulation, task_for
 from tests.cases import div_of, loss_of
 
 
@@ -20,7 +21,7 @@ def candidate_of(text, kind=""):
 CANDIDATES = (
     *map(candidate_of, ("chi2", "power:p=3", "power:p=1.5", "kl", "hellinger")),
     *(candidate_of("chi2", method) for method in ("seeger", "begin")),
-    *(candidate_of("kl", method) for method in ("mcallester", "seeger", "catoni")),
+    *(candidate_of("kl", method) for method in ("mcallester", "seeger", "catoni", ONE_SIDED)),
 )
 
 
@@ -48,11 +49,11 @@ def test_true_risks_and_moments_against_scipy(cap):
 @pytest.mark.parametrize(
     ("noise", "cap", "repeat", "count"),
     [
-        ("pareto:alpha=1.8", math.inf, 0, 1),
+        ("pareto:alpha=1.8", math.inf, 0, 2),
         ("pareto:alpha=1.8", math.inf, 0.8, 1),
-        ("normal", math.inf, 0, 4),
+        ("normal", math.inf, 0, 5),
         ("student_t:df=5", math.inf, 0.8, 3),
-        ("pareto:alpha=1.5", 2, 0, 10),
+        ("pareto:alpha=1.5", 2, 0, 11),
         ("pareto:alpha=1.5", 2, 0.8, 5),
     ],
 )
@@ -91,7 +92,7 @@ def test_a_tiny_cap_keeps_every_certificate_above_the_true_risk(noise, cap):
     assert lesson.risks == pytest.approx(direct, rel=1e-12, abs=0)
     assert len(lesson.outcomes) == len(CANDIDATES)
     for candidate, _, found, true_risk in lesson.outcomes:
-        assert 0 < true_risk <= found.value < 3 * cap, candidate.label
+        assert 0 < true_risk <= found.value <= cap, candidate.label
     failures = simulation.slacks(loss, setup, CANDIDATES[:4], 0) < 0
     assert failures.mean(axis=1).max() <= 0.05
 
@@ -101,3 +102,15 @@ def test_the_simulation_does_not_warn():
     with warnings.catch_warnings(action="error"):
         lesson = simulation.experiment(loss_of("normal"), Setup(2, 50, 0.1, 0, 0, 1, 0), candidates)
     assert len(lesson.outcomes) == len(candidates)
+
+
+def test_the_public_problem_is_that_of_the_experiment():
+    noise = loss_of("student_t:df=3")
+    lesson = simulation.experiment(noise, Setup(2, 50, 0.1, 0.3, 0, 1, 7), ())
+    problem = fd.location_problem(stats.t(3), 50, cap=2, repeat=0.3, seed=7)
+    direct = np.minimum(np.abs(lesson.data[:, None] - problem.predictors), 2).mean(axis=0)
+    assert problem.risks == pytest.approx(direct)
+    assert problem.true_risks == pytest.approx(lesson.task.true_risks)
+    for name, bad in {"n": 1e9, "cap": 0, "repeat": 1, "seed": -1}.items():
+        with pytest.raises(fd.InputError, match=f"^{name} must"):
+            fd.location_problem(noise, **{"n": 9, name: bad})

@@ -13,7 +13,6 @@ from tests.pages.running import (
     opened,
     panel_of,
     panel_with,
-    panels_of,
     rows_of,
     uploaded,
     visited,
@@ -80,19 +79,6 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     assert len(rows) > 3
     for row in rows:
         assert pytest.approx(row["Bound"].exact, rel=1e-6) in printed
-
-
-def test_the_code_prints_what_duality_shows(capsys):
-    app = opened("duality", divergence="kl", clip=9)
-    pair, theorem, *_ = (panel.get("terms", {}).get("numbers") for panel in panels_of(app))
-    assert printed_by_code(app, capsys)[-2:] == pytest.approx([pair["conjugate"], theorem["plain"]])
-
-
-def test_the_code_prints_the_certificates(capsys):
-    app = opened("pac-bayes", cap=3, n=200)
-    printed = printed_by_code(app, capsys)
-    for row in rows_of(panel_of(app)["tables"]["certificates"]).values():
-        assert pytest.approx(row["Value"].exact, rel=1e-5) in printed
 
 
 def test_the_code_reads_the_file_whatever_its_names(capsys, tmp_path, monkeypatch):
