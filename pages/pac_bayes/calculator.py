@@ -71,7 +71,11 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
     )
     if found.vacuous:
         return Text(f"{verdict} The bound is vacuous: no loss is larger than that.", "warning")
-    return [Text(verdict, "success"), plain(f"It uses {found.reason}.", "caption")]
+    div = built(own_model.assumed(view)[0])
+    legend = "E_ν R and E_ν r are its true and its empirical risk"
+    legend += f", and D is its divergence, {div.label}" if "D" in found.reason else ""
+    legend += f", which has p = {number(div.p)}" if "1/p" in found.reason else ""
+    return [Text(verdict, "success"), plain(f"It uses {found.reason}. {legend}.", "caption")]
 
 
 def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import fdiv_core as fd
 from fdiv_core.common import Array
 from fdiv_core.pac_bayes import EPSILONS, MISAPPLIED, ONE_SIDED, SIZES, Candidate, Experiment, Setup
 from pages.charts.case import Case
-from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis
 from pages.charts.scales import Warp, padded
 from pages.charts.theme import (
@@ -28,12 +29,13 @@ from pages.charts.theme import (
 )
 
 _DRAWN_POINTS = 1000
+_LINE_HEIGHT, _LETTER_WIDTH = 0.11, 0.025  # of a label, as shares of the chart
 _DASHES = {
     "mcallester": "12px,4px",
-    "seeger": "6px,3px",
+    "seeger": "3px,2px",
     "catoni": "12px,3px,2px,3px",
     "begin": "3px,3px",
-    ONE_SIDED: "9px,2px",
+    ONE_SIDED: "10px,2px",
     MISAPPLIED: "2px,5px",
 }
 
@@ -80,9 +82,33 @@ def certificates(experiment: Experiment, size: str = "") -> Figure:
     hold = all(one.certificate.value >= one.true_risk for one in outcomes)
     title = "Each bar reaches past the true risk" if hold else "A bar falls short of the true risk"
     size = (
-        size or f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'short'}"
+        size or f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'shallow'}"
     )
     return Figure(title, across, up, traces, labels, size=size, margin={"l": 8})
+
+
+def _posteriors(experiment: Experiment, predictors: Axis, size: str) -> Figure:
+    """Each is named beside its peak, since they all end at 0 and could not be told apart there."""
+    theta, shaded = experiment.task.grid, {"fill": "tozeroy"}
+    traces = [Trace("prior", "prior π", GREY, theta, experiment.prior, fill=GRID, plotly=shaded)]
+    for k, one in enumerate(experiment.outcomes):
+        line = candidate_line(one.candidate)
+        traces.append(Trace(f"nu{k}", one.candidate.label, line, theta, one.posterior))
+    top, height, labels = 1.08 * max(x.y.max() for x in traces), 0.0, []
+    for trace in sorted(traces, key=lambda x: x.y.max()):
+        peak, width = trace.y.max(), _LETTER_WIDTH * len(trace.name)
+        height = min(max(peak / top, height + _LINE_HEIGHT), 1 - _LINE_HEIGHT / 2)
+        first, last = np.flatnonzero(trace.y >= peak / 2)[[0, -1]] / (theta.size - 1)
+        is_left = first > width and (trace is traces[0] or last + width > 1)
+        place, side = (first, "right") if is_left else (min(last, 1 - width), "left")
+        x = theta[0] + place * np.ptp(theta)
+        colour = trace.line.color if trace.line else INK
+        labels.append(Label(trace.name, float(x), float(height), colour, side, "middle"))
+    up, unlisted = (
+        Axis("weight", (0, top), symbol="mass"),
+        [replace(x, listed=False) for x in traces],
+    )
+    return Figure("Each ν favours the θ of low risk", predictors, up, unlisted, labels, size=size)
 
 
 def problem(experiment: Experiment) -> dict[str, Figure]:
@@ -115,28 +141,17 @@ def problem(experiment: Experiment) -> dict[str, Figure]:
             label="empirical r",
         ),
     ]
-    masses = [
-        Trace(
-            "prior", "prior π", GREY, theta, experiment.prior, fill=GRID, plotly={"fill": "tozeroy"}
-        )
-    ]
-    masses += [
-        _curve(f"nu{k}", x.candidate, theta, x.posterior) for k, x in enumerate(experiment.outcomes)
-    ]
     title = "The data" + (
         f": the first {shown.size:,}" if experiment.data.size > shown.size else ""
     )
     predictors = Axis("predictor θ", (theta[0], theta[-1]), symbol="θ")
-    size = "short narrow"
+    size = "shallow narrow"
     y = Axis("Y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
     risk = Axis("risk", padded(np.r_[task.true_risks, experiment.risks]))
-    mass = Axis("weight", (0, 1.08 * max(one.y.max() for one in masses)), symbol="mass")
     return {
         "data": Figure(title, count, y, data, size=size),
         "risks": Figure("They give a noisy view of the risk", predictors, risk, risks, size=size),
-        "posteriors": Figure(
-            "Each ν favours the θ of low risk", predictors, mass, masses, size=size
-        ),
+        "posteriors": _posteriors(experiment, predictors, size),
     }
 
 
@@ -207,4 +222,4 @@ def slack(by_candidate: Mapping[Candidate, Array], epsilon: float) -> Figure:
         Trace("epsilon", "ε", DASHED, ..., epsilon, label="ε"),
         *(_curve(f"rule{k}", one, np.sort(slacks[k]), shares) for k, one in enumerate(candidates)),
     ]
-    return Figure("A valid line stays under ε in the red", across, up, traces, size="lead")
+    return Figure("At most a share ε may fall in the red", across, up, traces, size="lead")

@@ -123,18 +123,18 @@ SPENT = _number(
 _N = _number("n", pac_bayes.COUNT, 1000, "Observations n", lambda view: view[KIND] != "gap")
 EPSILON = _number("epsilon", pac_bayes.EPSILON, 0.05, "Failure probability ε", lambda view: True)
 _VARIANCE = _number(
-    "variance", pac_bayes.VARIANCE, 0.25, "Variance of one loss, at most", _assuming("variance")
+    "variance", pac_bayes.VARIANCE, 0.25, "Variance V of one loss, at most", _assuming("variance")
 )
 _Q = _number("low_order", _LOW_ORDER, 1.5, "Order q, up to 2", _assuming("moment"))
 _CENTRAL = _number("central", _M, 0.3, "Mean of |ℓ − R|^q, at most", _assuming("moment"))
 _K = _number("k", replace(_LOW_ORDER, name="k"), 2, "Order k, up to 2", _assuming("raw_moment"))
-_RAW = _number("raw_moment", _M, 0.3, "Mean of ℓ^k, at most", _assuming("raw_moment"))
+_RAW = _number("raw_moment", _M, 0.3, "Bound M on E ℓ^k", _assuming("raw_moment"))
 _SIGMA = _number("sigma", pac_bayes.SIGMA, 0.5, "Sub-Gaussian scale σ", _assuming("sub_gaussian"))
 _LOW = _number("low", _END, 0, "Least loss", _assuming("bounded"))
 _HIGH = _number("high", _END, 1, "Largest loss", _assuming("bounded"))
 _GAP_ORDER = _number("order", _ORDER, 2, "Order q", _assuming("gap"))
-_GAP_MOMENT = _number("moment", _M, 0.00025, "Mean of |R − r|^q, at most", _assuming("gap"))
-_LAM = _number("lam", LAMBDA, None, "Scale λ, if you fixed one", _has_scale)
+_GAP_MOMENT = _number("moment", _M, 0.00025, "Mean M of |R − r|^q, at most", _assuming("gap"))
+_LAM = _number("lam", LAMBDA, None, "Scale λ (optional)", _has_scale)
 
 SETTINGS: tuple[Setting[Any], ...] = (INPUT, TYPED, FILE, KIND, METHOD, *LABELS)
 

@@ -99,8 +99,9 @@ def _problem(view: View) -> Iterator[Block]:
     about = (
         "<b>The problem.</b> Predict <i>Y</i>, drawn from <b>{noise}</b>, by a number <i>θ</i>, at "
         "the loss <i>ℓ</i> = <b>{loss}</b>. Its mean is the true risk <i>R</i>, but we see only "
-        "the empirical risk <i>r</i>, its mean on <i>n</i> observations. The prior <i>π</i> "
-        "weights each <i>θ</i> before the data, and a posterior <i>ν</i> does so after them."
+        "the empirical risk <i>r</i>, its mean on <i>n</i> observations. Each of those repeats "
+        "the last with chance <i>s</i>. The prior <i>π</i> weights each <i>θ</i> before the data, "
+        "and a posterior <i>ν</i> does so after them."
     )
     caption = _caption(view, about, main.candidates)
     yield Panel(_sliders(view), figures.problem(main), caption=caption)
@@ -118,9 +119,9 @@ def _problem(view: View) -> Iterator[Block]:
 def _certificates(view: View) -> Iterator[Block]:
     experiment = experiment_of(view)
     about = (
-        "<b>A certificate</b> bounds the true risk of <i>ν</i>, and fails on at most a share "
-        "<i>ε</i> = <b>{epsilon}</b> of data sets. It is the empirical risk plus a margin, which "
-        "grows with the budget <i>ρ</i> that <i>ν</i> spends: its divergence from <i>π</i>."
+        "<b>A certificate</b> bounds the true risk of <i>ν</i>, except with chance <i>ε</i> = "
+        "<b>{epsilon}</b>. Its margin grows with the budget <i>ρ</i>, the divergence of <i>ν</i> "
+        "from <i>π</i>."
     )
     yield Panel(
         None,

@@ -114,3 +114,18 @@ def test_pac_bayes_tightens_with_n_and_runs_its_experiments(visit):
     app.page.get_by_role("button", name="Run 1,000 experiments").click()
     app["table-failures"].wait_for()
     assert app.cells("failures", "Pearson")[1:3] == ["0", "50"]
+
+
+def test_the_calculator_survives_back_and_a_reload(visit):
+    app = visit("/pac-bayes")
+    box = app.page.get_by_label("Empirical risk", exact=True)
+    for risk, certified in (("0.5", "0.6118"), ("0.7", "0.8118")):
+        box.fill(risk)
+        box.press("Enter")
+        app.page.get_by_text(certified).wait_for()
+    app.page.wait_for_url("**own_risk=0.7**")
+    app.page.go_back()
+    app.page.get_by_text("0.6118").wait_for()
+    app.page.reload()
+    app.page.get_by_text("0.6118").wait_for()
+    assert box.input_value() == "0.5"

@@ -147,8 +147,8 @@ def check_certificates(screen, link):
     setup = pac_bayes.Setup(
         link.number("cap") or math.inf, int(link["n"]), *rest, int(link["seed"])
     )
-    texts = dict.fromkeys(["chi2", "kl", link["divergence"]])
-    candidates = tuple(pac_bayes.Candidate(parse_divergence(x), div_of(x)) for x in texts)
+    kinds = dict.fromkeys([("chi2", ""), ("kl", pac_bayes.ONE_SIDED), (link["divergence"], "")])
+    candidates = tuple(pac_bayes.Candidate(parse_divergence(x), div_of(x), k) for x, k in kinds)
     noise = link.loss.sketch() if link["loss"] == "example" else link.loss
     rows = {row["Certificate"]: row for row in screen.tables["certificates"]}
     for candidate, _, found, _ in pac_bayes.experiment(noise, setup, candidates).outcomes:
