@@ -6,9 +6,10 @@ from pages.duality.remarks import remarks_code, remarks_section
 from pages.duality.shape import shape_section
 from pages.duality.theorem import DERIVATION, theorem_code, theorem_section
 from pages.duality.young_fenchel import S, T, fallback, pair_code, pair_section
+from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Export, Group, Page, Section, Text, formula
-from pages.shell.summary import case_export, paragraphs
+from pages.shell.summary import case_export
 from pages.shell.view import CASE, FOLLOW, LAM, C, View
 
 
@@ -37,7 +38,8 @@ def _show(view: View) -> Iterator[Block]:
 
 
 def _export(view: View) -> Export:
-    return case_export(view, "plain", paragraphs(view, pair_code, theorem_code, remarks_code))
+    parts = pair_code, theorem_code, remarks_code
+    return case_export(view, "plain", code.paragraphs(part(view) for part in parts))
 
 
 PAGE = Page("duality", "Duality", (*CASE, T, S, LAM, C, FOLLOW), _show, _export)

@@ -9,7 +9,7 @@ from pages.explore.settings import FORM
 from pages.exports import code
 from pages.exports.code import literal
 from pages.shell.point import POINT
-from pages.shell.summary import loss_in_code, paragraphs
+from pages.shell.summary import loss_in_code
 from pages.shell.view import BUDGET, DIVERGENCE, View
 
 
@@ -51,4 +51,5 @@ def _pinned(view: View) -> Iterator[str]:
 
 def lines(view: View) -> list[str]:
     """A paragraph for each part of the page."""
-    return paragraphs(view, _optimum, _at_the_point, _without_the_largest, _pinned)
+    parts = _optimum, _at_the_point, _without_the_largest, _pinned
+    return code.paragraphs(part(view) for part in parts)

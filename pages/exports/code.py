@@ -1,7 +1,8 @@
 """Python that reproduces the numbers on screen, through the public interface alone."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import fdiv_core as fd
@@ -37,11 +38,11 @@ def divergence(spec: DivergenceSpec) -> str:
 def ranking(rows: Iterable[Ranked]) -> list[str]:
     """Lines that print the optimum of each row that has one."""
     return [
-        "for other, budget in [",
+        "for div, budget in [",
         *(f"    ({divergence(x.spec)}, {literal(x.budget)})," for x in rows if x.best),
         "]:",
-        "    found = fd.optimize(other, loss, budget)",
-        "    print(other, budget, found.value, found.lam, found.c, found.status)",
+        "    best = fd.optimize(div, loss, budget)",
+        "    print(div, budget, best.value, best.lam, best.c, best.status)",
     ]
 
 
@@ -51,6 +52,17 @@ def as_printed(spec: DivergenceSpec, div: fd.Divergence, budget: float) -> str:
     return f"print('as printed', fd.optimize({case}).value)"
 
 
+def paragraphs(parts: Iterable[Iterator[str]]) -> list[str]:
+    """The lines of each part, after a blank one. A part that has no answer is left out."""
+    lines = []
+    for part in parts:
+        with suppress(fd.InputError, fd.ConvergenceError):
+            lines += ["", *found] if (found := list(part)) else []
+    return lines
+
+
 def program(lines: Iterable[str]) -> str:
-    """The whole program."""
-    return "\n".join(["import fdiv_core as fd", "", *lines, ""])
+    """The whole program, with its imports at the top, once each."""
+    lines = [*lines, "import fdiv_core as fd"]
+    imports = dict.fromkeys(line for line in lines if line.startswith("import "))
+    return "\n".join([*imports, "", *(line for line in lines if line not in imports), ""])

@@ -1,9 +1,7 @@
 """The page in words, and the Python that prints its numbers."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-import fdiv_core as fd
 from fdiv_core import pac_bayes
 from pages.charts.scales import number
 from pages.exports import code
@@ -23,7 +21,7 @@ from pages.pac_bayes.settings import (
     tried,
 )
 from pages.shell.blocks import Export
-from pages.shell.summary import loss_in_code, paragraphs
+from pages.shell.summary import loss_in_code
 from pages.shell.view import CLIP, SEED, View
 
 _STATEMENTS = (
@@ -40,8 +38,11 @@ def _each(outcomes: Sequence[pac_bayes.Outcome]) -> list[str]:
 
 
 def _certificates(view: View) -> Iterator[str]:
+    if not has_mean(view):
+        return
     setup = setup_of(view)
     n, cap, repeat = map(literal, (setup.n, setup.cap, setup.repeat))
+    yield "import numpy as np"
     yield from loss_in_code(view.reset(CLIP), "noise")
     yield f"setting, epsilon = dict(n={n}, cap={cap}, repeat={repeat}), {literal(setup.epsilon)}"
     yield f"problem = fd.location_problem(noise, **setting, seed={setup.seed})"
@@ -92,9 +93,7 @@ def export(view: View) -> Export:
     ]
     if cap := view[CAP]:
         summary.append(f"The loss is clipped at {number(cap)}.")
-    problem = []
-    with suppress(fd.ConvergenceError):
-        problem = paragraphs(view, _certificates) if has_mean(view) else []
-    more = paragraphs(view, _experiments, _realised) if problem else []
-    lines = ["import numpy as np", *problem, *more, *paragraphs(view, calculator.in_code)]
-    return Export(summary, lines, _STATEMENTS)
+    problem = code.paragraphs([_certificates(view)])
+    more = [_experiments(view), _realised(view)] if problem else []
+    lines = [*problem, *code.paragraphs([*more, calculator.in_code(view)])]
+    return Export(summary, lines[1:], _STATEMENTS)

@@ -81,7 +81,7 @@ PIN = {"pin_divergence": "kl", "pin_loss": "gamma:shape=2", "pin_budget": 0.3}
         (
             "pac-bayes",
             10,
-            {"loss": "example", "repeat": 0.5, "own_input": "list", "own_risks": 0.3},
+            {"loss": "example", "repeat": 0.5, "own_input": "list", "own_risks": "0.3\n0.31"},
         ),
     ],
 )
