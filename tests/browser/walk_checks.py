@@ -209,7 +209,7 @@ def _may_be_missing(part, screen, link):
     if link.page == "Tour":
         return (part == "value") != (link["step"] in ("3", "4"))
     if part == "transform" and screen.control("lambda"):
-        return "The transform is +∞ here" in screen.words
+        return "The bound is +∞ at this λ" in screen.words
     return part in ("ladder", "transform") and math.isinf(optimum(*link.case))
 
 

@@ -68,6 +68,8 @@ class Link:
         }
         if self.page == "Geometry":
             self.settings |= _FOUR | {"budget": "0.25"} | self.query
+        if self.page == "PAC-Bayes" and not self.query:
+            self.settings["certificates"] = "main"
         if self.page == "Compare":
             if not self.query:
                 self.settings |= _FOUR | {"detail": "brief"}
@@ -138,7 +140,7 @@ class Link:
                 return text is not None
             case ["exercise" | "printed" | "follow" | "matched" | "detail"]:
                 return text in ("1", "curvature", "full")
-            case ["form" | "match" | "assume"]:
+            case ["form" | "match" | "assume" | "certificates"]:
                 return _OPTIONS[setting].index(text)
             case ["step"]:
                 return int(text) - 1

@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import re
 import sys
 import tempfile
 import time
@@ -20,6 +21,7 @@ from tests.browser.walk_screen import LISTEN, Screen
 
 PATIENCE = 120  # seconds for the page to come to rest
 GRACE = 15  # seconds for which it may rest in the wrong state
+_FOLDS = re.compile("Theorem 1|Remarks 6")
 
 
 class Walk:
@@ -36,6 +38,9 @@ class Walk:
         self._devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
     def look(self):
+        # Duality opens with these parts folded away.
+        folded = self.page.locator("details:not([open]) > summary", has_text=_FOLDS)
+        folded.evaluate_all("(all) => all.forEach((summary) => summary.click())")
         screen = Screen.of(self.page)
         assert not self.errors + screen.exceptions, self.errors + screen.exceptions
         return screen

@@ -41,7 +41,7 @@ _READ = """() => {
   }
   for (const widget of all(".stElementContainer[class*=st-key-]")) {
     const name = widget.className.match(/st-key-(\\S+)-\\d+(\\s|$)/)?.[1];
-    // No link holds the calculator's numbers, or the way a file is read.
+    // The calculator has tests of its own, and no link holds the way a file is read.
     if (!name || /^(own|pending|negate|upload)/.test(name) || !widget.checkVisibility()) continue;
     const find = (selector) => widget.querySelector(selector);
     const options = all("[role=radio], [type=radio]", widget);
@@ -80,6 +80,7 @@ _READ = """() => {
       "a click is held": all('[style*="cursor: progress"]').length,
       "a panel is not exact": all(".fdiv-board:not([data-state=exact])").length,
       "a chart is empty": all("[data-testid^=chart-]:not(:has(.main-svg))").length,
+      "a fold is opening": all("details").some((fold) => fold.getAnimations().length),
       "there is no panel": !all(".fdiv-board").length,
     }).filter(([, holds]) => holds).map(([reason]) => reason),
     page: texts("[data-testid=stTopNavLink][aria-current=page]")[0] ?? "",

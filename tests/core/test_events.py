@@ -226,12 +226,12 @@ def test_a_fitted_tail_has_quantiles_in_its_body_and_beyond_the_sample():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda kl: fd.worst_probability("kl", 0.1, 0.1), "div must"),
+        (lambda kl: fd.worst_probability(None, 0.1, 0.1), "div must"),
         (lambda kl: fd.worst_probability(kl, [0.1, 1.5], 0.1), "probability must .* at index 1"),
         (lambda kl: fd.worst_probability(kl, math.nan, 0.1), "probability must"),
         (lambda kl: fd.worst_probability(kl, 0.1, -1), "budget must"),
         (lambda kl: fd.worst_probability(kl, [0.1, 0.2], [1, 2, 3]), "must broadcast"),
-        (lambda kl: fd.worst_quantile(kl, [1, 2], 0.1, 0.9), "loss must"),
+        (lambda kl: fd.worst_quantile(kl, None, 0.1, 0.9), "loss must"),
         (lambda kl: fd.worst_quantile(kl, PARETO, 0.1, 99), "level must .* < 1, got 99"),
         (lambda kl: fd.worst_quantile(kl, PARETO, [1, 2, 3], [0.5, 0.9]), "level and budget must"),
     ],
