@@ -43,8 +43,10 @@ def threshold(view: View) -> float:
     if (chosen := view[ABOVE]) is not None:
         return chosen
     loss = view.loss
-    high = min(value_at_risk(loss, 0.99), loss.mean / 2 + loss.h_max / 2)
-    return rounded(high, max(abs(high - loss.mean), loss.spread) / 5)
+    if (high := value_at_risk(loss, 0.99)) == loss.h_max:  # which no loss exceeds
+        high = loss.mean / 2 + loss.h_max / 2
+    room = min(max(abs(high - loss.mean), loss.spread), loss.h_max - high)
+    return rounded(high, room / 5) if room else high
 
 
 def levels(view: View) -> list[float]:
@@ -56,7 +58,7 @@ def _table(view: View, x: float) -> ResultTable:
     div, loss, budget = view.div, view.loss, view[BUDGET]
     chance, digits = fd.survival(loss, x), DIGITS + extra_digits(loss)
     chances = chance, fd.worst_probability(div, chance, budget)
-    rows = [Row([f"Chance of a loss above {number(x, digits + 2)}", *map(number, chances)])]
+    rows = [Row([f"Chance of a loss above {number(x, 15)}", *map(number, chances)])]
     for level in levels(view):
         values = value_at_risk(loss, level), _worst_quantile(div, loss, budget, level)
         rows.append(Row([f"Value at risk, {percent(level)}", *(number(v, digits) for v in values)]))
