@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import sys
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -22,7 +23,9 @@ from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.losses.naming import as_loss
 from fdiv_core.optimum import Optimum, Status, optimize
+from fdiv_core.pac_bayes import command as certifying
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import Ambiguous, Note, parse_rows, read_file
 from fdiv_core.reading.messages import listing, quote
@@ -115,6 +118,8 @@ def _parser() -> _Parser:
 
     _add_case(quantile := command("quantile", "how high a quantile, or value at risk, can go"))
     quantile.add_argument("--level", required=True, metavar="B", help="such as 0.99, or 99%%")
+
+    certifying.add_options(command("risk-bound", "a PAC-Bayes certificate for a trained model"))
     return parser
 
 
@@ -122,9 +127,11 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
     """argparse takes -1e3 for an option."""
     joined: list[str] = []
     for word in arguments:
-        signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above")
+        signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above", "--risk")
         if joined and joined[-1] in signed and word[:2] != "--":
             joined[-1] += f"={word}"
+        elif "--loss-range" in joined[-2:] and word[:2] != "--":
+            joined.append(f" {word}")  # one of two values, which = cannot join
         else:
             joined.append(word)
     return joined
@@ -136,7 +143,7 @@ def _loss(options: argparse.Namespace) -> Loss:
     if options.file is None:
         if choices:
             raise InputError(f"--{next(iter(choices))} goes with --file")
-        return Spec.parse("loss", LOSSES, options.loss).build().clip(clip)
+        return as_loss(options.loss).clip(clip)
     if options.rows is not None:
         choices["rows"] = parse_rows(options.rows)
     try:
@@ -264,6 +271,14 @@ def _quantile(options: argparse.Namespace) -> _Report:
     return {"value": value, "nominal": nominal, **about}
 
 
+def _risk_bound(options: argparse.Namespace) -> _Report:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        report = certifying.report(parse_divergence(options.divergence).build(), options)
+    for warning in caught or ():
+        _warn(warning.message)
+    return report
+
+
 def _compare(options: argparse.Namespace) -> list[_Report]:
     specs = [parse_divergence(text) for text in options.divergence or []] or EVERY
     divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
@@ -346,6 +361,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _print_ranking(_compare(options), options.json)
         else:
             answers = {"bound": _bound, "probability": _probability, "quantile": _quantile}
+            answers["risk-bound"] = _risk_bound
             answers["interval"] = _interval
             _print(answers[options.command](options), options.json)
     except (InputError, ConvergenceError) as error:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from pages.charts.case import USUAL_FOUR
 from pages.compare import settings
-from pages.compare.ranking import densities_section, point_code, ranking, ranking_section
+from pages.compare.ranking import densities_section, nu_code, ranking_code, ranking_section
 from pages.compare.settings import BOOST, DETAIL, LAST_SEEN, PRINTED, SHARED_C, SHARED_LAM, TAIL
-from pages.compare.tightness import tightness_section
+from pages.compare.tightness import tightness_code, tightness_section
 from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import (
@@ -62,7 +62,8 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     form = "plain" if view[DETAIL] == "full" else None
-    export = case_export(view, form, [*code.ranking(ranking(view)), *point_code(view)])
+    parts = tightness_code, nu_code, ranking_code  # the last one reuses the name div
+    export = case_export(view, form, code.paragraphs(part(view) for part in parts))
     way = f"The ranking is by this rule: {MATCH.titles[view[MATCH]].lower()}."
     return replace(export, summary=[*export.summary, way])
 

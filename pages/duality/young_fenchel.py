@@ -8,15 +8,16 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array, Parameter, exact_text, significant
 from fdiv_core.losses import cached
-from fdiv_core.paper import young_fenchel
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.panel import Action, Controls, Live, Panel, Term, Terms
 from pages.charts.parts import box, dot, guide
 from pages.charts.scales import Span, number, padded, rounded
 from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
+from pages.exports.code import literal
 from pages.shell.blocks import Block, Remember
 from pages.shell.settings import Setting, numeric
-from pages.shell.view import DIVERGENCE, View
+from pages.shell.summary import caption
+from pages.shell.view import BUDGET, DIVERGENCE, View
 
 T = numeric(
     Parameter("t", "t", "A density ratio: the point on f", 0, 1e6), 2.0, "density ratio", "moment"
@@ -102,10 +103,15 @@ def _first_slope(div: fd.Divergence, t: float) -> float:
     return rounded(min(max(slope, low), high), (high - low) / 50)
 
 
+def _slope_of(view: View) -> float:
+    s = view[S]
+    return _first_slope(view.div, view[T]) if s is None else s
+
+
 def _closing_slope(div: fd.Divergence, t: float, slope: float) -> float:
     """f′(t), with as few digits, from seven up, as still close the gap."""
     shorter = (significant(slope, digits) for digits in range(7, 17))
-    return next((s for s in shorter if young_fenchel(div, t, s).gap == 0), slope)
+    return next((s for s in shorter if fd.young_fenchel(div, t, s).gap == 0), slope)
 
 
 def _marks(prefix: str, own: str, other: str) -> list[Trace]:
@@ -119,18 +125,19 @@ def _marks(prefix: str, own: str, other: str) -> list[Trace]:
 
 def _f_chart(pair: _Pair) -> Figure:
     traces = [
-        guide("f-support", _AT_S, name="line of slope s"),
+        guide("f-support", _AT_S, name="the line st − f*(s)"),
         guide("f-tangent", _AT_T, name="tangent at t"),
         Trace("f", "f", CURVE, pair.t, pair.f, listed=False),
         guide("f-gap", _GAP, name="gap"),
         dot("f-intercept", Marker(MOMENT, 11, "diamond")),
         *_marks("f", MOMENT, SHIFT),
     ]
-    across = Axis("t", (-0.04 * pair.t[-1], pair.t[-1]), plotly=_WITH_ZERO)
-    up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
-    return Figure(
-        "Drag t: f lies above each of its tangents", across, up, traces, size="tall", drags="t"
+    across = Axis(
+        "density ratio t", (-0.04 * pair.t[-1], pair.t[-1]), symbol="t", plotly=_WITH_ZERO
     )
+    up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
+    title = "Drag t: f never dips below the line of slope s"
+    return Figure(title, across, up, traces, size="tall", drags="t")
 
 
 def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
@@ -141,7 +148,7 @@ def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
             if pair.wall < high
             else []
         ),
-        guide("conjugate-support", _AT_T, name="line of slope t"),
+        guide("conjugate-support", _AT_T, name="the line st − f(t)"),
         guide("conjugate-tangent", _AT_S, name="tangent at s"),
         Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate, listed=False),
         guide("conjugate-gap", _GAP, name="gap"),
@@ -151,15 +158,16 @@ def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
         ("f′(0)", div.slope_at_zero, low, "left", "← {}"),
         ("f′(∞)", pair.wall, high, "right", "{} →"),
     ):
-        label = Label(f"{name} = {number(slope, 4)}", slope, 1.0, side=side)
+        label = Label(f"{name} = {number(slope)}", slope, 1.0, side=side)
         if low < slope < high:
             traces.insert(0, guide(f"{side}End", DOTTED, slope, ...))
         labels.append(
             label if low < slope < high else replace(label, text=arrow.format(label.text), x=end)
         )
-    title = "Drag s: slopes of f are positions on f*"
+    title = "Drag s: f* shows the same gap, with t as the slope"
     up = Axis("f*(s)", pair.conjugate_span, symbol="f*", plotly=_WITH_ZERO)
-    return Figure(title, Axis("s", pair.s_span), up, traces, labels, size="tall", drags="s")
+    across = Axis("slope s", pair.s_span, symbol="s")
+    return Figure(title, across, up, traces, labels, size="tall", drags="s")
 
 
 def fallback(view: View) -> Panel:
@@ -171,15 +179,17 @@ def fallback(view: View) -> Panel:
 
 def pair_section(view: View) -> Iterator[Block]:
     """The two charts, with the terms of the inequality above them."""
-    div, t, s = view.div, view[T], view[S]
-    s = _first_slope(div, t) if s is None else s
-    pair, found = _pair(div, t, s), young_fenchel(div, t, s)
+    div, t, s = view.div, view[T], _slope_of(view)
+    pair, found = _pair(div, t, s), fd.young_fenchel(div, t, s)
     closing = _closing_slope(div, t, found.slope)
     parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
     parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
     parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
-    note = (
-        "The tangent at t has slope {slope} and intercept {intercept}: that is −f* at this slope."
+    note = "The gap closes at s = {slope}, the slope of the tangent at t. Its intercept is −f*."
+    then = (
+        "The divergence is the mean of <i>f</i>&hairsp;(<i>t</i>) under <i>π</i>, where <i>t</i> "
+        "is the ratio of <i>ν</i> to <i>π</i>. Every bound rests on the <b>conjugate</b> "
+        "<i>f</i>&hairsp;*, the least function that keeps this gap from being negative:"
     )
     matching_t = significant(found.ratio, 9) if 0 < found.ratio < 1e6 else None
     sliders = [
@@ -192,4 +202,14 @@ def pair_section(view: View) -> Iterator[Block]:
         {"f": _f_chart(pair), "conjugate": _conjugate_chart(pair, div)},
         terms=Terms(parts, found._asdict(), note),
         live=pair,
+        caption=caption(view, then, budget=exact_text(view[BUDGET])),
     )
+
+
+def pair_code(view: View) -> Iterator[str]:
+    """Python that prints the numbers of this section."""
+    t, s = view[T], _slope_of(view)
+    fd.young_fenchel(view.div, t, s)
+    yield f"pair = fd.young_fenchel(div, t={literal(t)}, s={literal(s)})"
+    yield "print('f(t), f*(s), st and the gap', pair.f, pair.conjugate, pair.product, pair.gap)"
+    yield "print('the gap closes at this s, or this t', pair.slope, pair.ratio)"

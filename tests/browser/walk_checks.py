@@ -145,7 +145,7 @@ def check_pair(screen, link):
 
 def check_theorem(screen, link):
     (lam, c), noise = point_of(screen), 1e-8 * link.loss.spread
-    exact, _ = paper.exact_transform(link.div, link.loss, lam)
+    exact = fd.exact_transform(link.div, link.loss, lam).value
     assert_printed("the transform", screen.numbers["transform"], exact, 6, noise)
     for form in screen.numbers.keys() & {"plain", "refined"}:
         value = fd.bound(link.div, link.loss, 0, lam, c, form)
@@ -157,8 +157,8 @@ def check_certificates(screen, link):
     setup = pac_bayes.Setup(
         link.number("cap") or math.inf, int(link["n"]), *rest, int(link["seed"])
     )
-    texts = dict.fromkeys(["chi2", "kl", link["divergence"]])
-    candidates = tuple(pac_bayes.Candidate(parse_divergence(x), div_of(x)) for x in texts)
+    kinds = dict.fromkeys([("chi2", ""), ("kl", pac_bayes.ONE_SIDED), (link["divergence"], "")])
+    candidates = tuple(pac_bayes.Candidate(parse_divergence(x), div_of(x), k) for x, k in kinds)
     noise = link.loss.sketch() if link["loss"] == "example" else link.loss
     rows = {row["Certificate"]: row for row in screen.tables["certificates"]}
     for candidate, _, found, _ in pac_bayes.experiment(noise, setup, candidates).outcomes:
@@ -228,7 +228,7 @@ def _may_be_missing(part, screen, link):
     if link.page == "Tour":
         return (part == "value") != (link["step"] in ("3", "4"))
     if part == "transform" and screen.control("lambda"):
-        return "The transform is +∞ here" in screen.words
+        return "The bound is +∞ at this λ" in screen.words
     return part in ("ladder", "transform") and math.isinf(optimum(*link.case))
 
 

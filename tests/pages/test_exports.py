@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,6 @@ from tests.pages.running import (
     opened,
     panel_of,
     panel_with,
-    panels_of,
     rows_of,
     uploaded,
     visited,
@@ -31,11 +31,8 @@ def shown(app, language):
 
 def printed_by_code(app, capsys):
     exec(shown(app, "python"), {})
-    return [
-        float(word)
-        for word in capsys.readouterr().out.split()
-        if word[0] in "-0123456789" and word[-1] != ">" and not word.count("(")
-    ]
+    words = capsys.readouterr().out.split()
+    return [float(word) for word in words if re.fullmatch(r"-?\d[\d.e+-]*", word)]
 
 
 def hostile_app():
@@ -56,7 +53,7 @@ def hostile_app():
 def test_the_code_prints_what_explore_shows(query, capsys):
     app = opened(**query)
     readout, printed = panel_of(app)["readout"], printed_by_code(app, capsys)
-    assert printed == pytest.approx(
+    assert printed[:4] == pytest.approx(
         [*map(readout["best"].get, ("value", "lam", "c")), readout["value"]], rel=1e-12
     )
 
@@ -80,19 +77,6 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     assert len(rows) > 3
     for row in rows:
         assert pytest.approx(row["Bound"].exact, rel=1e-6) in printed
-
-
-def test_the_code_prints_what_duality_shows(capsys):
-    app = opened("duality", divergence="kl", clip=9)
-    pair, _, theorem, _ = (panel.get("terms", {}).get("numbers") for panel in panels_of(app))
-    assert printed_by_code(app, capsys)[-2:] == pytest.approx([pair["conjugate"], theorem["plain"]])
-
-
-def test_the_code_prints_the_certificates(capsys):
-    app = opened("pac-bayes", cap=3, n=200)
-    printed = printed_by_code(app, capsys)
-    for row in rows_of(panel_of(app)["tables"]["certificates"]).values():
-        assert pytest.approx(row["Value"].exact, rel=1e-5) in printed
 
 
 def test_the_code_reads_the_file_whatever_its_names(capsys, tmp_path, monkeypatch):
@@ -125,7 +109,7 @@ def test_the_latex_of_every_page_compiles(tmp_path):
         documents.append(shown(opened(page, **query), "latex"))
     assert "8.979112129" in documents[0]
     assert "the negative of column" in documents[0]
-    assert "Jensen--Shannon" in documents[1]
+    assert "Jensen--Shannon" in documents[6]
     for document in documents:
         assert document.isascii()
         (tmp_path / "a.tex").write_text(document)

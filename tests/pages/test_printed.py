@@ -59,7 +59,7 @@ def test_the_points_in_a_ranking_are_inside_the_domain():
 @pytest.mark.parametrize("lam", [0.33, 0.1, 0.9])
 def test_at_the_best_c_the_chain_of_forms_is_one_number(lam):
     app = opened("duality", lam=lam)
-    theorem = panels_of(sent(app, **panels_of(app)[2]["controls"]["action"]["changes"]))[2]
+    theorem = panels_of(sent(app, **panels_of(app)[1]["controls"]["action"]["changes"]))[1]
     numbers = theorem["terms"]["numbers"]
     assert numbers["transform"] == numbers["refined"] == numbers["plain"] <= numbers["extended"]
     assert fd.bound(div_of("chi2"), loss_of("pareto:alpha=3"), 0, *state_of(theorem).values()) == (
@@ -69,7 +69,8 @@ def test_at_the_best_c_the_chain_of_forms_is_one_number(lam):
 
 @pytest.mark.parametrize("cap", [1e-10, 1e-16])
 def test_no_certificate_is_printed_below_the_true_risk(cap):
-    rows = rows_of(panel_of(opened("pac-bayes", cap=cap))["tables"]["certificates"]).values()
+    panel = panel_with(opened("pac-bayes", cap=cap), "certificates")
+    rows = rows_of(panel["tables"]["certificates"]).values()
     assert len(rows) > 5
     assert all(to_number(row["Value"]) >= to_number(row["True risk"]) > 0 for row in rows)
 

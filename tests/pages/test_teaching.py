@@ -64,7 +64,7 @@ def test_the_first_and_last_steps_link_to_their_pages():
     assert to_number(ranking["True mean under ν"]["Bound"]) == pytest.approx(
         bold_numbers(first)[1], 1e-3
     )
-    rows = rows_of(panel_of(followed(last, "Open this in"))["tables"]["certificates"])
+    rows = rows_of(panels_of(followed(last, "Open this in"))[1]["tables"]["certificates"])
     assert to_number(rows["Pearson χ²"]["Value"]) == pytest.approx(bold_numbers(last)[1], 1e-3)
 
 
