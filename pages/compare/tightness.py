@@ -17,13 +17,14 @@ from pages.charts.case import Case, built, optimum
 from pages.charts.figure import Axis, Figure
 from pages.charts.panel import Controls, Kind, Panel, ResultTable, Row
 from pages.charts.parts import bar_rows, bound_axis, dot, guide
-from pages.charts.scales import extra_digits, number
+from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
 from pages.compare.settings import DETAIL, PRINTED
 from pages.exports import code
 from pages.shell.blocks import Block, Text
 from pages.shell.point import POINT, budget_slider, point_controls
 from pages.shell.remedies import explain_infinity
+from pages.shell.summary import caption
 from pages.shell.view import DIVERGENCE, FOLLOW, View
 
 
@@ -89,10 +90,11 @@ def _verdict(case: Case) -> str:
     earlier, refined = pair
     excess = earlier - case.best.value
     share = 100 * (earlier - refined) / excess if 0 < excess < math.inf else 0.0
+    digits = digits_apart([earlier, refined, case.best.value])
     return (
-        f"The paper's refined row gives {number(refined, 5)} where Alquier and Guedj's gives "
-        f"{number(earlier, 5)}. That removes {number(min(max(share, 0), 100), 3)}% of the "
-        f"distance to the optimum, {number(case.best.value, 5)}."
+        f"The paper's refined row gives {number(refined, digits)} where Alquier and Guedj's gives "
+        f"{number(earlier, digits)}. That removes {number(min(max(share, 0), 100), 3)}% of the "
+        f"distance to the optimum, {number(case.best.value, digits)}."
     )
 
 
@@ -112,8 +114,9 @@ def tightness_section(view: View) -> Iterator[Block]:
     others = [one for spec in _with_misprints(view) for one in _misprinted(built(spec), *given)]
 
     above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
+    digits = max(digits_apart(one.value for one in own), DIGITS + extra_digits(case.loss))
     rows = [
-        Row([one.name, number(one.value, 7 + extra_digits(case.loss)), excess], Line(one.colour))
+        Row([one.name, number(one.value, digits), excess], Line(one.colour))
         for one, excess in zip(own + others, above, strict=True)
     ]
     columns: dict[str, Kind] = {"Rung": "name", "Bound": "value", "Above the optimum": "number"}
@@ -122,6 +125,7 @@ def tightness_section(view: View) -> Iterator[Block]:
         point_controls(case, point, view[FOLLOW], stream=True),
         {"ladder": _chart(own + others, case.loss)},
         {"ladder": ResultTable("The same in numbers", columns, rows, size="broad")},
+        caption=caption(view),
     )
 
 

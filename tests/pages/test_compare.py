@@ -120,7 +120,7 @@ def test_the_ladder_shows_the_improvement_in_numbers():
     rungs = bounds(rows_of(panels_of(app)[-1]["tables"]["ladder"]))
     assert rungs["Alquier and Guedj: the power row at c = 0"] == pytest.approx(math.sqrt(3.3))
     assert rungs["Table 1, refined at c = 0"] == pytest.approx(1.5 + math.sqrt(0.075))
-    assert any("1.7739" in text.value and "1.8166" in text.value for text in app.markdown)
+    assert any("1.774 " in text.value and "1.817." in text.value for text in app.markdown)
 
 
 def test_the_jensen_shannon_row_as_printed_stays_at_the_largest_loss():
