@@ -1,21 +1,33 @@
 """A learning problem whose true risks are known: locate Y, under the loss min(|Y − θ|, cap)."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.lazy import cached_property
+from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import cached
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.losses.sample import Sample
 from fdiv_core.pac_bayes import moments
-from fdiv_core.pac_bayes.assumptions import NotApplicable
+from fdiv_core.pac_bayes.assumptions import COUNT, NotApplicable
 
 PREDICTORS = 41
 REACH = 3.0  # of the grid, in interquartile ranges about the median
+LEAST_LOG_PRIOR = -60  # of a weight, relative to the largest
+REPEAT = Parameter(
+    "repeat", "s", "Chance that an observation repeats the last", 0, 0.999, True, share=True
+)
+_CAP = Parameter("cap", "M", "Clip level of the loss", 1e-60, closed=True)
+_SIZE = replace(COUNT, high=10**7)
+_SEED = Parameter("seed", "", "Seed of the draws", 0, 2**53, closed=True, whole=True)
+_POWERS = (2.0, 3.0, 5.0, 11.0, 101.0)
 _ACCURACY = 1e-9  # of a true risk, relative to itself
 
 
@@ -91,14 +103,29 @@ class Task:
         least = (_ACCURACY * self.true_risks) ** order * (self.noise.h_min < self.noise.h_max)
         return np.maximum(self._moment(order, self.true_risks), least)
 
-    def gap_moment(self, order: float, n: int, repeat: float) -> Array:
-        """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""
-        needed = order if order <= 2 else 4.0
+    @property
+    def power(self) -> float:
+        """The first p, from χ²'s upwards, for whose order q = p/(p − 1) the loss has a moment."""
+        usable = (p for p in _POWERS if has_moment(p / (p - 1), self.index))
+        return next(usable, _POWERS[-1])
+
+    @cached
+    def raw_moment(self, order: float) -> float:
+        """The largest E ℓ^order of any predictor."""
+        self._require_moment(order)
+        return float(self._moment(order, np.zeros(PREDICTORS)).max())
+
+    def _require_moment(self, order: float) -> None:
         if not has_moment(order, self.index):
             raise NotApplicable(
                 f"It needs a moment of order {order:.4g}, and the loss has moments only below "
                 f"order {self.index:.4g}."
             )
+
+    def gap_moment(self, order: float, n: int, repeat: float) -> Array:
+        """A bound on E |R − r|^order for each predictor. Lyapunov's inequality fills the gaps."""
+        needed = order if order <= 2 else 4.0
+        self._require_moment(order)
         if order > 4 + 1e-9:
             raise NotApplicable(
                 f"It needs the gap's moment of order {order:.4g}: none above 4 is worked out."
@@ -117,7 +144,7 @@ class Task:
     def prior(self, centre: float, width: float) -> Array:
         """A normal bell over the predictors, in multiples of `unit`. No weight is 0."""
         logs = -0.5 * ((np.linspace(-REACH, REACH, PREDICTORS) - centre) / width) ** 2
-        weights = np.exp(np.maximum(logs - logs.max(), -60))
+        weights = np.exp(np.maximum(logs - logs.max(), LEAST_LOG_PRIOR))
         return weights / weights.sum()
 
     def draw(self, n: int, repeat: float, seed: tuple[int, ...]) -> Array:
@@ -168,3 +195,35 @@ class Task:
 def task_for(noise: Loss, cap: float) -> Task:
     """The `Task` for this noise and cap. It is cached, so its integrals are computed once."""
     return Task(noise, cap)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Each predictor θ, with its true risk, and its empirical risk on one data set."""
+
+    predictors: Array
+    true_risks: Array
+    risks: Array
+
+    def __repr__(self) -> str:
+        first, last = self.predictors[[0, -1]]
+        return f"<Problem: {self.predictors.size} predictors from {first:.4g} to {last:.4g}>"
+
+
+@quietly
+def location_problem(
+    noise: LossLike, n: int, *, cap: float = math.inf, repeat: float = 0, seed: ArrayLike = 0
+) -> Problem:
+    """A problem to try certificates on: predict Y by a number θ, at the loss min(|Y − θ|, cap).
+
+    The data are n draws of `noise`, each of which repeats the last with probability `repeat`.
+    `seed` is a whole number, or a list of them.
+
+    >>> location_problem("normal", 100).true_risks.min().round(6).item()  # √(2/π)
+    0.797885
+    """
+    noise = as_loss(noise, "noise")
+    task = task_for(noise.sketch() if isinstance(noise, Sample) else noise, _CAP.check(cap))
+    seeds = tuple(int(x) for x in _SEED.check_all(seed).flat)
+    data = task.draw(int(_SIZE.check(n)), REPEAT.check(repeat), seeds)
+    return Problem(task.grid.copy(), task.true_risks.copy(), task.empirical_risks(data))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from fdiv_core import ConvergenceError, InputError
+import fdiv_core as fd
 from fdiv_core.common import exact_text
 from fdiv_core.formula import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
 from fdiv_core.paper import Ranked
@@ -42,16 +42,22 @@ def ranking(rows: Iterable[Ranked]) -> list[str]:
         *(f"    ({divergence(x.spec)}, {literal(x.budget)})," for x in rows if x.best),
         "]:",
         "    best = fd.optimize(div, loss, budget)",
-        "    print(div, best.value, best.lam, best.c, best.status)",
+        "    print(div, budget, best.value, best.lam, best.c, best.status)",
     ]
+
+
+def as_printed(spec: DivergenceSpec, div: fd.Divergence, budget: float) -> str:
+    """A line that prints Lin's row as version 1 has it. Its sign error adds to the budget."""
+    case = f"{divergence(spec)}, loss, {literal(budget)} + {literal(-2 * div.unit_slope)}"
+    return f"print('as printed', fd.optimize({case}).value)"
 
 
 def paragraphs(parts: Iterable[Iterator[str]]) -> list[str]:
     """The lines of each part, after a blank one. A part that has no answer is left out."""
     lines = []
     for part in parts:
-        with suppress(InputError, ConvergenceError):
-            lines += ["", *part]
+        with suppress(fd.InputError, fd.ConvergenceError):
+            lines += ["", *found] if (found := list(part)) else []
     return lines
 
 
