@@ -55,7 +55,7 @@ def test_a_new_session_carries_on_from_what_the_page_shows(connect, forgetful_se
     with disconnected(app):
         pass
     app.choose("Divergence", "Pearson")
-    expect(app["bound-value"]).to_have_text("1.773861", timeout=30_000)
+    expect(app["bound-value"]).to_have_text("1.774", timeout=30_000)
 
     with disconnected(app):
         app.slide("budget", 0.7)
@@ -84,7 +84,7 @@ def test_a_drag_released_during_a_short_disconnect_is_sent(connect, server):
     with disconnected(app):
         app["input-budget"].fill("2")
         app["input-budget"].press("Enter")
-    expect(app["table-risk"]).to_contain_text("8.979112129", timeout=30_000)
+    expect(app["table-risk"]).to_contain_text("8.979", timeout=30_000)
 
 
 def test_a_large_upload_touches_no_disk_and_is_not_kept_by_streamlit(connect):

@@ -104,6 +104,7 @@ def test_touch_on_a_phone(visit):
     with app.answered():
         app.page.touchscreen.tap(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)
     assert app.point[0] > before[0]
+    app["chart-plane"].scroll_into_view_if_needed()
     x, y = app.centre_of("plane", "point")
     with app.answered():
         app.page.touchscreen.tap(x + 40, y - 60)

@@ -128,4 +128,4 @@ def test_the_calculator_survives_back_and_a_reload(visit):
     app.page.get_by_text("0.6118").wait_for()
     app.page.reload()
     app.page.get_by_text("0.6118").wait_for()
-    assert box.input_value() == "0.5"
+    expect(box).to_have_value("0.5")

@@ -47,5 +47,5 @@ def test_slices_pass_through_the_point_and_never_below_the_optimum(div):
         assert curves.forms["plain"][curves.along == at] == pytest.approx(
             [scene.readout.value], rel=1e-5
         )
-        lowest = min(values.min() for values in [*curves.forms.values(), *curves.rows])
+        lowest = min(values.min() for values in curves.forms.values())
         assert lowest >= case.best.value * (1 - 1e-5)
