@@ -170,7 +170,8 @@ def largest_mean_by_cuts(div, h, pi, budget):
 def test_agrees_with_a_primal_solver(spec, div, seed):
     h, pi = random_sample(seed, 12)
     try:
-        truth = conic_problem(spec, h, pi, 0.08).solve(cp.CLARABEL, tol_gap_abs=1e-9, tol_feas=1e-9)
+        tight = dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], 1e-9)
+        truth = conic_problem(spec, h, pi, 0.08).solve(cp.CLARABEL, **tight)
     except NotImplementedError:  # nobody has written a conic form of this f
         truth = largest_mean_by_cuts(div, h, pi, 0.08)
     assert fd.optimize(div, fd.empirical(h, pi), 0.08).value == pytest.approx(truth, 2e-6)
