@@ -1,0 +1,199 @@
+"""A lesson, and the TOML that stores it. That is a stored format: see docs/lessons.md."""
+
+import json
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import fdiv_core as fd
+from fdiv_core.common import cached_property, exact_text
+from fdiv_core.reading import quote
+from pages.charts.scales import Span
+from pages.exports import prose
+
+FORMAT = 1
+MOST_BYTES, MOST_STEPS = 1_000_000, 60
+MOST_CHARACTERS = {"title": 120, "view": 2000, "text": 3000}
+MOST_NAMES = {"charts": 4, "tables": 2, "controls": 8}
+
+_BACKSLASHES = "In TOML, a text with backslashes goes between ''' and ''', not in double quotes"
+
+
+def _check_text(key: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise fd.InputError(f"{key} must be a text in quotes")
+    if len(value) > MOST_CHARACTERS[key]:
+        raise fd.InputError(
+            f"{key} may have {MOST_CHARACTERS[key]:,} characters, and has {len(value):,}"
+        )
+    if key != "text" and (not value.strip() or "\n" in value):
+        raise fd.InputError(f"{key} must be one line, and not an empty one")
+    # In double quotes, TOML reads the start of \frac, \beta or \rho as one of these.
+    if re.search(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", value):
+        raise fd.InputError(f"{key} holds a control character. {_BACKSLASHES}")
+
+
+def _is_range(value: Any) -> bool:
+    is_pair = isinstance(value, tuple) and [type(x) in (int, float) for x in value] == [True] * 2
+    return is_pair and -1e300 <= value[0] < value[1] <= 1e300 and not math.isclose(*value)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A view, the parts of its page to show, and words. A bad one raises `InputError`."""
+
+    title: str
+    view: str  # a link
+    charts: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+    readout: bool = False
+    controls: tuple[str, ...] = ()
+    ranges: Mapping[str, Span] = field(default_factory=dict)  # of sliders
+    text: str = ""
+
+    def __post_init__(self) -> None:
+        for key in MOST_CHARACTERS:
+            _check_text(key, getattr(self, key))
+        for key, most in MOST_NAMES.items():
+            names = getattr(self, key)
+            if not (isinstance(names, tuple) and all(isinstance(x, str) for x in names)):
+                raise fd.InputError(f'{key} must be a list of names, such as ["budget"]')
+            if len(names) > most:
+                raise fd.InputError(f"{key} may list {most} names, and lists {len(names)}")
+        if not isinstance(self.readout, bool):
+            raise fd.InputError("readout must be true or false")
+        if not (isinstance(self.ranges, Mapping) and all(map(_is_range, self.ranges.values()))):
+            raise fd.InputError("ranges must give a low and a high end, as { budget = [0.1, 10] }")
+        for name in self.ranges:
+            if name not in self.controls:
+                raise fd.InputError(f"ranges has {quote(name)}, which is not among the controls")
+        try:
+            urlsplit(self.view)
+        except ValueError:
+            raise fd.InputError(f"view must be a link, got {quote(self.view)}") from None
+        prose.html(self.text)
+
+    @property
+    def path(self) -> str:
+        """The path of its page, under whatever base. The home page's is empty."""
+        return urlsplit(self.view).path.rpartition("/")[2]
+
+    @property
+    def query(self) -> dict[str, str]:
+        """The settings of its link."""
+        return dict(parse_qsl(urlsplit(self.view).query, keep_blank_values=True))
+
+
+def link(path: str, query: Mapping[str, str]) -> str:
+    """A step's `view`, with no more escapes than it needs, for a person to read."""
+    return f"/{path}?{urlencode(query, safe=':=,;()*^/')}"
+
+
+@contextmanager
+def in_step(place: int, title: object = None) -> Iterator[None]:
+    """Name this step in any `InputError`."""
+    try:
+        yield
+    except fd.InputError as error:
+        named = f" ({quote(title)})" if isinstance(title, str) and title else ""
+        raise fd.InputError(f"step {place}{named}: {error}") from None
+
+
+def _toml(value: Any) -> str:
+    match value:
+        case str() if re.search(r"[\\\n]", value) and "'''" not in f"{value}'":
+            return f"'''\n{value}'''"
+        case str() | bool():
+            return json.dumps(value, ensure_ascii=False)
+        case tuple():
+            return f"[{', '.join(map(_toml, value))}]"
+        case Mapping():
+            return f"{{ {', '.join(f'{_toml(k)} = {_toml(x)}' for k, x in value.items())} }}"
+    return exact_text(value)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A title and some steps. `str` gives its TOML."""
+
+    title: str
+    steps: tuple[Step, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_text("title", self.title)
+        if len(self.steps) > MOST_STEPS:
+            raise fd.InputError(f"a lesson may have {MOST_STEPS} steps, got {len(self.steps)}")
+
+    @cached_property
+    def _text(self) -> str:
+        lines = [f"format = {FORMAT}", f"title = {_toml(self.title)}"]
+        for step in self.steps:
+            lines += ["", "[[step]]", *(f"{k} = {_toml(x)}" for k, x in vars(step).items() if x)]
+        return "\n".join([*lines, ""])
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def _check_keys(table: Mapping[str, Any], known: list[str], needed: list[str]) -> None:
+    for key in table:
+        if key not in known:
+            raise fd.InputError(f"there is no key {quote(key)}; the keys are {', '.join(known)}")
+    for key in needed:
+        if key not in table:
+            raise fd.InputError(f"{key} is missing")
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _step(place: int, table: dict[str, Any]) -> Step:
+    with in_step(place, table.get("title")):
+        _check_keys(table, [one.name for one in fields(Step)], ["title", "view"])
+        if isinstance(ranges := table.get("ranges"), dict):
+            table["ranges"] = dict(_dotted(ranges))
+        return Step(**{key: _frozen(value) for key, value in table.items()})
+
+
+def _dotted(ranges: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Without quotes, TOML reads the key loss.alpha as a table in a table."""
+    for name, value in ranges.items():
+        inner = {f"{name}.{k}": x for k, x in value.items()} if isinstance(value, dict) else {}
+        yield from ((key, _frozen(x)) for key, x in (inner or {name: value}).items())
+
+
+def _loaded(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        above = "\n".join(text.split("\n")[: int(line[1]) if line else None])
+        place = len(re.findall(r"(?m)^\s*\[\[\s*step\s*\]\]", above))
+        hint = f". {_BACKSLASHES}" if re.search("(?i)escape|hex value", str(error)) else ""
+        where = f"step {place}: " if place else ""
+        raise fd.InputError(f"{where}this is not valid TOML: {error}{hint}") from None
+
+
+def read(content: str | bytes) -> Lesson:
+    """The lesson in a file's content. Only `pages.tour` can tell whether its views exist."""
+    if len(content) > MOST_BYTES:
+        raise fd.InputError(f"a lesson's file may have {MOST_BYTES // 10**6} MB")
+    try:
+        table = _loaded(content if isinstance(content, str) else content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise fd.InputError("a lesson must be a TOML file, saved as UTF-8") from None
+    version, steps = table.get("format"), table.get("step", [])
+    if type(version) is int and version > FORMAT:
+        raise fd.InputError(f"this lesson has format {version}, which needs a newer fdiv explorer")
+    if type(version) is not int or version != FORMAT:
+        raise fd.InputError(f"a lesson must begin with the line format = {FORMAT}")
+    _check_keys(table, ["format", "title", "step"], ["title"])
+    if not (isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
+        raise fd.InputError("each step must begin with the line [[step]]")
+    return Lesson(table["title"], tuple(_step(k, step) for k, step in enumerate(steps, 1)))

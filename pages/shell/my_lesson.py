@@ -1,0 +1,68 @@
+"""The lesson that the user is writing. Any page can add to it, and the Tour edits and shows it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+
+from pages.charts.panel import Panel
+from pages.exports import lesson
+from pages.exports.lesson import Lesson, Step
+from pages.shell.blocks import Page
+from pages.shell.datasets import Dataset
+from pages.shell.links import to_query
+from pages.shell.settings import Changes, Setting
+from pages.shell.view import CONTROLS, FOLLOW, PRESENT, View
+
+# These have a text, so that the browser's snapshot carries them over a restart of the server.
+MY_LESSON = Setting("my_lesson", Lesson("My lesson"), lesson.read, linked=False)
+SAVED = Setting("saved_lesson", "", str, linked=False)  # the `fingerprint` of the last download
+
+OWN_DATA_WARNING = (
+    "This file will hold your own data: their name, and charts and tables from which single "
+    "values can be read. Anyone who gets the file can see them."
+)
+
+
+def fingerprint(one: Lesson) -> str:
+    """It tells whether two lessons are the same."""
+    return sha256(str(one).encode()).hexdigest()
+
+
+def is_unsaved(view: View) -> bool:
+    """Whether closing the tab would lose any steps."""
+    return bool(view[MY_LESSON].steps) and fingerprint(view[MY_LESSON]) != view[SAVED]
+
+
+def has_own_data(view: View) -> bool:
+    """Whether a page may show the user's own data at this view."""
+    return any(isinstance(x, Dataset) and not x.source.synthetic for x in view.values.values())
+
+
+def link_to(view: View, page: Page) -> str:
+    """A step's link to this view."""
+    return lesson.link(page.path, to_query(view.reset(PRESENT, CONTROLS), page))
+
+
+def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
+    """A step with what is at the top of the page: the first charts, and their sliders."""
+    if page.as_step:
+        return page.as_step(view)
+    panel = next((x for x in shown if isinstance(x, Panel) and (x.figures or x.tables)), Panel())
+    sliders = panel.controls.sliders if panel.controls else ()
+    controls = [x.name for x in sliders if not x.hidden]
+    controls += [FOLLOW.name] * bool(panel.controls and panel.controls.seek)
+    tables, charts = tuple(panel.tables)[:1], tuple(panel.figures)
+    title = next(iter(panel.tables.values())).title if tables and not charts else page.title
+    return Step(
+        title[: lesson.MOST_CHARACTERS["title"]],
+        link_to(view, page),
+        charts[: 2 - len(tables)],
+        tables,
+        bool(panel.readout or panel.terms),
+        tuple(controls[: lesson.MOST_NAMES["controls"]]),
+    )
+
+
+def with_steps(view: View, steps: Iterable[Step]) -> Changes:
+    """The change that gives the user's lesson these steps."""
+    return {MY_LESSON: replace(view[MY_LESSON], steps=tuple(steps))}
