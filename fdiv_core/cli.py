@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from runpy import run_module
 from typing import Any, NoReturn
@@ -107,6 +108,15 @@ def _parser() -> _Parser:
 
     _add_case(quantile := command("quantile", "how high a quantile, or value at risk, can go"))
     quantile.add_argument("--level", required=True, metavar="B", help="such as 0.99, or 99%%")
+
+    purpose = "write a lesson as one HTML file that works offline"
+    add = commands.add_parser(
+        "lesson", help=purpose, description=purpose, allow_abbrev=False
+    ).add_argument
+    add(
+        "lesson", nargs="?", metavar="LESSON.toml", help="or a name, such as gallery; default: tour"
+    )
+    add("--out", required=True, type=Path, metavar="FILE.html", help="the file to write")
     return parser
 
 
@@ -302,13 +312,21 @@ def _print(report: _Report, as_json: bool) -> None:
         print(f"{key:<11}{value:.{digits}g}" if isinstance(value, float) else f"{key:<11}{value}")
 
 
+def _app_folder() -> Path:
+    package = Path(__file__).parent
+    # A wheel carries the app inside the package; a checkout has it next door.
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
+def _write_lesson(name: str | None, out: Path) -> None:
+    sys.path.insert(0, str(_app_folder()))
+    import_module("pages.tour.saving").command(name, out)
+
+
 def _serve(port: int | None, address: str) -> None:
     if port is not None and not 1 <= port <= 65535:
         raise InputError(f"--port must be between 1 and 65535, got {port}")
-    package = Path(__file__).parent
-    # A wheel carries the app inside the package; a checkout has it next door.
-    folder = package / "_app" if (package / "_app").is_dir() else package.parent
-    sys.argv = ["streamlit", "run", str(folder / "app.py"), f"--server.address={address}"]
+    sys.argv = ["streamlit", "run", str(_app_folder() / "app.py"), f"--server.address={address}"]
     if port is not None:
         sys.argv.append(f"--server.port={port}")
     run_module("streamlit", run_name="__main__")
@@ -322,6 +340,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = _parser().parse_args(words)
         if options.command is None:
             _serve(options.port, options.address)
+        elif options.command == "lesson":
+            _write_lesson(options.lesson, options.out)
         elif options.command == "compare":
             _print_ranking(_compare(options), options.json)
         else:

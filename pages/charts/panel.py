@@ -3,8 +3,8 @@
 js/panel.js receives these classes, with the names of their fields in camelCase.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from fdiv_core.common import Array
@@ -56,6 +56,17 @@ class Controls:
     seek: bool = False
     follow: bool | None = False
     handles: Sequence[str] = ()  # settings that are dragged on a chart, and have no slider
+
+    def keeping(self, keeps: Callable[[str], bool]) -> "Controls":
+        """Without the controls of the settings that a teacher has left out."""
+        sliders = [
+            x if keeps(x.setting) or keeps(x.test_id) else replace(x, hidden=True)
+            for x in self.sliders
+        ]
+        changed = set(self.action.changes if self.action else ()) - {"follow", "exercise"}
+        action = self.action if all(map(keeps, changed)) else None
+        handles = list(filter(keeps, self.handles))
+        return Controls(sliders, action, self.seek and keeps("follow"), self.follow, handles)
 
 
 @dataclass(frozen=True)
@@ -186,6 +197,7 @@ class Panel:
     caption: Caption | None = None
     frames: Sequence[Frames] = ()
     supplemented: bool = False  # a `Supplement` follows
+    left_out: Sequence[str] = ()  # charts, and "readout", that only the preview needs
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pages.charts.case import USUAL_FOUR
 from pages.compare import settings
 from pages.compare.ranking import densities_section, point_code, ranking, ranking_section
+from pages.compare.reweighting import reweighting
 from pages.compare.settings import BOOST, DETAIL, LAST_SEEN, PRINTED, SHARED_C, SHARED_LAM, TAIL
 from pages.compare.tightness import tightness_section
 from pages.exports import code
@@ -88,4 +89,14 @@ _SETTINGS = (
     FOLLOW,
     PRINTED,
 )
-PAGE = Page("compare", "Compare", _SETTINGS, _show, _export, 20.0, settings.on_arrival, _left_out)
+PAGE = Page(
+    "compare",
+    "Compare",
+    _SETTINGS,
+    _show,
+    _export,
+    20.0,
+    settings.on_arrival,
+    _left_out,
+    {"reweighting": reweighting},
+)

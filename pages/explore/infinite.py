@@ -15,12 +15,12 @@ from fdiv_core.optimum import optimize_each
 from pages.charts.case import Point, built, clipped, power
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
-from pages.charts.panel import Frames
+from pages.charts.panel import Frames, Panel
 from pages.charts.parts import bound_axis, box, cursor, dot, mean_line
 from pages.charts.scales import number, rounded
 from pages.charts.theme import Marker, divergence_line
 from pages.shell.remedies import clip_levels, clip_warp, usual_power
-from pages.shell.view import BUDGET, DIVERGENCE, View
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
 
 _BUDGETS = 13  # at which the browser is given the curves
 
@@ -72,7 +72,6 @@ def against_clip(
     loss: fd.Loss,
     budget: float,
     at: Point | None = None,
-    size: str = "",
 ) -> Figure:
     """The first of `names` is the infinite divergence. Any other is there for contrast."""
     levels, warp = np.array(clip_levels(loss, 22)), clip_warp(loss)
@@ -85,11 +84,10 @@ def against_clip(
         Axis(f"clip level M{_hint(at)}", (0, 1.03 * warp.position(levels[-1])), warp, "M"),
         _value_axis(np.concatenate([curve.y for curve in curves]), loss),
         [*_usable(curves[0], at, clip="{0}"), *curves[1:]],
-        size=size,
     )
 
 
-def against_power(loss: fd.Loss, budget: float, at: Point | None = None, size: str = "") -> Figure:
+def against_power(loss: fd.Loss, budget: float, at: Point | None = None) -> Figure:
     """The optimum of each power divergence, which is finite only above some p."""
     least, powers, (values,) = least_power(loss), _powers(loss), _by_power(loss, budget)
     span = (least - 0.2 * (powers[-1] - least), 1.02 * powers[-1])
@@ -101,9 +99,7 @@ def against_power(loss: fd.Loss, budget: float, at: Point | None = None, size: s
         *_usable(curve, at, divergence="power:p={0}"),
     ]
     across = Axis(f"power p{_hint(at)}", span, symbol="p")
-    return Figure(
-        "A steeper f(t) = t<sup>p</sup> − 1 needs fewer moments", across, up, traces, size=size
-    )
+    return Figure("A steeper f(t) = t<sup>p</sup> − 1 needs fewer moments", across, up, traces)
 
 
 def _contrast(view: View) -> dict[DivergenceSpec, str]:
@@ -122,6 +118,30 @@ def remedy_figures(view: View, more: Sequence[Trace]) -> dict[str, Figure]:
     found = {"clip": against_clip(names, *given)} if names else {}
     found |= {"power": against_power(*given)} if len(names) > 1 else {}
     return {name: replace(x, traces=[*x.traces, *more]) for name, x in found.items()}
+
+
+def along_the_clip(view: View) -> Panel:
+    """For a lesson on a clipped loss: the optimum at each clip level, beside a steeper f's."""
+    if (level := view[CLIP]) is None:
+        return Panel()
+    names = _contrast(view.reset(CLIP))
+    figure = against_clip(
+        names or {view[DIVERGENCE]: view.div.label},
+        view.unclipped,
+        view[BUDGET],
+        (level, view.case.best.value),
+    )
+    title = figure.title if names else "The best bound at each clip level M"
+    return Panel(figures={"clips": replace(figure, title=title)})
+
+
+def along_the_power(view: View) -> Panel:
+    """For a lesson on a power divergence: the optimum for each p that leaves it finite."""
+    p = getattr(view.div, "p", 0)
+    if p <= 1 or least_power(view.loss) == math.inf:
+        return Panel()
+    figure = against_power(view.loss, view[BUDGET], (p, view.case.best.value))
+    return Panel(figures={"powers": figure})
 
 
 def budget_frames(view: View) -> Frames:

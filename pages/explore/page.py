@@ -10,7 +10,7 @@ from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 from pages.explore import figures
 from pages.explore.headline import moment_markup
-from pages.explore.infinite import budget_frames, remedy_figures
+from pages.explore.infinite import along_the_clip, along_the_power, budget_frames, remedy_figures
 from pages.explore.pin import PINNED, pin_buttons, pinned, with_pin
 from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
@@ -168,4 +168,5 @@ def _export(view: View) -> Export:
 
 
 _SETTINGS = (*CASE, LAM, C, FORM, FOLLOW, EXERCISE, *PINNED.values())
-PAGE = Page("explore", "Explore", _SETTINGS, _show, _export)
+_FOR_LESSONS = {"clips": along_the_clip, "powers": along_the_power}
+PAGE = Page("explore", "Explore", _SETTINGS, _show, _export, lesson_charts=_FOR_LESSONS)

@@ -84,14 +84,19 @@ class Step:
         return urlsplit(self.view).path.rpartition("/")[2]
 
     @property
+    def is_wide(self) -> bool:
+        """Whether its charts need the whole width, so that its words go above them."""
+        return len(self.charts) + len(self.tables) > 1
+
+    @property
     def query(self) -> dict[str, str]:
         """The settings of its link."""
         return dict(parse_qsl(urlsplit(self.view).query, keep_blank_values=True))
 
 
-def link(path: str, query: Mapping[str, str]) -> str:
-    """A step's `view`, with no more escapes than it needs, for a person to read."""
-    return f"/{path}?{urlencode(query, safe=':=,;()*^/')}"
+def query_text(query: Mapping[str, str]) -> str:
+    """A link's settings with no more escapes than they need, for a person to read."""
+    return urlencode(query, safe=":=,;()*^/")
 
 
 @contextmanager
@@ -138,6 +143,12 @@ class Lesson:
 
     def __str__(self) -> str:
         return self._text
+
+
+def file_name(lesson: Lesson, suffix: str) -> str:
+    """A name that every system takes, from the lesson's title."""
+    words = re.findall(r"[^\W_]+", lesson.title.lower())
+    return f"{'-'.join(words)[:60] or 'lesson'}.{suffix}"
 
 
 def _check_keys(table: Mapping[str, Any], known: list[str], needed: list[str]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from fdiv_core.common import Parameter
 from pages.charts.panel import Panel, Supplement
+from pages.exports.lesson import Step
 from pages.shell.settings import Changes, Setting
 from pages.shell.view import View
 
@@ -33,6 +34,24 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Prose:
+    """A lesson's Markdown, which may be a user's."""
+
+    key: str
+    markdown: str
+
+
+@dataclass(frozen=True)
+class Pager:
+    """Where a lesson stands. js/pager.js takes it to the full screen, and follows the keys."""
+
+    lesson: str
+    step: int
+    count: int
+    presenting: bool
+
+
+@dataclass(frozen=True)
 class Button:
     """A button that changes the view."""
 
@@ -53,11 +72,13 @@ class Link:
 
 @dataclass(frozen=True)
 class Download:
-    """A button for a CSV file, whose `content` is worked out only if it is pressed."""
+    """A button for a file, whose `content` is worked out only if it is pressed."""
 
     label: str
     name: str
     content: Callable[[], bytes]
+    kind: str = "text/csv"
+    changes: Changes = field(default_factory=dict)  # that the press makes
 
 
 @dataclass(frozen=True)
@@ -88,7 +109,7 @@ class NumberInput:
 
 @dataclass(frozen=True)
 class Group:
-    """Blocks that are laid out together. Only a "fold" shows its `title`."""
+    """Blocks that are laid out together. A "fold" shows its `title`. For the others it is a key, for styles."""
 
     kind: Literal["sidebar", "row", "stack", "fold"]
     blocks: "Block"
@@ -139,7 +160,7 @@ class Section:
 
 Block: TypeAlias = (
     "Heading | Text | Button | Link | Download | Input | NumberInput | Group | Columns | Progress"
-    " | Remember | Section | Panel | Supplement | Sequence[Block] | None"
+    " | Remember | Section | Panel | Supplement | Prose | Pager | Sequence[Block] | None"
 )
 
 
@@ -165,6 +186,12 @@ class Page:
     on_arrival: Callable[[View], Changes] = lambda view: {}  # from another page
     # Its own values for the settings that a link with this query leaves out:
     left_out: Callable[[Mapping[str, str]], Changes] = lambda query: {}
+    # Panels of one chart that it has no room for, and that a lesson may show:
+    lesson_charts: Mapping[str, Callable[[View], Panel]] = field(default_factory=dict)
+    # For a page that shows another page's panel. The first gives the changes that the panel's
+    # message asks for, and why any is refused. The second gives what is on screen as a step.
+    receive: Callable[[View, Mapping[str, str]], tuple[Changes, dict[str, str]]] | None = None
+    as_step: Callable[[View], Step] | None = None
 
 
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
@@ -176,6 +203,11 @@ def escaped(message: str) -> str:
         f"`{part.replace('`', 'ˋ')}`" if k % 2 else re.sub(r"([*_$~\[\]`\\])", r"\\\1", part)
         for k, part in enumerate(_QUOTED.split(message))
     )
+
+
+def verbatim(title: str) -> str:
+    """A user's line as Markdown that shows just that line."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
 
 
 def plain(message: object, style: Style = "plain") -> Text:

@@ -43,10 +43,11 @@ def linked_on(page: Page) -> list[Setting[Any]]:
 
 
 def _parsed(view: View, known: Known, name: str, text: str) -> Changes:
-    if name.startswith(f"{LOSS.name}.") and isinstance(spec := view[LOSS], Spec):
-        parameter = spec.entry.parameter(name.partition(".")[2])
+    whole, _, part = name.partition(".")  # loss.alpha is one parameter of the loss
+    if part and whole in known and isinstance(spec := view[known[whole]], Spec):
+        parameter = spec.entry.parameter(part)
         built(spec := spec.changed(parameter.name, parameter.parse(text)))
-        return {LOSS: spec}
+        return {known[whole]: spec}
     if not ((setting := known.get(name)) and setting.parse):
         raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
     if (setting.parse, text) == (LOSS.parse, OWN_DATA):

@@ -1,18 +1,37 @@
 """The lesson that the user is writing. Any page can add to it, and the Tour edits and shows it."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Generator, Iterable, Set
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from threading import Lock
+from typing import Any
 
 from pages.charts.panel import Panel
 from pages.exports import lesson
 from pages.exports.lesson import Lesson, Step
-from pages.shell.blocks import Page
-from pages.shell.datasets import Dataset
+from pages.shell.blocks import Page, Progress
+from pages.shell.datasets import OWN_DATA
 from pages.shell.links import to_query
 from pages.shell.settings import Changes, Setting
-from pages.shell.view import CONTROLS, FOLLOW, PRESENT, View
+from pages.shell.view import CONTROLS, DATA, FOLLOW, PRESENT, View
 
+MINE = "mine"  # how the Tour's link names it
+
+
+@dataclass(eq=False)
+class Build:
+    """The making of a lesson's file. It outlives a run, so that a click does not start it again."""
+
+    work: Generator[Progress, None, str] | None = None
+    outcome: bytes | Exception | None = None
+    lock: Any = field(default_factory=Lock)
+
+
+def _is_another_lesson(_: View, changed: Set[Setting[Any]]) -> bool:
+    return any(setting.name in ("lesson", MY_LESSON.name, DATA.name) for setting in changed)
+
+
+BUILD: Setting[Build | None] = Setting("build", None, is_stale=_is_another_lesson)
 # These have a text, so that the browser's snapshot carries them over a restart of the server.
 MY_LESSON = Setting("my_lesson", Lesson("My lesson"), lesson.read, linked=False)
 SAVED = Setting("saved_lesson", "", str, linked=False)  # the `fingerprint` of the last download
@@ -33,14 +52,14 @@ def is_unsaved(view: View) -> bool:
     return bool(view[MY_LESSON].steps) and fingerprint(view[MY_LESSON]) != view[SAVED]
 
 
-def has_own_data(view: View) -> bool:
-    """Whether a page may show the user's own data at this view."""
-    return any(isinstance(x, Dataset) and not x.source.synthetic for x in view.values.values())
+def has_own_data(view: View, page: Page) -> bool:
+    """Whether the page shows the user's own data at this view."""
+    return OWN_DATA in to_query(view, page).values()
 
 
 def link_to(view: View, page: Page) -> str:
     """A step's link to this view."""
-    return lesson.link(page.path, to_query(view.reset(PRESENT, CONTROLS), page))
+    return f"/{page.path}?{lesson.query_text(to_query(view.reset(PRESENT, CONTROLS), page))}"
 
 
 def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
@@ -50,11 +69,11 @@ def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
     panel = next((x for x in shown if isinstance(x, Panel) and (x.figures or x.tables)), Panel())
     sliders = panel.controls.sliders if panel.controls else ()
     controls = [x.name for x in sliders if not x.hidden]
+    controls += panel.controls.handles if panel.controls else ()
     controls += [FOLLOW.name] * bool(panel.controls and panel.controls.seek)
     tables, charts = tuple(panel.tables)[:1], tuple(panel.figures)
-    title = next(iter(panel.tables.values())).title if tables and not charts else page.title
     return Step(
-        title[: lesson.MOST_CHARACTERS["title"]],
+        f"A view of {page.title}",
         link_to(view, page),
         charts[: 2 - len(tables)],
         tables,

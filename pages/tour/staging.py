@@ -1,8 +1,9 @@
 """A step as one panel: the named parts of whatever its page shows at its view."""
 
 import pkgutil
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from typing import Any, TypeAlias, TypeVar
 
@@ -14,13 +15,13 @@ from fdiv_core.common import Spec, Undecided
 from fdiv_core.reading import quote
 from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, Panel, Slider, Supplement
-from pages.charts.scales import Span, Warp
+from pages.charts.scales import Scale, Span, Warp
 from pages.exports import prose
 from pages.exports.lesson import Lesson, Step, in_step
 from pages.shell import blocks, links
-from pages.shell.blocks import Block, Page, Progress, Section, Text, escaped
+from pages.shell.blocks import Block, Page, Progress, Section, Text
 from pages.shell.datasets import OWN_DATA, Dataset
-from pages.shell.view import CONTROLS, DATA, FOLLOW, LAM, PRESENT, C, View
+from pages.shell.view import CONTROLS, DATA, LAM, PRESENT, C, View
 
 T = TypeVar("T")
 Working: TypeAlias = Generator[Progress, None, T]  # a computation that reports as it goes
@@ -78,7 +79,7 @@ def moved(step: Step, view: View, texts: Mapping[str, str]) -> tuple[View, dict[
     return view.updated({PRESENT: True, CONTROLS: step.controls}), problems
 
 
-def flattened(block: Block) -> Iterator[Block]:
+def flattened(block: "Block | Iterable[Block]") -> Iterator[Block]:
     """The blocks themselves, without their layout."""
     if isinstance(block, blocks.Group):
         yield from flattened(block.blocks)
@@ -115,6 +116,10 @@ def _parameter_sliders(view: View, page: Page) -> Iterator[Slider]:
             yield Slider(*looks, "", value, span, "linear", stream=True, test_id=name)
 
 
+def _alone(make: Callable[[View], Panel], view: View) -> list[Block]:
+    return [make(view)]
+
+
 @dataclass
 class Stage:
     """What a step's page gives at a view. `gather` runs only the sections that the step needs."""
@@ -122,6 +127,7 @@ class Stage:
     step: Step
     view: View
     parts: list[_Part] = field(default_factory=list)
+    sidebar_sliders: list[Slider] = field(default_factory=list)
 
     @property
     def page(self) -> Page:
@@ -137,8 +143,8 @@ class Stage:
     def sliders(self) -> dict[str, Slider]:
         """Every slider that has been found. Of two with one name, a shown chart's comes first."""
         found: dict[str, Slider] = {}
-        own = (x for part in (*self._used, *self.parts) for x in part.sliders)
-        for slider in (*own, *_parameter_sliders(self.view, self.page)):
+        own = (x for part in (self._lead, *self._used, *self.parts) for x in part.sliders)
+        for slider in (*own, *self.sidebar_sliders, *_parameter_sliders(self.view, self.page)):
             found.setdefault(slider.name, slider)
         return found
 
@@ -170,6 +176,17 @@ class Stage:
         used = [x for x in self.parts if charts & {*x.panel.figures} or tables & {*x.panel.tables}]
         return sorted(used, key=lambda x: not any(map(is_placed, self._shown(x.panel).values())))
 
+    @property
+    def _own(self) -> list[_Part]:
+        """The sections of the step's own page, those that it shows first."""
+        return [x for x in (*self._used, *self.parts) if "/" not in x.key]
+
+    @property
+    def _lead(self) -> _Part:
+        """The part that gives the read-out and the preview."""
+        live = [x for x in self._used[:1] if x.panel.live]
+        return next(iter(live + [x for x in self._own if x.panel.controls]), _Part(""))
+
     def _shown(self, panel: Panel) -> dict[str, Figure]:
         return {name: x for name, x in panel.figures.items() if name in self.step.charts}
 
@@ -178,27 +195,29 @@ class Stage:
         names = (*self.step.charts, *self.step.tables)
         others = {page_at(name.partition("/")[0]): None for name in names if "/" in name}
         for page, prefix in ((self.page, ""), *((x, f"{x.path}/") for x in others)):
-            for name, draw in page.lesson_charts.items():
-                if prefix + name in names or (everything and not prefix):
-                    self._add_lesson_chart(prefix + name, draw)
-            yield from self._walk(page.show(self.view), prefix, everything and not prefix)
+            is_whole = everything and not prefix
+            extras = [
+                Section(name, partial(_alone, make))
+                for name, make in page.lesson_charts.items()
+                if is_whole or prefix + name in names
+            ]
+            yield from self._walk(extras, prefix, everything=True)
+            yield from self._walk(page.show(self.view), prefix, is_whole)
         return self
 
-    def _add_lesson_chart(self, name: str, draw: Any) -> None:
-        self.parts.append(part := _Part(""))
-        try:
-            part.panel = Panel(figures={name: figure} if (figure := draw(self.view)) else {})
-        except (fd.ConvergenceError, Undecided) as error:
-            part.notices = [escaped(str(error))]
-
     def _wants_more(self, prefix: str) -> bool:
-        is_first = not prefix and not any(part.key for part in self.parts)  # it has the caption
+        is_first = not prefix and not self._lead.key
         return is_first or any(x[: x.rfind("/") + 1] == prefix for _, x in self.missing)
 
     def _walk(self, shown: Any, prefix: str, everything: bool) -> Working[None]:
         for block in flattened(shown):
             if isinstance(block, blocks.Remember) and not prefix:
                 self.view = self.view.updated(block.values)
+            elif isinstance(block, blocks.NumberInput) and block.stops and not prefix:
+                span = min(*block.stops, block.value), max(*block.stops, block.value)
+                scale: Scale = "log" if span[0] > 0 else "linear"
+                setting = known_on(self.page)[block.key]
+                self.sidebar_sliders.append(setting.slider(block.value, span, scale, stream=True))
             elif isinstance(block, Section) and (everything or self._wants_more(prefix)):
                 found = yield from self._computed(block)
                 self._take(block, found, prefix)
@@ -247,14 +266,16 @@ class Stage:
                 f"it has {others}"
             )
         for name, span in self.step.ranges.items():
-            if name not in self.sliders or name in (LAM.name, C.name):
-                raise fd.InputError(f"the range of {quote(name)} cannot be chosen")
+            if name not in self.sliders or name.removeprefix("shared_") in (LAM.name, C.name):
+                raise fd.InputError(f"ranges is for sliders other than lam and c, got {name}")
             slider = self.sliders[name]
             for end in span:
                 for problem in moved(self.step, self.view, {name: repr(end)})[1].values():
                     raise fd.InputError(f"in ranges, {problem}")
             if slider.scale == "log" and span[0] <= 0:
-                raise fd.InputError(f"the range of {name} must be above 0: its scale is logarithmic")
+                raise fd.InputError(
+                    f"the range of {name} must be above 0: its scale is logarithmic"
+                )
             if not span[0] <= slider.value <= span[1]:
                 raise fd.InputError(f"the range of {name} must hold its value, {slider.value:g}")
         if sum(any(map(is_placed, self._shown(x.panel).values())) for x in self._used) > 1:
@@ -262,7 +283,7 @@ class Stage:
 
     def _slider(self, slider: Slider, panel: Panel) -> Slider:
         if not {slider.name, slider.setting} & {*self.step.controls}:
-            return replace(slider, hidden=True)
+            return replace(slider, hidden=True, stream=False)
         is_previewed = any(previews(panel, slider, x) for x in panel.figures.values())
         if span := self.step.ranges.get(slider.name):
             slider, is_previewed = replace(slider, span=_positions(slider, span)), False
@@ -270,29 +291,32 @@ class Stage:
 
     def panel(self) -> Panel:
         """All that the step shows. Where the case has no such chart, the page's words say why."""
-        step, used = self.step, self._used
-        own = [x for x in (*used, *self.parts) if x.key and "/" not in x.key] or [_Part("")]
-        lead = (used[0] if used and used[0].panel.live else own[0]).panel
+        step, used, lead = self.step, self._used, self._lead.panel
         figures, tables = self.figures, {k: x for p in used for k, x in p.panel.tables.items()}
-        panel = replace(
-            lead,
-            figures={x: replace(figures[x], size="staged") for x in step.charts if x in figures},
-            tables={x: replace(tables[x], size="") for x in step.tables if x in tables},
-            readout=lead.readout if step.readout else None,
-            terms=lead.terms if step.readout else None,
-            supplemented=False,
+        is_live = any(x.drags or is_placed(x) for x in self._shown(lead).values())
+        shown = {x: replace(figures[x], size="staged") for x in step.charts if x in figures}
+        panel = Panel(
+            None,
+            shown,
+            {x: replace(tables[x], size="") for x in step.tables if x in tables},
+            lead.readout,
+            lead.terms,
+            lead.live if is_live else None,
+            frames=lead.frames,
         )
+        controls = (lead.controls or Controls([])).keeping(step.controls.__contains__)
         sliders = [self._slider(x, panel) for x in self.sliders.values()]
-        controls = (lead.controls or Controls([])).keeping(lambda name: name in step.controls)
-        seek = controls.seek and FOLLOW.name in step.controls
         lacks = any(key != "controls" for key, _ in self.missing)
         notices = [x for part in (self.parts if lacks else used) for x in part.notices]
-        caption = lead.caption or next((x.panel.caption for x in own if x.panel.caption), None)
-        if step.readout and panel.live and lead.readout:
-            panel = replace(panel, readout=lead.readout)
+        caption = next((x.panel.caption for x in self._own if x.panel.caption), None)
+        needed = {
+            k: x for k, x in lead.figures.items() if is_live and is_placed(x) and k not in shown
+        }
         return replace(
             panel,
-            controls=replace(controls, sliders=sliders, seek=seek),
+            figures=shown | needed,
+            left_out=[*needed, *([] if step.readout else ["readout"])],
+            controls=replace(controls, sliders=sliders),
             caption=_caption(caption, step.readout, notices),
         )
 
@@ -315,8 +339,9 @@ def _caption(caption: Caption | None, in_full: bool, notices: Sequence[str]) -> 
 
 
 def is_placed(figure: Figure) -> bool:
-    """Whether the browser places some of the chart's marks, and so moves them during a drag."""
-    return any(trace.x is None and not trace.plotly.get("type") for trace in figure.traces)
+    """Whether the chart has marks that its panel's own preview moves."""
+    unplaced = (trace.x is None and "type" not in trace.plotly for trace in figure.traces)
+    return figure.drags in ("laws", "shared_lam") or any(unplaced)
 
 
 def previews(panel: Panel, slider: Slider, figure: Figure) -> bool:
@@ -331,7 +356,21 @@ def previews(panel: Panel, slider: Slider, figure: Figure) -> bool:
 
 
 # By the kind of a `Live`: the sliders that it follows, in any combination.
-PREVIEWED = {"plane": ("lam", "c", "budget"), "tangents": ("t", "s")}
+PREVIEWED = {
+    "plane": ("lam", "c", "budget"),
+    "planes": ("shared_lam", "shared_c", "budget"),
+    "tangents": ("t", "s"),
+    "triangle": ("lam", "c", "budget"),
+}
+
+
+def finished(work: Working[T]) -> T:
+    """What a computation returns, when nobody follows its progress."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
 
 
 def checked(lesson: Lesson, data: Dataset | None, may_lack_data: bool = False) -> Working[None]:

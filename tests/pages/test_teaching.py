@@ -5,9 +5,9 @@ import re
 from urllib.parse import parse_qsl
 
 import pytest
+from pages.tour.steps import STEPS
 
 from pages.tour.page import presets
-from pages.tour.steps import STEPS
 from tests.pages.running import (
     assert_drawable,
     checked,

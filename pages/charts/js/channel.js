@@ -25,6 +25,7 @@ let transmit;
 let snapshot;
 let outbox = [];
 let lastId = Date.now();
+let unsaved = false; // the user's lesson
 let typed = false; // into one of Streamlit's boxes, since the last run ended
 
 function flush() {
@@ -96,6 +97,7 @@ function start() {
   mergeSteps();
   onReconnection(resume);
   addEventListener("click", holdClick, true);
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
   for (const type of ["pointerover", "focusin"]) addEventListener(type, mendLink, true);
   const noteTyping = ({ target }) => {
     typed ||= Boolean(isTextBox(target));
@@ -106,7 +108,7 @@ function start() {
 /** Python mounts this at the start of each run, to listen, and at the end, with a snapshot. */
 export function mount(_, data, { setStateValue }) {
   if (data.snapshot) {
-    snapshot = data.snapshot;
+    ({ snapshot, unsaved } = data);
     typed = false;
     outbox = outbox.filter((message) => message.id > data.acknowledged);
     return;

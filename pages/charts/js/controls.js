@@ -180,9 +180,10 @@ export class Controls {
   }
 
   /** Without Python, a control works only if the panel can preview it. */
-  keepOnlyPreviewed({ live, frames }) {
+  keepOnlyPreviewed({ live, frames, stops }) {
     for (const [name, { box, range, play = {}, stream }] of this.sliders) {
-      box.disabled = range.disabled = play.hidden = stream || !(live || frames.has(name));
+      const works = stops?.has(name) || (!stream && (live || frames.has(name)));
+      box.disabled = range.disabled = play.hidden = !works;
     }
     this.action.remove();
     if (!live?.target) this.seek.remove();

@@ -112,6 +112,7 @@ export class Panel {
     this.awaitsSupplement = content.supplemented && late?.stamp !== content.stamp;
     const added = content.supplemented && !this.awaitsSupplement ? late : undefined;
     this.figures = { ...content.figures, ...added?.figures };
+    for (const id of content.leftOut) delete this.figures[id];
     const whole = { ...content, figures: this.figures };
     const frames = (added ?? content).frames.map((one) => new Frames(one, whole));
     this.frames = new Map(frames.map((one) => [one.slider, one]));
@@ -157,6 +158,7 @@ export class Panel {
   draw() {
     const { caption, tables, readout, terms } = this.content;
     this.element.classList.toggle("dark", isDark(this.element));
+    this.element.classList.toggle("quiet", this.content.leftOut.includes("readout"));
     this.controls.show(this.state);
     this.caption.configure(caption);
     this.caption.show(this.answered);

@@ -12,10 +12,12 @@ import plotly
 from streamlit.components import v1, v2
 
 from pages.charts.bundle import SCRIPTS, encoded, plotly_folder, script_files
-from pages.charts.panel import Controls, Panel, Supplement
+from pages.charts.panel import Panel, Supplement
+from pages.exports import prose
+from pages.shell.blocks import Pager, Prose
 from pages.shell.links import to_query
+from pages.shell.my_lesson import is_unsaved
 from pages.shell.runtime.session import session
-from pages.shell.view import FOLLOW, View
 
 
 @cache
@@ -47,24 +49,15 @@ def close_channel() -> None:
     """Tell the browser that the run is over, and give it what it needs to resume the session."""
     mine = session()
     data = {"acknowledged": mine.last_message, "snapshot": mine.snapshot()}
+    data["unsaved"] = is_unsaved(mine.view)
     _mount("channel", "snapshot", data)
-
-
-def _as_presented(controls: Controls, view: View) -> Controls:
-    """Without the controls that a teacher has left out."""
-    sliders = [x if view.keeps(x.setting) else replace(x, hidden=True) for x in controls.sliders]
-    changed = set(controls.action.changes if controls.action else ()) - {FOLLOW.name, "exercise"}
-    action = controls.action if all(map(view.keeps, changed)) else None
-    seek = controls.seek and view.keeps(FOLLOW.name)
-    handles = [name for name in controls.handles if view.keeps(name)]
-    return replace(controls, sliders=sliders, action=action, seek=seek, handles=handles)
 
 
 def draw_panel(panel: Panel, key: str) -> None:
     """Send a panel, with the answer to whatever it last sent."""
     mine = session()
     if panel.controls:
-        panel = replace(panel, controls=_as_presented(panel.controls, mine.view))
+        panel = replace(panel, controls=panel.controls.keeping(mine.view.keeps))
     mine.shown[key] = panel
     data = {
         "plotly": _served(f"plotly_{plotly.__version__}", plotly_folder()) + "plotly.min.js",
@@ -89,6 +82,16 @@ def draw_supplement(late: Supplement) -> None:
         figures = {**panel.figures, **late.figures}
         shown[late.of] = replace(panel, figures=figures, frames=late.frames, supplemented=False)
         _mount("panel", f"{late.of}-supplement", {"supplement": encoded(late), "stamp": _stamp()})
+
+
+def draw_prose(block: Prose) -> None:
+    """Streamlit's own Markdown would fetch an author's images, and differ from the file's."""
+    _mount("prose", block.key, {"html": prose.html(block.markdown)})
+
+
+def draw_pager(block: Pager) -> None:
+    """The button that presents a lesson, and the keys that go through it."""
+    _mount("pager", "pager", vars(block) | {"acknowledged": session().last_message})
 
 
 def copy_button(key: str, label: str, query: Mapping[str, str], frame: bool = False) -> None:

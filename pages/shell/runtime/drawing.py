@@ -13,7 +13,7 @@ from pages.charts.panel import Panel, Supplement
 from pages.shell import blocks, links
 from pages.shell.blocks import Block, Button, Progress, Section, Text, plain
 from pages.shell.remedies import offer_clip
-from pages.shell.runtime.component import draw_panel, draw_supplement
+from pages.shell.runtime.component import draw_pager, draw_panel, draw_prose, draw_supplement
 from pages.shell.runtime.compute_lock import QUICK_UP_TO, computing
 from pages.shell.runtime.inputs import draw_input, draw_number
 from pages.shell.runtime.session import session
@@ -37,17 +37,24 @@ def draw(block: Block) -> None:
             st.button(label, key, type=kind, on_click=mine.callback(partial(mine.change, changes)))
         case blocks.Link(path, label, query) if not mine.view[PRESENT]:
             st.page_link(st.session_state["targets"][path], label=label, query_params=query)
-        case blocks.Download(label, name, content):
-            st.download_button(label, content, name, "text/csv", on_click="ignore")
+        case blocks.Download(label, name, content, kind, changes):
+            pressed: Any = mine.callback(partial(mine.change, changes)) if changes else "ignore"
+            st.download_button(label, content, name, kind, on_click=pressed)
+        case blocks.Prose():
+            draw_prose(block)
+        case blocks.Pager():
+            draw_pager(block)
         case blocks.Input():
             draw_input(block)
         case blocks.NumberInput():
             draw_number(block)
         case blocks.Group(kind, inner, title):
-            row = partial(st.container, horizontal=True, vertical_alignment="center")
+            row = partial(
+                st.container, horizontal=True, vertical_alignment="center", key=title or None
+            )
             places: dict[str, Any] = {
                 "row": row,
-                "stack": st.container,
+                "stack": partial(st.container, key=title or None),
                 "fold": partial(st.expander, title),
             }
             with st.sidebar if kind == "sidebar" else places[kind]():

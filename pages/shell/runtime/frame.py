@@ -16,6 +16,10 @@ _COMPACT = """<style>
 [class*="st-key-notices"] h3 { padding: 0 !important; }
 /* A replaced widget lingers below its successor until the run ends. */
 [data-testid="stSidebar"] .stColumn .stElementContainer ~ .stElementContainer { display: none; }
+.st-key-step-bar h3 { padding: 0 0 0.9rem !important; }
+.st-key-step-bar > :first-child { flex: 1 1 18rem; }
+.st-key-pager { width: auto; flex: none; }
+.st-key-wide-words ~ * .fdiv-board, :has(> .st-key-wide-words) ~ * .fdiv-board { --step-above: 17rem; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-channel-ends) { display: none; }
 [class*="st-key-"][class*="-supplement"] { display: none; }

@@ -1,26 +1,53 @@
 """Taking a view away: as a link, as code, as LaTeX, as one HTML file, or into a lecture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
+import fdiv_core as fd
+from pages.charts.panel import Panel
 from pages.exports import code, latex, standalone
+from pages.shell import my_lesson
+from pages.shell.blocks import Link, escaped
 from pages.shell.links import linked_on, to_query
+from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_WARNING, Build
 from pages.shell.runtime.component import copy_button
 from pages.shell.runtime.compute_lock import computing
+from pages.shell.runtime.drawing import draw
 from pages.shell.runtime.session import session
 from pages.shell.settings import Changes
 from pages.shell.view import CONTROLS, PRESENT
 
 
 def menu() -> None:
-    """The two buttons at the foot of the sidebar."""
+    """The buttons at the foot of the sidebar."""
     with st.sidebar:
         copy_button("copy-link", "Copy the link", to_query(session().view, session().page))
         wanted = st.button("Export, code, or present", width="stretch")
+        _add_button()
     if wanted:
         _dialog()
+
+
+def _add_button() -> None:
+    mine = session()
+    view, page, shown = mine.view, mine.page, list(mine.shown.values())
+
+    def add() -> None:
+        try:
+            with computing():
+                steps = [*mine.view[MY_LESSON].steps, my_lesson.step_of(view, page, shown)]
+            mine.view = mine.view.changed(my_lesson.with_steps(mine.view, steps))
+            st.toast(f"Added as step {len(steps)} of your lesson.")
+        except fd.InputError as error:
+            st.toast(escaped(f"Not added: {error}."))
+
+    st.button("Add this view to my lesson", on_click=mine.callback(add), width="stretch")
+    if count := len(view[MY_LESSON].steps):
+        draw(
+            Link("tour", f"Edit step {count} of my lesson →", {"lesson": MINE, "step": str(count)})
+        )
 
 
 def _download(label: str, content: Callable[[], str], suffix: str, kind: str) -> None:
@@ -41,16 +68,31 @@ def _dialog() -> None:
         _download("Download the .tex file", lambda: document, "tex", "application/x-tex")
         st.code(document, "latex", wrap_lines=True, height=340)
     with tabs[2]:
-        title = f"fdiv explorer: {mine.page.title}"
-        page = partial(standalone.page, title, export.summary, shown)
-        _download("Download this view as HTML", page, "html", "text/html")
+        _as_html(export.summary, shown)
         st.markdown(
-            "The file opens offline. Sliders that the browser can preview, such as Explore's, "
-            "still move.\n\nTo save one chart as PNG or SVG, or its numbers as CSV, point at it "
-            "and use the buttons in its corner. A table has a CSV button."
+            "To save one chart, point at it and use the buttons in its corner: PNG or SVG as it "
+            "is, a figure for a paper at a size that you choose, or its numbers as CSV."
         )
     with tabs[3]:
         _presenting()
+
+
+def _as_html(summary: Sequence[str], shown: Sequence[str | Panel]) -> None:
+    mine = session()
+    if mine.page.as_step:
+        if st.button("Save the whole lesson as one offline file"):
+            mine.change({BUILD: mine.view[BUILD] or Build()})
+            st.rerun()
+        st.markdown("The sidebar shows its progress, and then has the download.")
+        return
+    if has_data := my_lesson.has_own_data(mine.view, mine.page):
+        st.warning(OWN_DATA_WARNING)
+    page = partial(standalone.page, f"fdiv explorer: {mine.page.title}", summary, shown, has_data)
+    _download("Download this view as HTML", page, "html", "text/html")
+    st.markdown(
+        "The file opens offline, and the sliders that the browser can preview still move. For a "
+        "file in which every slider works, add this view to a lesson."
+    )
 
 
 def _presenting() -> None:

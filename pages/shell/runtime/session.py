@@ -154,7 +154,10 @@ class Session:
             self._resume(earlier)
         if "changes" in message:
             with computing():
-                changes, problems = links.parsed(self.view, self.known, message["changes"])
+                if self.page.receive and sender != "pager":
+                    changes, problems = self.page.receive(self.view, message["changes"])
+                else:
+                    changes, problems = links.parsed(self.view, self.known, message["changes"])
             self.change(changes)
             self.refuse(sender, {name: f"Not changed: {x}." for name, x in problems.items()})
             self.dragging = bool(message.get("dragging"))

@@ -1,0 +1,205 @@
+"""Editing the user's own lesson: its steps, their words and parts, and its TOML file."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import fdiv_core as fd
+from fdiv_core.reading import quote
+from pages.exports import lesson
+from pages.exports.lesson import Lesson, Step, in_step
+from pages.shell.blocks import (
+    Block,
+    Button,
+    Download,
+    Group,
+    Input,
+    Remember,
+    Section,
+    Text,
+    plain,
+    verbatim,
+)
+from pages.shell.datasets import Source
+from pages.shell.my_lesson import (
+    MINE,
+    MY_LESSON,
+    SAVED,
+    fingerprint,
+    is_unsaved,
+    link_to,
+    with_steps,
+)
+from pages.shell.settings import Changes, Setting
+from pages.shell.view import DATA, View
+from pages.tour import settings, staging
+from pages.tour.settings import LESSON, STEP
+from pages.tour.staging import Stage
+
+
+class _Message(NamedTuple):
+    """What the user's last action led to, and the buttons that answer it."""
+
+    text: Text
+    answers: dict[str, Changes]
+
+
+_MESSAGE: Setting[_Message | None] = Setting("message", None, is_stale=lambda view, changed: True)
+_UNCHECKED = Setting(
+    "unchecked", False
+)  # a file has been opened, and its steps have not been tried
+
+EMPTY = Text(
+    "Your lesson has no steps yet. Set up a view on any page, and press **Add this view to my "
+    "lesson** in the sidebar. Or open a lesson's file, or edit a copy of a lesson from the list.",
+    "info",
+)
+_TEXT_TIP = "Markdown. Put a formula between dollar signs, or between two of them for its own line."
+_TIPS = {
+    "charts": "They are shown in the order in which you pick them.",
+    "tables": "",
+    "controls": "In a saved file every slider works, and lists and switches are left out.",
+}
+
+
+def _adopted(view: View, new: Lesson, more: Changes) -> Changes:
+    """The changes that make `new` the user's lesson, or that ask first if steps would be lost."""
+    changes = {MY_LESSON: new, SAVED: fingerprint(new), LESSON: MINE, STEP: 1, **more}
+    if not is_unsaved(view):
+        return changes
+    answers, own = {"Discard my changes": changes}, view[MY_LESSON].steps
+    if 0 < len(new.steps) <= lesson.MOST_STEPS - len(own):
+        joined = with_steps(view, own + new.steps) | {LESSON: MINE, STEP: len(own) + 1, **more}
+        answers["Add its steps to mine"] = joined
+    warning = "This would replace your lesson, which has changes that you have not downloaded."
+    return {_MESSAGE: _Message(Text(warning, "warning"), answers | {"Cancel": {_MESSAGE: None}})}
+
+
+def _opened(view: View, source: Source) -> Changes:
+    try:
+        new = lesson.read(source.content)
+        for place, step in enumerate(new.steps, 1):
+            with in_step(place, step.title):
+                staging.page_at(step.path)
+                if not staging.needs_data(step):
+                    staging.first_view(step, None)
+    except fd.InputError as error:
+        why = plain(f"{quote(source.name)} was not opened: {error}.", "error")
+        return {_MESSAGE: _Message(why, {})}
+    return _adopted(view, new, {_UNCHECKED: True})
+
+
+def _retitled(view: View, title: str) -> Changes:
+    return {MY_LESSON: replace(view[MY_LESSON], title=title.strip())}
+
+
+def files(view: View) -> Block:
+    """The ways to start a lesson of one's own, and to keep it."""
+    one = settings.lesson_of(view)
+    if view[LESSON] != MINE:
+        return Button("Edit a copy of this lesson", _adopted(view, one, {}), "copy-lesson")
+    saved: Changes = {SAVED: fingerprint(one)}
+    content, name = str(one).encode, lesson.file_name(one, "toml")
+    keep: Block = [
+        Input("text", "lesson-title", "Title of the lesson", one.title, _retitled),
+        Download("Download the lesson", name, content, "application/toml", saved),
+        Text("Not downloaded since its last change.", "caption") if is_unsaved(view) else None,
+        Button("Start a new lesson", _adopted(view, MY_LESSON.default, {}), "new-lesson"),
+    ]
+    tip, limit = "A .toml file.", {"max_upload_size": lesson.MOST_BYTES // 10**6}
+    opener = Input("file", "lesson-file", "Open a lesson", None, _opened, tip, streamlit=limit)
+    return [Group("stack", keep if one.steps else None, "notices-keep"), opener]
+
+
+def messages(view: View) -> Block:
+    """The outcome of the last action, if it needs a word."""
+    if not (message := view[_MESSAGE]):
+        return None
+    buttons = [Button(label, changes) for label, changes in message.answers.items()]
+    return Group("row", [message.text, buttons])
+
+
+def _checked(view: View) -> Iterator[Block]:
+    try:
+        yield from staging.checked(view[MY_LESSON], view[DATA], may_lack_data=True)
+    except fd.InputError as error:
+        yield plain(f"The lesson has a fault, in {error}.", "error")
+    yield Remember({_UNCHECKED: False})
+
+
+def checks(view: View) -> Block:
+    """After a file is opened, each step is tried. A fault in one can then be mended here."""
+    return Group("sidebar", Section("checks", _checked, size=0)) if view[_UNCHECKED] else None
+
+
+def _edited(place: int, key: str, view: View, value: Any) -> Changes:
+    steps = list(view[MY_LESSON].steps)
+    edits = {key: tuple(value) if isinstance(value, list) else value}
+    if key == "controls":
+        edits["ranges"] = {name: x for name, x in steps[place].ranges.items() if name in value}
+    steps[place] = replace(steps[place], **edits)
+    if key == "view" and not staging.needs_data(steps[place]):
+        staging.first_view(steps[place], None)
+    return with_steps(view, steps)
+
+
+def _field(view: View, step: Step, kind: Any, key: str, label: str, **more: Any) -> Input:
+    value, accept = getattr(step, key), partial(_edited, view[STEP] - 1, key)
+    value = list(value) if isinstance(value, tuple) else value
+    return Input(kind, f"edit-{key}-{view[STEP]}", label, value, accept, **more)
+
+
+def _order_buttons(view: View) -> Iterator[Block]:
+    steps, place = list(view[MY_LESSON].steps), view[STEP]
+    step = steps.pop(place - 1)
+    for label, to in (("Move earlier", place - 1), ("Move later", place + 1)):
+        if 1 <= to <= len(steps) + 1:
+            moved = with_steps(view, [*steps[: to - 1], step, *steps[to - 1 :]])
+            yield Button(label, moved | {STEP: to}, label)
+    undo: Changes = {MY_LESSON: view[MY_LESSON], STEP: place}
+    message = _Message(Text(f"Deleted: {verbatim(step.title)}", "info"), {"Undo": undo})
+    deleted = with_steps(view, steps) | {STEP: max(min(place, len(steps)), 1), _MESSAGE: message}
+    yield Button("Delete", deleted, "delete-step")
+
+
+def words(view: View, step: Step) -> Block:
+    """The boxes for a step's title and text, and the buttons that move or delete it."""
+    box = {"tip": _TEXT_TIP, "streamlit": {"height": 190}, "keeps_draft": True}
+    return [
+        Group("row", list(_order_buttons(view))),
+        _field(view, step, "text", "title", "Title of the step", keeps_draft=True),
+        _field(view, step, "area", "text", "Text", **box),
+    ]
+
+
+def _titles(stage: Stage, key: str) -> dict[str, str]:
+    """The names that can be picked. They are the file's own, with a slider's symbol in front."""
+    names, sliders = [*stage.offered[key], *getattr(stage.step, key)], stage.sliders
+    symbols = {x: f"{sliders[x].symbol}: " for x in sliders if key == "controls"}
+    return {name: verbatim(symbols.get(name, "") + name) for name in names}
+
+
+def _parts(step: Step, view: View) -> Iterator[Block]:
+    with suppress(fd.InputError):  # the picture has said why
+        inner = settings.inner_view(view, step)[0]
+        stage = yield from Stage(step, inner).gather(everything=True)
+        for key, tip in _TIPS.items():
+            if titles := _titles(stage, key):
+                yield _field(view, step, "pills", key, key.capitalize(), tip=tip, titles=titles)
+        yield _field(view, step, "toggle", "readout", "Show the page's formula and its numbers")
+        if (link := link_to(stage.view, stage.page)) != step.view:
+            with suppress(fd.InputError):  # too long a link
+                moved = _edited(view[STEP] - 1, "view", view, link)
+                yield Button("Open the step as it is now", moved, "keep-view")
+
+
+def parts(view: View, step: Step) -> Block:
+    """The choice of what the step shows, and its link."""
+    tip = "The view that the step opens on. You can paste what *Copy the link* gives on any page."
+    size = view.size if staging.needs_data(step) else 0
+    return [
+        Section("parts", partial(_parts, step), size=size, deferred=True),
+        _field(view, step, "text", "view", "Link", tip=tip, keeps_draft=True),
+    ]
