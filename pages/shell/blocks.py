@@ -109,7 +109,7 @@ class NumberInput:
 
 @dataclass(frozen=True)
 class Group:
-    """Blocks that are laid out together. A "fold" shows its `title`. For the others it is a key, for styles."""
+    """Blocks that are laid out together. Only a "fold" shows its `title`; styles use the rest."""
 
     kind: Literal["sidebar", "row", "stack", "fold"]
     blocks: "Block"

@@ -1,6 +1,7 @@
 """The view's case in words, in code and in LaTeX, for a page's `Export`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 import fdiv_core as fd
 from fdiv_core.reading import quote
@@ -44,7 +45,8 @@ def loss_in_words(view: View) -> list[str]:
     return words
 
 
-def _loss_in_code(view: View) -> list[str]:
+def loss_in_code(view: View) -> list[str]:
+    """Lines of Python that end by defining `loss`."""
     loss, before = view[LOSS], []
     if not isinstance(loss, Dataset):
         call = code.call("loss", loss.name, loss.given)
@@ -60,6 +62,15 @@ def _loss_in_code(view: View) -> list[str]:
         call = code.call("read_losses", loss.source.name, loss.source.choices)
     clip = "" if view[CLIP] is None else f".clip({literal(view[CLIP])})"
     return [*before, f"loss = {call}{clip}"]
+
+
+def paragraphs(view: View, *parts: Callable[[View], Iterable[str]]) -> list[str]:
+    """The lines of code of each part. One that the page has no answer for is left out."""
+    found = []
+    for part in parts:
+        with suppress(fd.InputError, fd.ConvergenceError):
+            found += ["", *lines] if (lines := list(part(view))) else []
+    return found
 
 
 def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:
@@ -78,7 +89,7 @@ def case_export(view: View, form: str | None = None, more_code: Sequence[str] = 
     summary = loss_in_words(view)
     summary.append(f"The divergence is {case.div.label}, with budget ρ = {budget}.")
     lines = [
-        *_loss_in_code(view),
+        *loss_in_code(view),
         f"div = {code.divergence(view[DIVERGENCE])}",
         f"best = fd.optimize(div, loss, budget={budget})",
         "print(best.value, best.lam, best.c, best.status)",

@@ -47,9 +47,7 @@ class _Message(NamedTuple):
 
 
 _MESSAGE: Setting[_Message | None] = Setting("message", None, is_stale=lambda view, changed: True)
-_UNCHECKED = Setting(
-    "unchecked", False
-)  # a file has been opened, and its steps have not been tried
+_UNCHECKED = Setting("unchecked", False)  # a file is open, and its steps have not been tried
 
 EMPTY = Text(
     "Your lesson has no steps yet. Set up a view on any page, and press **Add this view to my "
@@ -136,7 +134,7 @@ def checks(view: View) -> Block:
 
 def _edited(place: int, key: str, view: View, value: Any) -> Changes:
     steps = list(view[MY_LESSON].steps)
-    edits = {key: tuple(value) if isinstance(value, list) else value}
+    edits: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value}
     if key == "controls":
         edits["ranges"] = {name: x for name, x in steps[place].ranges.items() if name in value}
     steps[place] = replace(steps[place], **edits)
@@ -160,8 +158,8 @@ def _order_buttons(view: View) -> Iterator[Block]:
             yield Button(label, moved | {STEP: to}, label)
     undo: Changes = {MY_LESSON: view[MY_LESSON], STEP: place}
     message = _Message(Text(f"Deleted: {verbatim(step.title)}", "info"), {"Undo": undo})
-    deleted = with_steps(view, steps) | {STEP: max(min(place, len(steps)), 1), _MESSAGE: message}
-    yield Button("Delete", deleted, "delete-step")
+    then: Changes = {STEP: max(min(place, len(steps)), 1), _MESSAGE: message}
+    yield Button("Delete", with_steps(view, steps) | then, "delete-step")
 
 
 def words(view: View, step: Step) -> Block:

@@ -87,7 +87,7 @@ SETTINGS: tuple[Setting[Any], ...] = (LESSON, STEP, DIAL, MOVED, *POINT, MY_LESS
 
 def dial_of(step: Step) -> str | None:
     """The name of the step's only control, if that is a slider over a positive range."""
-    name = step.controls[0] if len(step.controls) == 1 else None
+    name = step.controls[0] if len(step.controls) == 1 else ""
     return name if name in step.ranges and step.ranges[name][0] > 0 else None
 
 

@@ -69,7 +69,8 @@ def first_view(step: Step, data: Dataset | None) -> View:
 
 def moved(step: Step, view: View, texts: Mapping[str, str]) -> tuple[View, dict[str, str]]:
     """The view after these moves of controls, and why any was refused. "" unsets a setting."""
-    known, problems = known_on(page_at(step.path)), {}
+    known = known_on(page_at(step.path))
+    problems: dict[str, str] = {}
     for name, text in texts.items():
         if text == "" and name in known and known[name].default is None:
             view = view.changed({known[name]: None})
