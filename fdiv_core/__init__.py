@@ -35,16 +35,15 @@ __all__ = [
     "bound",
     "budget_for",
     "certificate",
+    "closed_forms",
     "conditional_value_at_risk",
     "divergence",
     "empirical",
-    "fitted_tail",
-    "loss",
-    "location_problem",
     "exact_transform",
-    "young_fenchel",
     "extended_bound",
-    "closed_forms",
+    "fitted_tail",
+    "location_problem",
+    "loss",
     "mean_interval",
     "optimize",
     "read_losses",
@@ -53,6 +52,7 @@ __all__ = [
     "value_at_risk",
     "worst_probability",
     "worst_quantile",
+    "young_fenchel",
 ]
 
 _spell_out_symbols()  # so that printing a result works in any locale

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly, warn_if_misaligned
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
 from fdiv_core.common.specs import limit_text, significant
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.needs import describe_tail
 from fdiv_core.losses.base import Loss
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.solver.kernels import kernel_for
 
 FORMS = ("plain", "refined")

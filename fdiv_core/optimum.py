@@ -11,15 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.bounds import why_infinite
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
 from fdiv_core.common.parameters import BUDGET
 from fdiv_core.common.specs import limit_text, short_repr, significant
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.needs import least_power
 from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.solver import solve
 from fdiv_core.solver.kernels.points import Solution
 
@@ -42,7 +41,7 @@ class WorstCase:
     """ν* = density · π, plus a mass `atom` at h_max when π has no atom there to carry it."""
 
     atom: float
-    _ratio: Callable[[Array], Array] 
+    _ratio: Callable[[Array], Array]
 
     def __repr__(self) -> str:
         return short_repr(self, "atom")

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import (
     Array,
     as_probabilities,
@@ -20,7 +18,7 @@ from fdiv_core.common.arrays import (
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.common.specs import short_repr
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.pac_bayes.assumptions import Assumptions, NotApplicable
 from fdiv_core.pac_bayes.choosing import rule_for
 from fdiv_core.pac_bayes.rules import Rule

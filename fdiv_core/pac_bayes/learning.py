@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.lazy import cached_property
+from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import cached
-from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.naming import LossLike, as_loss
-from fdiv_core.losses.sample import Sample
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
+from fdiv_core.losses.sample import Sample
 from fdiv_core.pac_bayes import moments
 from fdiv_core.pac_bayes.assumptions import COUNT, NotApplicable
 

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from fdiv_core.bounds import bound, forms_of, why_infinite
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.errors import ConvergenceError, InputError
-from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.parameters import LAMBDA, SHIFT, Parameter
 from fdiv_core.common.specs import short_repr
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.paper.extension import extended_bound
 from fdiv_core.solver import valley
 from fdiv_core.solver.kernels import kernel_for

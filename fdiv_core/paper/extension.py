@@ -13,10 +13,10 @@ import numpy as np
 from fdiv_core.bounds import bound, check_arguments
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.errors import InputError
-from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.parameters import BUDGET
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import solve

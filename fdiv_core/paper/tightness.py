@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import quietly
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.capped import Lin
 from fdiv_core.divergences.power import Power
 from fdiv_core.losses.base import Loss
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.optimum import Optimum, optimize
-from fdiv_core.paper.closed_forms import ClosedForm, table_rows, rows_for
+from fdiv_core.paper.closed_forms import ClosedForm, rows_for, table_rows
 
 
 class Rung(NamedTuple):

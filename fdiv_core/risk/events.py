@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, Parameter
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.risk.event_cost import EventCost
 from fdiv_core.risk.survival import upper_quantile
 from fdiv_core.solver.roots import bisected

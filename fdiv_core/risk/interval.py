@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 
-from numpy.typing import ArrayLike
 from scipy import stats
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.common.specs import short_repr, short_text
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss, has_moment
-from fdiv_core.losses.sample import Sample, empirical
+from fdiv_core.losses.naming import LossLike, as_loss
+from fdiv_core.losses.sample import Sample
 from fdiv_core.optimum import optimize
 from fdiv_core.paper.ranking import curvature_budget
 from fdiv_core.risk.tail_estimates import fitted_tail

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.common.specs import short_text
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.law import Law
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.sample import Sample, empirical
 from fdiv_core.optimum import Optimum, optimize
 from fdiv_core.risk.events import LEVEL

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly, require
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.law import Law
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.nodes import Shape
 from fdiv_core.losses.sample import Sample
 from fdiv_core.risk.spliced import Spliced

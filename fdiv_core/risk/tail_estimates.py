@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
-from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
+from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.sample import Sample
 from fdiv_core.risk.spliced import Spliced, with_fitted_tail
 

@@ -6,7 +6,6 @@ from pages.duality.remarks import remarks_code, remarks_section
 from pages.duality.shape import shape_section
 from pages.duality.theorem import DERIVATION, theorem_code, theorem_section
 from pages.duality.young_fenchel import S, T, fallback, pair_code, pair_section
-from pages.exports.code import literal
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Export, Group, Page, Section, Text, formula
 from pages.shell.summary import case_export, paragraphs

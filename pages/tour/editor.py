@@ -64,7 +64,7 @@ _TIPS = {
 
 def _adopted(view: View, new: Lesson, more: Changes) -> Changes:
     """The changes that make `new` the user's lesson, or that ask first if steps would be lost."""
-    changes = {MY_LESSON: new, SAVED: fingerprint(new), LESSON: MINE, STEP: 1, **more}
+    changes: Changes = {MY_LESSON: new, SAVED: fingerprint(new), LESSON: MINE, STEP: 1, **more}
     if not is_unsaved(view):
         return changes
     answers, own = {"Discard my changes": changes}, view[MY_LESSON].steps

@@ -21,7 +21,7 @@ from pages.exports.lesson import Lesson, Step, in_step
 from pages.shell import blocks, links
 from pages.shell.blocks import Block, Page, Progress, Section, Text
 from pages.shell.datasets import OWN_DATA, Dataset
-from pages.shell.view import CONTROLS, DATA, LAM, PRESENT, C, View
+from pages.shell.view import CONTROLS, DATA, FOLLOW, LAM, PRESENT, C, View
 
 T = TypeVar("T")
 Working: TypeAlias = Generator[Progress, None, T]  # a computation that reports as it goes
@@ -153,6 +153,7 @@ class Stage:
     def offered(self) -> dict[str, list[str]]:
         """The names that the step could list, among what has been found."""
         settings = [x.name for x in links.linked_on(self.page) if x.label and not x.tone]
+        settings += [FOLLOW.name for x in self.parts if x.panel.controls and x.panel.controls.seek]
         return {
             "charts": [name for part in self.parts for name in part.panel.figures],
             "tables": [name for part in self.parts for name in part.panel.tables],
