@@ -129,8 +129,8 @@ def slices(scene: Scene, size: str = "") -> Figure:
     """The bound along the two lines of the plane that cross at the user's point."""
     lower = replace(scene.value_axis, plotly={"domain": [0, 0.425], "anchor": "x2"})
     return Figure(
-        "The bound along the two dotted lines"
-        + ("" if scene.hunting else " never dips below the optimum"),
+        "Along λ or along c, "
+        + ("where is the bound lowest?" if scene.hunting else "the bound never beats the optimum"),
         Axis("λ, with your c fixed", scene.window.lam_span, "log", "λ"),
         replace(scene.value_axis, plotly={"domain": [0.575, 1]}),
         _slice("lam", scene, Scene.along_lam, ("x", "y"))

@@ -15,6 +15,7 @@ from pages.explore.pin import PINNED, pin_buttons, pinned, with_pin
 from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
 from pages.explore.sweeps import sweeps_of
+from pages.exports.code import literal
 from pages.shell import controls
 from pages.shell.blocks import (
     Block,
@@ -160,9 +161,24 @@ def _details(scene: Scene) -> Block:
     return [Columns([about, closed or none]), Text(credit, "caption")]
 
 
+def _plane_in_code(view: View) -> list[str]:
+    budget, form = literal(view.case.budget), literal(view[FORM])
+    return [
+        "lam = np.logspace(*fig.layout.xaxis.range, 40)",
+        "y = np.linspace(*fig.layout.yaxis.range, 60)",
+        "c = y_centre + y_width * np.sinh(y)",
+        f"bounds = fd.bound(div, loss, {budget}, lam[None, :], c[:, None], {form})",
+        "above = np.log10(np.where(bounds > best.value, bounds - best.value, np.nan))",
+        "bar = dict(title='log10(bound - optimum)', title_side='right')",
+        "fig.add_contour(x=lam, y=y, z=above, colorscale='Blues_r', colorbar=bar, line_width=0)",
+        "star = dict(mode='markers', marker=dict(symbol='star', size=18, color='orange'))",
+        "fig.add_scatter(x=[best.lam], y=y_at([best.c]), name='optimum', **star)",
+    ]
+
+
 def _export(view: View) -> Export:
     if not view[EXERCISE]:
-        return case_export(view, view[FORM])
+        return replace(case_export(view, view[FORM]), drawing={"point": _plane_in_code(view)})
     task = f"Find the best λ and c for {view.div.label}."
     return Export([*loss_in_words(view), task], ["# Reveal the optimum first."])
 

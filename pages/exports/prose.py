@@ -23,6 +23,19 @@ _ATTRIBUTES = re.compile(
 _MACROS = re.compile(r"\\((re)?new(command|environment)|def|DeclareMathOperator)(?![a-zA-Z])")
 
 
+def _mend_spacing(parent: Element) -> None:
+    """As TeX has it: a thin space around the name of a function, and none around a slash."""
+    for place, node in enumerate(parent):
+        if unescape(node.text or "") == "/":
+            node.attrib |= {"lspace": "0", "rspace": "0"}
+        elif node.tag in ("mi", "mo") and re.fullmatch("[a-z]{2,}", node.text or ""):
+            node.tag = "mo"
+            opens = any(unescape(x.text or "") == "(" for x in parent[place + 1 : place + 2])
+            node.set("lspace", "0.17em" if place and parent[place - 1].tag != "mo" else "0")
+            node.set("rspace", "0" if opens else "0.17em")
+        _mend_spacing(node)
+
+
 def _markup(node: Element) -> str:
     """latex2mathml's own writer would pass on the HTML inside a \\text{}."""
     text = unescape(node.text or "")
@@ -38,7 +51,9 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
         if _MACROS.search(latex):
             raise fd.InputError("a lesson cannot define commands")
         display = "block" if options["display_mode"] else "inline"
-        return _markup(convert_to_element(latex.replace("{aligned}", "{align*}"), display=display))
+        root = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
+        _mend_spacing(root)
+        return _markup(root)
     except Exception as error:  # latex2mathml's errors have no common base
         why = error if isinstance(error, fd.InputError) else "a brace or an argument is missing"
         raise fd.InputError(f"the formula {quote(latex.strip())} cannot be set: {why}") from None
@@ -64,4 +79,5 @@ _MARKDOWN.use(
 def html(markdown: str) -> str:
     """The HTML of a text. A formula that cannot be set raises `InputError`."""
     # In the app, a link that took the tab would take the unsaved lesson with it.
-    return _MARKDOWN.render(markdown).replace("<a ", '<a target="_blank" rel="noreferrer" ')
+    made = _MARKDOWN.render(markdown).replace("<a ", '<a target="_blank" rel="noreferrer" ')
+    return re.sub(r"(</math>)(</span>)([.,;:?!)]+)", r"\1\3\2", made)  # no line starts with a stop

@@ -108,6 +108,17 @@ def _triangle(view: View) -> Iterator[Block]:
     )
 
 
+def _balls_alone(view: View) -> Panel:
+    """For a lesson that has not yet come to a bound, or to a law ν of the user's."""
+    scene = scene_of(view)
+    whole, later = figures.triangle(scene, math.inf), ("bound", "probe", "probe-level")
+    traces = [trace for trace in whole.traces if trace.uid not in later]
+    figure = replace(whole, title=whole.title.replace(" or ν", ""), traces=traces)
+    slider = BUDGET.slider(view[BUDGET], holding((0.01, 10), view[BUDGET]))
+    controls, caption = Controls([slider], handles=[PI.name]), _caption(view, scene)
+    return Panel(controls, {"balls": figure}, live=figures.preview(scene), caption=caption)
+
+
 def _export(view: View) -> Export:
     scene = scene_of(view)
     h, pi, probe = (code.literal(list(view[setting])) for setting in (LOSSES, PI, PROBE))
@@ -139,4 +150,12 @@ def _left_out(_: Mapping[str, str]) -> Changes:
 
 _SETTINGS: list[Setting[Any]] = [COMPARED, MATCH, BUDGET, LOSSES, PI, PROBE, DIVERGENCE]
 _SETTINGS += POINT.offered
-PAGE = Page("geometry", "Geometry", _SETTINGS, _show, _export, left_out=_left_out)
+PAGE = Page(
+    "geometry",
+    "Geometry",
+    _SETTINGS,
+    _show,
+    _export,
+    left_out=_left_out,
+    lesson_charts={"balls": _balls_alone},
+)

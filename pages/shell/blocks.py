@@ -171,6 +171,8 @@ class Export:
     summary: Sequence[str]  # plain sentences that say what the case is
     code: Sequence[str]  # lines of Python that print the numbers on screen
     formulas: Sequence[str] = ()  # LaTeX, never a user's own text
+    # Lines that draw what the browser adds to a chart, by what is dragged on that chart:
+    drawing: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

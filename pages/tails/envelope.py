@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from fdiv_core.divergences import describe_tail
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked
-from pages.charts.case import USUAL_FOUR
+from pages.charts.case import CHI2, USUAL_FOUR
 from pages.charts.figure import Figure
 from pages.charts.panel import Controls, Frames, Kind, Panel, ResultTable, Row
 from pages.charts.parts import guide
@@ -22,7 +23,7 @@ from pages.charts.tail_curve import MODEL, tail_curve
 from pages.charts.theme import DOTTED, MUTED, Line, divergence_line
 from pages.shell.blocks import Block
 from pages.shell.summary import caption
-from pages.shell.view import BUDGET, DIVERGENCE, View
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
 from pages.tails.budgets import is_matched, ranking
 
 _FRAMES = 25
@@ -129,3 +130,11 @@ def envelope_section(view: View) -> Iterator[Block]:
         caption=caption(view, "How likely can it make a loss above <i>x</i>?", each),
         frames=[Frames(BUDGET.name, np.geomspace(*span, _FRAMES), curves, means)],
     )
+
+
+def without_the_clip(view: View) -> Panel:
+    """For a lesson on a clipped loss: the tails that χ² and the chosen divergence allow without."""
+    view = view.reset(CLIP)
+    rows = ranking(view, list(dict.fromkeys([CHI2, view[DIVERGENCE]])))
+    figure = _figure(view, [row for row in rows if row.budget is not None])
+    return Panel(figures={"unclipped": replace(figure, title=f"With no clip{_verdict(rows)}")})

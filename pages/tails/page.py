@@ -21,7 +21,7 @@ from pages.shell.settings import choice, numeric
 from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, CASE, DIVERGENCE, MATCH, SEED, View
 from pages.tails.budgets import is_matched, ranking
-from pages.tails.envelope import budget_controls, compared, envelope_section
+from pages.tails.envelope import budget_controls, compared, envelope_section, without_the_clip
 from pages.tails.illusion import contrasted, illusion_section
 from pages.tails.tail_map import tail_map
 
@@ -132,4 +132,11 @@ def _export(view: View) -> Export:
     return case_export(view, more_code=lines)
 
 
-PAGE = Page("tails", "Tails", (ASSUME, ORDER, MATCH, *CASE, SEED), _show, _export)
+PAGE = Page(
+    "tails",
+    "Tails",
+    (ASSUME, ORDER, MATCH, *CASE, SEED),
+    _show,
+    _export,
+    lesson_charts={"unclipped": without_the_clip},
+)

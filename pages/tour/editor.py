@@ -69,8 +69,8 @@ def _adopted(view: View, new: Lesson, more: Changes) -> Changes:
         return changes
     answers, own = {"Discard my changes": changes}, view[MY_LESSON].steps
     if 0 < len(new.steps) <= lesson.MOST_STEPS - len(own):
-        joined = with_steps(view, own + new.steps) | {LESSON: MINE, STEP: len(own) + 1, **more}
-        answers["Add its steps to mine"] = joined
+        shown: Changes = {LESSON: MINE, STEP: len(own) + 1}
+        answers["Add its steps to mine"] = with_steps(view, own + new.steps) | shown | more
     warning = "This would replace your lesson, which has changes that you have not downloaded."
     return {_MESSAGE: _Message(Text(warning, "warning"), answers | {"Cancel": {_MESSAGE: None}})}
 

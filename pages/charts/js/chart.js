@@ -2,6 +2,7 @@
 
 import { saveChart } from "./csv.js";
 import { annotation, placeLabels } from "./labels.js";
+import { askForFigure } from "./paper.js";
 import { erase, paint, shiftAnnotation } from "./plotly_private.js";
 import { axisScale, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
 
@@ -76,14 +77,19 @@ function legendLines(traces, width) {
 }
 
 /** On the page a table may be the key to the curves. A saved image needs its own. */
-function withFullLegend(chart) {
-  const listed = new Set(chart.data.filter((trace) => trace.showlegend).map(({ name }) => name));
+function allListed(data) {
+  const listed = new Set(data.filter((trace) => trace.showlegend).map(({ name }) => name));
   const unlisted = ({ name, meta, mode }) =>
     name && meta?.columns && !meta.label && mode !== "markers" && !listed.has(name);
-  if (chart.data.filter(unlisted).length < 2) return chart;
-  const { layout } = chart;
+  if (data.filter(unlisted).length < 2) return data;
+  return data.map((trace) => (unlisted(trace) ? { ...trace, showlegend: true } : trace));
+}
+
+function withFullLegend(chart) {
+  const [data, { layout }] = [allListed(chart.data), chart];
+  if (data === chart.data) return chart;
   return {
-    data: chart.data.map((trace) => (unlisted(trace) ? { ...trace, showlegend: true } : trace)),
+    data,
     layout: {
       ...layout,
       width: layout.width + 260,
@@ -113,11 +119,11 @@ function wrapped(text, letters) {
 }
 
 /** A saved image says at its foot what case it shows. That is plain text, which may be a user's. */
-function withCaption({ data, layout }, caption) {
+function withCaption({ data, layout }, caption, scale = zoom()) {
   if (!caption) return { data, layout };
   const escaped = caption.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const lines = wrapped(escaped, layout.width / zoom() / 6.4);
-  const room = (8 + 16 * lines.length) * zoom();
+  const lines = wrapped(escaped, layout.width / scale / 6.4);
+  const room = (8 + 16 * lines.length) * scale;
   const foot = {
     text: lines.join("<br>"),
     ...{ xref: "paper", x: 0, xanchor: "left", xshift: 2 - layout.margin.l, align: "left" },
@@ -159,6 +165,13 @@ export class Chart {
         Plotly.downloadImage(figure, { format, filename: this.fileName, scale: 2, width, height });
       },
     });
+    const paper = {
+      name: "paper",
+      attr: "save",
+      title: "Save a figure for a paper",
+      icon: Plotly.Icons.autoscale,
+      click: () => askForFigure(this),
+    };
     const numbers = {
       name: "csv",
       attr: "save",
@@ -189,9 +202,33 @@ export class Chart {
       doubleClick: false,
       modeBarButtons: [
         ...(opens ? [] : [drags ? [move, ...tools] : tools]),
-        [save("png"), save("svg"), numbers],
+        [save("png"), save("svg"), paper, numbers],
       ],
     };
+  }
+
+  /** The chart as it stands, laid out afresh in `stage`. `font` and the sides are in pixels. */
+  redrawn(stage, { width, height, font, titled, named }) {
+    const copy = new Chart(this.id, this.Plotly);
+    const layout = structuredClone(this.figure.layout);
+    for (const name of axesOf(layout)) layout[name].range = [...this.element.layout[name].range];
+    // What it says to do with the mouse means nothing on paper.
+    const title = layout.title.text.replace(/^Drag [^:.]*[:.] (.)/, (_, first) => first);
+    layout.title.text = titled ? title.replace(/^[a-z](?=\w)/, (x) => x.toUpperCase()) : "";
+    for (const name of axesOf(layout)) layout[name].title.font = { size: layout.font.size };
+    copy.paper = { scale: font / layout.font.size };
+    const footed = (figure) => withCaption(figure, named && this.caption.brief, copy.scale);
+    const foot = footed({ layout: { width, height: 0, margin: layout.margin } }).layout.height;
+    copy.element.style = `width: ${width}px; height: ${height - Math.ceil(foot)}px`;
+    stage.append(copy.element);
+    copy.draw({ data: allListed(this.figure.data), layout }, this.marks, this.approximate);
+    const drawn = footed(copy.element);
+    copy.dispose();
+    return { data: drawn.data, layout: { ...drawn.layout, height } };
+  }
+
+  get scale() {
+    return this.paper?.scale ?? zoom();
   }
 
   reset() {
@@ -211,7 +248,8 @@ export class Chart {
     return axesOf(layout).flatMap((name) => {
       const [warp, { type, domain = [0, 1] }] = [this.figure.layout.meta.warps[name], layout[name]];
       if (!warp && type !== "log") return [];
-      const length = name[0] === "x" ? layout.width / zoom() - 80 : layout.height / zoom() - 100;
+      const [wide, tall] = [layout.width / this.scale, layout.height / this.scale];
+      const length = name[0] === "x" ? wide - 80 : tall - 100;
       const count = Math.max(Math.round((length * (domain[1] - domain[0])) / TICK_GAP[name[0]]), 4);
       const range = rangeOf(name);
       const shown = warp && warpScale({ ...warp, centre: warp.centre - warp.offset });
@@ -232,14 +270,14 @@ export class Chart {
   /** `marks` gives the coordinates of the traces that the browser places. */
   draw(figure, marks = {}, approximate = false) {
     const { element, Plotly } = this;
-    const first = !element.data;
-    this.figure = figure;
+    const first = !element.data && !this.paper;
+    Object.assign(this, { figure, marks, approximate });
     this.fileName = approximate ? `${this.id}-interpolated` : this.id;
     this.setOutdated(false);
     element.classList.remove("behind");
     const [styles, known] = [getComputedStyle(element), {}];
     const lookUp = (name) => (known[name] ??= styles.getPropertyValue(name).trim());
-    const scale = zoom();
+    const { scale } = this;
     const { data, layout } = themed(figure, Object.assign(lookUp, { zoom: scale }));
     // Plotly edits the layout that it is given, so all else reads `figure`, and it gets a copy.
     layout.meta = structuredClone(figure.layout.meta);
@@ -276,9 +314,10 @@ export class Chart {
     layout.title.pad.t += (title.length > 1) * 12 * scale;
     const legend = legendLines(traces, (layout.width - layout.margin.l - layout.margin.r) / scale);
     layout.margin.t =
-      (layout.margin.t ?? (36 + 20 * legend) * scale) + 19 * scale * (title.length - 1);
+      (layout.margin.t ?? ((title[0] ? 36 : 12) + 20 * legend) * scale) +
+      19 * scale * (title.length - 1);
     // With no pointer to hover, the tool bar is always there, so it gets a line of its own.
-    if (matchMedia("(hover: none), (width < 40rem)").matches) {
+    if (!this.paper && matchMedia("(hover: none), (width < 40rem)").matches) {
       layout.title.pad.t += TOOL_BAR_HEIGHT;
       layout.margin.t += TOOL_BAR_HEIGHT;
     }

@@ -1,5 +1,6 @@
 """Taking a view away: as a link, as code, as LaTeX, as one HTML file, or into a lecture."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,9 +8,9 @@ import streamlit as st
 
 import fdiv_core as fd
 from pages.charts.panel import Panel
-from pages.exports import code, latex, standalone
+from pages.exports import code, drawing, latex, standalone
 from pages.shell import my_lesson
-from pages.shell.blocks import Link, escaped
+from pages.shell.blocks import Export, Link, escaped
 from pages.shell.links import linked_on, to_query
 from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_WARNING, Build
 from pages.shell.runtime.component import copy_button
@@ -62,7 +63,8 @@ def _dialog() -> None:
         export = mine.page.export(mine.view)
     shown = list(mine.shown.values())
     tabs = st.tabs(["Show the code", "LaTeX", "HTML and charts", "Present"])
-    tabs[0].code(code.program(export.code), "python", wrap_lines=True)
+    with tabs[0]:
+        _as_code(export, shown)
     with tabs[1]:
         document = latex.document(export.summary, export.formulas, shown)
         _download("Download the .tex file", lambda: document, "tex", "application/x-tex")
@@ -75,6 +77,17 @@ def _dialog() -> None:
         )
     with tabs[3]:
         _presenting()
+
+
+def _as_code(export: Export, shown: Sequence[str | Panel]) -> None:
+    panels = (x for x in shown if isinstance(x, Panel))
+    figures = {k: x for p in panels for k, x in p.figures.items() if k not in p.left_out}
+    titles = {k: re.sub("<[^>]*>", "", x.title) for k, x in figures.items() if drawing.can_draw(x)}
+    lines = list(export.code)
+    if titles:
+        name = st.selectbox("The chart to draw", list(titles), format_func=titles.__getitem__)
+        lines += drawing.lines(name, figures[name], export.drawing.get(figures[name].drags, ()))
+    st.code(code.program(lines), "python", wrap_lines=True, height=400)
 
 
 def _as_html(summary: Sequence[str], shown: Sequence[str | Panel]) -> None:
