@@ -98,5 +98,6 @@ PAGE = Page(
     20.0,
     settings.on_arrival,
     _left_out,
-    {"reweighting": reweighting},
+    lesson_charts={"reweighting": reweighting},
+    minor_controls=[SHARED_C.name],
 )

@@ -184,5 +184,12 @@ def _export(view: View) -> Export:
 
 
 _SETTINGS = (*CASE, LAM, C, FORM, FOLLOW, EXERCISE, *PINNED.values())
-_FOR_LESSONS = {"clips": along_the_clip, "powers": along_the_power}
-PAGE = Page("explore", "Explore", _SETTINGS, _show, _export, lesson_charts=_FOR_LESSONS)
+PAGE = Page(
+    "explore",
+    "Explore",
+    _SETTINGS,
+    _show,
+    _export,
+    lesson_charts={"clips": along_the_clip, "powers": along_the_power},
+    minor_controls=["loss", "clip"],
+)

@@ -72,7 +72,7 @@ def _trace(trace: Trace, axes: Mapping[str, Axis]) -> str:
 
 
 def _axis(name: str, axis: Axis) -> Iterator[str]:
-    made = dict(axis.message())
+    made = {"title": axis.title, **{k: axis.message()[k] for k in ("type", "range")}, **axis.plotly}
     if isinstance(warp := axis.scale, Warp):
         yield f"{name}_centre, {name}_width = {_python(warp.centre)}, {_python(warp.width)}"
         yield f"def {name}_at(values):  # linear near the centre, and logarithmic beyond"
@@ -86,6 +86,11 @@ def _axis(name: str, axis: Axis) -> Iterator[str]:
     yield f"fig.update_layout({name[0]}axis{name[1:]}={_python(made)})"
 
 
+def title_of(figure: Figure) -> str:
+    """Without what it says to do with the mouse."""
+    return re.sub(r"^Drag [^:.]*[:.] ([a-z](?=\w))?", lambda x: (x[1] or "").upper(), figure.title)
+
+
 def can_draw(figure: Figure) -> bool:
     """A small chart that opens on another page is drawn from there."""
     return not figure.opens
@@ -96,7 +101,7 @@ def lines(name: str, figure: Figure, computed: Sequence[str] = ()) -> list[str]:
     axes = {"x": figure.x, "y": figure.y, **figure.more_axes}
     labels = [label.message(figure.x) for label in figure.labels]
     layout: dict[str, Any] = {
-        "title": figure.title,
+        "title": title_of(figure),
         "template": "simple_white",
         "annotations": labels,
     }

@@ -52,11 +52,10 @@ _STEP = """
 
 @dataclass(frozen=True)
 class Recording:
-    """A panel at each point of a grid, for js/recorded.js. The last slider varies fastest."""
+    """A panel at several values of its sliders, for js/recorded.js. It opens on the first frame."""
 
     frames: Sequence[Panel]
     stops: Mapping[str, Sequence[float]] = field(default_factory=dict)  # by slider
-    first: int = 0  # the frame to open on
 
 
 def _zipped(content: bytes) -> str:

@@ -190,6 +190,7 @@ class Page:
     left_out: Callable[[Mapping[str, str]], Changes] = lambda query: {}
     # Panels of one chart that it has no room for, and that a lesson may show:
     lesson_charts: Mapping[str, Callable[[View], Panel]] = field(default_factory=dict)
+    minor_controls: Sequence[str] = ()  # settings whose sliders a new step of a lesson leaves out
     # For a page that shows another page's panel. The first gives the changes that the panel's
     # message asks for, and why any is refused. The second gives what is on screen as a step.
     receive: Callable[[View, Mapping[str, str]], tuple[Changes, dict[str, str]]] | None = None

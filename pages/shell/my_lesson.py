@@ -68,14 +68,14 @@ def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
         return page.as_step(view)
     panel = next((x for x in shown if isinstance(x, Panel) and (x.figures or x.tables)), Panel())
     sliders = panel.controls.sliders if panel.controls else ()
-    controls = [x.name for x in sliders if not x.hidden]
+    controls = [x.name for x in sliders if not (x.hidden or x.setting in page.minor_controls)]
     controls += panel.controls.handles if panel.controls else ()
     controls += [FOLLOW.name] * bool(panel.controls and panel.controls.seek)
     tables, charts = tuple(panel.tables)[:1], tuple(panel.figures)
     return Step(
         f"A view of {page.title}",
         link_to(view, page),
-        charts[: 2 - len(tables)],
+        charts[: 1 if tables else 3 if len(charts) == 3 else 2],
         tables,
         bool(panel.readout or panel.terms),
         tuple(controls[: lesson.MOST_NAMES["controls"]]),

@@ -1,6 +1,6 @@
-"""A lesson as one file. Each step's panel is computed beforehand, at a grid of its sliders' values.
+"""A lesson as one file. Each step's panel is computed beforehand, at some of its sliders' values.
 
-A slider that the panel's own preview follows needs no grid: the browser interpolates for it.
+A slider that the panel's own preview follows needs no frames: the browser interpolates for it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -25,8 +25,9 @@ from pages.tour import staging
 from pages.tour.staging import Stage, Working
 
 MOST_STOPS = 41  # of one slider
-_MOST_FRAMES = 125  # of one step, unless it takes more to give each slider two stops
-_SLOW_SHARE = 0.2  # of those, for a step that runs experiments
+_LEAST_STOPS = 5
+_MOST_FRAMES, _SLOW_FRAMES = 125, 12  # of one step, and of one that runs experiments
+_STEP_BYTES, _LESSON_BYTES = 4e6, 40e6
 
 
 def _texts(slider: Slider, value: float) -> dict[str, str]:
@@ -47,7 +48,7 @@ def stops_of(stage: Stage, slider: Slider, count: int) -> list[float]:
     for value in (slider.value, slider.snap):
         if value is not None and even[0] <= value <= even[-1]:
             nearest = int(np.argmin(np.abs(even - value)))
-            if 0 < nearest < count - 1 or count == 2:
+            if 0 < nearest < count - 1:
                 found[nearest] = value
     values = {round(x) if slider.whole else x for x in (*found, slider.value)}
     return sorted(
@@ -82,33 +83,50 @@ def _is_previewed(stage: Stage, panel: Panel, slider: Slider) -> Working[bool]:
 
 
 def _frame(panel: Panel, fixed: Mapping[str, Slider]) -> Panel:
-    """With the sliders of the grid as the first frame has them, so that none jumps or vanishes."""
+    """With the recorded sliders as the first frame has them, so that none jumps or vanishes."""
     assert panel.controls
     sliders = {x.name: x for x in panel.controls.sliders} | {**fixed}
     controls = replace(panel.controls, sliders=list(sliders.values()))
     return replace(panel, controls=controls, frames=())
 
 
-def record(step: Step, view: View, most_stops: int = MOST_STOPS) -> Working[Recording]:
-    """The frames of one step. Its `Progress` runs from 0 to 1."""
-    stage = yield from Stage(step, view).gather()
-    first, gridded = stage.panel(), []
+def _plan(
+    stage: Stage, sliders: Sequence[Slider], most_frames: float, most_stops: int
+) -> tuple[dict[str, list[float]], list[tuple[float, ...]]]:
+    """Each slider's stops, and the values of all the sliders in each frame.
+
+    Where a grid would be too coarse, one slider moves at a time, and the others keep their values.
+    """
+    each = int(most_frames ** (1 / max(len(sliders), 1)) + 1e-9)
+    is_grid, first = each >= _LEAST_STOPS, tuple(x.value for x in sliders)
+    count = each if is_grid else max(int(most_frames / len(sliders)), _LEAST_STOPS)
+    stops = {x.name: stops_of(stage, x, min(count, most_stops)) for x in sliders}
+    alone = [(*first[:k], x, *first[k + 1 :]) for k, xs in enumerate(stops.values()) for x in xs]
+    return stops, list(dict.fromkeys([first, *(product(*stops.values()) if is_grid else alone)]))
+
+
+def record(
+    step: Step, view: View, most_bytes: float = _STEP_BYTES, most_stops: int = MOST_STOPS
+) -> Working[Recording]:
+    """The frames of one step, in about `most_bytes`. Its `Progress` runs from 0 to 1."""
+    stage = yield from _retold(Stage(step, view).gather(), _within(0, 0))
+    first, recorded = stage.panel(), []
     for slider in first.controls.sliders if first.controls else ():
         if not (slider.hidden or (yield from _is_previewed(stage, first, slider))):
-            gridded.append(slider)
-    share = _SLOW_SHARE if stage.is_slow else 1
-    count = min((share * _MOST_FRAMES) ** (1 / max(len(gridded), 1)) + 1e-9, share * most_stops)
-    stops = {x.name: stops_of(stage, x, max(int(count), 2)) for x in gridded}
-    grid, frames = list(product(*stops.values())), []
-    for done, values in enumerate(grid):
-        moves = list(zip(gridded, values, strict=True))
-        yield Progress(done / len(grid), "")
-        panel = yield from _retold(
-            _panel_at(stage, moves), _within(done / len(grid), 1 / len(grid))
+            recorded.append(slider)
+    fitting = most_bytes / len(standalone.packed(Recording([_frame(first, {})])))
+    most_frames = _SLOW_FRAMES if stage.is_slow else min(max(fitting, _SLOW_FRAMES), _MOST_FRAMES)
+    (stops, plan), frames = _plan(stage, recorded, most_frames, most_stops), []
+    for done, values in enumerate(plan):
+        moves, tell = (
+            list(zip(recorded, values, strict=True)),
+            _within(done / len(plan), 1 / len(plan)),
         )
+        yield Progress(done / len(plan), "")
+        panel = yield from _retold(_panel_at(stage, moves), tell)
         fixed = {x.name: replace(x, value=value, stream=True) for x, value in moves}
         frames.append(_frame(panel, fixed))
-    return Recording(frames, stops, grid.index(tuple(x.value for x in gridded)))
+    return Recording(frames, stops)
 
 
 def _retold(work: Working[staging.T], tell: Callable[[Progress], Progress]) -> Working[staging.T]:
@@ -133,7 +151,8 @@ def lesson_file(lesson: Lesson, data: Dataset | None, most_stops: int = MOST_STO
     packed, count = [], len(lesson.steps)
     for place, step in enumerate(lesson.steps, 1):
         with in_step(place, step.title):
-            work = record(step, staging.first_view(step, data), most_stops)
+            room = min(_STEP_BYTES, _LESSON_BYTES / count)
+            work = record(step, staging.first_view(step, data), room, most_stops)
             tell = _within((place - 1) / count, 1 / count, f"Computing step {place} of {count}")
             packed.append(standalone.packed((yield from _retold(work, tell))))
     has_data = any(map(staging.needs_data, lesson.steps))

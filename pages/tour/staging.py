@@ -1,6 +1,7 @@
 """A step as one panel: the named parts of whatever its page shows at its view."""
 
 import pkgutil
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -101,6 +102,7 @@ class _Part:
     is_slow: bool = False
     panel: Panel = field(default_factory=Panel)
     notices: list[str] = field(default_factory=list)  # Markdown
+    is_urgent: bool = False  # they warn of something, and do not just go with the page
 
     @property
     def sliders(self) -> Sequence[Slider]:
@@ -245,8 +247,10 @@ class Stage:
         for block in flattened([x for x in found if not isinstance(x, blocks.Group)]):
             if isinstance(block, blocks.Heading):
                 part.notices.append(f"**{block.title}.**")
+                part.is_urgent = True
             elif isinstance(block, Text):
                 part.notices.append(block.markdown)
+                part.is_urgent |= block.style not in ("plain", "caption")
             elif isinstance(block, Supplement):
                 for first in (x for x in self.parts if x.key == prefix + block.of):
                     figures = {**first.panel.figures, **renamed(block.figures)}
@@ -296,7 +300,7 @@ class Stage:
         step, used, lead = self.step, self._used, self._lead.panel
         figures, tables = self.figures, {k: x for p in used for k, x in p.panel.tables.items()}
         is_live = any(x.drags or is_placed(x) for x in self._shown(lead).values())
-        shown = {x: replace(figures[x], size="staged") for x in step.charts if x in figures}
+        shown = {x: _staged(figures[x]) for x in step.charts if x in figures}
         panel = Panel(
             None,
             shown,
@@ -309,7 +313,8 @@ class Stage:
         controls = (lead.controls or Controls([])).keeping(step.controls.__contains__)
         sliders = [self._slider(x, panel) for x in self.sliders.values()]
         lacks = any(key != "controls" for key, _ in self.missing)
-        notices = [x for part in (self.parts if lacks else used) for x in part.notices]
+        telling = self.parts if lacks else [part for part in used if part.is_urgent]
+        notices = [x for part in telling for x in part.notices]
         caption = next((x.panel.caption for x in self._own if x.panel.caption), None)
         needed = {
             k: x for k, x in lead.figures.items() if is_live and is_placed(x) and k not in shown
@@ -321,6 +326,13 @@ class Stage:
             controls=replace(controls, sliders=sliders),
             caption=_caption(caption, step.readout, notices),
         )
+
+
+def _staged(figure: Figure) -> Figure:
+    """A click on a point picks nothing here, since only the step's controls may change its view."""
+    across = replace(figure.x, title=re.sub(r" \(click .*\)", "", figure.x.title))
+    traces = [replace(trace, pick=None) for trace in figure.traces]
+    return replace(figure, x=across, traces=traces, size="staged")
 
 
 def _positions(slider: Slider, span: Span) -> Span:

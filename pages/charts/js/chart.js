@@ -1,7 +1,7 @@
 // One Plotly chart: theme colours, round ticks on warped axes, and redraws that keep the zoom.
 
 import { saveChart } from "./csv.js";
-import { annotation, placeLabels } from "./labels.js";
+import { annotation, placeLabels, textWidth } from "./labels.js";
 import { askForFigure } from "./paper.js";
 import { erase, paint, shiftAnnotation } from "./plotly_private.js";
 import { axisScale, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
@@ -67,10 +67,10 @@ function placed(trace, mark, layout, approximate) {
 const axesOf = (layout) => Object.keys(layout).filter((name) => /^[xy]axis/.test(name));
 
 /** An estimate: left to Plotly, a legend that wraps covers the title and costs a second layout. */
-function legendLines(traces, width) {
+function legendLines(traces, width, font) {
   const entries = traces
     .filter((trace) => trace.showlegend)
-    .map(({ name }) => 45 + 5.7 * name.replace(/<[^>]*>/g, "").length);
+    .map(({ name }) => 45 + textWidth(name, font));
   if (entries.reduce((sum, entry) => sum + entry, 0) <= width) return Math.min(entries.length, 1);
   // Once it wraps, every entry is as wide as the widest.
   return Math.ceil(entries.length / Math.max(Math.floor(width / Math.max(...entries)), 1));
@@ -108,11 +108,11 @@ function withFullLegend(chart) {
 }
 
 /** Plotly cuts off a title that is too long. */
-function wrapped(text, letters) {
+function wrapped(text, width, font) {
   const lines = [""];
   for (const word of text.split(" ")) {
     const longer = `${lines.at(-1)} ${word}`.trim();
-    if (longer.replace(/<[^>]*>/g, "").length > letters && lines.at(-1)) lines.push(word);
+    if (textWidth(longer, font) > width - 8 && lines.at(-1)) lines.push(word);
     else lines[lines.length - 1] = longer;
   }
   return lines;
@@ -122,7 +122,7 @@ function wrapped(text, letters) {
 function withCaption({ data, layout }, caption, scale = zoom()) {
   if (!caption) return { data, layout };
   const escaped = caption.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const lines = wrapped(escaped, layout.width / scale / 6.4);
+  const lines = wrapped(escaped, layout.width, layout.font);
   const room = (8 + 16 * lines.length) * scale;
   const foot = {
     text: lines.join("<br>"),
@@ -218,12 +218,13 @@ export class Chart {
     for (const name of axesOf(layout)) layout[name].title.font = { size: layout.font.size };
     copy.paper = { scale: font / layout.font.size };
     const footed = (figure) => withCaption(figure, named && this.caption.brief, copy.scale);
-    const foot = footed({ layout: { width, height: 0, margin: layout.margin } }).layout.height;
+    const type = { family: getComputedStyle(stage).fontFamily, size: font };
+    const foot = footed({ layout: { ...layout, width, height: 0, font: type } }).layout.height;
     copy.element.style = `width: ${width}px; height: ${height - Math.ceil(foot)}px`;
     stage.append(copy.element);
     copy.draw({ data: allListed(this.figure.data), layout }, this.marks, this.approximate);
     const drawn = footed(copy.element);
-    copy.dispose();
+    setTimeout(() => copy.dispose()); // Plotly has yet to finish with it
     return { data: drawn.data, layout: { ...drawn.layout, height } };
   }
 
@@ -308,11 +309,13 @@ export class Chart {
     if (widest) layout.margin.l = Math.max(layout.margin.l, (30 + 6.6 * widest) * scale);
     const title = wrapped(
       layout.title.text + (approximate ? " (interpolated)" : ""),
-      layout.width / scale / 7.1,
+      layout.width,
+      { ...layout.font, ...layout.title.font },
     );
     layout.title.text = title.join("<br>");
     layout.title.pad.t += (title.length > 1) * 12 * scale;
-    const legend = legendLines(traces, (layout.width - layout.margin.l - layout.margin.r) / scale);
+    const across = layout.width - layout.margin.l - layout.margin.r;
+    const legend = legendLines(traces, across, { ...layout.font, ...layout.legend.font });
     layout.margin.t =
       (layout.margin.t ?? ((title[0] ? 36 : 12) + 20 * legend) * scale) +
       19 * scale * (title.length - 1);

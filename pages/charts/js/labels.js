@@ -6,7 +6,14 @@ const LINE_HEIGHT = 15;
 const GAP = 4;
 const MOST_LETTERS = 24;
 
-const plainLength = (text) => text.replace(/<[^>]*>/g, "").length;
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** In pixels. A saved file or figure has whatever font its reader has, so this cannot be guessed. */
+export function textWidth(text, { family, size, weight = 400 }) {
+  ruler.font = `${weight} ${size}px ${family}`;
+  return ruler.measureText(text.replace(/<[^>]*>/g, "")).width;
+}
+
 const shortened = (text) =>
   text.includes("<") || text.length <= MOST_LETTERS ? text : `${text.slice(0, MOST_LETTERS - 1)}…`;
 
@@ -58,7 +65,7 @@ export function placeLabels(traces, layout, zoom) {
     const end = trace.meta?.label && trace.x && lastInView(trace, across, up);
     if (!end) return [];
     const text = shortened(trace.meta.label);
-    const size = (6.5 * plainLength(text) + GAP) * zoom;
+    const size = textWidth(text, { ...layout.font, weight: 600 }) + 2 * GAP * zoom;
     // A chart that is drawn to scale cannot widen its margin, so there the label gives way.
     const room = layout.meta.toScale ? (1 - end[0]) * wide + margin.r - size : Infinity;
     const gap = Math.min(GAP + (trace.mode === "markers" ? trace.marker.size / 2 : 0), room);

@@ -1,17 +1,19 @@
 // A panel in a saved file (`Recording` in pages/exports/standalone.py). Python has computed it at
-// each point of a grid, so a slider of the grid goes from stop to stop, and shows exact values.
+// the stops of some sliders. Those go from stop to stop, and show exact values.
 
 import { Panel } from "./panel.js";
 import { exactText, parseNumber } from "./scales.js";
 
 const WAYS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 
+const ONE_AT_A_TIME = "Put back: in this file, these sliders move one at a time.";
+
 export class RecordedPanel extends Panel {
-  constructor(host, Plotly, { frames, stops, first }) {
+  constructor(host, Plotly, { frames, stops }) {
     super(host, Plotly);
-    Object.assign(this, { recorded: frames, stops: new Map(Object.entries(stops)), index: first });
+    Object.assign(this, { recorded: frames, stops: new Map(Object.entries(stops)), index: 0 });
     this.placed = {}; // what the reader has done to the controls that the preview follows
-    this.receive({ content: frames[first] });
+    this.receive({ content: frames[0] });
     this.element.addEventListener("keydown", (event) => this.stepByKey(event));
   }
 
@@ -30,10 +32,23 @@ export class RecordedPanel extends Panel {
     return this.stops.get(name).reduce((a, b) => (away(b) < away(a) ? b : a));
   }
 
+  choose(name, value) {
+    this.state[name] = this.nearest(name, value);
+    this.chosen = name;
+  }
+
+  /** The frame that has the last chosen value, and as many of the others as any has. */
+  nearestFrame() {
+    const fit = ({ name, value }) =>
+      this.stops.has(name) && value === this.state[name] ? (name === this.chosen ? 100 : 1) : 0;
+    const fits = this.recorded.map((x) => x.controls.sliders.reduce((sum, y) => sum + fit(y), 0));
+    return fits.indexOf(Math.max(...fits));
+  }
+
   move(changes) {
     const free = {};
     for (const [name, value] of Object.entries(changes)) {
-      if (this.stops.has(name)) this.state[name] = this.nearest(name, value);
+      if (this.stops.has(name)) this.choose(name, value);
       else free[name] = value;
     }
     if (Object.keys(free).length) super.move(free);
@@ -45,7 +60,7 @@ export class RecordedPanel extends Panel {
     if (!this.stops.has(name)) return super.type(name, text);
     const [value, slider] = [parseNumber(text), this.controls.sliders.get(name)];
     const fits = slider.reaches(value) || this.stops.get(name).includes(value);
-    if (fits) this.state[name] = this.nearest(name, value);
+    if (fits) this.choose(name, value);
     this.controls.show(this.state);
     this.turn();
     const nearest = `The nearest value that this file holds is ${exactText(this.state[name])}.`;
@@ -57,8 +72,7 @@ export class RecordedPanel extends Panel {
   turn() {
     this.turning = undefined;
     const { state, answered, held } = this;
-    const within = (index, [name, stops]) => index * stops.length + stops.indexOf(state[name]);
-    const index = [...this.stops].reduce(within, 0);
+    const index = this.nearestFrame();
     if (index === this.index) return;
     const free = Object.entries(state).filter(([name]) => !this.stops.has(name));
     const offered = free.filter(([name]) => !this.controls.sliders.get(name)?.element.hidden);
@@ -69,6 +83,8 @@ export class RecordedPanel extends Panel {
     Object.assign(this, { index, held: false, moved: false });
     this.receive({ content: this.recorded[index] });
     this.held = held;
+    const returned = [...this.stops.keys()].filter((name) => this.state[name] !== state[name]);
+    if (returned.length) this.controls.complain({ [returned[0]]: ONE_AT_A_TIME });
     const fits = ([name, value]) => this.controls.sliders.get(name)?.reaches(value) ?? true;
     const kept = Object.entries(this.placed).filter(fits);
     if (!this.live || !kept.length) return;

@@ -37,7 +37,7 @@ _COMPACT = """<style>
 
 _PRESENTING = """<style>
 html { font-size: clamp(15px, 1.45vw, 28px) !important; }
-[data-testid="stHeader"] { background: none; pointer-events: none; }
+[data-testid="stHeader"], [data-testid="stToolbar"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] :is(.rc-overflow, [data-testid="stMainMenu"]) { display: none; }
 [data-testid="stSidebar"]:not(:has([data-testid="stWidgetLabel"])) { display: none; }
 [data-testid="stExpandSidebarButton"] { pointer-events: auto; }

@@ -82,7 +82,8 @@ def _dialog() -> None:
 def _as_code(export: Export, shown: Sequence[str | Panel]) -> None:
     panels = (x for x in shown if isinstance(x, Panel))
     figures = {k: x for p in panels for k, x in p.figures.items() if k not in p.left_out}
-    titles = {k: re.sub("<[^>]*>", "", x.title) for k, x in figures.items() if drawing.can_draw(x)}
+    drawable = {name: x for name, x in figures.items() if drawing.can_draw(x)}
+    titles = {name: re.sub("<[^>]*>", "", drawing.title_of(x)) for name, x in drawable.items()}
     lines = list(export.code)
     if titles:
         name = st.selectbox("The chart to draw", list(titles), format_func=titles.__getitem__)
