@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from scipy import stats
 
 from fdiv_core.common.errors import InputError
@@ -45,7 +46,7 @@ def mean_interval(div: DivergenceLike, values: LossLike, confidence: float = 0.9
     div = as_divergence(div)
     z = float(stats.chi2.ppf(COVERAGE.check(confidence), 1))
     sample = as_loss(values, "values")
-    if not isinstance(sample, Sample) or sample.weights is not None:
+    if not isinstance(sample, Sample) or (sample.weights is not None and np.ptp(sample.weights)):
         raise InputError("Sampling error is known only for a sample of equally weighted values.")
     if sample.values.size < 2:
         raise InputError("Sampling error needs at least 2 values.")

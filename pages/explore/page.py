@@ -8,14 +8,13 @@ from pages.charts.panel import Action, Caption, Controls, Panel, Readout, Slider
 from pages.charts.ranking import drivers, point_texts
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
-from pages.explore import figures
+from pages.explore import figures, program
 from pages.explore.headline import moment_markup
 from pages.explore.infinite import along_the_clip, along_the_power, budget_frames, remedy_figures
 from pages.explore.pin import PINNED, pin_buttons, pinned, with_pin
 from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
 from pages.explore.sweeps import sweeps_of
-from pages.exports.code import literal
 from pages.shell import controls
 from pages.shell.blocks import (
     Block,
@@ -161,24 +160,10 @@ def _details(scene: Scene) -> Block:
     return [Columns([about, closed or none]), Text(credit, "caption")]
 
 
-def _plane_in_code(view: View) -> list[str]:
-    budget, form = literal(view.case.budget), literal(view[FORM])
-    return [
-        "lam = np.logspace(*fig.layout.xaxis.range, 40)",
-        "y = np.linspace(*fig.layout.yaxis.range, 60)",
-        "c = y_centre + y_width * np.sinh(y)",
-        f"bounds = fd.bound(div, loss, {budget}, lam[None, :], c[:, None], {form})",
-        "above = np.log10(np.where(bounds > best.value, bounds - best.value, np.nan))",
-        "bar = dict(title='log10(bound - optimum)', title_side='right')",
-        "fig.add_contour(x=lam, y=y, z=above, colorscale='Blues_r', colorbar=bar, line_width=0)",
-        "star = dict(mode='markers', marker=dict(symbol='star', size=18, color='orange'))",
-        "fig.add_scatter(x=[best.lam], y=y_at([best.c]), name='optimum', **star)",
-    ]
-
-
 def _export(view: View) -> Export:
     if not view[EXERCISE]:
-        return replace(case_export(view, view[FORM]), drawing={"point": _plane_in_code(view)})
+        export = case_export(view, view[FORM], program.lines(view))
+        return replace(export, drawing={"point": program.plane(view)})
     task = f"Find the best λ and c for {view.div.label}."
     return Export([*loss_in_words(view), task], ["# Reveal the optimum first."])
 

@@ -71,7 +71,11 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
     )
     if found.vacuous:
         return Text(f"{verdict} The bound is vacuous: no loss is larger than that.", "warning")
-    return [Text(verdict, "success"), plain(f"It uses {found.reason}.", "caption")]
+    div = built(own_model.assumed(view)[0])
+    legend = "E_ν R and E_ν r are its true and its empirical risk"
+    legend += f", and D is its divergence, {div.label}" if "D" in found.reason else ""
+    legend += f", which has p = {number(div.p)}" if "1/p" in found.reason else ""
+    return [Text(verdict, "success"), plain(f"It uses {found.reason}. {legend}.", "caption")]
 
 
 def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
@@ -171,18 +175,26 @@ def calculator_section(view: View) -> Iterator[Block]:
     yield panel
 
 
-def in_code(view: View) -> list[str]:
+def in_code(view: View) -> Iterator[str]:
     """Python that prints the calculator's numbers."""
-    spec, arguments = own_model.assumed(view)
-    source, lines = _source(view)[1], ["", "# Your own model."]
+    (spec, arguments), source = own_model.assumed(view), _source(view)[1]
     if view[INPUT] == "numbers":
         function, given = "risk_bound", f"{literal(view[RISK])}, {literal(view[SPENT])}"
+        fd.risk_bound(built(spec), view[RISK], view[SPENT], **arguments)  # raises if the page does
     elif source and isinstance(reading := source.read(), Reading):
-        function, given = "certificate", literal(reading.values.tolist())
-        arguments |= {} if reading.weights is None else {"prior": _prior(reading).tolist()}
+        _certified(reading.loss, reading, built(spec), tuple(arguments.items()))
+        function, given = "certificate", "listed.values, prior=listed.weights"
+        if source.is_file:
+            yield f"listed = {code.call('read_losses', source.name, source.choices)}"
+        else:
+            weights = {} if reading.weights is None else {"weights": reading.weights.tolist()}
+            yield f"listed = {code.call('empirical', reading.values.tolist(), weights)}"
     else:
-        return []
+        return
     options = ", ".join(f"{name}={literal(value)}" for name, value in arguments.items())
-    lines.append(f"own = fd.{function}({code.divergence(spec)}, {given}, {options})")
-    lines.append("print(own.value, own.empirical_risk)")
-    return lines if view[INPUT] == "numbers" else [*lines, "print(*own.posterior)"]
+    yield f"own = fd.{function}({code.divergence(spec)}, {given}, {options})"
+    yield "print('your own model', own.value, own.empirical_risk)"
+    if function == "certificate":
+        yield f"for k in (-own.posterior).argsort(kind='stable')[:{_LISTED}]:"
+        yield "    prior = 1 / listed.values.size if listed.weights is None else listed.weights[k]"
+        yield "    print(listed.values[k], prior, own.posterior[k])"

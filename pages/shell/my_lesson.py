@@ -10,7 +10,7 @@ from pages.charts.panel import Panel
 from pages.exports import lesson
 from pages.exports.lesson import Lesson, Step
 from pages.shell.blocks import Page, Progress
-from pages.shell.datasets import OWN_DATA
+from pages.shell.datasets import OWN_DATA, Source
 from pages.shell.links import to_query
 from pages.shell.settings import Changes, Setting
 from pages.shell.view import CONTROLS, DATA, FOLLOW, PRESENT, View
@@ -54,7 +54,8 @@ def is_unsaved(view: View) -> bool:
 
 def has_own_data(view: View, page: Page) -> bool:
     """Whether the page shows the user's own data at this view."""
-    return OWN_DATA in to_query(view, page).values()
+    sources = (x for setting in page.settings if isinstance(x := view[setting], Source))
+    return OWN_DATA in to_query(view, page).values() or any(x.content for x in sources)
 
 
 def link_to(view: View, page: Page) -> str:

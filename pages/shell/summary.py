@@ -1,7 +1,6 @@
 """The view's case in words, in code and in LaTeX, for a page's `Export`."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 import fdiv_core as fd
 from fdiv_core.reading import quote
@@ -45,8 +44,8 @@ def loss_in_words(view: View) -> list[str]:
     return words
 
 
-def loss_in_code(view: View) -> list[str]:
-    """Lines of Python that end by defining `loss`."""
+def loss_in_code(view: View, name: str = "loss") -> list[str]:
+    """Lines of Python that end by giving the loss this name."""
     loss, before = view[LOSS], []
     if not isinstance(loss, Dataset):
         call = code.call("loss", loss.name, loss.given)
@@ -61,16 +60,7 @@ def loss_in_code(view: View) -> list[str]:
         before = ["# Save the pasted text under this name first."]
         call = code.call("read_losses", loss.source.name, loss.source.choices)
     clip = "" if view[CLIP] is None else f".clip({literal(view[CLIP])})"
-    return [*before, f"loss = {call}{clip}"]
-
-
-def paragraphs(view: View, *parts: Callable[[View], Iterable[str]]) -> list[str]:
-    """The lines of code of each part. One that the page has no answer for is left out."""
-    found = []
-    for part in parts:
-        with suppress(fd.InputError, fd.ConvergenceError):
-            found += ["", *lines] if (lines := list(part(view))) else []
-    return found
+    return [*before, f"{name} = {call}{clip}"]
 
 
 def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:

@@ -69,7 +69,8 @@ def test_at_the_best_c_the_chain_of_forms_is_one_number(lam):
 
 @pytest.mark.parametrize("cap", [1e-10, 1e-16])
 def test_no_certificate_is_printed_below_the_true_risk(cap):
-    rows = rows_of(panel_of(opened("pac-bayes", cap=cap))["tables"]["certificates"]).values()
+    panel = panel_with(opened("pac-bayes", cap=cap), "certificates")
+    rows = rows_of(panel["tables"]["certificates"]).values()
     assert len(rows) > 5
     assert all(to_number(row["Value"]) >= to_number(row["True risk"]) > 0 for row in rows)
 
