@@ -190,5 +190,6 @@ PAGE = Page(
     (*PROBLEM, EXPERIMENTS, *own_model.SETTINGS),
     _show,
     export,
+    minor_controls=[EPSILON.name, REPEAT.name],
     left_out=lambda query: {LISTED: "all"} if query else {},  # as released links have it
 )

@@ -4,10 +4,14 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+import fdiv_core as fd
 from pages.charts import bundle
-from pages.exports import latex
+from pages.exports import drawing, latex
+from pages.exports.lesson import Step
+from pages.tour import staging
 from tests.pages.running import (
     checked,
     labelled,
@@ -151,3 +155,39 @@ def test_a_stray_file_among_the_scripts_is_ignored(tmp_path, monkeypatch):
         (tmp_path / name).write_bytes(b"\0\x80\xff")
     monkeypatch.setattr(bundle, "SCRIPTS", tmp_path)
     assert bundle.script_files.__wrapped__().keys() == bundle.script_files().keys() > {"panel.js"}
+
+
+def drawn_by_code(app):
+    exec(shown(app, "python"), names := {})
+    return names
+
+
+def test_the_code_draws_the_plane_from_the_core():
+    app = opened(divergence="kl", clip=9, pin_divergence="chi2", pin_loss="normal", pin_budget=1)
+    names, best = drawn_by_code(app), panel_of(app)["readout"]["best"]
+    contours, star, *_ = names["fig"].data
+    assert star.x[0] == pytest.approx(best["lam"])
+    lam, c = contours.x[20], names["y_centre"] + names["y_width"] * np.sinh(contours.y[30])
+    exact = fd.bound("kl", fd.loss("pareto", alpha=3).clip(9), 0.1, lam, c)
+    assert best["value"] + 10 ** contours.z[30][20] == pytest.approx(exact)
+
+
+@pytest.mark.parametrize(
+    "link", [*staging.PAGES, "compare?match=nu", "explore?loss=normal:loc=1e9"]
+)
+def test_the_code_draws_every_chart_where_the_app_has_it(link):
+    step = Step("a", f"/{link}")
+    stage = staging.finished(staging.Stage(step, staging.first_view(step, None)).gather(True))
+    for name, figure in stage.figures.items():
+        exec(program := "\n".join(drawing.lines(name, figure)), names := {})
+        assert program.isascii()
+        assert "var(--" not in program
+        ours = [x for x in figure.message()["data"] if "x" in x]
+        assert len(names["fig"].data) == len(ours) > 0
+        for drawn, trace in zip(names["fig"].data, ours, strict=True):
+            for way in "xy":
+                there = np.asarray(trace[way], float)
+                if len(drawn[way]) == there.size:  # a line across the chart has only its two ends
+                    seen = np.isfinite(there) & (there != 1e-300)
+                    found = np.array(drawn[way], float)[seen]
+                    assert found == pytest.approx(there[seen], rel=1e-5, abs=1e-5), name

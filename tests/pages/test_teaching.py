@@ -1,13 +1,16 @@
-"""The Tour, the gallery, presenting and exercises."""
+"""The lessons that ship, presenting and exercises."""
 
 import math
 import re
 from urllib.parse import parse_qsl
 
 import pytest
-from pages.tour.steps import STEPS
 
-from pages.tour.page import presets
+import fdiv_core as fd
+from pages.charts.bundle import encoded
+from pages.tour import staging
+from pages.tour.settings import shipped
+from tests.cases import ROOT
 from tests.pages.running import (
     assert_drawable,
     checked,
@@ -17,14 +20,26 @@ from tests.pages.running import (
     panel_of,
     panels_of,
     rows_of,
+    sent,
+    sliders_of,
     state_of,
-    to_number,
     visited,
 )
 
+PARETO = fd.loss("pareto", alpha=3)
+STEPS = {f"{name}-{k}": x for name, one in shipped().items() for k, x in enumerate(one.steps, 1)}
 
-def bold_numbers(app):
-    return [to_number(x) for x in re.findall(r"\*\*([\d.+∞e−]+)\*\*", app.main.markdown[0].value)]
+
+def staged(name, **moves):
+    step = STEPS[name]
+    view, problems = staging.moved(step, staging.first_view(step, None), moves)
+    assert not problems
+    return staging.finished(staging.Stage(step, view).gather())
+
+
+def mean_of_nu(app):
+    labels = [x["text"] for x in panel_of(app)["figures"]["tour"]["layout"]["annotations"]]
+    return next(float(x.split()[-1]) for x in labels if "under ν" in x)
 
 
 def followed(app, label):
@@ -34,38 +49,43 @@ def followed(app, label):
 
 def test_next_walks_through_every_step():
     app = opened("tour")
-    for rank, step in enumerate(STEPS, 1):
+    for rank, step in enumerate(shipped()["tour"].steps, 1):
         assert app.main.subheader[0].value == step.title
-        assert len(panel_of(app)["figures"]) == 1
         assert_drawable(panel_of(app))
-        assert bold_numbers(app)
-        if rank < len(STEPS):
+        assert not app.warning
+        if rank < 8:
             checked(labelled(app.button, "Next").click().run())
     assert link_of(app)["step"] == "8"
 
 
-def test_the_numbers_in_the_text_follow_the_slider():
-    assert bold_numbers(opened("tour", step=2, dial=0.12)) == [1.5, 1.8]
-    assert bold_numbers(opened("tour", step=6, dial=1.5)) == [math.inf]
-    assert bold_numbers(opened("tour", step=1, dial=30))[1] > 3  # its task can be done
+def test_released_links_show_what_they_showed():
+    assert mean_of_nu(opened("tour", step=1, dial=30)) == pytest.approx(3.074, abs=1e-3)
+    assert mean_of_nu(opened("tour", step=2, dial=0.12)) == 1.8
+    for step, dial, div, loss in [
+        (5, 100, "kl", PARETO.clip(100)),
+        (5, 1e9, "kl", PARETO.clip(10_000)),
+        (6, 3.5, "power:p=3.5", PARETO),
+        (6, 1.5, "power:p=1.5", PARETO),
+    ]:
+        shown = panel_of(opened("tour", step=step, dial=dial))["readout"]["value"]
+        assert shown == pytest.approx(fd.optimize(div, loss, 0.1).value)
+    flat = fd.optimize("hellinger", PARETO.clip(40), 0.1).value
+    assert mean_of_nu(opened("tour", step=7, dial=40)) == pytest.approx(flat, rel=1e-3)
+    assert state_of(panel_of(opened("tour", step=8, dial=99.6)))["n"] == 100
+    shown = panel_of(opened("tour", step=3, lam=0.4, c=-3))["readout"]["value"]
+    assert shown == pytest.approx(fd.bound("chi2", PARETO, 0.1, 0.4, -3))
 
 
-@pytest.mark.parametrize(("step", "which"), [(2, 1), (3, 0), (5, 1), (6, 0), (7, 0)])
-def test_a_step_links_to_the_same_state(step, which):
-    app = opened("tour", step=step, dial=3.5)
+def test_a_moved_step_keeps_its_link_and_opens_on_its_page():
+    app = sent(opened("tour", step=6), "step-tour-6", **{"divergence.p": 3.5})
+    assert link_of(app)["dial"] == "3.5"
+    assert sliders_of(panel_of(app))["divergence.p"]["testId"] == "dial"
     full = followed(app, "Open this in")
     assert not full.warning
-    assert panel_of(full)["readout"]["value"] == pytest.approx(bold_numbers(app)[which], rel=1e-3)
-
-
-def test_the_first_and_last_steps_link_to_their_pages():
-    first, last = opened("tour"), opened("tour", step=8)
-    ranking = rows_of(panel_of(followed(first, "Open this in"))["tables"]["ranking"])
-    assert to_number(ranking["True mean under ν"]["Bound"]) == pytest.approx(
-        bold_numbers(first)[1], 1e-3
-    )
-    rows = rows_of(panels_of(followed(last, "Open this in"))[1]["tables"]["certificates"])
-    assert to_number(rows["Pearson χ²"]["Value"]) == pytest.approx(bold_numbers(last)[1], 1e-3)
+    assert panel_of(full)["readout"]["value"] == panel_of(app)["readout"]["value"]
+    app = sent(opened("tour", lesson="gallery", step=8), "step-gallery-8", boost=9, tail=0.2)
+    again = state_of(panel_of(opened("tour", **link_of(app))))
+    assert (again["boost"], again["tail"]) == (9, 0.2)
 
 
 def test_explore_points_newcomers_to_the_tour():
@@ -74,28 +94,57 @@ def test_explore_points_newcomers_to_the_tour():
     assert not visited(visited(app, "tour"), "explore").get("page_link")
 
 
-@pytest.mark.parametrize("preset", presets(), ids=lambda preset: preset["title"])
-def test_every_preset_opens(preset):
-    app = opened(preset["page"], **preset["query"])
-    assert not app.warning
-    assert not app.error
-    assert any(content["figures"] for content in panels_of(app))
+@pytest.mark.parametrize("name", STEPS)
+def test_every_step_shows_its_charts_its_case_and_the_control_that_it_speaks_of(name):
+    (stage := staged(name)).check()
+    panel, task = stage.panel(), stage.step.text.partition("**Try it.**")[2]
+    assert set(stage.step.charts) <= set(panel.figures)
+    assert encoded(panel)["caption"]["html"]
+    symbols = {x.symbol for x in panel.controls.sliders if not x.hidden}
+    letters = {"rho": "ρ", "lambda": "λ", "alpha": "α", "varepsilon": "ε"}
+    moved = re.findall(r"(?:Raise|Lower|Move|Double|Quadruple)[a-z ]* \$\\?(\w+)\$", task)
+    assert task
+    assert symbols
+    assert {letters.get(x, x) for x in moved} <= symbols
 
 
-def test_the_presets_show_what_they_claim():
-    readouts = [panel_of(opened(**preset["query"]))["readout"] for preset in presets()[:5]]
-    assert readouts[0]["value"] == math.inf
-    assert [one["status"] for one in readouts[1:4]] == ["attained", "boundary", "saturated"]
-    plain = panel_of(opened(**presets()[4]["query"] | {"form": "plain"}))["readout"]["value"]
-    assert plain > 2 * readouts[4]["value"]
-    assert readouts[1]["value"] > 5 * 2
-    (preset,) = (one for one in presets() if one["page"] == "pac-bayes")
-    rows = rows_of(panels_of(opened("pac-bayes", **preset["query"]))[3]["tables"]["failures"])
-    assert (
-        int(rows["KL, wrongly applied"]["Failures"])
-        > 100
-        > 2 * int(rows["Power p = 3"]["Failures"])
-    )
+def test_the_gallery_shows_what_it_claims():
+    readouts = [staged(f"gallery-{k}").panel().readout for k in range(1, 6)]
+    assert readouts[0].value == math.inf
+    assert [one.status for one in readouts[1:4]] == ["attained", "boundary", "saturated"]
+    assert staged("gallery-3", budget="0.01").panel().readout.status == "attained"
+    assert staged("gallery-5", form="plain").panel().readout.value > 2 * readouts[4].value
+    assert readouts[1].value > 5 * 2
+    rows = rows_of(encoded(staged("gallery-11").panel())["tables"]["failures"])
+    wrong, right = (int(rows[x]["Failures"]) for x in ("KL, wrongly applied", "Power p = 3"))
+    assert wrong > 100 > 2 * right
+
+
+def test_donsker_varadhan_is_what_its_lesson_says():
+    def bound(step, **moves):
+        return staged(f"donsker-varadhan-{step}", **moves).panel().readout.value
+
+    assert bound(1) == pytest.approx(0.4 / 2 + 0.5 / 0.4)
+    assert bound(2) == pytest.approx((-math.log(1 - 0.4) + 0.5) / 0.4)
+    assert bound(2, lam="1") == bound(3, clip="") == math.inf
+    assert bound(6) > bound(6, c="-0.5") == pytest.approx(bound(1, lam="1")) == 1
+    assert bound(7) == pytest.approx(1.5 + math.sqrt(0.1 * 0.75))
+
+
+def test_the_tour_shows_the_tail_that_has_no_mean():
+    traces = {x.uid: x for x in staged("tour-5").panel().figures["tails/unclipped"].traces}
+    assert traces["envelope-kl"].y[-1] > traces["slope"].y[-1] > traces["envelope-chi2"].y[-1]
+
+
+def test_the_names_in_the_docs_are_those_of_the_pages():
+    table = (ROOT / "docs/lessons.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)^\| `(/[^`]*)` \|(.*)\|(.*)\|$", table)
+    assert len(rows) >= len(staging.PAGES)
+    for link, *names in rows:
+        step = staging.Step("a", link)
+        stage = staging.finished(staging.Stage(step, staging.first_view(step, None)).gather(True))
+        for key, listed in zip(("charts", "tables"), names, strict=True):
+            assert set(re.findall("`(.*?)`", listed)) <= set(stage.offered[key]), link
 
 
 def test_the_tour_gives_back_the_point_that_it_borrows():
