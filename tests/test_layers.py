@@ -1,6 +1,7 @@
 """Imports point one way, and go through a package's `__init__`."""
 
 import ast
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib import import_module
 
@@ -29,6 +30,7 @@ def part_of(module):
     return ".".join(module.split(".")[:2])
 
 
+@cache
 def uses():
     """The parts of the project, and the other packages, that each part imports."""
     found = {}

@@ -6,12 +6,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 import fdiv_core as fd
-import pages
 from fdiv_core.common import Spec, Undecided
 from fdiv_core.reading import quote
 from pages.charts.figure import Figure
@@ -27,7 +27,7 @@ from pages.shell.view import CONTROLS, DATA, FOLLOW, LAM, PRESENT, C, View
 T = TypeVar("T")
 Working: TypeAlias = Generator[Progress, None, T]  # a computation that reports as it goes
 
-_FOLDERS = [x.name for x in pkgutil.iter_modules(pages.__path__) if x.name != "tour"]
+_FOLDERS = [x.name for x in pkgutil.iter_modules([Path(__file__).parents[1]]) if x.name != "tour"]
 PAGES: dict[str, Page] = {
     page.path: page
     for folder in _FOLDERS

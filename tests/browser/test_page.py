@@ -30,6 +30,11 @@ def test_the_wheel_starts_the_app_from_any_folder(visit, tmp_path):
         f"import sys; sys.path = [{str(site)!r}] + [p for p in sys.path if p != {str(ROOT)!r}];"
         "from fdiv_core.cli import main; main()"
     )
+    (tmp_path / "a.toml").write_text('format = 1\ntitle = "A"\n[[step]]\ntitle = "B"\nview = "/"')
+    lesson = [sys.executable, "-c", start, "lesson", "a.toml", "--out", "a.html"]
+    subprocess.run(lesson, cwd=tmp_path, check=True, capture_output=True)
+    assert "fdiv/saved.js" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert len(list(site.glob("fdiv_core/_app/pages/tour/lessons/*.toml"))) == 4
     with serving([sys.executable, "-c", start], tmp_path, "--port") as installed:
         app = visit(DEEP_LINK, installed.url)
         assert app.value == 4.765754

@@ -23,7 +23,7 @@ def tried(content):
 
 def test_the_sample_of_format_1_keeps_its_meaning():
     one = tried(SAMPLE.read_bytes())
-    assert (one.title, len(one.steps)) == ("Budgets & <b>bounds</b>", 5)
+    assert (one.title, len(one.steps)) == ("Budgets & <b>bounds</b>", 6)
     step = one.steps[1]
     assert (step.path, step.query["loss"]) == ("", "pareto:alpha=3")
     assert (step.charts, step.readout, step.ranges) == (

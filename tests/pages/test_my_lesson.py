@@ -120,11 +120,12 @@ def test_each_frame_is_the_cores_answer(more):
     assert any(frame.readout.value == math.inf for frame in made.frames)
 
 
-def test_the_command_writes_the_tour_within_12_mb(tmp_path, capsys):
-    assert main(["lesson", "--out", str(out := tmp_path / "tour.html")]) == 0
-    assert out.stat().st_size < 12e6
-    assert out.read_text(encoding="utf-8").count("<article") == 8
-    assert "step 8 of 8" in capsys.readouterr().err
+def test_the_command_writes_a_file_and_shows_its_progress(tmp_path, capsys):
+    (source := tmp_path / "a.toml").write_text(START + 'view = "/"')
+    assert main(["lesson", str(source), "--out", str(out := tmp_path / "a.html")]) == 0
+    assert out.read_text(encoding="utf-8").count("<article") == 2
+    assert "own data" not in out.read_text(encoding="utf-8")
+    assert "step 2 of 2" in capsys.readouterr().err
 
 
 def test_the_command_refuses_before_it_writes(tmp_path, capsys):

@@ -59,7 +59,8 @@ def test_next_walks_through_every_step():
 
 
 def test_released_links_show_what_they_showed():
-    assert mean_of_nu(opened("tour", step=1, dial=30)) == pytest.approx(3.074, abs=1e-3)
+    boosted = (1.5 + 29 * 0.05 * 1.5 * 20 ** (1 / 3)) / (1 + 29 * 0.05)
+    assert mean_of_nu(opened("tour", step=1, dial=30)) == pytest.approx(boosted, abs=5e-4)
     assert mean_of_nu(opened("tour", step=2, dial=0.12)) == 1.8
     for step, dial, div, loss in [
         (5, 100, "kl", PARETO.clip(100)),
@@ -157,11 +158,11 @@ def test_the_tour_gives_back_the_point_that_it_borrows():
 def test_a_presentation_has_only_the_chosen_controls():
     app = opened(present=1, controls="budget,loss")
     controls = panel_of(app)["controls"]
-    assert [one["name"] for one in controls["sliders"] if not one["hidden"]] == ["budget"]
+    assert [x["name"] for x in controls["sliders"] if not x["hidden"]] == ["budget", "loss.alpha"]
     assert not controls["seek"]
     assert [box.label for box in app.selectbox] == ["Loss"]
     assert not [*app.toggle, *app.button]
-    link = link_of(checked(labelled(app.text_input, "α, typed").input("4").run()))
+    link = link_of(sent(app, **{"loss.alpha": 4}))
     assert (link["present"], link["controls"]) == ("1", "budget;loss")
 
 
