@@ -110,7 +110,7 @@ def _step(view: View, step: Step) -> Iterator[Block]:
     title = Group("stack", Heading(verbatim(step.title), anchor="step"))
     yield Group("row", [title, counter, buttons], "step-bar")
     size = view.size if staging.needs_data(step) else 0
-    key = f"step-{view[LESSON]}-{place}"
+    key = f"{view[LESSON]}-{place}-picture"
     picture = Section(key, partial(_picture, step), size=size)
     link = Section("full-page", partial(_full_page, step), size=0)
     words = Prose("words", step.text)

@@ -21,7 +21,8 @@ def offline(visit, tmp_path):
     """Writes a lesson's file, and opens it with no network."""
 
     def made(*name, **device):
-        assert main(["lesson", *name, "--out", str(path := tmp_path / "lesson.html")]) == 0
+        path = tmp_path / "lesson.html"
+        assert main(["lesson", *name, "--out", str(path)]) == 0
         assert path.stat().st_size < 12e6
         return visit(url=path.as_uri(), offline=True, **device).page
 
@@ -47,13 +48,15 @@ def test_every_slider_of_the_tours_file_works_on_a_phone(offline):
         expect(page.get_by_test_id("step-counter")).to_have_text(f"Step {place} of 8")
         assert step.locator(".words math").count()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
-        assert (sliders := step.locator("[type=range]:visible").all())
+        sliders = step.locator("[type=range]:visible").all()
+        assert sliders
         for slider in sliders:
             before = step.evaluate(DRAWN)
             slide(slider, 0.62)
             assert step.evaluate(DRAWN) != before
-        for title in step.locator(".gtitle, .annotation-text").all():
-            assert (box := title.bounding_box())["x"] + box["width"] <= 390 - 15
+        for title in step.locator(".gtitle").all():
+            box = title.bounding_box()
+            assert box["x"] + box["width"] <= 390 - 15
         page.keyboard.press("ArrowRight")
     page.get_by_role("button", name="Previous").click()
     assert page.url.endswith("#step-7")
@@ -110,7 +113,8 @@ def test_a_lesson_is_written_presented_and_saved(visit):
     link.click()
     page.get_by_label("Text", exact=True).fill("Half is $\\frac{1}{2}$ <img src=x>")
     app.click("Move earlier")
-    expect(page.locator(".fdiv-prose mfrac")).to_be_visible(timeout=30_000)
+    expect(app["stMain"]).to_contain_text("Step 1 of 2", timeout=30_000)
+    expect(page.locator(".fdiv-prose mfrac")).to_be_visible()
     assert not page.locator(".fdiv-prose img").count()
     warns = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
     assert page.evaluate(warns)

@@ -1,5 +1,6 @@
 """In the lecture hall, in a course page, on a phone and by keyboard."""
 
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -52,7 +53,9 @@ def test_a_presentation_works_inside_a_course_page(visit):
     )
     assert not frame.get_by_test_id("stSidebar").is_visible()
     frame.get_by_test_id("go-to-optimum").click()
-    expect(frame.get_by_test_id("bound-value")).to_have_text("1.773861", timeout=30_000)
+    expect(frame.get_by_test_id("bound-value")).to_have_attribute(
+        "title", re.compile(r"^1\.773861"), timeout=30_000
+    )
 
 
 def test_present_clears_the_screen_and_back_restores_it(visit):

@@ -9,7 +9,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core import pac_bayes, paper
 from fdiv_core.formula import parse_divergence
-from tests.browser.walk_link import div_of, loss_of
+from tests.browser.walk_link import div_of
 from tests.pages.running import Printed, to_number
 
 
@@ -174,19 +174,22 @@ def check_fit(screen, link):
         assert_printed("with the fit", text, optimum(link.div, fit, link.number("budget")), 4)
 
 
+def check_step(screen, link):
+    """A step may leave out the sliders of λ and c, and then its link says where they are."""
+    link = link.staged
+    lam, c = (
+        to_number(box.value) if (box := screen.control(control)) else link.number(name)
+        for control, name in (("lambda", "lam"), ("c", "c"))
+    )
+    is_best = link["follow"] == "1" or lam is None
+    value = optimum(*link.case) if is_best else fd.bound(*link.case, lam, c, link["form"])
+    assert_printed("the bound", screen.numbers["value"], value, 6 if is_best else 7)
+
+
 def check_story(screen, link):
-    """The Tour's steps that have one slider tell their bound in words."""
-    dial, pareto = to_number(screen.control("dial").value), "pareto:alpha=3"
-    cases = {
-        "2": ("chi2", None, dial),
-        "5": ("kl", dial, 0.1),
-        "6": (f"power:p={dial}", None, 0.1),
-        "7": ("hellinger", dial, 0.1),
-    }
-    if link["step"] in cases:
-        name, clip, budget = cases[link["step"]]
-        value = optimum(div_of(name), loss_of(pareto, clip), budget)
-        told = "+∞" if value == math.inf else f"{float(f'{value:.4g}'):g}"
+    """Where a step draws the worst case, it writes the mean of that on the chart."""
+    if link.step["charts"] == ["measures"]:
+        told = f"mean under ν*: {float(f'{optimum(*link.staged.case):.4g}'):g}"
         assert told in screen.words, f"the step does not tell of {told}"
 
 
@@ -199,7 +202,7 @@ PARTS = {
     "Duality": {"gap": check_pair, "transform": check_theorem},
     "PAC-Bayes": {"certificates": check_certificates},
     "Data": {"risk": check_risk, "fit": check_fit},
-    "Tour": {"value": check_readout, "dial": check_story},
+    "Tour": {"value": check_step, "dial": check_story},
 }
 
 
@@ -207,7 +210,10 @@ def _may_be_missing(part, screen, link):
     if screen.alerts or (part, link["detail"]) == ("ladder", "brief"):
         return True
     if link.page == "Tour":
-        return (part == "value") != (link["step"] in ("3", "4"))
+        step = link.step
+        if part == "value":
+            return not (step.get("readout") and link.staged.page == "Explore")
+        return link["lesson"] != "tour" or "ranges" not in step
     if part == "transform" and screen.control("lambda"):
         return "The bound is +∞ at this λ" in screen.words
     return part in ("ladder", "transform") and math.isinf(optimum(*link.case))

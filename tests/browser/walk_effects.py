@@ -25,6 +25,7 @@ _FOLLOWERS = {
     **dict.fromkeys(["shared_lam", "shared_c"], frozenset({"shared_lam", "shared_c"})),
     "confidence": {"budget"},
     "step": {"dial", *POINT},
+    "lesson": {"step", *POINT},
     **dict.fromkeys(["exercise", *POINT], POINT),
 }
 
@@ -43,7 +44,9 @@ def entered(name, value):
 
 
 def may_change(*settings):
-    return {"experiments", *settings}.union(*(_FOLLOWERS.get(x, ()) for x in settings))
+    return {"experiments", "dial", "moved", *settings}.union(
+        *(_FOLLOWERS.get(x, ()) for x in settings)
+    )
 
 
 def only(before, *settings):

@@ -1,8 +1,9 @@
 """What a link means, by docs/links.md and the core alone."""
 
 import re
+import tomllib
 from functools import cache
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import numpy as np
 
@@ -23,7 +24,12 @@ _ROWS = re.findall(
 )
 _OPTIONS = {name: re.findall(r"`(\w+)`", values) for name, _, values, _ in _ROWS}
 _OWN_TITLES = {"custom:f": "Your own f", "custom:g": "From a moment function g"}
+LESSONS = {
+    path.stem: tomllib.loads(path.read_text(encoding="utf-8"))["title"]
+    for path in sorted(cases.ROOT.glob("pages/tour/lessons/*.toml"))
+}
 TITLES = {
+    "lesson": list(LESSONS.values()),
     "divergence": [*(x.title for x in DIVERGENCES.values()), *_OWN_TITLES.values()],
     "loss": [x.title for x in LOSSES.values()],
 }
@@ -81,6 +87,30 @@ class Link:
     def __getitem__(self, name):
         return self.settings.get(name)
 
+    @property
+    def step(self):
+        """On the Tour, the step as its lesson's file has it."""
+        path = cases.ROOT / "pages" / "tour" / "lessons" / f"{self['lesson']}.toml"
+        return tomllib.loads(path.read_text(encoding="utf-8"))["step"][int(self["step"]) - 1]
+
+    @property
+    def staged(self):
+        """The link of what a step of the Tour shows, with its controls where they now stand."""
+        parts, moves = urlsplit(self.step["view"]), dict(parse_qsl(self["moved"] or ""))
+        query = dict(parse_qsl(parts.query))
+        if self["dial"]:
+            ((name, (low, high)),) = self.step["ranges"].items()
+            moves[name] = min(max(self.number("dial"), low), high)
+        if self["lam"] and self["follow"] != "1":
+            query |= {"lam": self["lam"], "c": self["c"], "follow": "0"}
+        query |= {"follow": "1"} if self["follow"] == "1" else {}
+        for name, value in moves.items():
+            whole, _, part = name.partition(".")
+            query[whole] = (
+                re.sub(f"{part}=[^,]*", f"{part}={value}", query[whole]) if part else value
+            )
+        return Link(f"{parts.path}?{urlencode(query)}")
+
     def number(self, name):
         return None if self[name] is None else float(self[name])
 
@@ -113,6 +143,11 @@ class Link:
         """What the control with this name must show. None if the link leaves that to the page."""
         setting = setting_of(control)
         text = self[setting]
+        if self.page == "Tour" and setting not in ("step", "dial"):
+            if setting == "lesson":
+                return LESSONS.get(text)
+            is_power = (control, self.staged.div.label[:5]) == ("p", "Power")
+            return self.staged.div.p if is_power else self.staged.shown_by(control)
         match control.split("-"):
             case ["Divergence"] | ["One" | "Draw", *_]:
                 if text.startswith("reverse:"):

@@ -267,7 +267,8 @@ def follow_link(walk):
         walk.page.mouse.click(*place)
         walk.expect(effects.on_page("Explore"))
         return
-    link = _one_of(walk, walk.page.get_by_test_id("stPageLink-NavLink").all())
+    links = walk.page.get_by_test_id("stPageLink-NavLink").filter(has_not_text="Write your own")
+    link = _one_of(walk, links.all())
     walk.note(f"follow {link.text_content()!r}")
     link.hover()
     address = link.evaluate("(link) => link.href")

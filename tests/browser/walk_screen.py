@@ -90,7 +90,7 @@ _READ = """() => {
     charts: byId("chart", (chart) => chart.layout?.meta?.drags ?? ""),
     buttons: all(".stMain .stButton button, .fdiv-board :is(.action, .seek button)").filter(seen)
       .map((button) => button.textContent.replace("★", "").trim()),
-    words: texts(".stMain :is(.stMarkdown, .stAlert)").join(" "),
+    words: texts(".stMain :is(.stMarkdown, .stAlert, .annotation-text)").join(" "),
     alerts: texts(".stMain .stAlert"),
     exceptions: texts(".stException"),
     copied: window.copied ?? "",

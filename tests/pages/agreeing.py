@@ -14,7 +14,8 @@ from pages.data.answers import on_the_sample
 from pages.geometry import settings as geometry
 from pages.pac_bayes.settings import experiment_of
 from pages.shell.several import COMPARED, with_the_chosen
-from pages.shell.view import BUDGET, MATCH, View
+from pages.shell.view import BUDGET, MATCH
+from pages.tour.settings import inner_view, step_of
 from tests.pages.running import assert_drawable, panels_of, state_of
 
 
@@ -133,7 +134,7 @@ def check_triangle(panel, view):
 
 
 def check_pair(panel, view):
-    numbers, (t, s) = panel["terms"]["numbers"], state_of(panel).values()
+    numbers, (t, s) = panel["terms"]["numbers"], map(state_of(panel).get, "ts")
     with np.errstate(all="ignore"):
         for name, function, at in (("f", view.div.f, t), ("conjugate", view.div.conjugate, s)):
             x, y = curves_of(panel["figures"][name])[name]
@@ -175,13 +176,16 @@ def check_certificates(panel, view):
 def check_page(app, page):
     """Returns the names of the charts that it has drawn."""
     view, panels = app.session_state["session"].view, panels_of(app)
+    if page == "tour":  # a step has a view of its own
+        step = step_of(view)
+        view, page = inner_view(view, step)[0], step.path
     for panel in panels:
         figures, tables = panel["figures"], panel["tables"]
         assert_drawable(panel)
         for figure in figures.values():
             assert_drawn_where_hover_says(figure)
         if "readout" in panel:
-            check_point(panel, View() if page == "tour" else view)
+            check_point(panel, view)
         for name in tables.keys() & {"ranking", "usable"}:
             check_ranking(panel, view, name)
         if "ladder" in tables:

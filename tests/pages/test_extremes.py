@@ -74,6 +74,9 @@ def random_query(page, seed, extreme):
         ),
         **dict.fromkeys(["pi", "probe"], law),
         "controls": lambda: None,
+        "lesson": lambda: rng.choice(["tour", "donsker-varadhan"]),
+        "step": lambda: rng.integers(1, 9),
+        "moved": lambda: f"budget={rng.choice(EXTREMES)}" if extreme else None,
         "experiments": lambda: None,  # they are slow, and have tests of their own
     }
     query = {}

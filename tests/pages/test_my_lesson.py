@@ -66,7 +66,7 @@ def test_steps_are_edited_moved_deleted_and_brought_back():
     assert labelled(app.text_area, "Text").value == r"$\lamda$"
     assert titles(pressed(app, "Delete")) == ["A view of Geometry"]
     assert view_of(pressed(app, "Undo"))[MY_LESSON].steps[1].text == "$x^2$"
-    pressed(sent(app, "step-mine-2", budget=0.7), "Open the step as it is now")
+    pressed(sent(app, "mine-2-picture", budget=0.7), "Open the step as it is now")
     assert view_of(app)[MY_LESSON].steps[1].query["budget"] == "0.7"
 
 
@@ -122,7 +122,8 @@ def test_each_frame_is_the_cores_answer(more):
 
 def test_the_command_writes_a_file_and_shows_its_progress(tmp_path, capsys):
     (source := tmp_path / "a.toml").write_text(START + 'view = "/"')
-    assert main(["lesson", str(source), "--out", str(out := tmp_path / "a.html")]) == 0
+    out = tmp_path / "a.html"
+    assert main(["lesson", str(source), "--out", str(out)]) == 0
     assert out.read_text(encoding="utf-8").count("<article") == 2
     assert "own data" not in out.read_text(encoding="utf-8")
     assert "step 2 of 2" in capsys.readouterr().err

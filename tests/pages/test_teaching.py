@@ -78,13 +78,13 @@ def test_released_links_show_what_they_showed():
 
 
 def test_a_moved_step_keeps_its_link_and_opens_on_its_page():
-    app = sent(opened("tour", step=6), "step-tour-6", **{"divergence.p": 3.5})
+    app = sent(opened("tour", step=6), "tour-6-picture", **{"divergence.p": 3.5})
     assert link_of(app)["dial"] == "3.5"
     assert sliders_of(panel_of(app))["divergence.p"]["testId"] == "dial"
     full = followed(app, "Open this in")
     assert not full.warning
     assert panel_of(full)["readout"]["value"] == panel_of(app)["readout"]["value"]
-    app = sent(opened("tour", lesson="gallery", step=8), "step-gallery-8", boost=9, tail=0.2)
+    app = sent(opened("tour", lesson="gallery", step=8), "gallery-8-picture", boost=9, tail=0.2)
     again = state_of(panel_of(opened("tour", **link_of(app))))
     assert (again["boost"], again["tail"]) == (9, 0.2)
 
