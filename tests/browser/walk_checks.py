@@ -40,6 +40,7 @@ def point_of(screen):
 
 
 def assert_at_the_optimum(screen, link):
+    link = link.staged if link.page == "Tour" else link
     value, best = fd.bound(*link.case, *point_of(screen)), optimum(*link.case)
     assert value - best <= 1e-5 * (abs(best) + link.loss.spread), (
         f"{value} is not the least, {best}"

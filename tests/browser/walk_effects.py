@@ -35,7 +35,7 @@ def entered(name, value):
 
     def effect(screen):
         linked = screen.link.shown_by(name)
-        clamped = name == "dial" and "goes as far as" in screen.words
+        clamped = screen.link["dial"] and "goes as far as" in screen.words
         assert same(value, linked) or clamped or screen.complains_of(name), (
             f"{name} was given {value!r}, but the link has {linked!r} and there is no message"
         )
@@ -102,7 +102,9 @@ def copied_this_view(screen):
 
 def _has(**texts):
     def effect(screen):
-        assert {name: screen.link[name] for name in texts} == texts, f"the link lacks {texts}"
+        is_inner = screen.page == "Tour" and "step" not in texts
+        link = screen.link.staged if is_inner else screen.link
+        assert {name: link[name] for name in texts} == texts, f"the link lacks {texts}"
 
     return effect
 
