@@ -186,11 +186,11 @@ def _parts(step: Step, view: View) -> Iterator[Block]:
         for key, tip in _TIPS.items():
             if titles := _titles(stage, key):
                 yield _field(view, step, "pills", key, key.capitalize(), tip=tip, titles=titles)
-        yield _field(view, step, "toggle", "readout", "Show the page's formula and its numbers")
+        yield _field(view, step, "toggle", "readout", "Show the page's formula and notes")
         if (link := link_to(stage.view, stage.page)) != step.view:
             with suppress(fd.InputError):  # too long a link
                 moved = _edited(view[STEP] - 1, "view", view, link)
-                yield Button("Open the step as it is now", moved, "keep-view")
+                yield Button("Start the step from these values", moved, "keep-view")
 
 
 def parts(view: View, step: Step) -> Block:

@@ -155,6 +155,7 @@ class Stage:
     def offered(self) -> dict[str, list[str]]:
         """The names that the step could list, among what has been found."""
         settings = [x.name for x in links.linked_on(self.page) if x.label and not x.tone]
+        settings = [x for x in settings if not x.startswith("pin_")]  # a step has no such button
         settings += [FOLLOW.name for x in self.parts if x.panel.controls and x.panel.controls.seek]
         return {
             "charts": [name for part in self.parts for name in part.panel.figures],
@@ -300,11 +301,12 @@ class Stage:
         step, used, lead = self.step, self._used, self._lead.panel
         figures, tables = self.figures, {k: x for p in used for k, x in p.panel.tables.items()}
         is_live = any(x.drags or is_placed(x) for x in self._shown(lead).values())
+        plain: dict[str, Any] = {"size": ""} if step.readout else {"size": "", "notes": ()}
         shown = {x: _staged(figures[x]) for x in step.charts if x in figures}
         panel = Panel(
             None,
             shown,
-            {x: replace(tables[x], size="") for x in step.tables if x in tables},
+            {x: replace(tables[x], **plain) for x in step.tables if x in tables},
             lead.readout,
             lead.terms,
             lead.live if is_live else None,

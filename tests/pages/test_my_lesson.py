@@ -66,7 +66,7 @@ def test_steps_are_edited_moved_deleted_and_brought_back():
     assert labelled(app.text_area, "Text").value == r"$\lamda$"
     assert titles(pressed(app, "Delete")) == ["A view of Geometry"]
     assert view_of(pressed(app, "Undo"))[MY_LESSON].steps[1].text == "$x^2$"
-    pressed(sent(app, "mine-2-picture", budget=0.7), "Open the step as it is now")
+    pressed(sent(app, "mine-2-picture", budget=0.7), "Start the step from these values")
     assert view_of(app)[MY_LESSON].steps[1].query["budget"] == "0.7"
 
 

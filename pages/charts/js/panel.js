@@ -385,6 +385,7 @@ export function mount(host, data, { Plotly }) {
     supplements.set(late.of, late);
     return panels.get(late.of)?.takeSupplement();
   }
+  if (!host.isConnected) return; // the user has already gone on to another step
   host.panel ??= new Panel(host, Plotly);
   panels.set(data.sender, host.panel);
   host.panel.receive(data);

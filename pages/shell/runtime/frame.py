@@ -43,6 +43,10 @@ html { font-size: clamp(15px, 1.45vw, 28px) !important; }
 [data-testid="stExpandSidebarButton"] { pointer-events: auto; }
 [data-testid="stMainBlockContainer"] { padding-top: 0.4rem !important; max-width: none !important; }
 .fdiv-board { --above: 11.5rem !important; --least: 15rem !important; }
+/* A lesson's step has its words to fit in as well. */
+html:has(.st-key-step-bar) { font-size: clamp(15px, 1.2vw, 28px) !important; --step-above: 5rem; }
+html:has(.st-key-wide-words) .fdiv-board { --step-above: 12rem !important; }
+.fdiv-prose { font-size: 1.15rem !important; }
 </style>"""
 
 
