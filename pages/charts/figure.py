@@ -29,6 +29,11 @@ class Axis:
     offset: float = 0.0  # the ticks show each value less this
     plotly: Plotly = field(default_factory=dict)
 
+    @property
+    def bare_title(self) -> str:
+        """Without what it says of clicking, for where a click does nothing."""
+        return self.title.partition(" (click ")[0]
+
     def position(self, values: Any) -> Any:
         """The coordinates at which Plotly draws these values."""
         if self.scale == "log":

@@ -72,11 +72,16 @@ def _trace(trace: Trace, axes: Mapping[str, Axis]) -> str:
 
 
 def _axis(name: str, axis: Axis) -> Iterator[str]:
-    made = {"title": axis.title, **{k: axis.message()[k] for k in ("type", "range")}, **axis.plotly}
+    made = {
+        "title": axis.bare_title,
+        **{k: axis.message()[k] for k in ("type", "range", "exponentformat")},
+        **axis.plotly,
+    }
     if isinstance(warp := axis.scale, Warp):
         yield f"{name}_centre, {name}_width = {_python(warp.centre)}, {_python(warp.width)}"
         yield f"def {name}_at(values):  # linear near the centre, and logarithmic beyond"
         yield f"    return np.arcsinh((np.array(values, float) - {name}_centre) / {name}_width)"
+        made["title"] += " (uneven scale)"
         even = axis.spaced(7) - axis.offset
         ticks = np.array(
             [rounded(x, gap / 4) for x, gap in zip(even, np.gradient(even), strict=True)]

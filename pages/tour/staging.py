@@ -1,7 +1,6 @@
 """A step as one panel: the named parts of whatever its page shows at its view."""
 
 import pkgutil
-import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -332,7 +331,7 @@ class Stage:
 
 def _staged(figure: Figure) -> Figure:
     """A click on a point picks nothing here, since only the step's controls may change its view."""
-    across = replace(figure.x, title=re.sub(r" \(click .*\)", "", figure.x.title))
+    across = replace(figure.x, title=figure.x.bare_title)
     traces = [replace(trace, pick=None) for trace in figure.traces]
     return replace(figure, x=across, traces=traces, size="staged")
 

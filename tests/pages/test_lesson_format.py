@@ -35,6 +35,11 @@ def test_the_sample_of_format_1_keeps_its_meaning():
     assert lesson.read(b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n")) == one
 
 
+def test_the_example_in_the_docs_is_a_lesson():
+    text = (ROOT / "docs/lessons.md").read_text(encoding="utf-8")
+    assert tried(text.split("```toml")[1].split("```")[0]).steps[0].charts == ("measures",)
+
+
 def test_whatever_is_written_reads_back():
     rng, pieces = random.Random(1), [*"'\"\\\n\t #=é損😀[]{}", "'''", '"""', "[[step]]", "a"]
     made = [

@@ -215,7 +215,10 @@ export class Chart {
     // What it says to do with the mouse means nothing on paper.
     const title = layout.title.text.replace(/^Drag [^:.]*[:.] (.)/, (_, first) => first);
     layout.title.text = titled ? title.replace(/^[a-z](?=\w)/, (x) => x.toUpperCase()) : "";
-    for (const name of axesOf(layout)) layout[name].title.font = { size: layout.font.size };
+    for (const { title } of axesOf(layout).map((name) => layout[name])) {
+      [title.text] = title.text.split(" (click ");
+      title.font = { size: layout.font.size };
+    }
     copy.paper = { scale: font / layout.font.size };
     const footed = (figure) => withCaption(figure, named && this.caption.brief, copy.scale);
     const type = { family: getComputedStyle(stage).fontFamily, size: font };
