@@ -4,24 +4,23 @@ const WAYS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 const USE_ARROWS = 'input:not([type="checkbox"]), select, [role="slider"], [role="radiogroup"]';
 const USE_EVERY_KEY = 'textarea, dialog, [role="dialog"], [role="combobox"]';
 
-/** Call `turn` with 1 or −1. The arrows stay with a control that the keyboard has reached. */
-export function onTurn(turn, signal) {
+/** Call `turn` with 1 or −1. The arrows stay with the control that has the focus, unless that is a
+ * slider that the pointer took, and `isPresenting()`: a clicker must work after a drag. */
+export function onTurn(turn, isPresenting = () => true) {
+  let dragged;
   const pressed = (event) => {
     const { key, target, altKey, ctrlKey, metaKey, shiftKey } = event;
+    if (key === "Tab") dragged = undefined;
     if (!WAYS[key] || altKey || ctrlKey || metaKey || shiftKey) return;
-    if (target.closest(key.startsWith("Arrow") ? `${USE_ARROWS}, ${USE_EVERY_KEY}` : USE_EVERY_KEY))
-      return;
+    const isFree = !key.startsWith("Arrow") || (target === dragged && isPresenting());
+    if (target.closest(isFree ? USE_EVERY_KEY : `${USE_ARROWS}, ${USE_EVERY_KEY}`)) return;
     if (turn(WAYS[key]) === false) return;
     event.preventDefault();
     event.stopPropagation();
   };
-  addEventListener("keydown", pressed, { capture: true, signal });
-}
-
-/** After a drag the focus would stay on the slider, and the next arrow would move that. */
-export function freeArrowsAfterDrags(isWanted = () => true, signal = undefined) {
-  const released = ({ target }) => {
-    if (isWanted() && target.matches?.('[type="range"]')) setTimeout(() => target.blur());
+  const pointed = ({ target }) => {
+    dragged = target.closest?.('[type="range"]');
   };
-  addEventListener("pointerup", released, { signal });
+  addEventListener("keydown", pressed, true);
+  addEventListener("pointerdown", pointed, true);
 }

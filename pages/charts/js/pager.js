@@ -2,7 +2,7 @@
 
 import { post } from "./channel.js";
 import { element } from "./dom.js";
-import { freeArrowsAfterDrags, onTurn } from "./keys.js";
+import { onTurn } from "./keys.js";
 
 let now; // what Python last said, with the step that the keys have reached since
 let sent;
@@ -33,8 +33,7 @@ function start() {
   button = element("button", { type: "button", className: "fdiv-copy" });
   button.dataset.testid = "present";
   button.addEventListener("click", () => present(!now.presenting));
-  onTurn(turn);
-  freeArrowsAfterDrags(() => isShown() && now.presenting);
+  onTurn(turn, () => now.presenting);
   document.addEventListener("fullscreenchange", () => {
     if (isShown() && !document.fullscreenElement) present(false);
   });

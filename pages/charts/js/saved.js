@@ -2,7 +2,7 @@
 // shows a lesson one step at a time.
 
 import { element } from "./dom.js";
-import { freeArrowsAfterDrags, onTurn } from "./keys.js";
+import { onTurn } from "./keys.js";
 import { RecordedPanel } from "./recorded.js";
 
 function unpacked(template) {
@@ -64,7 +64,6 @@ function startLesson(steps) {
   onTurn((way) => {
     location.hash = (steps[current() + way] ?? steps[current()]).id;
   });
-  freeArrowsAfterDrags();
   addEventListener("hashchange", show);
   show();
 }
