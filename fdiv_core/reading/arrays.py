@@ -1,4 +1,4 @@
-"""Files of typed columns: NumPy's .npy, and Parquet."""
+"""Columns that have a type, as in NumPy's .npy files."""
 
 import io
 import math
@@ -6,110 +6,70 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet
-from numpy.lib import format as npy_format
+from numpy.lib import format as npy
+from numpy.typing import NDArray
 
 from fdiv_core.common.arrays import quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import limits
-from fdiv_core.reading.grid import MISSING, NUMBER, Grid, Strings, grid_of
+from fdiv_core.reading.grid import MISSING, NUMBER, Cells, Grid
 from fdiv_core.reading.messages import intact, quote
-from fdiv_core.reading.notation import PADDING
-from fdiv_core.reading.shapes import kinds_of
-
-_LONGEST_TEXT = 100
 
 
 @quietly
 def read_npy(data: bytes) -> Grid:
-    """Read an array. Its header is checked first, because `np.load` allocates what it claims."""
-    stream = io.BytesIO(data)
+    """Read an array of one or two dimensions, or one with named fields."""
     with intact("the .npy file"):
-        if npy_format.read_magic(stream) == (1, 0):
-            shape, _, dtype = npy_format.read_array_header_1_0(stream)
-        else:
-            shape, _, dtype = npy_format.read_array_header_2_0(stream)
-        if dtype.hasobject:
-            raise InputError("the .npy file holds pickled objects; save an array of floats instead")
-        size = math.prod(shape)
-        if len(shape) not in (1, 2) or not size * dtype.itemsize:
-            raise InputError(
-                f"the array must be a non-empty list or table, got shape {quote(shape)}"
-            )
-        limits.check_shape(*((size, 1) if shape[0] in (1, size) else shape))
-        if data.startswith(npy_format.MAGIC_PREFIX, end := stream.tell() + size * dtype.itemsize):
-            raise InputError("the .npy file holds several arrays; save only one")
-        if end > len(data):
-            raise EOFError
-        array = np.load(io.BytesIO(data), allow_pickle=False)
-        if not dtype.names and dtype.kind not in "iuf":
+        array = _viewed(data)
+        fields = array.dtype.names
+        if not fields and array.dtype.kind not in "iuf":
             raise InputError(f"row 1: {quote(str(array.flat[0]))} is not a real number")
-        one_row = array.shape[0] == 1 and array.ndim == 2 and not dtype.names
-        parts = [(name, array[name]) for name in dtype.names or ()] or [
-            ("", array.T if one_row else array)
-        ]
-        parts = [(name, part.reshape(len(part), -1)) for name, part in parts]
-        limits.check_shape(len(parts[0][1]), sum(part.shape[1] for _, part in parts))
-        names, cells = zip(*((name, x) for name, part in parts for x in part.T), strict=True)
-        columns = [
-            x if x.dtype.kind in "iuf" else pa.array(x.astype(str), pa.string()) for x in cells
-        ]
-        return _grid(names, columns, line=int(one_row))
-
-
-def read_parquet(data: bytes) -> Grid:
-    """Read a Parquet file, once its footer shows that it is within the limits."""
-    with intact("the Parquet file"):
-        footer = pyarrow.parquet.read_metadata(pa.BufferReader(data))
-        groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
-        chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
-        limits.check_shape(footer.num_rows, footer.num_columns, sum(c.num_values for c in chunks))
-        limits.check_bytes(sum(c.total_uncompressed_size for c in chunks), "the unpacked file")
-        # As a dictionary, a text that repeats is not unpacked each time.
-        paths = [footer.schema.column(i).path for i in range(footer.num_columns)]
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=paths).read(
-            use_threads=False
+        if not fields and len(array) == 1:
+            array = array.ravel()
+        parts = {name: (array[name] if name else array) for name in fields or [""]}
+        tables = {name: part.reshape(len(array), -1).T for name, part in parts.items()}
+        limits.check_shape(len(array), sum(map(len, tables.values())))
+        columns = [column for table in tables.values() for column in table]
+        return grid_of_columns(
+            [name for name, table in tables.items() for _ in table],
+            [x.astype(float if x.dtype.kind in "iuf" else str, copy=False) for x in columns],
         )
-        if not table.num_rows:
-            raise InputError("the file has no rows of numbers")
-        return _grid(table.column_names, [_parquet_column(column) for column in table.columns])
 
 
-def _parquet_column(column: Any) -> Any:
-    """Return floats for a column of numbers, and text for any other."""
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
-        return column.cast(pa.float64(), safe=False).to_numpy()
-    if pa.types.is_decimal(column.type):  # Arrow's direct cast does not round correctly
-        return column.cast(pa.string()).cast(pa.float64()).to_numpy()
-    encoded = column.combine_chunks()
-    try:
-        encoded = encoded.dictionary_encode()
-        texts = pc.utf8_slice_codeunits(encoded.dictionary.cast(pa.string()), 0, _LONGEST_TEXT)
-    except pa.ArrowException:  # lists, records and bytes have no text
-        return pa.repeat("…", len(column))
-    limits.check_bytes(
-        pc.sum(pc.binary_length(texts).take(encoded.indices)).as_py() or 0, "the unpacked file"
-    )
-    return texts.take(encoded.indices).fill_null("")
+def _viewed(data: bytes) -> NDArray[Any]:
+    """View the array in place. `np.load` would reserve whatever size the header claims."""
+    stream = io.BytesIO(data)
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, by_column, dtype = read_header(stream)
+    size = math.prod(shape) * dtype.itemsize
+    if dtype.hasobject:
+        raise InputError("the .npy file holds pickled objects; save an array of floats instead")
+    if len(shape) not in (1, 2) or size <= 0:
+        raise InputError(f"the array must be a non-empty list or table, got shape {quote(shape)}")
+    limits.check_bytes(size, "the array")
+    if data.startswith(npy.MAGIC_PREFIX, stream.tell() + size):
+        raise InputError("the .npy file holds several arrays; save only one")
+    return np.ndarray(shape, dtype, data, stream.tell(), order="F" if by_column else "C")
 
 
-def _grid(names: Sequence[str], columns: Sequence[Any], line: int = 0) -> Grid:
-    height, width = len(columns[0]), len(columns)
-    stored, kinds = np.full((height, width), np.nan), np.empty((height, width), np.uint16)
-    texts: list[Strings] = []
-    sources = np.zeros((height, width), np.int32)
+def grid_of_columns(names: Sequence[str], columns: list[Cells]) -> Grid:
+    """Make a grid from named columns, each of floats or of text."""
+    height = len(columns[0])
+    kinds = np.full((len(columns), height), NUMBER, np.uint16)
     for place, column in enumerate(columns):
-        if isinstance(column, np.ndarray):
-            stored[:, place] = column
-            kinds[:, place] = np.where(np.isnan(column), np.uint8(MISSING), np.uint8(NUMBER))
+        if isinstance(column, np.ndarray) and column.dtype == float:
+            kinds[place, np.isnan(column)] = MISSING
         else:
-            sources[:, place] = 1 + len(texts) * height + np.arange(height)
-            texts.append(pc.utf8_trim(column, PADDING))
-            kinds[:, place] = kinds_of(texts[-1])
-    text = pa.concat_arrays([pa.array([""]), *texts]).take(sources.ravel()) if texts else None
-    lengths = np.broadcast_to(width, height)
-    return grid_of(
-        lengths, kinds.ravel(), text, stored=stored.ravel(), names=tuple(names), line=line
+            from fdiv_core.reading import cells  # it loads Arrow, which is slow
+
+            columns[place] = cells.trimmed(column)
+            kinds[place] = cells.kinds_of(columns[place])
+    return Grid(
+        kinds,
+        numbers=np.arange(1, height + 1, dtype=np.int32),
+        lengths=np.broadcast_to(len(names), height),
+        line=lambda number: [str(column[number - 1]).removesuffix(".0") for column in columns],
+        column=lambda place, rows: columns[place].take(rows),
+        names=tuple(names),
     )
