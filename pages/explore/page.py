@@ -10,7 +10,7 @@ from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 from pages.explore import figures, program
 from pages.explore.headline import moment_markup
-from pages.explore.infinite import budget_frames, remedy_figures
+from pages.explore.infinite import along_the_clip, along_the_power, budget_frames, remedy_figures
 from pages.explore.pin import PINNED, pin_buttons, pinned, with_pin
 from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
@@ -162,10 +162,19 @@ def _details(scene: Scene) -> Block:
 
 def _export(view: View) -> Export:
     if not view[EXERCISE]:
-        return case_export(view, view[FORM], program.lines(view))
+        export = case_export(view, view[FORM], program.lines(view))
+        return replace(export, drawing={"point": program.plane(view)})
     task = f"Find the best λ and c for {view.div.label}."
     return Export([*loss_in_words(view), task], ["# Reveal the optimum first."])
 
 
 _SETTINGS = (*CASE, LAM, C, FORM, FOLLOW, EXERCISE, *PINNED.values())
-PAGE = Page("explore", "Explore", _SETTINGS, _show, _export)
+PAGE = Page(
+    "explore",
+    "Explore",
+    _SETTINGS,
+    _show,
+    _export,
+    lesson_charts={"clips": along_the_clip, "powers": along_the_power},
+    minor_controls=["loss", "clip"],
+)

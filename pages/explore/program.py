@@ -53,3 +53,19 @@ def lines(view: View) -> list[str]:
     """A paragraph for each part of the page."""
     parts = _optimum, _at_the_point, _without_the_largest, _pinned
     return code.paragraphs(part(view) for part in parts)
+
+
+def plane(view: View) -> list[str]:
+    """The contours and the star, for the `fig` of `pages.exports.drawing`."""
+    budget, form = literal(view.case.budget), literal(view[FORM])
+    return [
+        "lam = np.logspace(*fig.layout.xaxis.range, 40)",
+        "y = np.linspace(*fig.layout.yaxis.range, 60)",
+        "c = y_centre + y_width * np.sinh(y)",
+        f"bounds = fd.bound(div, loss, {budget}, lam[None, :], c[:, None], {form})",
+        "above = np.log10(np.where(bounds > best.value, bounds - best.value, np.nan))",
+        "bar = dict(title='log10(bound - optimum)', title_side='right')",
+        "fig.add_contour(x=lam, y=y, z=above, colorscale='Blues_r', colorbar=bar, line_width=0)",
+        "star = dict(mode='markers', marker=dict(symbol='star', size=18, color='orange'))",
+        "fig.add_scatter(x=[best.lam], y=y_at([best.c]), name='optimum', **star)",
+    ]

@@ -16,6 +16,10 @@ _COMPACT = """<style>
 [class*="st-key-notices"] h3 { padding: 0 !important; }
 /* A replaced widget lingers below its successor until the run ends. */
 [data-testid="stSidebar"] .stColumn .stElementContainer ~ .stElementContainer { display: none; }
+.st-key-step-bar h3 { padding: 0 0 0.9rem !important; }
+.st-key-step-bar > :first-child { flex: 1 1 18rem; }
+.st-key-pager { width: auto; flex: none; }
+:has(> .st-key-wide-words) ~ * .fdiv-board { --step-above: 15rem; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-channel-ends) { display: none; }
 [class*="st-key-"][class*="-supplement"] { display: none; }
@@ -33,12 +37,16 @@ _COMPACT = """<style>
 
 _PRESENTING = """<style>
 html { font-size: clamp(15px, 1.45vw, 28px) !important; }
-[data-testid="stHeader"] { background: none; pointer-events: none; }
+[data-testid="stHeader"], [data-testid="stToolbar"] { background: none; pointer-events: none; }
 [data-testid="stHeader"] :is(.rc-overflow, [data-testid="stMainMenu"]) { display: none; }
 [data-testid="stSidebar"]:not(:has([data-testid="stWidgetLabel"])) { display: none; }
 [data-testid="stExpandSidebarButton"] { pointer-events: auto; }
 [data-testid="stMainBlockContainer"] { padding-top: 0.4rem !important; max-width: none !important; }
 .fdiv-board { --above: 11.5rem !important; --least: 15rem !important; }
+/* A lesson's step has its words to fit in as well. */
+html:has(.st-key-step-bar) { font-size: clamp(15px, 1.2vw, 28px) !important; --step-above: 5rem; }
+html:has(.st-key-wide-words) .fdiv-board { --step-above: 12rem !important; }
+.fdiv-prose { font-size: 1.15rem !important; }
 </style>"""
 
 

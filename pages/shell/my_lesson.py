@@ -1,0 +1,88 @@
+"""The lesson that the user is writing. Any page can add to it, and the Tour edits and shows it."""
+
+from collections.abc import Generator, Iterable, Set
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from threading import Lock
+from typing import Any
+
+from pages.charts.panel import Panel
+from pages.exports import lesson
+from pages.exports.lesson import Lesson, Step
+from pages.shell.blocks import Page, Progress
+from pages.shell.datasets import OWN_DATA, Source
+from pages.shell.links import to_query
+from pages.shell.settings import Changes, Setting
+from pages.shell.view import CONTROLS, DATA, FOLLOW, PRESENT, View
+
+MINE = "mine"  # how the Tour's link names it
+
+
+@dataclass(eq=False)
+class Build:
+    """The making of a lesson's file. It outlives a run, so that a click does not start it again."""
+
+    work: Generator[Progress, None, str] | None = None
+    outcome: bytes | Exception | None = None
+    lock: Any = field(default_factory=Lock)
+
+
+def _is_another_lesson(_: View, changed: Set[Setting[Any]]) -> bool:
+    return any(setting.name in ("lesson", MY_LESSON.name, DATA.name) for setting in changed)
+
+
+BUILD: Setting[Build | None] = Setting("build", None, is_stale=_is_another_lesson)
+# These have a text, so that the browser's snapshot carries them over a restart of the server.
+MY_LESSON = Setting("my_lesson", Lesson("My lesson"), lesson.read, linked=False)
+SAVED = Setting("saved_lesson", "", str, linked=False)  # the `fingerprint` of the last download
+
+OWN_DATA_WARNING = (
+    "This file will hold your own data: their name, and charts and tables from which single "
+    "values can be read. Anyone who gets the file can see them."
+)
+
+
+def fingerprint(one: Lesson) -> str:
+    """It tells whether two lessons are the same."""
+    return sha256(str(one).encode()).hexdigest()
+
+
+def is_unsaved(view: View) -> bool:
+    """Whether closing the tab would lose any steps."""
+    return bool(view[MY_LESSON].steps) and fingerprint(view[MY_LESSON]) != view[SAVED]
+
+
+def has_own_data(view: View, page: Page) -> bool:
+    """Whether the page shows the user's own data at this view."""
+    sources = (x for setting in page.settings if isinstance(x := view[setting], Source))
+    return OWN_DATA in to_query(view, page).values() or any(x.content for x in sources)
+
+
+def link_to(view: View, page: Page) -> str:
+    """A step's link to this view."""
+    return f"/{page.path}?{lesson.query_text(to_query(view.reset(PRESENT, CONTROLS), page))}"
+
+
+def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
+    """A step with what is at the top of the page: the first charts, and their sliders."""
+    if page.as_step:
+        return page.as_step(view)
+    panel = next((x for x in shown if isinstance(x, Panel) and (x.figures or x.tables)), Panel())
+    sliders = panel.controls.sliders if panel.controls else ()
+    controls = [x.name for x in sliders if not (x.hidden or x.setting in page.minor_controls)]
+    controls += panel.controls.handles if panel.controls else ()
+    controls += [FOLLOW.name] * bool(panel.controls and panel.controls.seek)
+    tables, charts = tuple(panel.tables)[:1], tuple(panel.figures)
+    return Step(
+        f"A view of {page.title}",
+        link_to(view, page),
+        charts[: 1 if tables else 3 if len(charts) == 3 else 2],
+        tables,
+        bool(panel.readout or panel.terms),
+        tuple(controls[: lesson.MOST_NAMES["controls"]]),
+    )
+
+
+def with_steps(view: View, steps: Iterable[Step]) -> Changes:
+    """The change that gives the user's lesson these steps."""
+    return {MY_LESSON: replace(view[MY_LESSON], steps=tuple(steps))}
