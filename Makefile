@@ -1,13 +1,16 @@
 PYTHON ?= python3
 SETUP := requirements.txt pyproject.toml
 
-.PHONY: run test walk lint bench docs
+.PHONY: run test thorough walk lint bench docs
 
 run: .venv/.run
 	.venv/bin/streamlit run app.py
 
 test: .venv/.dev
 	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2 --dist worksteal
+
+thorough: .venv/.dev
+	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2 -m thorough
 
 walk: SEEDS ?= 1 2 3
 walk: STEPS ?= 100

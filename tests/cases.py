@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 import fdiv_core as fd
 from fdiv_core.common.specs import Spec
 from fdiv_core.divergences.catalogue import DIVERGENCES
@@ -40,3 +42,8 @@ def case_of(row):
     if "clip" in given:
         loss = loss.clip(given["clip"])
     return fd.divergence(row["divergence"], **row["params"]), loss
+
+
+def case(*values, is_usual):
+    """A case of a slow test. `make test` runs the usual ones, and `make thorough` the others."""
+    return pytest.param(*values, marks=() if is_usual else pytest.mark.thorough)

@@ -35,6 +35,7 @@ class Explorer:
                     }""",
                     address,
                 )
+        self["stMain"].evaluate("(main) => main.scrollTo({ top: 0, behavior: 'instant' })")
         return self
 
     def go_to(self, title):

@@ -54,8 +54,8 @@ def test_an_upload_gives_the_bound_and_every_rows_weight(visit):
     expect(visit(url=app.page.url)["stAlert"]).to_contain_text("Load that file")
 
 
-def test_a_chart_as_png_svg_and_csv(visit):
-    app = visit("/compare?compare=chi2;tv;power:p=3;exp&loss=pareto:alpha=3")
+def test_a_chart_as_png_svg_and_csv(explore):
+    app = explore("/compare?compare=chi2;tv;power:p=3;exp&loss=pareto:alpha=3")
     assert from_chart(app, "budgets", "PNG").read_bytes().startswith(b"\x89PNG")
     assert "budget ρ" in from_chart(app, "budgets", "SVG").read_text()
     assert "Power p = 3" in from_chart(app, "ratios", "SVG").read_text()

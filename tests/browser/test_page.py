@@ -41,25 +41,19 @@ def test_the_wheel_starts_the_app_from_any_folder(visit, tmp_path):
         assert app.page.get_by_text("Deploy").count() == 0
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_a_projector_shows_the_sliders_the_value_and_the_plane(visit, scheme):
-    app = visit(color_scheme=scheme)
+def test_a_projector_shows_the_sliders_the_value_and_the_plane_in_either_theme(visit):
+    app = visit(color_scheme="dark")
     for part in ("slider-lambda", "slider-c", "slider-budget", "bound-value", "chart-plane"):
         box = app[part].bounding_box()
         assert 0 < box["y"] < box["y"] + box["height"] <= 768
-    assert (
-        app.layout("plane")["paper_bgcolor"].lower()
-        == {"light": "#ffffff", "dark": "#11161d"}[scheme]
-    )
     assert app.page.locator(".katex").count() >= 3
     assert app.page.locator(".katex-error").count() == 0
-
-
-def test_charts_follow_a_change_of_theme(visit):
-    app = visit(color_scheme="light")
-    app.page.emulate_media(color_scheme="dark")
-    app.page.wait_for_function("document.querySelector('.plane').layout.paper_bgcolor == '#11161d'")
+    assert app.layout("plane")["paper_bgcolor"].lower() == "#11161d"
     assert app.layout("slices")["font"]["color"] == "#e8edf2"
+    app.page.emulate_media(color_scheme="light")
+    app.page.wait_for_function(
+        "document.querySelector('.plane').layout.paper_bgcolor.toLowerCase() == '#ffffff'"
+    )
 
 
 def test_typed_values_reach_the_link_and_back_undoes_them(visit):

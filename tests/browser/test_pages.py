@@ -15,8 +15,8 @@ def term(app, name):
     return to_number(app[f"term-{name}"].text_content())
 
 
-def test_compare_follows_a_drag_without_python_and_is_exact_on_release(visit):
-    app = visit("/compare?compare=chi2;kl")
+def test_compare_follows_a_drag_without_python_and_is_exact_on_release(explore):
+    app = explore("/compare?compare=chi2;kl")
     before, sent = app.centre_of("budgets", "div0-dot"), len(app.sent)
     app.slide("budget", 0.7)
     budget = to_number(app["input-budget"].input_value())
@@ -41,12 +41,13 @@ def test_a_streamed_slider_answers_during_the_drag_and_leaves_one_step_of_histor
         expect(caption).not_to_have_text(before, timeout=30_000)
     assert "tail" not in app.link
     app.release()
+    app.page.wait_for_url("**tail=**")  # an answer to the drag may come before the release's
     assert app.link["tail"] == app["input-tail"].input_value()
     assert app.page.evaluate("history.length") == steps + 1
 
 
-def test_a_click_on_the_map_opens_that_case_in_explore(visit):
-    app = visit("/tails?loss=normal&clip=2")
+def test_a_click_on_the_map_opens_that_case_in_explore(explore):
+    app = explore("/tails?loss=normal&clip=2")
     app["chart-map"].scroll_into_view_if_needed()
     box = app["chart-map"].bounding_box()
     place = box["x"] + 0.5 * box["width"], box["y"] + 0.4 * box["height"]
@@ -65,8 +66,8 @@ def test_a_click_on_the_map_opens_that_case_in_explore(visit):
     assert app.value == pytest.approx(float(value), rel=1e-4)
 
 
-def test_dragging_on_f_moves_the_tangent_and_the_gap(visit):
-    app = visit("/duality?divergence=kl&s=1")
+def test_dragging_on_f_moves_the_tangent_and_the_gap(explore):
+    app = explore("/duality?divergence=kl&s=1")
     assert app.page.locator(".katex-error").count() == 0
     x, y = app.centre_of("f", "f-point")
     twin = app.centre_of("conjugate", "conjugate-twin")
@@ -104,8 +105,8 @@ def test_a_formula_carries_to_explore_and_back_returns(visit):
     expect(app.page.get_by_role("textbox", name="f(t)")).to_have_value("t*log(t) + 2*(t-1)")
 
 
-def test_pac_bayes_tightens_with_n_and_runs_its_experiments(visit):
-    app = visit("/pac-bayes?n=50")
+def test_pac_bayes_tightens_with_n_and_runs_its_experiments(explore):
+    app = explore("/pac-bayes?n=50")
     before = to_number(app.cells("certificates", "Pearson")[1])
     app.slide("n", 0.6)
     app.release()

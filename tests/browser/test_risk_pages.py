@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from tests.pages.running import to_number
 
 
-def test_the_envelope_follows_a_drag_without_python_and_is_exact_on_release(visit):
-    app = visit("/tails")
+def test_the_envelope_follows_a_drag_without_python_and_is_exact_on_release(explore):
+    app = explore("/tails")
     before, sent = app.drawn("envelope", "envelope-chi2"), len(app.sent)
     app.slide("budget", 0.8)
     exact = 1.5 + (0.75 * to_number(app["input-budget"].input_value())) ** 0.5
@@ -18,8 +18,8 @@ def test_the_envelope_follows_a_drag_without_python_and_is_exact_on_release(visi
     assert app.cells("means", "Pearson")[1].exact == pytest.approx(exact, rel=1e-9)
 
 
-def test_a_button_applies_the_budget_for_the_mean_that_was_just_typed(visit):
-    app = visit("/data")
+def test_a_button_applies_the_budget_for_the_mean_that_was_just_typed(explore):
+    app = explore("/data")
     app["input-level"].fill("2500")
     app.page.locator(".st-key-use-mean button").click()
     expect(app["table-risk"]).to_contain_text("2500", timeout=30_000)

@@ -7,7 +7,7 @@ import pytest
 import fdiv_core as fd
 from fdiv_core.bounds import forms_of
 from pages.explore.headline import moment_latex, moment_markup
-from tests.cases import LOSS_SPECS, div_of, loss_of
+from tests.cases import DIVERGENCE_SPECS, LOSS_SPECS, case, div_of, loss_of
 from tests.pages.running import (
     assert_drawable,
     checked,
@@ -30,12 +30,15 @@ def test_it_opens_on_a_finite_heavy_tail():
     assert not app.warning
 
 
-@pytest.mark.parametrize("loss", LOSS_SPECS)
-def test_every_divergence_on_every_family(spec, loss, monkeypatch):
-    # The sweeps take most of the time, so each divergence has them on a few families only.
-    if (LOSS_SPECS.index(loss) + sum(spec.encode())) % 7:
-        monkeypatch.setattr("pages.explore.page.sweeps_of", lambda view: [])
-        monkeypatch.setattr("pages.explore.infinite._BUDGETS", 2)
+@pytest.mark.parametrize(
+    ("spec", "loss"),
+    [
+        case(spec, loss, is_usual=(i + j) % 7 == 0)
+        for i, spec in enumerate(DIVERGENCE_SPECS)
+        for j, loss in enumerate(LOSS_SPECS)
+    ],
+)
+def test_every_divergence_on_every_family(spec, loss):
     app = opened(divergence=spec, loss=loss)
     content, best = panel_of(app), fd.optimize(div_of(spec), loss_of(loss), 0.1)
     assert not app.error

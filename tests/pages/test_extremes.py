@@ -14,6 +14,7 @@ from fdiv_core.losses import LOSSES
 from pages.charts.figure import Figure, Trace
 from pages.explore.pin import PINNED
 from pages.shell.links import linked_on
+from tests.cases import case
 from tests.pages.agreeing import check_page
 from tests.pages.running import opened, panels_of
 
@@ -117,7 +118,11 @@ def test_every_page_is_tried():
 
 @pytest.mark.parametrize(
     ("page", "first"),
-    [(page, k) for page, (count, _) in PLANS.items() for k in range(0, count, BATCH)],
+    [
+        case(page, k, is_usual=k < count / 4)
+        for page, (count, _) in PLANS.items()
+        for k in range(0, count, BATCH)
+    ],
 )
 def test_an_extreme_link_is_answered_rightly_or_refused(page, first, monkeypatch):
     monkeypatch.setattr("pages.shell.runtime.compute_lock.DEADLINE_SECONDS", 2.0)  # give up sooner
