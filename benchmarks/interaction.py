@@ -28,7 +28,7 @@ _DRAGS = {
     "/tails": ["budget"],
 }
 
-# Counts the frames in which a line or a point of a chart has moved.
+# Counts the frames in which a line, a point or a label of a chart has changed.
 _WATCH_DRAG = """() => {
   window.seen = { frames: [], repaints: 0 };
   let [last, moved] = [undefined, false];
@@ -39,17 +39,20 @@ _WATCH_DRAG = """() => {
     const attributeFilter = ['d', 'transform'];
     watcher.observe(chart, { subtree: true, attributeFilter, attributeOldValue: true });
   }
+  const labels = document.getElementsByClassName('annotation');
+  const words = () => [...labels].map((label) => label.textContent).join();
+  let said = words();
   const tick = (now) => {
     if (last) seen.frames.push(now - last);
-    seen.repaints += moved;
-    [last, moved] = [now, false];
+    seen.repaints += moved || said !== words();
+    [last, moved, said] = [now, false, words()];
     if (!seen.done) requestAnimationFrame(tick);
   };
   requestAnimationFrame(tick);
 }"""
 
-# The times from the release until a frame is painted with new data in the first two charts, which
-# fill the window, and in the two below them as well.
+# The times from the release until a frame is painted with new data in the charts that are in the
+# window, and in Explore's four main charts wherever they are.
 _WATCH_PAINT = """() => {
   const charts = () => [...document.querySelectorAll('.js-plotly-plot')];
   const prints = () => charts().map((chart) => [...chart.querySelectorAll('.js-line')]
@@ -59,16 +62,19 @@ _WATCH_PAINT = """() => {
   for (const type of ['pointerup', 'keyup']) {
     addEventListener(type, () => { start = performance.now(); }, true);
   }
-  const whenNew = (count) => new Promise((resolve) => {
+  const whenNew = (places) => new Promise((resolve, reject) => {
+    setTimeout(reject, 20000, new Error('The charts did not change.'));
     const tick = () => {
-      const now = prints().slice(0, count);
-      if (now.length === count && now.every((print, k) => print && print !== before[k])) {
+      const now = prints();
+      if (places.every((k) => now[k] && now[k] !== before[k])) {
         setTimeout(() => resolve(performance.now() - start));
       } else requestAnimationFrame(tick);
     };
     requestAnimationFrame(tick);
   });
-  window.painted = Promise.all([whenNew(2), whenNew(4)]);
+  const inWindow = charts().flatMap(
+    (chart, k) => (chart.getBoundingClientRect().top < innerHeight - 40 ? [k] : []));
+  window.painted = Promise.all([whenNew(inWindow), whenNew([0, 1, 2, 3])]);
 }"""
 
 _SAVE_FIGURES = """() => JSON.stringify(
@@ -134,7 +140,7 @@ def _times_to_paint(page: Page, prepare: Prepare, k: int) -> list[float]:
 
 
 def _slide_alpha(page: Page, k: int) -> Callable[[], None]:
-    page.mouse.move(*_path(page, "alpha")[6 + 3 * k].tolist())
+    page.mouse.move(*_path(page, "alpha")[12 + 6 * k].tolist())
     page.mouse.down()
     return page.mouse.up
 

@@ -49,7 +49,7 @@ def _show(view: View) -> Iterator[Block]:
         yield Remember({FOLLOW: False})
     sliders = [budget_slider(view.case, stream=True), *_loss_sliders(view, "review")]
     yield Section("bound", _bound, fallback=Panel(Controls(sliders)))
-    yield Section("sweeps", _along_the_sliders, fallback=Supplement("bound"), quiet=True)
+    yield Section("sweeps", _along_the_sliders, fallback=Supplement("bound"), optional=True)
 
 
 def _loss_sliders(view: View, placement: str) -> list[Slider]:

@@ -120,6 +120,7 @@ class Sweep:
             with suppress(fd.ConvergenceError):
                 loss = self.laws.at(self._optima.at[k].item()).sketch()
                 values[k] = fd.bound(self.case.div, loss, self.case.budget, *point, form)
+        check_time()  # a node that ran out of time must not pass for +∞
         return np.maximum(values, self._optima.value)
 
     def frames(self, yours: Array | None) -> Frames:

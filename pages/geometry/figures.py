@@ -33,9 +33,14 @@ def _laws(uid: str, name: str, line: Line | None, laws: Array, scene: Scene, **m
 
 
 def _level(uid: str, line: Line, scene: Scene, mean: float, name: str = "") -> Trace:
-    """The line of the laws with this mean, with its label at the right end."""
+    """The line of the laws with this mean, with its label at the right end.
+
+    If no law has so high a mean, the label waits at the corner of the largest loss.
+    """
     ends = equal_mean_line(scene.losses, mean) @ _CORNERS
     label = name and f"{name} {number(mean)}"
+    if name and mean > scene.losses.max():
+        ends, label = _CORNERS[[scene.losses.argmax()]], f"{label}, beyond"
     return guide(uid, line, *ends[np.argsort(ends[:, 0])].T, label=label)
 
 
@@ -67,9 +72,12 @@ def triangle(scene: Scene, bound: float) -> Figure:
         _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label=probe),
     ]
     (low, high), sides = _HEIGHTS, [("left", "top"), ("center", "top"), ("center", "bottom")]
+    places = np.add(
+        _CORNERS, [[0, -0.012], [0, -0.012], [0, 0.018]]
+    )  # clear of a label at the corner
     names = [
         Label(f"h{k} = {number(h)} for sure", x, (y - low) / (high - low), MUTED, *side, None)
-        for k, h, (x, y), side in zip("₁₂₃", scene.losses, _CORNERS, sides, strict=True)
+        for k, h, (x, y), side in zip("₁₂₃", scene.losses, places, sides, strict=True)
     ]
     return Figure(
         "Drag π or ν. Each star is the law ν* of highest mean in its ball",

@@ -154,7 +154,7 @@ class Section:
     _: KW_ONLY
     fallback: Panel | Supplement | None = None  # the controls that can get it out of a failure
     size: int | None = None  # of the sample that it works on, if that is not the view's loss
-    quiet: bool = False  # if it fails, the page does without it, and says nothing
+    optional: bool = False  # if it fails or the server is crowded, the page does without it
     deferred: bool = False  # it is too slow to follow a drag, and waits for the end
 
 

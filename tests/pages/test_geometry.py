@@ -114,3 +114,12 @@ def test_taking_the_chosen_divergence_away_chooses_another():
     app = opened("geometry")
     checked(app.button_group[0].set_value(["kl", "js"]).run())
     assert (link_of(app)["divergence"], list(balls(app))) == ("kl", ["KL", "Jensen–Shannon"])
+
+
+def test_a_bound_above_every_loss_keeps_its_label_at_that_corner():
+    line = traces(opened("geometry", divergence="hellinger", losses="1;10;3", lam=1, c=0))["bound"]
+    assert (line["meta"]["label"], list(line["x"]), list(line["y"])) == (
+        "bound +∞, beyond",
+        [1],
+        [0],
+    )

@@ -95,7 +95,10 @@ export class Triangle {
       return law[to] >= 0 && law[to] <= 1 ? [law] : [];
     });
     ends.sort((a, b) => this.place(a)[0] - this.place(b)[0]);
-    return { ...this.mark(ends), label: name && `${name} ≈ ${format(mean, 3)}` };
+    const label = name && `${name} ${Number.isFinite(mean) ? "≈ " : ""}${format(mean, 3)}`;
+    if (!name || !(mean > Math.max(...this.losses))) return { ...this.mark(ends), label };
+    const corner = this.losses.map((_, k) => Number(k === highest(this.losses)));
+    return { ...this.mark([corner]), label: `${label}, beyond` };
   }
 
   preview(state) {

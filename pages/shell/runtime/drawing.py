@@ -14,7 +14,7 @@ from pages.shell import blocks, links
 from pages.shell.blocks import Block, Button, Progress, Section, Text, plain
 from pages.shell.remedies import offer_clip
 from pages.shell.runtime.component import draw_pager, draw_panel, draw_prose, draw_supplement
-from pages.shell.runtime.compute_lock import QUICK_UP_TO, computing
+from pages.shell.runtime.compute_lock import QUICK_UP_TO, computing, is_crowded
 from pages.shell.runtime.inputs import draw_input, draw_number
 from pages.shell.runtime.session import session
 from pages.shell.view import PRESENT, View
@@ -89,7 +89,7 @@ def _computed(section: Section, view: View) -> list[Block]:
     found: list[Block] = []
     with st.spinner("Working through the data…") if size > QUICK_UP_TO else nullcontext():
         while True:
-            with computing(size):
+            with computing(size, id(session())):
                 for block in steps:
                     if isinstance(block, Progress):
                         break
@@ -123,6 +123,8 @@ def _built(section: Section) -> list[Block]:
     view = mine.view
     if section.deferred and mine.dragging and section.key in mine.worked:
         return mine.worked[section.key][1]
+    if section.optional and is_crowded():
+        return [section.fallback]
     try:
         found = _computed(section, view)
     except Undecided as error:
@@ -137,7 +139,7 @@ def _built(section: Section) -> list[Block]:
     else:
         mine.worked[section.key] = view, found if section.deferred else []
         return found
-    return [*([] if section.quiet else found), section.fallback or Panel()]
+    return [*([] if section.optional else found), section.fallback or Panel()]
 
 
 def _draw_section(section: Section) -> None:
