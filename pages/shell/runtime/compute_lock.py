@@ -45,7 +45,8 @@ def computing(size: int = 0, user: int = 0) -> Iterator[None]:
     """Compute on a sample of this size, under a deadline. An overflow is +∞, with no warning.
 
     Threads of small NumPy calls lose more in fighting for the GIL than they gain, so these run one
-    at a time. Work on large arrays releases the GIL, and needs no turn.
+    at a time. Work on large arrays releases the GIL, and needs no turn. `user` tells one session
+    from another.
     """
     has_turn = size <= QUICK_UP_TO and _take_turn(user)
     try:

@@ -37,7 +37,7 @@ def _add_button() -> None:
 
     def add() -> None:
         try:
-            with computing():
+            with computing(user=id(mine)):
                 steps = [*mine.view[MY_LESSON].steps, my_lesson.step_of(view, page, shown)]
             mine.view = mine.view.changed(my_lesson.with_steps(mine.view, steps))
             st.toast(f"Added as step {len(steps)} of your lesson.")
@@ -59,7 +59,7 @@ def _download(label: str, content: Callable[[], str], suffix: str, kind: str) ->
 @st.dialog("Take this view away", width="medium")
 def _dialog() -> None:
     mine = session()
-    with computing(mine.view.size):
+    with computing(mine.view.size, id(mine)):
         export = mine.page.export(mine.view)
     shown = list(mine.shown.values())
     tabs = st.tabs(["Show the code", "LaTeX", "HTML and charts", "Present"])

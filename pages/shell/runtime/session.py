@@ -114,7 +114,7 @@ class Session:
             self._receive(message)
 
     def _follow_link(self, query: dict[str, str]) -> None:
-        with computing():
+        with computing(user=id(self)):
             view, problems = links.from_query(self.view, self.page, self.known, query)
         self.view = view.updated({PLACEMENT: "keep" if LAM in self.page.settings else "review"})
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
@@ -153,7 +153,7 @@ class Session:
         if earlier and earlier["token"] != self.token:
             self._resume(earlier)
         if "changes" in message:
-            with computing():
+            with computing(user=id(self)):
                 if self.page.receive and sender != "pager":
                     changes, problems = self.page.receive(self.view, message["changes"])
                 else:
@@ -174,7 +174,7 @@ class Session:
         }
 
     def _resume(self, earlier: Mapping[str, Any]) -> None:
-        with computing():
+        with computing(user=id(self)):
             self.view = View(links.parsed(View(), self.known, earlier["settings"])[0])
         self.view = self.view.updated({AWAITS_DATA: earlier["hasFile"]})
         self.editions = {k: Edition(n, x, x, True) for k, (n, x) in earlier["editions"].items()}
