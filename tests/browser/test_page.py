@@ -56,6 +56,11 @@ def test_a_projector_shows_the_sliders_the_value_and_the_plane_in_either_theme(v
     )
 
 
+def test_the_plane_fits_the_projector_under_five_sliders(explore):
+    box = explore("/?divergence=hellinger&clip=20")["chart-plane"].bounding_box()
+    assert box["y"] + box["height"] <= 768
+
+
 def test_typed_values_reach_the_link_and_back_undoes_them(visit):
     app = visit("/?lam=0.4&c=-3")
     first = app.value
