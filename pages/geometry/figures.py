@@ -72,9 +72,8 @@ def triangle(scene: Scene, bound: float) -> Figure:
         _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label=probe),
     ]
     (low, high), sides = _HEIGHTS, [("left", "top"), ("center", "top"), ("center", "bottom")]
-    places = np.add(
-        _CORNERS, [[0, -0.012], [0, -0.012], [0, 0.018]]
-    )  # clear of a label at the corner
+    # Each name stands clear of a label that waits at its corner.
+    places = np.add(_CORNERS, [[0, -0.012], [0, -0.012], [0, 0.018]])
     names = [
         Label(f"h{k} = {number(h)} for sure", x, (y - low) / (high - low), MUTED, *side, None)
         for k, h, (x, y), side in zip("₁₂₃", scene.losses, places, sides, strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from fdiv_core.common import exact_text
 from pages.charts.case import USUAL_FOUR
-from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Term, Terms
+from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Slider, Term, Terms
 from pages.charts.scales import digits_apart, holding, number
 from pages.charts.theme import divergence_line
 from pages.exports import code
@@ -34,8 +34,12 @@ def _show(view: View) -> Iterator[Block]:
         None if view[PRESENT] else Group("fold", laws, "Type π and ν"),
     ]
     yield Group("sidebar", choices)
-    stream = BUDGET.slider(view[BUDGET], holding((0.01, 10), view[BUDGET]), stream=True)
+    stream = _budget_slider(view, stream=True)
     yield Section("triangle", _triangle, fallback=Panel(Controls([stream])), size=0)
+
+
+def _budget_slider(view: View, stream: bool = False) -> Slider:
+    return BUDGET.slider(view[BUDGET], holding((0.01, 10), view[BUDGET]), stream=stream)
 
 
 def _listed(values: Triple) -> str:
@@ -89,7 +93,7 @@ def _table(scene: Scene) -> ResultTable:
 
 def _triangle(view: View) -> Iterator[Block]:
     scene, bound = scene_of(view), math.inf
-    sliders = Controls([BUDGET.slider(view[BUDGET], holding((0.01, 10), view[BUDGET]))])
+    sliders = Controls([_budget_slider(view)])
     if scene.chosen:
         if view[POINT.lam] is view[POINT.c] is None:  # start well clear of the other balls
             view = view.updated(POINT.kept(scene.chosen.case.first_point(4)).values)
@@ -114,8 +118,7 @@ def _balls_alone(view: View) -> Panel:
     whole, later = figures.triangle(scene, math.inf), ("bound", "probe", "probe-level")
     traces = [trace for trace in whole.traces if trace.uid not in later]
     figure = replace(whole, title=whole.title.replace(" or ν", ""), traces=traces)
-    slider = BUDGET.slider(view[BUDGET], holding((0.01, 10), view[BUDGET]))
-    controls, caption = Controls([slider], handles=[PI.name]), _caption(view, scene)
+    controls, caption = Controls([_budget_slider(view)], handles=[PI.name]), _caption(view, scene)
     return Panel(controls, {"balls": figure}, live=figures.preview(scene), caption=caption)
 
 

@@ -165,8 +165,9 @@ class Stage:
     @property
     def missing(self) -> list[tuple[str, str]]:
         """The key and the name of each thing that the step lists, and that has not been found."""
-        wanted = ((key, x) for key in self.offered for x in getattr(self.step, key))
-        return [(key, name) for key, name in wanted if name not in self.offered[key]]
+        offered = self.offered
+        wanted = ((key, x) for key in offered for x in getattr(self.step, key))
+        return [(key, name) for key, name in wanted if name not in offered[key]]
 
     @property
     def is_slow(self) -> bool:

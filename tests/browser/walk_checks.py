@@ -73,7 +73,7 @@ def _check_optima(rows, link, divs):
     def budget_of(div):
         if link["match"] == "nu" and link.page == "Compare":
             return paper.split(link.loss, link.number("tail")).divergence(link.number("boost"), div)
-        return link.number("budget") * (div.curvature if link["match"] == "curvature" else 1)
+        return link.budget_of(div)
 
     solved = [row for row in rows if row["Divergence"] in divs and row["Bound"] != "?"]
     for row in solved:
@@ -95,7 +95,7 @@ def check_balls(screen, link):
     rows, divs = screen.tables["balls"], {x.label: x for x in map(div_of, link.compared)}
     for row in rows:
         div = divs[row["Divergence"]]
-        budget = link.number("budget") * (div.curvature if link["match"] == "curvature" else 1)
+        budget = link.budget_of(div)
         spent = div.between(link.numbers("probe"), link.numbers("pi"))
         assert_printed(div.label, row["Mean of ν*"], fd.optimize(div, link.loss, budget).value)
         assert_printed("the probe's divergence", row["D(your ν, π)"], spent, noise=1e-12)
@@ -121,7 +121,7 @@ def check_means(screen, link):
     divs = {x.label: x for x in [*(div_of(str(x)) for x in paper.EVERY), link.div]}
     for row in (row for row in rows if row["Largest mean"] != "?"):
         div = divs[row["Divergence"]]
-        budget = link.number("budget") * (div.curvature if link["match"] == "curvature" else 1)
+        budget = link.budget_of(div)
         best, noise = optimum(div, link.loss, budget), 1e-9 * link.loss.spread
         assert_printed(div.label, row["Largest mean"], best, noise=noise)
 

@@ -128,11 +128,14 @@ class Link:
         usual = "example" if self.page == "Data" else "pareto:alpha=3"
         return loss_of(self["loss"] or usual, self.number("clip"))
 
+    def budget_of(self, div):
+        return self.number("budget") * (div.curvature if self["match"] == "curvature" else 1)
+
     @property
     def case(self):
-        is_matched = self.page == "Geometry" and self["match"] == "curvature"
-        scale = self.div.curvature if is_matched else 1
-        return self.div, self.loss, scale * float(self["budget"] or 0.1)
+        if self.page == "Geometry":
+            return self.div, self.loss, self.budget_of(self.div)
+        return self.div, self.loss, float(self["budget"] or 0.1)
 
     @property
     def compared(self):
