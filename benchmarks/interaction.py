@@ -51,31 +51,31 @@ _WATCH_DRAG = """() => {
   requestAnimationFrame(tick);
 }"""
 
-# The times from the release until a frame is painted with new data in the charts that are in the
-# window, and in Explore's four main charts wherever they are.
+# The times from the release until a frame is painted with new lines in the charts that are in the
+# window, drafts included; until Plotly has drawn those; and until it has drawn Explore's main four.
 _WATCH_PAINT = """() => {
-  const charts = () => [...document.querySelectorAll('.js-plotly-plot')];
-  const prints = () => charts().map((chart) => [...chart.querySelectorAll('.js-line')]
-    .map((line) => line.getAttribute('d')).join());
-  const before = prints();
+  const charts = document.getElementsByClassName('js-plotly-plot');
+  const print = (k, kind) => Array.from(
+    charts[k]?.getElementsByClassName(kind) ?? [], (line) => line.getAttribute('d')).join();
+  const before = [...charts].map((_, k) => print(k, 'js-line'));
+  const isDrawn = (k) => ![before[k], ''].includes(print(k, 'js-line'));
+  const isShown = (k) => isDrawn(k) || print(k, 'drafted');
+  const inWindow = [...charts].flatMap(
+    (chart, k) => (chart.getBoundingClientRect().top < innerHeight - 40 ? [k] : []));
+  const goals = [[inWindow, isShown], [inWindow, isDrawn], [[0, 1, 2, 3], isDrawn]];
   let start;
-  for (const type of ['pointerup', 'keyup']) {
-    addEventListener(type, () => { start = performance.now(); }, true);
-  }
-  const whenNew = (places) => new Promise((resolve, reject) => {
+  addEventListener('pointerup', () => { start = performance.now(); }, true);
+  window.painted = Promise.all(goals.map(([places, isMet]) => new Promise((resolve, reject) => {
     setTimeout(reject, 20000, new Error('The charts did not change.'));
     const tick = () => {
-      const now = prints();
-      if (places.every((k) => now[k] && now[k] !== before[k])) {
-        setTimeout(() => resolve(performance.now() - start));
-      } else requestAnimationFrame(tick);
+      if (!places.every(isMet)) requestAnimationFrame(tick);
+      else setTimeout(() => resolve(performance.now() - start));
     };
     requestAnimationFrame(tick);
-  });
-  const inWindow = charts().flatMap(
-    (chart, k) => (chart.getBoundingClientRect().top < innerHeight - 40 ? [k] : []));
-  window.painted = Promise.all([whenNew(inWindow), whenNew([0, 1, 2, 3])]);
+  })));
 }"""
+
+_STAGES = {"first paint": 0.5, "finished in the window": 1.0, "all four finished": 1.5}
 
 _SAVE_FIGURES = """() => JSON.stringify(
   [...document.querySelectorAll('.js-plotly-plot')].slice(0, 4)
@@ -194,8 +194,8 @@ def _beside_stock(what: str, query: str, control: str, ours: Prepare, stock: Pre
             page = _opened(browser, server.url)
             stock_times = [_times_to_paint(page, stock, k) for k in changes]
     medians = np.median([our_times, stock_times], axis=1).T.tolist()
-    for charts, times, reach in zip(("in the window", "all four"), medians, (0.5, 1), strict=True):
-        slow_down(f"Change of {what}, {charts}, beside `st.plotly_chart`", *times, reach)
+    for (stage, reach), times in zip(_STAGES.items(), medians, strict=True):
+        slow_down(f"Change of {what}, {stage}, beside `st.plotly_chart`", *times, reach)
 
 
 def release_to_paint() -> None:

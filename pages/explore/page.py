@@ -49,7 +49,6 @@ def _show(view: View) -> Iterator[Block]:
         yield Remember({FOLLOW: False})
     sliders = [budget_slider(view.case, stream=True), *_loss_sliders(view, "review")]
     yield Section("bound", _bound, fallback=Panel(Controls(sliders)))
-    yield Section("sweeps", _along_the_sliders, fallback=Supplement("bound"), optional=True)
 
 
 def _loss_sliders(view: View, placement: str) -> list[Slider]:
@@ -78,6 +77,7 @@ def _infinite(view: View) -> Iterator[Block]:
         caption=_caption(view, "The scale <i>λ</i> and the shift <i>c</i> are free:"),
         supplemented=True,
     )
+    yield _SWEEPS
     yield Group("sidebar", None if view[EXERCISE] else pin_buttons(view))
 
 
@@ -105,6 +105,7 @@ def _bound(view: View) -> Iterator[Block]:
         caption=_caption(view, "Any scale <i>λ</i> and shift <i>c</i> bound its mean:"),
         supplemented=True,
     )
+    yield _SWEEPS  # before the fold, whose formulas would delay the browser's first paint
     if hunting:
         return
     yield Group("sidebar", pin_buttons(view.updated(kept.values)))
@@ -128,6 +129,9 @@ def _along_the_sliders(view: View) -> Iterator[Block]:
         if not view[EXERCISE] and (chart := sweep.figure(line, yours, ghost)):
             charts[sweep.name] = chart
     yield Supplement("bound", charts, frames)
+
+
+_SWEEPS = Section("sweeps", _along_the_sliders, fallback=Supplement("bound"), optional=True)
 
 
 def _details(scene: Scene) -> Block:

@@ -1,80 +1,16 @@
-// One Plotly chart: theme colours, round ticks on warped axes, and redraws that keep the zoom.
+// One Plotly chart: its tools, its images, and redraws that keep the zoom.
 
 import { saveChart } from "./csv.js";
-import { annotation, placeLabels, textWidth } from "./labels.js";
+import { placeLabels } from "./labels.js";
+import { axesOf, laidOut, ticksFor, wrapped, zoom } from "./layout.js";
 import { askForFigure } from "./paper.js";
-import { erase, paint, shiftAnnotation } from "./plotly_private.js";
-import { axisScale, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
+import { draft, erase, paint, shiftAnnotation } from "./stand_ins_private.js";
 
 const GRID_ICON = {
   width: 14,
   height: 14,
   path: "M0 1h4v3H0zm5 0h9v3H5zM0 5h4v3H0zm5 0h9v3H5zM0 9h4v3H0zm5 0h9v3H5z",
 };
-const TOOL_BAR_HEIGHT = 26;
-const TICK_GAP = { x: 66, y: 36 };
-
-/** Charts grow with the page's type, which a presentation enlarges. */
-export const zoom = () =>
-  Math.max(Number.parseFloat(getComputedStyle(document.documentElement).fontSize) / 15, 1);
-
-/** A copy at the page's size, in which `var(--name)` has its current value. */
-function themed(value, lookUp, key = "") {
-  if (typeof value === "number" && /^(size|width|thickness|[lrtb])$/.test(key)) {
-    return value * lookUp.zoom ** (key === "width" ? 1.8 : 1);
-  }
-  if (typeof value === "string") {
-    const name = /color|family/.test(key) && /^var\((--[\w-]+)\)$/.exec(value)?.[1];
-    return name ? lookUp(name) : value;
-  }
-  if (key === "customdata" || ArrayBuffer.isView(value) || !value) return value;
-  if (Array.isArray(value)) return value.map((item) => themed(item, lookUp, key));
-  if (typeof value !== "object") return value;
-  return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, themed(item, lookUp, k)]));
-}
-
-/** Plotly drops a trace with no points, and wants null for a gap. */
-function drawable(trace) {
-  if (!trace.x?.length) return { ...trace, x: [null], y: [null] };
-  const gap = (y) => (typeof y === "string" || Number.isFinite(y) ? y : null);
-  return { ...trace, y: Array.from(trace.y, gap) };
-}
-
-/** A trace at the coordinates of `mark`, with the true values there for hover and the CSV. */
-function placed(trace, mark, layout, approximate) {
-  if (!mark) return trace;
-  const { name, meta } = trace;
-  if (mark.label)
-    return placed(
-      { ...trace, meta: { ...meta, label: mark.label } },
-      { ...mark, label: "" },
-      layout,
-      approximate,
-    );
-  const [across, up] = [trace.xaxis, trace.yaxis].map((axis) => axisScale(layout, axis));
-  const equals = (value) => `${approximate ? "≈" : "="} ${format(value, approximate ? 4 : 7)}`;
-  const hover = (...lines) => ({ hovertemplate: `${lines.join("<br>")}<extra></extra>` });
-  if ("level" in meta) {
-    const level = up.value(mark.y[0]);
-    return { ...trace, ...mark, meta: { level }, ...hover(`${name} ${equals(level)}`) };
-  }
-  if (!meta.columns) return { ...trace, ...mark };
-  const { customdata = mark.x.map((x, k) => [across.value(x), up.value(mark.y[k])]) } = mark;
-  const lines = meta.columns.map((column, k) => `${column} ${equals(customdata[0]?.[k] ?? NaN)}`);
-  return { ...trace, ...mark, customdata, ...(trace.marker && hover(`<b>${name}</b>`, ...lines)) };
-}
-
-const axesOf = (layout) => Object.keys(layout).filter((name) => /^[xy]axis/.test(name));
-
-/** An estimate: left to Plotly, a legend that wraps covers the title and costs a second layout. */
-function legendLines(traces, width, font) {
-  const entries = traces
-    .filter((trace) => trace.showlegend)
-    .map(({ name }) => 45 + textWidth(name, font));
-  if (entries.reduce((sum, entry) => sum + entry, 0) <= width) return Math.min(entries.length, 1);
-  // Once it wraps, every entry is as wide as the widest.
-  return Math.ceil(entries.length / Math.max(Math.floor(width / Math.max(...entries)), 1));
-}
 
 /** On the page a table may be the key to the curves. A saved image needs its own. */
 function allListed(data) {
@@ -107,17 +43,6 @@ function withFullLegend(chart) {
   };
 }
 
-/** Plotly cuts off a title that is too long. */
-function wrapped(text, width, font) {
-  const lines = [""];
-  for (const word of text.split(" ")) {
-    const longer = `${lines.at(-1)} ${word}`.trim();
-    if (textWidth(longer, font) > width - 8 && lines.at(-1)) lines.push(word);
-    else lines[lines.length - 1] = longer;
-  }
-  return lines;
-}
-
 /** A saved image says at its foot what case it shows. That is plain text, which may be a user's. */
 function withCaption({ data, layout }, caption, scale = zoom()) {
   if (!caption) return { data, layout };
@@ -132,15 +57,6 @@ function withCaption({ data, layout }, caption, scale = zoom()) {
   const margin = { ...layout.margin, b: layout.margin.b + room };
   const annotations = [...(layout.annotations ?? []), foot];
   return { data, layout: { ...layout, margin, annotations, height: layout.height + room } };
-}
-
-/** Widen the margins until a unit is as long on one axis as on the other. */
-function bringToScale({ width, height, margin, xaxis, yaxis }) {
-  const [across, up] = [xaxis, yaxis].map(({ range }) => range[1] - range[0]);
-  const [wide, tall] = [width - margin.l - margin.r, height - margin.t - margin.b];
-  const unit = Math.min(wide / across, tall / up);
-  for (const side of "lr") margin[side] += (wide - unit * across) / 2;
-  margin.b += tall - unit * up;
 }
 
 export class Chart {
@@ -247,20 +163,6 @@ export class Chart {
     this.element.inert = outdated;
   }
 
-  /** Ticks for each warped or log axis, over the range that `rangeOf` gives it. */
-  ticksFor(layout, rangeOf) {
-    return axesOf(layout).flatMap((name) => {
-      const [warp, { type, domain = [0, 1] }] = [this.figure.layout.meta.warps[name], layout[name]];
-      if (!warp && type !== "log") return [];
-      const [wide, tall] = [layout.width / this.scale, layout.height / this.scale];
-      const length = name[0] === "x" ? wide - 80 : tall - 100;
-      const count = Math.max(Math.round((length * (domain[1] - domain[0])) / TICK_GAP[name[0]]), 4);
-      const range = rangeOf(name);
-      const shown = warp && warpScale({ ...warp, centre: warp.centre - warp.offset });
-      return [[name, warp ? ticks(shown, range, count) : logTicks(range, count)]];
-    });
-  }
-
   /** Take up room. All charts do so before any is drawn, since each affects the others' width. */
   fit(figure) {
     this.element.classList.toggle("awaited", !figure);
@@ -279,70 +181,25 @@ export class Chart {
     this.fileName = approximate ? `${this.id}-interpolated` : this.id;
     this.setOutdated(false);
     element.classList.remove("behind");
-    const [styles, known] = [getComputedStyle(element), {}];
-    const lookUp = (name) => (known[name] ??= styles.getPropertyValue(name).trim());
-    const { scale } = this;
-    const { data, layout } = themed(figure, Object.assign(lookUp, { zoom: scale }));
-    // Plotly edits the layout that it is given, so all else reads `figure`, and it gets a copy.
-    layout.meta = structuredClone(figure.layout.meta);
-    if (layout.meta.drags || layout.meta.opens) layout.dragmode = false;
-    if (layout.meta.opens) element.tabIndex = 0;
-    const traces = data.map((trace) =>
-      drawable(placed(trace, marks[trace.uid], layout, approximate)),
-    );
-    Object.assign(layout, { width: element.clientWidth, height: element.clientHeight });
-    // With no room for labels, such a chart has the table above it for its key.
-    if (element.classList.contains("keyed") && layout.width < 330 * scale) {
-      for (const trace of traces) trace.meta = { ...trace.meta, label: undefined };
-    }
-
-    // A zoom lasts for as long as the axis that it was made on.
-    const revisions = {};
-    for (const name of axesOf(layout)) {
-      revisions[name] = JSON.stringify([layout[name].range, layout.meta.warps[name]]);
-      layout[name].uirevision = revisions[name];
-      const [warp, { title, range }] = [layout.meta.warps[name], layout[name]];
-      if (warp && title.text && isUneven(warpScale(warp), range)) title.text += " (uneven scale)";
-    }
-    const zoomed = (name) => this.revisions?.[name] === revisions[name];
-    const rangeOf = (name) => (zoomed(name) ? element.layout : layout)[name].range;
-    for (const [name, marked] of this.ticksFor(layout, rangeOf))
-      Object.assign(layout[name], marked);
-    const widest = Math.max(0, ...(layout.yaxis.ticktext ?? []).map((text) => text.length));
-    if (widest) layout.margin.l = Math.max(layout.margin.l, (30 + 6.6 * widest) * scale);
-    const title = wrapped(
-      layout.title.text + (approximate ? " (interpolated)" : ""),
-      layout.width,
-      { ...layout.font, ...layout.title.font },
-    );
-    layout.title.text = title.join("<br>");
-    layout.title.pad.t += (title.length > 1) * 12 * scale;
-    const across = layout.width - layout.margin.l - layout.margin.r;
-    const legend = legendLines(traces, across, { ...layout.font, ...layout.legend.font });
-    layout.margin.t =
-      (layout.margin.t ?? ((title[0] ? 36 : 12) + 20 * legend) * scale) +
-      19 * scale * (title.length - 1);
-    // With no pointer to hover, the tool bar is always there, so it gets a line of its own.
-    if (!this.paper && matchMedia("(hover: none), (width < 40rem)").matches) {
-      layout.title.pad.t += TOOL_BAR_HEIGHT;
-      layout.margin.t += TOOL_BAR_HEIGHT;
-    }
-    if (layout.meta.toScale) bringToScale(layout);
-    else {
-      const overhangs = placeLabels(traces, layout, scale).map(({ over }) => over);
-      layout.margin.r = Math.max(layout.margin.r, ...overhangs);
-    }
+    const { traces, layout, labels } = laidOut(this, figure, marks, approximate);
+    this.labels = labels;
     this.frame = structuredClone({ ...layout, annotations: [] });
-    this.labels = placeLabels(traces, layout, scale);
-    layout.annotations.push(...this.labels.map((label) => annotation(label, lookUp("--veil"))));
-    this.revisions = revisions;
-    layout.uirevision = this.id;
-
+    if (layout.meta.opens) element.tabIndex = 0;
     element.setAttribute("aria-label", figure.layout.title.text);
     this.cachedConfig ??= this.config();
     erase(element);
     Plotly.react(element, traces, layout, this.cachedConfig);
     if (first) this.listen();
+  }
+
+  /** Show a figure's lines and ticks ahead of `draw`, which is slow. Says whether that can be done. */
+  draft(figure, marks = {}) {
+    if (!this.figure) return false;
+    const { traces, layout, labels, ranges } = laidOut(this, figure, marks, false);
+    if (!draft(this.element, traces, layout, ranges)) return false;
+    this.element.classList.remove("behind");
+    this.moveLabels(this.labels, labels, ({ text }) => text);
+    return true;
   }
 
   /** Show `marks` during a drag. The labels follow their lines. A chart that is left behind fades. */
@@ -357,14 +214,15 @@ export class Chart {
     const [before, now] = [this.labels.map(({ trace }) => trace), traces].map((lines) =>
       placeLabels(lines, { ...this.frame, xaxis, yaxis }, zoom()),
     );
-    for (const { trace, left, y } of before) {
+    this.moveLabels(before, now, ({ trace }) => marks[trace.uid]?.label);
+  }
+
+  /** Take the labels from where Plotly drew them to their places `now`, or else hide them. */
+  moveLabels(drawn, now, textOf) {
+    for (const { trace, left, y } of drawn) {
       const moved = now.find((label) => label.trace.uid === trace.uid);
-      shiftAnnotation(
-        element,
-        trace.uid,
-        moved && [moved.left - left, y - moved.y],
-        marks[trace.uid]?.label,
-      );
+      const shift = moved && [moved.left - left, y - moved.y];
+      shiftAnnotation(this.element, trace.uid, shift, moved && textOf(moved));
     }
   }
 
@@ -389,7 +247,7 @@ export class Chart {
     element.on("plotly_relayout", (change) => {
       if ("dragmode" in change) element.classList.toggle("tooled", Boolean(change.dragmode));
       if (!Object.keys(change).some((key) => key.includes("range"))) return;
-      const marked = this.ticksFor(element.layout, (name) => element.layout[name].range);
+      const marked = ticksFor(element.layout, (name) => element.layout[name].range, this.scale);
       const update = marked.flatMap(([name, both]) =>
         Object.entries(both).map(([key, value]) => [`${name}.${key}`, value]),
       );

@@ -3,13 +3,14 @@
 
 import { Caption } from "./caption.js";
 import { post, settled } from "./channel.js";
-import { Chart, zoom } from "./chart.js";
+import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { element } from "./dom.js";
 import { makeDraggable } from "./dragging.js";
 import { Frames } from "./frames.js";
 import { openLink } from "./history.js";
+import { zoom } from "./layout.js";
 import { Marks } from "./marks.js";
 import { Planes } from "./planes.js";
 import { Readout } from "./readout.js";
@@ -28,7 +29,7 @@ const LIVE = {
   triangle: Triangle,
 };
 
-const PAINT_MS = 30; // long enough for a frame to go to the screen
+const PAINT_MS = 30; // for drafts to reach the screen, and for a quick supplement to join them
 
 // By the key of a section: its panel, and the last supplement that came for it.
 const panels = new Map();
@@ -173,27 +174,42 @@ export class Panel {
     this.drawnAs = this.appearance();
   }
 
-  /** Those in the window are drawn at once, and the others after the browser has painted. */
+  /** Those in the window change at once, as drafts if they can. Plotly follows, one at a time. */
   drawCharts(ids) {
     const kept = this.awaitsSupplement ? Object.fromEntries(this.charts) : {};
     this.keep(this.charts, { ...this.figures, ...kept }, (id) => this.newChart(id));
     for (const [id, chart] of this.charts) chart.fit(this.figures[id]);
     const due = [...new Set([...this.undrawn, ...ids])].filter((id) => id in this.figures);
     const seen = due.filter((id) => this.charts.get(id).inView);
-    this.undrawn = due.filter((id) => !seen.includes(id));
-    for (const id of seen) this.charts.get(id).draw(this.figures[id], this.marks);
-    this.drawNext();
+    // A drag that redraws at every step gets no drafts, since their words would flicker.
+    const mayDraft = this.sender && !this.streaming;
+    const drafted = [];
+    for (const id of seen) {
+      const [chart, figure] = [this.charts.get(id), this.figures[id]];
+      if (mayDraft && chart.draft(figure, this.marks)) drafted.push(id);
+      else chart.draw(figure, this.marks);
+    }
+    this.undrawn = [...drafted, ...due.filter((id) => !seen.includes(id))];
+    this.drawNext(PAINT_MS);
   }
 
-  drawNext() {
-    clearTimeout(this.timer);
+  /** Draw one more chart, this many milliseconds after the browser has begun its next frame. */
+  drawNext(delay = 0) {
+    this.stopDrawing();
     const { dataset } = this.element;
     if (this.undrawn.length) {
-      this.timer = setTimeout(() => this.drawUndrawn(1), PAINT_MS);
+      this.nextFrame = requestAnimationFrame(() => {
+        this.timer = setTimeout(() => this.drawUndrawn(1), delay);
+      });
     } else if (dataset.state === "drawing" && !this.awaitsSupplement) {
       dataset.version = Number(dataset.version ?? 0) + 1;
       dataset.state = "exact";
     }
+  }
+
+  stopDrawing() {
+    cancelAnimationFrame(this.nextFrame);
+    clearTimeout(this.timer);
   }
 
   drawUndrawn(count = this.undrawn.length) {
@@ -372,7 +388,7 @@ export class Panel {
   }
 
   dispose() {
-    clearTimeout(this.timer);
+    this.stopDrawing();
     if (panels.get(this.sender) === this) panels.delete(this.sender);
     for (const watcher of this.watchers) watcher.disconnect();
     for (const chart of this.charts.values()) chart.dispose();

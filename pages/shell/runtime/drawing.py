@@ -1,5 +1,6 @@
 """Drawing the blocks that a page returns."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
@@ -18,6 +19,8 @@ from pages.shell.runtime.compute_lock import QUICK_UP_TO, computing, is_crowded
 from pages.shell.runtime.inputs import draw_input, draw_number
 from pages.shell.runtime.session import session
 from pages.shell.view import PRESENT, View
+
+_SENDING_SECONDS = 0.01
 
 
 def draw(block: Block) -> None:
@@ -125,6 +128,8 @@ def _built(section: Section) -> list[Block]:
         return mine.worked[section.key][1]
     if section.optional and is_crowded():
         return [section.fallback]
+    if section.optional:  # computing would hold up the thread that is sending what matters more
+        time.sleep(_SENDING_SECONDS)
     try:
         found = _computed(section, view)
     except Undecided as error:
