@@ -111,12 +111,13 @@ def divergence(view: View, label: str = "Divergence", with_need: bool = True) ->
     if isinstance(spec, ReverseSpec):
         titles[REVERSE] = view.div.label
     name = spec.key if isinstance(spec, FormulaSpec) else spec.name
-    return [
+    parts: Block = [
         Input("select", label, label, name, _picked_divergence, DIVERGENCE.doc, titles),
         _parameters(view, DIVERGENCE),
         _formula_box(spec) if isinstance(spec, FormulaSpec) else None,
         plain(f"Needs {view.div.need.phrase}.", "caption") if with_need else None,
     ]
+    return Group("stack", parts)  # or else a new parameter would rebuild every control below it
 
 
 def matching(view: View) -> Block:
@@ -150,7 +151,7 @@ def law(view: View, label: str = "Loss", tip: str = LOSS.doc, sliders: bool = Tr
     if data := view[DATA]:
         titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
     chooser = Input("select", label, label, view[LOSS].name, _picked_loss, tip, titles)
-    return [chooser, _parameters(view, LOSS) if sliders else None]
+    return Group("stack", [chooser, _parameters(view, LOSS)]) if sliders else chooser
 
 
 def clip(view: View, setting: Setting[float | None], tip: str, usual: Any, stops: Any) -> Block:

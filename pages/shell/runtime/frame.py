@@ -19,7 +19,7 @@ _COMPACT = """<style>
 .st-key-step-bar h3 { padding: 0 0 0.9rem !important; }
 .st-key-step-bar > :first-child { flex: 1 1 18rem; }
 .st-key-pager { width: auto; flex: none; }
-:has(> .st-key-wide-words) ~ * .fdiv-board { --step-above: 15rem; }
+[data-testid="stMain"]:has(.st-key-wide-words) .fdiv-board { --step-above: 15rem; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-channel-ends) { display: none; }
 [class*="st-key-"][class*="-supplement"] { display: none; }
