@@ -1,6 +1,5 @@
 """In Chromium: dragging, and the time from a release to the next paint."""
 
-import json
 import tempfile
 import time
 from collections.abc import Callable
@@ -166,6 +165,7 @@ _DIVERGENCES = [
     "Total",
     "Reverse P",
 ]
+_CHANGES = range(len(_DIVERGENCES))
 
 
 def _pick_divergence(page: Page, k: int) -> Callable[[], None]:
@@ -177,27 +177,34 @@ def _pick_divergence(page: Page, k: int) -> Callable[[], None]:
     return page.mouse.up
 
 
+def _saved_figures(browser: Browser, query: str, change: Prepare) -> str:
+    """Explore's figures at the start and after each change, as JSON."""
+    with serving(streamlit_command()) as server, _opened(browser, server.url + query) as page:
+        saved = [page.evaluate(_SAVE_FIGURES)]
+        for k in _CHANGES:
+            _times_to_paint(page, change, k)
+            saved.append(page.evaluate(_SAVE_FIGURES))
+    return f"[{','.join(saved)}]"
+
+
 def _beside_stock(what: str, query: str, control: str, ours: Prepare, stock: Prepare) -> None:
-    changes = range(len(_DIVERGENCES))
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        with serving(streamlit_command()) as server:
-            page = _opened(browser, f"{server.url}/{query}")
-            our_times, saved = [], [json.loads(page.evaluate(_SAVE_FIGURES))]
-            for k in changes:
-                our_times.append(_times_to_paint(page, ours, k))
-                saved.append(json.loads(page.evaluate(_SAVE_FIGURES)))
-            page.close()
         figures = Path(folder, "figures.json")
-        figures.write_text(json.dumps(saved), encoding="utf-8")
+        figures.write_text(_saved_figures(browser, query, ours), encoding="utf-8")
         arguments = [str(figures), control, "First", *_DIVERGENCES]
-        with serving(streamlit_command("benchmarks/stock_page.py", *arguments)) as server:
-            page = _opened(browser, server.url)
-            stock_times = [_times_to_paint(page, stock, k) for k in changes]
-    medians = np.median([our_times, stock_times], axis=1).T.tolist()
-    for (stage, reach), times in zip(_STAGES.items(), medians, strict=True):
-        slow_down(f"Change of {what}, {stage}, beside `st.plotly_chart`", *times, reach)
+        with (
+            serving(streamlit_command()) as our_server,
+            serving(streamlit_command("benchmarks/stock_page.py", *arguments)) as stock_server,
+        ):
+            pages = _opened(browser, our_server.url + query), _opened(browser, stock_server.url)
+            # The two take turns, so that a slow spell of the machine falls on both.
+            sides = list(zip(pages, (ours, stock), strict=True))
+            times = [[_times_to_paint(page, change, k) for page, change in sides] for k in _CHANGES]
+    medians = np.median(times, axis=0).T.tolist()
+    for (stage, reach), pair in zip(_STAGES.items(), medians, strict=True):
+        slow_down(f"Change of {what}, {stage}, beside `st.plotly_chart`", *pair, reach)
 
 
 def release_to_paint() -> None:
-    _beside_stock("a loss parameter", "", "select_slider", _slide_alpha, _slide_stock)
-    _beside_stock("divergence", "?clip=50", "selectbox", _pick_divergence, _pick_divergence)
+    _beside_stock("a loss parameter", "/", "select_slider", _slide_alpha, _slide_stock)
+    _beside_stock("divergence", "/?clip=50", "selectbox", _pick_divergence, _pick_divergence)

@@ -90,10 +90,17 @@ function draftTicks(chart, axis) {
   const { _id: id, _offset: offset, tickvals, ticktext } = axis;
   const drawn = axisOf(chart, id);
   const own = drawn.tickvals ? [] : (drawn._vals ?? []).map(({ x, text }) => [x, text]);
-  const ticks = (tickvals?.map((value, k) => [value, ticktext[k]]) ?? own)
-    .map(([value, text]) => [toPixel(axis, value), text])
-    .filter(([at, text]) => at > -0.5 && at < axis._length + 0.5 && !text.includes("<"));
-  for (const kind of [`.${id}tick > text`, `path.${id}tick`, `path.${id}grid`]) {
+  const inView = (marked) =>
+    marked
+      .map(([value, text]) => [toPixel(axis, value), text])
+      .filter(([at, text]) => at > -0.5 && at < axis._length + 0.5 && !text.includes("<"));
+  const usual = inView(tickvals?.map((value, k) => [value, ticktext[k]]) ?? own);
+  for (const [kind, ticks] of [
+    [`.${id}tick > text`, usual],
+    [`path.${id}tick`, usual],
+    [`path.${id}grid`, usual],
+    [`path.${id}zl`, inView([[0, ""]])], // the line at zero
+  ]) {
     const model = chart.querySelector(`.cartesianlayer ${kind}`);
     if (!model) continue;
     const isLabel = model.matches("text");
