@@ -142,13 +142,14 @@ def _details(scene: Scene) -> Block:
     least = DIGITS + extra_digits(case.loss)
     digits = max(digits_apart([best.value, *closed_values]), least)
     lam, c = point_texts(case.div, case.loss, best, least)
+    optimum = (
+        rf"**The optimum is {number(best.value, digits)}**, at λ\* = {lam} and c\* = {c}. "
+        rf"Its status is *{best.status}*. The bound there and the mean of ν\* differ by "
+        f"{number(best.gap, 2)}."
+    )
     about = [
-        Text(rf"**The optimum is {number(best.value, digits)}**, at λ\* = {lam} and c\* = {c}."),
+        Text(optimum),
         plain(best.reason),
-        Text(
-            f"Its status is *{best.status}*. The bound there and the mean of ν\\* differ by "
-            f"{number(best.gap, 2)}."
-        ),
         formula(f"f(t) = {case.div.f_latex}"),
         formula(f"f^*(s) = {case.div.conjugate_latex}"),
     ]
