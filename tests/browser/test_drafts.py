@@ -74,6 +74,18 @@ def test_a_draft_has_the_lines_and_ticks_that_plotly_then_draws(explore, before,
         assert set() < set(draft["words"]) <= set(drawn["words"])
 
 
+def test_only_the_charts_that_change_are_drawn_again(explore):
+    app = explore("/?lam=0.4&c=-3")
+    app.page.locator(".chart").evaluate_all("""(charts) => {
+      window.redrawn = new Set();
+      for (const chart of charts) chart.once("plotly_react", () => redrawn.add(chart.classList[1]));
+    }""")
+    app.type("c", "-2")
+    assert app.page.evaluate("[...redrawn].sort()") == ["budget", "plane", "shape", "slices"]
+    app.type("budget", "0.3")
+    assert app.page.evaluate("redrawn.has('measures')")
+
+
 def test_the_line_at_zero_moves_with_its_axis(visit):
     app = visit("/duality")
     chart = app["chart-conjugate"]

@@ -12,6 +12,13 @@ const GRID_ICON = {
   path: "M0 1h4v3H0zm5 0h9v3H5zM0 5h4v3H0zm5 0h9v3H5zM0 9h4v3H0zm5 0h9v3H5z",
 };
 
+function isSame(a, b) {
+  if (Object.is(a, b)) return true;
+  if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
+  if ("length" in a) return a.length === b.length && a.every((item, k) => isSame(item, b[k]));
+  return Object.keys({ ...a, ...b }).every((key) => isSame(a[key], b[key]));
+}
+
 /** On the page a table may be the key to the curves. A saved image needs its own. */
 function allListed(data) {
   const listed = new Set(data.filter((trace) => trace.showlegend).map(({ name }) => name));
@@ -182,21 +189,27 @@ export class Chart {
     this.setOutdated(false);
     element.classList.remove("behind");
     const { traces, layout, labels } = laidOut(this, figure, marks, approximate);
+    erase(element);
+    if (this.shows(traces, layout)) return;
     this.labels = labels;
-    this.frame = structuredClone({ ...layout, annotations: [] });
+    this.drawn = { traces, layout: structuredClone(layout) }; // Plotly edits its own layout
     if (layout.meta.opens) element.tabIndex = 0;
     element.setAttribute("aria-label", figure.layout.title.text);
     this.cachedConfig ??= this.config();
-    erase(element);
     Plotly.react(element, traces, layout, this.cachedConfig);
     if (first) this.listen();
+  }
+
+  /** Whether Plotly has drawn just this already. It would take as long to draw it again. */
+  shows(traces, layout) {
+    return isSame({ traces, layout }, this.drawn);
   }
 
   /** Show a figure's lines and ticks ahead of `draw`, which is slow. Says whether that can be done. */
   draft(figure, marks = {}) {
     if (!this.figure) return false;
     const { traces, layout, labels, ranges } = laidOut(this, figure, marks, false);
-    if (!draft(this.element, traces, layout, ranges)) return false;
+    if (this.shows(traces, layout) || !draft(this.element, traces, layout, ranges)) return false;
     this.element.classList.remove("behind");
     this.moveLabels(this.labels, labels, ({ text }) => text);
     return true;
@@ -212,7 +225,7 @@ export class Chart {
     const traces = this.labels.map(({ trace }) => ({ ...trace, ...marks[trace.uid] }));
     const { xaxis, yaxis } = element.layout; // which the user may have zoomed
     const [before, now] = [this.labels.map(({ trace }) => trace), traces].map((lines) =>
-      placeLabels(lines, { ...this.frame, xaxis, yaxis }, zoom()),
+      placeLabels(lines, { ...this.drawn.layout, xaxis, yaxis }, zoom()),
     );
     this.moveLabels(before, now, ({ trace }) => marks[trace.uid]?.label);
   }
