@@ -87,10 +87,10 @@ def find_chromium() -> str | None:
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=_NO_BACKGROUND_TRAFFIC
+            executable_path=find_chromium(), args=[*_NO_BACKGROUND_TRAFFIC, *flags]
         )
         yield browser
         browser.close()

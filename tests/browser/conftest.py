@@ -11,7 +11,8 @@ def browser():
     if not find_chromium():
         missing = "No Chromium on PATH: install it, or set CHROMIUM to its path."
         pytest.fail(missing) if os.environ.get("CI") else pytest.skip(missing)
-    with chromium() as started:
+    # Tabs that share a process share its compiled scripts, and open in half the time.
+    with chromium("--process-per-site") as started:
         yield started
 
 
@@ -65,7 +66,7 @@ def open_tab(context, server):
 
 @pytest.fixture
 def explore(open_tab):
-    """Explore at a link, in a tab that tests share: a new one costs six processor seconds."""
+    """Explore at a link, in a tab that tests share: a new one costs seconds."""
     app, faults = open_tab
     faults.clear()
     app.page.bring_to_front()
