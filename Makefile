@@ -1,6 +1,9 @@
 PYTHON ?= python3
 SETUP := requirements.txt pyproject.toml
 
+# The tests start dozens of processes. Without stored bytecode, each takes seconds to compile SciPy.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test thorough walk lint bench docs
 
 run: .venv/.run
