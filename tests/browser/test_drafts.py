@@ -86,8 +86,8 @@ def test_only_the_charts_that_change_are_drawn_again(explore):
     assert app.page.evaluate("redrawn.has('measures')")
 
 
-def test_the_line_at_zero_moves_with_its_axis(visit):
-    app = visit("/duality")
+def test_the_line_at_zero_moves_with_its_axis(explore):
+    app = explore("/duality")
     chart = app["chart-conjugate"]
     before = chart.locator("path.yzl").get_attribute("transform")
     chart.evaluate("""(chart) => new MutationObserver(() => {

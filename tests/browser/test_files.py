@@ -38,7 +38,7 @@ def test_an_upload_gives_the_bound_and_every_rows_weight(visit):
     assert app.cells("risk", "The bound")[1].exact == pytest.approx(8.97911212877, rel=1e-10)
     assert app.page.locator("#markup, [data-testid=stMain] a[href=y]").count() == 0
     assert "8.979" not in app.page.url
-    app.page.get_by_text("Which rows does the worst case weigh most?").click()
+    app.unfold()
     rows = records(downloaded(app, app.page.get_by_role("button", name="Every row's weight").click))
     assert [row["row"] for row in rows] == ["2", "3", "4", "5"]
     mean = sum(float(row["loss"]) * float(row["worst_case_weight"]) for row in rows)
@@ -75,11 +75,12 @@ def saved(app, visit, folder):
     app.page.get_by_role("tab", name="HTML").click()
     path = folder / "view.html"
     path.write_bytes(downloaded(app, lambda: app.click("as HTML")).read_bytes())
+    app.page.keyboard.press("Escape")
     return visit(url=path.as_uri())
 
 
-def test_saved_explore_drags_with_no_server(visit, tmp_path):
-    app = visit("/?lam=0.4&c=-3")
+def test_saved_explore_drags_with_no_server(explore, visit, tmp_path):
+    app = explore("/?lam=0.4&c=-3")
     (first,) = (x for x in records(from_chart(app, "plane", "CSV")) if x["series"] == "your point")
     assert [float(first[x]) for x in ("λ", "c", "bound")] == pytest.approx([0.4, -3, app.value])
     offline = saved(app, visit, tmp_path)
@@ -119,8 +120,8 @@ def test_saved_explore_drags_with_no_server(visit, tmp_path):
     assert offline["chart-measures"].evaluate("(chart) => chart.inert")
 
 
-def test_a_saved_table_follows_its_slider(visit, tmp_path):
-    offline = saved(visit("/compare?compare=chi2&loss=pareto:alpha=3"), visit, tmp_path)
+def test_a_saved_table_follows_its_slider(explore, visit, tmp_path):
+    offline = saved(explore("/compare?compare=chi2&loss=pareto:alpha=3"), visit, tmp_path)
     offline["input-budget"].fill("3")
     offline["input-budget"].press("Enter")
     (row,) = records(downloaded(offline, offline["table-ranking"].get_by_role("button").click))

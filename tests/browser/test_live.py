@@ -1,4 +1,4 @@
-"""Dragging. These also hold js/plotly_private.js to what Plotly itself draws."""
+"""Dragging. These also hold the scripts named *_private.js to what Plotly itself draws."""
 
 import math
 

@@ -33,7 +33,7 @@ def test_it_opens_on_a_finite_heavy_tail():
 @pytest.mark.parametrize(
     ("spec", "loss"),
     [
-        case(spec, loss, is_usual=(i + j) % 7 == 0)
+        case(spec, loss, is_usual=j == i % len(LOSS_SPECS))
         for i, spec in enumerate(DIVERGENCE_SPECS)
         for j, loss in enumerate(LOSS_SPECS)
     ],

@@ -106,7 +106,7 @@ def check_ordinary(page, seed):
     assert charts >= PLANS[page][1]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [case(k, is_usual=k < 2) for k in range(4)])
 @pytest.mark.parametrize("page", PLANS)
 def test_an_ordinary_link_shows_every_chart(page, seed):
     check_ordinary(page, seed)
@@ -119,7 +119,7 @@ def test_every_page_is_tried():
 @pytest.mark.parametrize(
     ("page", "first"),
     [
-        case(page, k, is_usual=k < count / 4)
+        case(page, k, is_usual=k == 0)
         for page, (count, _) in PLANS.items()
         for k in range(0, count, BATCH)
     ],
