@@ -52,6 +52,12 @@ def as_printed(spec: DivergenceSpec, div: fd.Divergence, budget: float) -> str:
     return f"print('as printed', fd.optimize({case}).value)"
 
 
+def guarded(lines: Iterable[str]) -> list[str]:
+    """The same lines, which print the core's reason if it refuses them."""
+    refused = ["except (fd.InputError, fd.ConvergenceError) as error:", "    print(error)"]
+    return ["try:", *(f"    {line}" for line in lines), *refused]
+
+
 def paragraphs(parts: Iterable[Iterator[str]]) -> list[str]:
     """The lines of each part, after a blank one. A part that has no answer is left out."""
     lines = []

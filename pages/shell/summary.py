@@ -78,9 +78,8 @@ def case_export(view: View, form: str | None = None, more_code: Sequence[str] = 
     case, budget, lam, c = view.case, literal(view[BUDGET]), view[LAM], view[C]
     summary = loss_in_words(view)
     summary.append(f"The divergence is {case.div.label}, with budget ρ = {budget}.")
+    given = [*loss_in_code(view), f"div = {code.divergence(view[DIVERGENCE])}"]
     lines = [
-        *loss_in_code(view),
-        f"div = {code.divergence(view[DIVERGENCE])}",
         f"best = fd.optimize(div, loss, budget={budget})",
         "print(best.value, best.lam, best.c, best.status)",
     ]
@@ -95,4 +94,5 @@ def case_export(view: View, form: str | None = None, more_code: Sequence[str] = 
             lines.append(f"print(fd.bound(div, loss, {budget}, {point}))")
     except (fd.InputError, fd.ConvergenceError) as error:
         summary.append(str(error))
-    return Export(summary, [*lines, *more_code], formulas)
+        lines = code.guarded(lines)  # so that the rest of the page's code still runs
+    return Export(summary, [*given, *lines, *more_code], formulas)

@@ -89,6 +89,17 @@ def test_the_code_prints_every_number(page, least, query, capsys):
     assert_reproduced(opened(page, **query), capsys, least)
 
 
+def test_a_divergence_with_no_answer_does_not_stop_the_rest_of_the_code(capsys):
+    query = {"compare": "tv", "divergence": "jeffreys", "loss": "student_t:df=1", "clip": 9}
+    loss = fd.loss("student_t", df=1).clip(9)
+    with pytest.raises((fd.InputError, fd.ConvergenceError)) as refusal:
+        fd.optimize("jeffreys", loss, 0.1)
+    exec(shown(opened("compare", **query), "python"), {})
+    printed = capsys.readouterr().out
+    assert printed.startswith(str(refusal.value))
+    assert str(fd.optimize("tv", loss, 0.1).value) in printed
+
+
 def test_the_code_repeats_the_experiments(capsys, monkeypatch):
     for module in ("fdiv_core.pac_bayes", "fdiv_core.pac_bayes.simulation"):
         monkeypatch.setattr(f"{module}.EXPERIMENTS", 30)
