@@ -19,7 +19,7 @@ from pages.charts.measures import beside_worst_case
 from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Slider
 from pages.charts.ranking import drivers
 from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, number
-from pages.charts.theme import CLOSED, INK, MOMENT, MUTED, PRICE, Line, divergence_line
+from pages.charts.theme import divergence_line
 from pages.data import figures
 from pages.data.figures import Level
 from pages.shell import files
@@ -115,21 +115,18 @@ def risk_section(view: View) -> Iterator[Block]:
     case, loss, beta = view.case, view.loss, view[CONFIDENCE]
     evar, at = optimum(built(KL), loss, entropic_budget(beta)).value, percent(beta)
     cvar = conditional_value_at_risk(loss, beta)
-    own, colour = (
-        f"{case.div.label} ≤ {number(case.budget)}",
-        divergence_line(view[DIVERGENCE]).color,
-    )
-    entropic = Level("EVaR", f"Entropic value at risk, {at}", evar, PRICE)
+    own, line = f"{case.div.label} ≤ {number(case.budget)}", divergence_line(view[DIVERGENCE])
+    entropic = Level("EVaR", f"Entropic value at risk, {at}", evar)
     levels = [
-        Level("mean", "Mean", loss.mean, MUTED),
-        Level("VaR", f"Value at risk, {at}", value_at_risk(loss, beta), MOMENT),
-        Level("CVaR", f"Conditional value at risk, {at}", cvar, CLOSED),
+        Level("mean", "Mean", loss.mean),
+        Level("VaR", f"Value at risk, {at}", value_at_risk(loss, beta)),
+        Level("CVaR", f"Conditional value at risk, {at}", cvar),
         entropic,
-        Level("bound", f"The bound: {own}", case.best.value, colour),
-        Level("max", "Maximum", loss.h_max, INK),
+        Level("bound", f"The bound: {own}", case.best.value, line.wide(3.4)),
+        Level("max", "Maximum", loss.h_max),
     ]
     digits = max(digits_apart(one.value for one in levels), DIGITS + extra_digits(loss))
-    rows = [Row([one.title, number(one.value, digits)], Line(one.colour)) for one in levels]
+    rows = [Row([one.title, number(one.value, digits)], one.line) for one in levels]
     note = (
         "The bound is the largest mean of any such ν. A share β of the losses lies at or below the "
         "value at risk (VaR), and the conditional one (CVaR) is the mean of the rest. The entropic "

@@ -25,7 +25,7 @@ class Level(NamedTuple):
     name: str
     title: str
     value: float
-    colour: str
+    line: Line = Line(MUTED, 1.4)  # a colour would stand for a divergence
 
 
 def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
@@ -48,9 +48,9 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
             np.outer(pi.masses, [0, 1, 0]).ravel(),
         )
     top, traces, labels = 1.15 * float(bins.y.max()), [bins], []
-    for k, (name, _, value, colour) in enumerate(sorted(levels, key=lambda one: one.value)):
+    for k, (name, _, value, line) in enumerate(sorted(levels, key=lambda one: one.value)):
         height = 0.95 - 0.8 * k / len(levels)
-        traces.append(guide(f"stem{k}", Line(colour), value, [0, top * height]))
+        traces.append(guide(f"stem{k}", line, value, [0, top * height]))
         traces.append(
             Trace(
                 f"level{k}",
@@ -58,7 +58,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
                 None,
                 value,
                 top * height,
-                marker=Marker(colour),
+                marker=Marker(line.color),
                 listed=False,
                 columns=["value"],
             )
@@ -66,7 +66,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
         share = (grid.warp.position(value) - grid.span[0]) / (grid.span[1] - grid.span[0])
         text = f"{name} {number(value, grid.digits)}"
         labels.append(
-            Label(text, value, height, colour, "left" if share < 0.72 else "right", "middle")
+            Label(text, value, height, line.color, "left" if share < 0.72 else "right", "middle")
         )
     up = Axis(
         "share in each bin" if grid.h.size else "probability",
