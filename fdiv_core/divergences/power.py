@@ -36,7 +36,8 @@ class Power(Divergence):
             self.need = PowerMoment(q, "a finite variance" if p == 2 else "")
             self.growth = Growth(upper=q)
         elif p > 0:
-            self.conjugate_latex = rf"-1 + {_factor(1 - p)}(-s/{p:g})^{{{q:.4g}}},\ s < 0"
+            pole = "(-s)" if q == -1 else f"(-s)^{{{-q:.4g}}}"
+            self.conjugate_latex = rf"{(1 - p) * p**-q:.4g}/{pole} - 1,\ s < 0"
             self.largest_budget = 1.0
             self.pole_order = q
         else:

@@ -16,6 +16,7 @@ def _mean_of(latex: str) -> str:
 
 def _written_out(latex: str) -> str:
     """With λ(h − c) in place of s, and with no factor or exponent of 1."""
+    latex = latex.replace("(-s", r"(\lambda(c - h)")
     return re.sub(r"\bs(?![a-z])", lambda _: _S, latex).replace("^{1}", "").removeprefix(r"1\,")
 
 
@@ -31,7 +32,7 @@ def moment_latex(div: fd.Divergence, form: str) -> tuple[str, str]:
         where = rf"m = {_MEAN}{ratio}^{{{1 / (p - 1):.4g}}}"
     elif form == "refined":
         term = rf"\log {_MEAN}e^{{s}}"
-    elif re.search(r"\\(begin|sup|theta)|g\(", div.conjugate_latex):  # too long, or not explicit
+    elif re.search(r"\\(begin|sup|theta)|\bg\(", div.conjugate_latex):  # too long, or not explicit
         term = rf"{_MEAN}f^*(s)"
         where = r"f^*(s) = \max_t\,[st - f(t)]"
         where += rf",\ f(t) = {div.f_latex}" if len(div.f_latex) < 50 else ""

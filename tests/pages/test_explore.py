@@ -136,6 +136,9 @@ def test_the_bound_along_alpha_is_infinite_from_q_down(divergence, q):
     ("divergence", "form", "term", "where"),
     [
         ("kl", "plain", r"E e^{S-1}", ""),
+        ("hellinger", "plain", r"E [0.25/(\lambda(c - h)) - 1]", ""),
+        ("power:p=0.75", "plain", r"E [0.1055/(\lambda(c - h))^{3} - 1]", ""),
+        ("reverse_kl", "plain", r"E [-1 - \log(\lambda(c - h))]", ""),
         ("kl", "refined", r"\log E e^{S}", ""),
         ("chi2", "refined", r"(E (S_+/2)^{2} - m^{2}) + 2\,m", "m = E (S_+/2)"),
     ],
