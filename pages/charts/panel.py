@@ -5,7 +5,7 @@ js/panel.js receives these classes, with the names of their fields in camelCase.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from fdiv_core.common import Array
 from pages.charts.figure import Figure
@@ -153,6 +153,7 @@ class Live:
     """The preview of a drag. Each `kind` has a script in js/, and a subclass has its tables."""
 
     kind: Literal["cursor", "plane", "planes", "tangents", "triangle"]
+    follows: ClassVar[tuple[str, ...]] = ()  # the sliders that it can show, in any combination
 
 
 @dataclass(frozen=True)

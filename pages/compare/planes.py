@@ -141,6 +141,8 @@ def small_planes(shared: SharedPlane, rows: Sequence[Ranked]) -> dict[str, Figur
 
 @dataclass(frozen=True)
 class _PlanesPreview(Live):
+    follows = ("shared_lam", "shared_c", "budget")
+
     tables: dict[str, Tables]
     bands: list[float]
     drawn: list[str]  # those that have a small plane

@@ -41,6 +41,8 @@ _POINTS = 400
 class _Pair(Live):
     """f, f′, f* and f*′ over windows that correspond, with the heights worth showing."""
 
+    follows = ("t", "s")
+
     t: Array
     f: Array
     slope: Array

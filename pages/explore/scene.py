@@ -31,6 +31,8 @@ class Curves(NamedTuple):
 
 @dataclass(frozen=True)
 class _PlanePreview(Live):
+    follows = ("lam", "c", "budget")
+
     tables: Tables
     value_warp: Warp
     value_span: Span

@@ -134,6 +134,8 @@ class _Charge:
 
 @dataclass(frozen=True)
 class _TrianglePreview(Live):
+    follows = ("lam", "c", "budget")
+
     corners: Array
     losses: Array
     laws: dict[str, Array]

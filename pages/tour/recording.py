@@ -73,8 +73,7 @@ def _unpreviewed(panel: Panel) -> object:
 
 def _is_previewed(stage: Stage, panel: Panel, slider: Slider) -> Working[bool]:
     """Whether the preview follows the slider in all that depends on it."""
-    followed = staging.PREVIEWED.get(panel.live.kind, ()) if panel.live else ()
-    if slider.stream or slider.name not in followed:
+    if slider.stream or not panel.live or slider.name not in panel.live.follows:
         return False
     if not (before := _unpreviewed(panel)):
         return True

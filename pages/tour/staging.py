@@ -368,16 +368,7 @@ def previews(panel: Panel, slider: Slider, figure: Figure) -> bool:
         return figure.drags == slider.name or any(x.uid in frames.curves for x in figure.traces)
     if not panel.live or panel.live.kind == "cursor":
         return bool(panel.live) and figure.drags == slider.name
-    return slider.name in PREVIEWED.get(panel.live.kind, ()) and is_placed(figure)
-
-
-# By the kind of a `Live`: the sliders that it follows, in any combination.
-PREVIEWED = {
-    "plane": ("lam", "c", "budget"),
-    "planes": ("shared_lam", "shared_c", "budget"),
-    "tangents": ("t", "s"),
-    "triangle": ("lam", "c", "budget"),
-}
+    return slider.name in panel.live.follows and is_placed(figure)
 
 
 def finished(work: Working[T]) -> T:
