@@ -86,6 +86,20 @@ def test_only_the_charts_that_change_are_drawn_again(explore):
     assert app.page.evaluate("redrawn.has('measures')")
 
 
+def test_a_late_chart_does_not_make_the_others_be_drafted_again(explore):
+    app = explore("/?lam=0.4&c=-3")
+    app["chart-plane"].evaluate("""(chart) => {
+      chart.drafts = 0;
+      new MutationObserver((changes) => {
+        const added = changes.flatMap((change) => [...change.addedNodes]);
+        chart.drafts += added.filter((part) => part.matches?.(".drafted.point")).length;
+      }).observe(chart, { subtree: true, childList: true });
+    }""")
+    for alpha in ("4", "5"):
+        app.type("alpha", alpha)
+    assert app["chart-plane"].evaluate("(chart) => chart.drafts") == 2
+
+
 def test_the_line_at_zero_moves_with_its_axis(explore):
     app = explore("/duality")
     chart = app["chart-conjugate"]

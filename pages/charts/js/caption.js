@@ -15,8 +15,10 @@ export class Caption {
   }
 
   configure(setup) {
+    const isNew = setup?.html !== this.setup?.html;
     this.setup = setup;
     this.element.hidden = !setup;
+    if (!isNew) return;
     this.element.innerHTML = setup?.html.replace(PLACE, '<span data-word="$1"></span>') ?? "";
   }
 

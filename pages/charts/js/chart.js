@@ -175,9 +175,11 @@ export class Chart {
     this.element.classList.toggle("awaited", !figure);
     if (!figure) return;
     const { meta } = figure.layout;
+    const sizes = [...meta.size.split(" "), meta.drags && "draggable"].filter(Boolean);
+    if (isSame(sizes, this.sizes)) return;
     this.element.classList.remove(...(this.sizes ?? []));
-    this.sizes = [...meta.size.split(" "), meta.drags && "draggable"].filter(Boolean);
-    this.element.classList.add(...this.sizes);
+    this.element.classList.add(...sizes);
+    this.sizes = sizes;
   }
 
   /** `marks` gives the coordinates of the traces that the browser places. */

@@ -78,7 +78,10 @@ export class Panel {
     host.append(this.element);
 
     // Streamlit changes the theme without a rerun, by restyling the elements above us.
-    this.watchers = [ResizeObserver, MutationObserver].map((Kind) => new Kind(() => this.refit()));
+    // Looking at styles before the next frame would make the browser compute them once more.
+    const refit = () => this.refit();
+    const soon = () => requestAnimationFrame(refit);
+    this.watchers = [new ResizeObserver(refit), new MutationObserver(soon)];
     this.watchers[0].observe(this.element);
     for (let above = host; above; above = above.parentElement) {
       this.watchers[1].observe(above, { attributeFilter: ["class", "style"] });
@@ -158,7 +161,6 @@ export class Panel {
 
   draw() {
     const { caption, tables, readout, terms } = this.content;
-    this.element.classList.toggle("dark", isDark(this.element));
     this.element.classList.toggle("quiet", this.content.leftOut.includes("readout"));
     this.controls.show(this.state);
     this.caption.configure(caption);
@@ -170,8 +172,10 @@ export class Panel {
     this.keep(this.tables, tables, (id) => new Table(id));
     for (const [id, table] of this.tables) table.draw(tables[id]);
     this.marks = this.live?.still(this.answered, readout ?? terms?.numbers);
-    this.drawCharts(Object.keys(this.figures));
+    // These come after all the changes above, since each look at the page makes it be laid out.
+    this.element.classList.toggle("dark", isDark(this.element));
     this.drawnAs = this.appearance();
+    this.drawCharts(Object.keys(this.figures));
   }
 
   /** Those in the window change at once, as drafts if they can. Plotly follows, one at a time. */
@@ -179,7 +183,8 @@ export class Panel {
     const kept = this.awaitsSupplement ? Object.fromEntries(this.charts) : {};
     this.keep(this.charts, { ...this.figures, ...kept }, (id) => this.newChart(id));
     for (const [id, chart] of this.charts) chart.fit(this.figures[id]);
-    const due = [...new Set([...this.undrawn, ...ids])].filter((id) => id in this.figures);
+    const earlier = this.undrawn.filter((id) => id in this.figures && !ids.includes(id));
+    const due = ids.filter((id) => id in this.figures);
     const seen = due.filter((id) => this.charts.get(id).inView);
     // A drag that redraws at every step gets no drafts, since their words would flicker.
     const mayDraft = this.sender && !this.streaming;
@@ -189,7 +194,7 @@ export class Panel {
       if (mayDraft && chart.draft(figure, this.marks)) drafted.push(id);
       else chart.draw(figure, this.marks);
     }
-    this.undrawn = [...drafted, ...due.filter((id) => !seen.includes(id))];
+    this.undrawn = [...drafted, ...earlier, ...due.filter((id) => !seen.includes(id))];
     this.drawNext(PAINT_MS);
   }
 

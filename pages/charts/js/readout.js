@@ -80,9 +80,10 @@ export class Readout {
   }
 
   configure(readout) {
+    const isNew = String(readout?.moment) !== String(this.setup?.moment);
     this.setup = readout;
     this.element.hidden = !readout;
-    if (!readout) return;
+    if (!readout || !isNew) return; // a formula is slow to lay out
     const [moment, where] = readout.moment;
     this.element.querySelector(".moment .fraction > span").innerHTML = moment;
     this.element.querySelector(".where").innerHTML = where && `where ${where}`;
