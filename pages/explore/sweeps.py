@@ -86,6 +86,24 @@ def _optima(
     return _Optima(*np.reshape(rows, (-1, 3)).T)
 
 
+@cached
+def _bounds(
+    div: fd.Divergence,
+    laws: _Shape | _Clip,
+    budget: float,
+    nodes: tuple[float, ...],
+    point: Point,
+    form: str,
+) -> Array:
+    """A node with no answer gets +∞."""
+    values = np.full(len(nodes), np.inf)
+    for k, node in enumerate(nodes):
+        with suppress(fd.ConvergenceError):
+            values[k] = fd.bound(div, laws.at(node).sketch(), budget, *point, form)
+    check_time()  # a node that ran out of time must not pass for +∞
+    return values
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """A slider of the loss, and the chart `name` along it. `words` name the loss during a drag."""
@@ -115,13 +133,11 @@ class Sweep:
 
     def at_point(self, point: Point, form: str) -> Array:
         """The bound at a fixed (λ, c), for each node."""
-        values = np.full(self._optima.at.size, np.inf)
-        for k in np.flatnonzero(self._optima.value < np.inf):
-            with suppress(fd.ConvergenceError):
-                loss = self.laws.at(self._optima.at[k].item()).sketch()
-                values[k] = fd.bound(self.case.div, loss, self.case.budget, *point, form)
-        check_time()  # a node that ran out of time must not pass for +∞
-        return np.maximum(values, self._optima.value)
+        at, best, _ = self._optima
+        finite, values = best < np.inf, np.full(at.size, np.inf)
+        nodes = tuple(at[finite].tolist())
+        values[finite] = _bounds(self.case.div, self.laws, self.case.budget, nodes, point, form)
+        return np.maximum(values, best)
 
     def frames(self, yours: Array | None) -> Frames:
         """For the read-out. With no bounds of `yours`, it shows the optimum."""
