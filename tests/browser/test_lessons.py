@@ -41,6 +41,7 @@ def slide(slider, share):
     return to_number(slider.get_attribute("aria-valuetext"))
 
 
+@pytest.mark.thorough
 def test_every_slider_of_the_tours_file_works_on_a_phone(offline):
     page = offline(size=(390, 844), has_touch=True)
     for place in range(1, 9):

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import fdiv_core as fd
-from tests.cases import div_of, loss_of
+from tests.cases import case, div_of, loss_of
 
 CHI2, PARETO = div_of("chi2"), loss_of("pareto:alpha=3")
 
@@ -35,8 +35,8 @@ def test_a_drag_previews_without_python_and_release_makes_it_exact(explore, slid
 @pytest.mark.parametrize(
     ("div", "loss", "form", "slider"),
     [
-        ("tv", "beta:a=2,b=5", "plain", "lambda"),
-        ("tv", "bernoulli:p=0.1", "plain", "c"),
+        case("tv", "beta:a=2,b=5", "plain", "lambda", is_usual=False),
+        case("tv", "bernoulli:p=0.1", "plain", "c", is_usual=False),
         ("hellinger", "uniform", "plain", "c"),
         ("kl", "exponential", "refined", "lambda"),
     ],

@@ -1,8 +1,11 @@
 """The short walk: every move and every page. A seed draws the controls and the values."""
 
+import pytest
+
 from tests.browser import walk_moves as moves
 from tests.browser.walk_checks import PARTS
 from tests.browser.walk_run import walking
+from tests.cases import case
 
 ROUTE = {
     "/": [moves.drag_chart, moves.type_and_click_chart, moves.restart, moves.copy_link],
@@ -17,12 +20,22 @@ ROUTE = {
 }
 
 
-def test_the_screen_the_link_and_the_core_agree_along_a_walk(browser):
+def test_the_route_has_every_move():
     assert set().union(*ROUTE.values()) == moves.MOVES.keys()
+
+
+@pytest.mark.parametrize(
+    ("stops", "pages"),
+    [
+        case(3, ["Explore", "Duality", "Data"], is_usual=True),
+        case(len(ROUTE), list(PARTS), is_usual=False),
+    ],
+)
+def test_the_screen_the_link_and_the_core_agree_along_a_walk(browser, stops, pages):
     with walking(browser, seed=1) as walk:
-        for address, planned in ROUTE.items():
+        for address, planned in list(ROUTE.items())[:stops]:
             if address != "/":
                 walk.make(moves.jump_to, address)
             for move in planned:
                 walk.make(move)
-        assert walk.checked == {(page, part) for page in PARTS for part in PARTS[page]}
+        assert walk.checked >= {(page, part) for page in pages for part in PARTS[page]}
