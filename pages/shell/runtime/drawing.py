@@ -20,7 +20,8 @@ from pages.shell.runtime.inputs import draw_input, draw_number
 from pages.shell.runtime.session import session
 from pages.shell.view import PRESENT, View
 
-_SENDING_SECONDS = 0.01
+# An optional section waits, so as not to compete with sending and painting what matters more.
+_SENDING_SECONDS, _PAINTING_SECONDS = 0.01, 0.15
 
 
 def draw(block: Block) -> None:
@@ -128,8 +129,8 @@ def _built(section: Section) -> list[Block]:
         return mine.worked[section.key][1]
     if section.optional and is_crowded():
         return [section.fallback]
-    if section.optional:  # computing would hold up the thread that is sending what matters more
-        time.sleep(_SENDING_SECONDS)
+    if section.optional:  # a panel's slider may have brought this section's chart into view
+        time.sleep(_SENDING_SECONDS if mine.answers_a_panel else _PAINTING_SECONDS)
     try:
         found = _computed(section, view)
     except Undecided as error:

@@ -52,6 +52,7 @@ class Session:
     acknowledged: dict[str, int] = field(default_factory=dict)  # the last message from each sender
     lost_file: bool = False  # an earlier session had one, and the user has not replaced it
     dragging: bool = False  # a slider is still held
+    answers_a_panel: bool = False  # rather than a widget or a link
     shown: dict[str, str | Panel] = field(default_factory=dict)  # this run's headings and panels
     worked: dict[str, tuple[View, list[Block]]] = field(default_factory=dict)  # by section
     _callbacks: list[tuple[int, object]] = field(default_factory=list)  # each with its run
@@ -104,6 +105,7 @@ class Session:
         messages = [message for message in messages if message["id"] > self.last_message]
         moved, self.page, self.shown = page is not self.page, page, {}
         self.runs += 1
+        self.answers_a_panel = bool(messages)
         # A control's message may carry an address that was about to be replaced.
         rewritten = query != self._query and not (self._edited or messages)
         if self._query is None or went_through_history() or (query if moved else rewritten):
