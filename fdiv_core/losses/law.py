@@ -16,7 +16,7 @@ from fdiv_core.losses.rule import Rule
 from fdiv_core.losses.sample import Sample
 
 _LAST_LEVEL = 12
-_ROWS_AT_LEVEL_0 = 512  # fewer cost more calls, and more outgrow the processor's cache
+_ROWS_AT_LEVEL_0 = 512  # fewer cost more calls, and more were no faster on a plane
 _MOST_ORDERS = 128  # for which a law remembers its level
 
 

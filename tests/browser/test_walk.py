@@ -38,4 +38,4 @@ def test_the_screen_the_link_and_the_core_agree_along_a_walk(browser, stops, pag
                 walk.make(moves.jump_to, address)
             for move in planned:
                 walk.make(move)
-        assert walk.checked >= {(page, part) for page in pages for part in PARTS[page]}
+        assert walk.checked == {(page, part) for page in pages for part in PARTS[page]}
