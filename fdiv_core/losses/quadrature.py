@@ -20,7 +20,11 @@ _TINY, _HUGE = 1e-290, 1e290
 
 
 class Edge(NamedTuple):
-    """A break point, one for each row, in three forms that each keep their own digits."""
+    """A break point, one for each row, in three forms that each keep their own digits.
+
+    If all rows break at the same point, `x` and `depth` have one entry, and so the rows share
+    their nodes and weights.
+    """
 
     x: Array
     offset: Array  # x − origin
@@ -196,6 +200,10 @@ class Atom:
         return np.log(self.depth)
 
 
+def _joined(parts: list[Piece | Atom], field: str) -> Array:
+    return np.hstack([getattr(part, field) for part in parts])
+
+
 class RuleNodes(Nodes):
     """Nodes that check each mean against the rule with twice the step.
 
@@ -210,32 +218,30 @@ class RuleNodes(Nodes):
         scale: float,
         tolerance: float,
     ):
-        self._parts: list[Piece | Atom] = [*(piece for piece, _ in pieces), *atoms]
-        self._scale = scale
+        parts: list[Piece | Atom] = [*(piece for piece, _ in pieces), *atoms]
+        self._parts, self._scale = parts, scale
         self._tolerance = tolerance
         self.log_weight = np.hstack([*(logs for _, logs in pieces), *(a.log_mass for a in atoms)])
         coarse = np.concatenate([*(piece.steps.coarse for piece, _ in pieces), np.ones(len(atoms))])
         self._fine_and_coarse = np.stack([np.ones_like(coarse), coarse], axis=1)
         super().__init__(
             rows,
-            scale * self._joined("offset"),
+            scale * _joined(parts, "offset"),
             np.exp(self.log_weight),
-            lambda: scale * self._joined("depth"),
+            # Through `self` this would be a cycle, and the arrays would outlive their use.
+            lambda: scale * _joined(parts, "depth"),
         )
         # The two rules can agree on one integral by luck. They must also agree on the mass.
         fine, rough = (self.weight @ self._fine_and_coarse).T
-        self.unresolved = np.abs(fine - rough) > 3 * tolerance
-
-    def _joined(self, field: str) -> Array:
-        return np.hstack([getattr(part, field) for part in self._parts])
+        self.unresolved = np.full(len(self.offset), np.abs(fine - rough) > 3 * tolerance)
 
     @cached_property
     def log_offset(self) -> Array:
-        return self._joined("log_offset") + math.log(self._scale)
+        return _joined(self._parts, "log_offset") + math.log(self._scale)
 
     @cached_property
     def log_depth(self) -> Array:
-        return self._joined("log_depth") + math.log(self._scale)
+        return _joined(self._parts, "log_depth") + math.log(self._scale)
 
     def mean(self, values: Array, *, slack: float = 1.0) -> Array:
         return self.total(self.weight * values, slack=slack)

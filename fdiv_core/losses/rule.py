@@ -66,20 +66,23 @@ class Rule:
         origin = (shape.origin[rows] - self.loc) / self.scale
         origin_depth = (self.h_max - shape.origin[rows]) / self.scale
         near_top = np.abs(origin_depth) < np.abs(origin)
+        median, width = self.family.bulk
+        mode = None
+        if shape.rate is not None and self.family.mode_tilted_by is not None:
+            mode = self.family.mode_tilted_by(self.scale * shape.rate[rows])
+        are_shared = mode is None and shape.kink is None and not shape.bends
+        top = np.full(1 if are_shared else origin.size, self.top)
 
         def edge_at(x: Array | float) -> Edge:
-            points = np.minimum(x, np.full_like(origin, self.top))
+            points = np.minimum(x, top)
             depth = self.top - points
             return Edge(points, np.where(near_top, origin_depth - depth, points - origin), depth)
 
-        median, width = self.family.bulk
         edges = [edge_at(self.family.low)]
         if median > self.family.low and not self._falls_from_low:
             edges.append(edge_at(median))
-        if shape.rate is not None and self.family.mode_tilted_by is not None:
-            mode = self.family.mode_tilted_by(self.scale * shape.rate[rows])
-            if mode.max() > median + 3 * width:
-                edges.append(edge_at(np.clip(mode, median, 1e300)))
+        if mode is not None and mode.max() > median + 3 * width:
+            edges.append(edge_at(np.clip(mode, median, 1e300)))
 
         def edge_after(offsets: Array) -> Edge:
             offset = np.minimum(offsets[rows] / self.scale, origin_depth)

@@ -21,9 +21,9 @@ from fdiv_core.solver.trials import Point, Search, run
 def solve(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list[Solution]:
     """The optimum at each budget. All lie strictly between 0 and saturation."""
     kernel = kernel_for(div)
-    exact = [kernel.exact_optimum(loss, budget) for budget in budgets]
-    if all(exact):
-        return [solution for solution in exact if solution]
+    exact = kernel.exact_optima(loss, budgets) if budgets else []
+    if exact is not None:
+        return exact
     starts = _pilot_starts(kernel, loss, budgets)
     return [solution for solution, _ in _optima(kernel, loss, budgets, starts)]
 

@@ -12,6 +12,7 @@ import pytest
 
 import fdiv_core as fd
 from fdiv_core.losses import cache, cached
+from fdiv_core.losses.nodes import Nodes
 from fdiv_core.risk import upper_tail
 from tests.cases import div_of, loss_of
 
@@ -106,3 +107,15 @@ def test_a_sample_keeps_a_few_copies_of_itself_and_no_more():
         copies += map(weakref.ref, (clipped(sample, level), values(clipped(sample, level))))
     gc.collect()
     assert 6 <= sum(x() is not None for x in copies) <= 12
+
+
+def test_integrals_leave_nothing_for_the_garbage_collector(div):
+    """Nodes that wait for it fill fresh memory, and a plane then takes up to twice as long."""
+    loss = loss_of("pareto:alpha=3", 50)
+    gc.collect()
+    gc.disable()
+    try:
+        fd.optimize(div, loss, 0.1)
+        assert not [x for x in gc.get_objects() if isinstance(x, Nodes)]
+    finally:
+        gc.enable()

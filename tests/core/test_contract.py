@@ -107,6 +107,16 @@ def test_the_optimum_rises_and_is_concave_in_the_budget(div, loss):
     assert all(later <= earlier + 1e-7 for earlier, later in pairwise(slopes))
 
 
+@pytest.mark.parametrize("loss", ["student_t:df=3", "gamma:shape=0.5"])
+def test_cases_that_share_a_pass_over_the_loss_get_what_each_gets_alone(div, loss):
+    clipped, budgets = loss_of(loss, 12), [1e-6, 0.01, 0.3]
+    together = [best.value for best in optimize_each(div, clipped, budgets)]
+    assert together == pytest.approx([fd.optimize(div, clipped, x).value for x in budgets], 1e-10)
+    lam, c = [1e-3, 0.2, 3], [-40, 12.01, 13]
+    alone = [fd.bound(div, clipped, 0.1, *point) for point in zip(lam, c, strict=True)]
+    assert fd.bound(div, clipped, 0.1, lam, c) == pytest.approx(alone, 1e-10)
+
+
 @pytest.mark.parametrize(("scale", "shift"), [(1e8, 0), (1e-8, 0), (1e-150, 0), (3, -1e4)])
 def test_the_optimum_follows_scale_and_shift(div, scale, shift):
     h, pi = random_sample(0)

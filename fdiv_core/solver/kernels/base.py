@@ -96,8 +96,8 @@ class Kernel(ABC):
         """The best c at each λ, if it has a closed form."""
         return None
 
-    def exact_optimum(self, loss: Loss, budget: float) -> Solution | None:
-        """The optimum, if it has a closed form."""
+    def exact_optima(self, loss: Loss, budgets: Sequence[float]) -> list[Solution] | None:
+        """The optimum at each budget, if it has a closed form."""
         return None
 
     def _ratio(self, s: Slopes) -> Array:

@@ -1,6 +1,7 @@
 """The kernels of total variation, Lin's measure and Vincze–Le Cam."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -25,18 +26,25 @@ class TotalVariationKernel(Kernel):
     def exact_valley(self, loss: Loss, lam: Array) -> Array:
         return self.div.c_limit(loss, lam)
 
-    def exact_optimum(self, loss: Loss, budget: float) -> Solution:
-        """Move the lowest `budget` of the mass to h_max."""
-        cut = min(loss.quantile(budget), math.nextafter(loss.h_max, -math.inf))
-        reach = loss.h_max - cut
-        dual = _mean_with_floor(loss, np.array([cut])).item() + budget * reach
-        below, at_cut = loss.mass_around(cut)
-        taken = min(max(budget - below, 0), at_cut)
-        moved = min(below + taken, budget)
-        lam = min(1 / reach, 1e308)
-        ratio = partial(_step, cut, 1 - taken / at_cut if at_cut else 1.0)
-        primal = dual - (budget - moved) * reach
-        return Solution(lam, loss.h_max - 0.5 / lam, dual, primal, ratio, moved)
+    def exact_optima(self, loss: Loss, budgets: Sequence[float]) -> list[Solution]:
+        """Move the lowest share of the mass, as large as the budget, to h_max."""
+        highest = math.nextafter(loss.h_max, -math.inf)
+        cuts = [min(loss.quantile(budget), highest) for budget in budgets]
+        means = _mean_with_floor(loss, np.array(cuts)).tolist()
+        return [_moved_to_top(loss, *case) for case in zip(budgets, cuts, means, strict=True)]
+
+
+def _moved_to_top(loss: Loss, budget: float, cut: float, floored_mean: float) -> Solution:
+    """The optimum that moves the mass below `cut`, given E max(h, cut)."""
+    reach = loss.h_max - cut
+    dual = floored_mean + budget * reach
+    below, at_cut = loss.mass_around(cut)
+    taken = min(max(budget - below, 0), at_cut)
+    moved = min(below + taken, budget)
+    lam = min(1 / reach, 1e308)
+    ratio = partial(_step, cut, 1 - taken / at_cut if at_cut else 1.0)
+    primal = dual - (budget - moved) * reach
+    return Solution(lam, loss.h_max - 0.5 / lam, dual, primal, ratio, moved)
 
 
 def _step(cut: float, at_cut: float, h: Array) -> Array:
