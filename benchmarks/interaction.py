@@ -15,6 +15,7 @@ from benchmarks.report import report, slow_down
 Prepare = Callable[[Page, int], Callable[[], None]]
 
 STEPS = 60
+_ROUNDS = 3  # the median of a single round moves by 15%
 _FRAME_MS = 1000 / 60
 
 # By page: the sliders, and the points of Geometry's triangle.
@@ -187,20 +188,28 @@ def _saved_figures(browser: Browser, query: str, change: Prepare) -> str:
     return f"[{','.join(saved)}]"
 
 
+def _taking_turns(
+    browser: Browser, query: str, peer: list[str], changes: tuple[Prepare, Prepare]
+) -> list[list[list[float]]]:
+    """The times on fresh servers, by change, page and stage. A slow spell falls on both pages."""
+    with (
+        serving(streamlit_command()) as our_server,
+        serving(peer) as stock_server,
+        _opened(browser, our_server.url + query) as our_page,
+        _opened(browser, stock_server.url) as stock_page,
+    ):
+        sides = list(zip((our_page, stock_page), changes, strict=True))
+        return [[_times_to_paint(page, change, k) for page, change in sides] for k in _CHANGES]
+
+
 def _beside_stock(what: str, query: str, control: str, ours: Prepare, stock: Prepare) -> None:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         figures = Path(folder, "figures.json")
         figures.write_text(_saved_figures(browser, query, ours), encoding="utf-8")
         arguments = [str(figures), control, "First", *_DIVERGENCES]
-        with (
-            serving(streamlit_command()) as our_server,
-            serving(streamlit_command("benchmarks/stock_page.py", *arguments)) as stock_server,
-        ):
-            pages = _opened(browser, our_server.url + query), _opened(browser, stock_server.url)
-            # The two take turns, so that a slow spell of the machine falls on both.
-            sides = list(zip(pages, (ours, stock), strict=True))
-            times = [[_times_to_paint(page, change, k) for page, change in sides] for k in _CHANGES]
-    medians = np.median(times, axis=0).T.tolist()
+        peer = streamlit_command("benchmarks/stock_page.py", *arguments)
+        times = [_taking_turns(browser, query, peer, (ours, stock)) for _ in range(_ROUNDS)]
+    medians = np.median(times, axis=(0, 1)).T.tolist()
     for (stage, reach), pair in zip(_STAGES.items(), medians, strict=True):
         slow_down(f"Change of {what}, {stage}, beside `st.plotly_chart`", *pair, reach)
 
