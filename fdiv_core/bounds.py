@@ -115,15 +115,15 @@ def rounded_inside(
     return short_lam, short_c
 
 
-def why_infinite(div: Divergence, loss: Loss, lam: float, c: float) -> str:
-    """Why `bound` is +∞ at this point, in a sentence."""
+def why_infinite(div: Divergence, loss: Loss, lam: float, c: float, digits: int = 7) -> str:
+    """Why `bound` is +∞ at this point, in a sentence. A limit on λ or c has so many digits."""
     if not div.need.met_by(loss):
         return f"{div.label} needs {div.need.phrase}, but {loss.label} {describe_tail(loss)}."
     if lam >= div.lam_limit(loss):
-        highest = limit_text(div.lam_limit(loss), ROUND_FLOOR)
+        highest = limit_text(div.lam_limit(loss), digits, ROUND_FLOOR)
         return f"The exponential moment exists only for λ < {highest}."
     if not div.is_finite(loss, np.array(lam), np.array(c)):
-        limit = limit_text(float(div.c_limit(loss, np.array(lam))), ROUND_CEILING)
+        limit = limit_text(float(div.c_limit(loss, np.array(lam))), digits, ROUND_CEILING)
         relation = "at least" if div.finite_on_limit(loss) else "above"
         return f"f* is +∞ at the largest loss here: at this λ, c must be {relation} {limit}."
     return "The bound here is beyond the largest number that a float can hold."

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from fdiv_core.bounds import why_infinite
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
 from fdiv_core.common.parameters import BUDGET
-from fdiv_core.common.specs import limit_text, short_repr, significant
+from fdiv_core.common.specs import limit_text, short_repr
 from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.needs import least_power
 from fdiv_core.losses.base import Loss, has_moment
@@ -96,24 +96,28 @@ def _without_search(div: Divergence, loss: Loss, budget: float) -> Optimum | Non
         reason = "The budget is enough to move all the mass to the largest loss."
         nu = _worst_case(loss, np.zeros_like, 1.0)
         return Optimum(loss.h_max, math.inf, loss.h_max, 0.0, Status.SATURATED, reason, nu)
-    if not has_moment(1, loss.tail.index):
-        return _infinite(
-            f"{loss.label} has no finite mean, so no divergence gives a finite bound. "
-            "Clip the loss."
-        )
+    if not has_moment(1, loss.tail.index) or (budget and not div.need.met_by(loss)):
+        return _infinite(why_always_infinite(div, loss))
     if budget == 0:
         reason = "A budget of 0 allows only ν = π, so the worst case is the mean."
         return _at_the_mean(div, loss, reason)
-    if not div.need.met_by(loss):
-        least = significant(least_power(loss), 14)  # an index of 1.2 gives 6.000000000000001
-        remedy = f"Clip the loss, or take a power p > {limit_text(least, ROUND_CEILING)}."
-        return _infinite(f"{why_infinite(div, loss, 1.0, 0.0)} {remedy}")
     if budget == math.inf:
         return _infinite(f"The budget is infinite and {loss.label} has no upper limit.")
     if div.sinks(loss):
         reason = f"The lower tail of {loss.label} is so heavy that every ν allowed has mean −∞."
         return _at_the_mean(div, loss, reason)
     return None
+
+
+def why_always_infinite(div: Divergence, loss: Loss, digits: int = 7) -> str:
+    """Why no λ and c give a finite bound on a loss that lacks what `div` needs, and what would."""
+    if not has_moment(1, loss.tail.index):
+        return (
+            f"{loss.label} has no finite mean, so no divergence gives a finite bound. "
+            "Clip the loss."
+        )
+    least = limit_text(least_power(loss), digits, ROUND_CEILING)
+    return f"{why_infinite(div, loss, 1.0, 0.0)} Clip the loss, or take a power p > {least}."
 
 
 def _infinite(reason: str) -> Optimum:

@@ -22,9 +22,9 @@ def significant(value: float, digits: int = 2, rounding: str = ROUND_HALF_EVEN) 
     return float(Context(digits, rounding).create_decimal(repr(float(value))))
 
 
-def limit_text(value: float, rounding: str) -> str:
-    """A threshold to 7 digits, rounded towards the side on which a message's advice works."""
-    return f"{significant(value, 7, rounding):.7g}"
+def limit_text(value: float, digits: int, rounding: str) -> str:
+    """A threshold to so many digits, rounded towards the side on which a message's advice works."""
+    return short_text(significant(value, digits, rounding), digits)
 
 
 def short_text(value: float, digits: int) -> str:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from fdiv_core.common.specs import significant
 from fdiv_core.losses.base import Loss, has_moment
 
 
@@ -67,7 +68,7 @@ class PowerMoment:
 
     @property
     def phrase(self) -> str:
-        return self.name or f"a finite moment of order {self.order:.6g}"
+        return self.name or f"a finite moment of order {self.order:.4g}"
 
     @property
     def brief(self) -> str:
@@ -84,13 +85,14 @@ class PowerMoment:
 def least_power(loss: Loss) -> float:
     """The power divergence is finite on `loss` exactly when p exceeds this; +∞ if it never is."""
     index = loss.tail.index
-    return 1 + 1 / (index - 1) if index > 1 else math.inf
+    # An index of 1.2 would give 6.000000000000001.
+    return significant(1 + 1 / (index - 1), 14) if index > 1 else math.inf
 
 
 def describe_tail(loss: Loss) -> str:
     """Completes "The loss …", for a loss that is not bounded."""
     if math.isfinite(loss.tail.index):
-        return f"has moments only below order {loss.tail.index:.6g}"
+        return f"has moments only below order {loss.tail.index:.4g}"
     if loss.tail.rate == 0:
         return "has every power moment but no exponential one"
     return "has no upper limit"

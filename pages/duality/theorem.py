@@ -123,7 +123,8 @@ def theorem_section(view: View) -> Iterator[Block]:
     lams = LAM.slider(lam, case.window_at(point)[0].lam_span, stream=True)
     yield POINT.kept(point)
     if lam >= div.lam_limit(loss):
-        yield plain(f"The bound is +∞ at this λ, for every c. {why_infinite(div, loss, lam, c)}")
+        why = why_infinite(div, loss, lam, c, DIGITS)
+        yield plain(f"The bound is +∞ at this λ, for every c. {why}")
         yield Panel(Controls([lams]))
         return
     search, here = _search(div, loss, lam, c), (div, loss, lam, np.array([c]))

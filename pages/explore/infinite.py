@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from decimal import ROUND_FLOOR
 
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.common import Array
+from fdiv_core.common import Array, limit_text
 from fdiv_core.divergences import least_power
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
@@ -17,7 +18,7 @@ from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Frames, Panel
 from pages.charts.parts import bound_axis, box, cursor, dot, mean_line
-from pages.charts.scales import number, rounded
+from pages.charts.scales import DIGITS, rounded
 from pages.charts.theme import Marker, divergence_line
 from pages.shell.remedies import clip_levels, clip_warp, usual_power
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
@@ -93,8 +94,9 @@ def against_power(loss: fd.Loss, budget: float, at: Point | None = None) -> Figu
     span = (least - 0.2 * (powers[-1] - least), 1.02 * powers[-1])
     up = _value_axis(values, loss)
     curve = Trace("powers", "power p", divergence_line(power(3)), powers, values, label="power p")
+    edge = limit_text(least, DIGITS, ROUND_FLOOR)
     traces = [
-        box("infinite", f"+∞ for p ≤ {number(least, 7)}", (span[0], least), up.spaced()),
+        box("infinite", f"+∞ for p ≤ {edge}", (span[0], least), up.spaced()),
         *mean_line(loss),
         *_usable(curve, at, divergence="power:p={0}"),
     ]

@@ -16,7 +16,7 @@ from pages.charts.landscape import Plane, Window
 from pages.charts.panel import Live, Place, Readout
 from pages.charts.parts import BANDS
 from pages.charts.preview import Tables, tables_of
-from pages.charts.scales import Span, Warp, extra_digits
+from pages.charts.scales import DIGITS, Span, Warp, extra_digits
 from pages.explore.headline import moment_markup
 
 _SLICE_POINTS = 90
@@ -67,8 +67,8 @@ class Scene:
         base = float(fd.bound(case.div, case.loss, 0, lam, c, self.form))
         value = case.smoothed(base + case.budget / lam)
         places = Place(best.lam, best.c, best.value), Place(*case.best_point(), best.value)
-        why = why_infinite(case.div, case.loss, lam, c) if value == math.inf else ""
         digits = extra_digits(case.loss)
+        why = why_infinite(case.div, case.loss, lam, c, DIGITS + digits) if value == np.inf else ""
         numbers = value, moment_markup(case.div, self.form), base, *places
         return Readout(self.form, *numbers, best.status, why, self.hunting, digits)
 

@@ -148,11 +148,12 @@ class Sweep:
         return Frames(self.slider.name, at, {}, numbers, scale, {"loss": self.words})
 
     def _title(self) -> str:
-        symbol, values = self.slider.symbol, self._optima.value
+        symbol, (at, values, _) = self.slider.symbol, self._optima
         if self._frontier:
             edge, end = self._frontier
-            way = "below" if end > edge else "above"
-            return f"The bound is +∞ for {symbol} {way} {number(edge)}"
+            closed, strict = ("≤", "<") if end > edge else ("≥", ">")
+            relation = closed if np.inf in values[at == edge] else strict
+            return f"The bound is +∞ for {symbol} {relation} {number(edge)}"
         steps = np.diff(values[np.isfinite(values)]) / self.case.loss.spread
         way = "rises" if (steps > -1e-6).all() else "falls" if (steps < 1e-6).all() else "changes"
         return f"The optimum {way} as {symbol} grows"
@@ -168,6 +169,10 @@ class Sweep:
         highs = [np.quantile(best[usual], 0.8), *(x.y for x in more), *[now] * (now < math.inf)]
         height = 1.8 * (max(highs) - low) or self.case.loss.spread
         up = Axis("bound", (low - 0.05 * height, low + height))
+        if self._frontier:  # leave room to watch the optimum climb, until it leaves at the top
+            warp = Warp(low, height / 2)
+            reach = np.clip(0.9 * warp.position(best[np.isfinite(best)].max()), 1.5, 5.0)
+            up = Axis("bound", (-0.05 * reach, reach), warp)
         optimum = Trace(f"{self.name}-optima", "optimum", line, at, best, label="optimum")
         traces = [
             cursor(slider.value, f"{self.name}-"),
@@ -177,7 +182,7 @@ class Sweep:
         if self._frontier:
             edge, end = self._frontier
             other = sum(slider.span) - end
-            traces.insert(0, box(f"{self.name}-infinite", "bound = +∞", (other, edge), up.span))
+            traces.insert(0, box(f"{self.name}-infinite", "bound = +∞", (other, edge), up.spaced()))
         if yours is not None:
             name = "your λ and c"
             traces.append(

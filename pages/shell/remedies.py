@@ -8,8 +8,9 @@ import fdiv_core as fd
 from fdiv_core.bounds import why_infinite
 from fdiv_core.divergences import least_power
 from fdiv_core.losses import cached
+from fdiv_core.optimum import why_always_infinite
 from pages.charts.case import CHI2, power
-from pages.charts.scales import Warp, number, rounded
+from pages.charts.scales import DIGITS, Warp, number, rounded
 from pages.shell.blocks import Block, Group, Heading, Text, escaped, offer, plain
 from pages.shell.settings import Changes
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
@@ -62,7 +63,9 @@ def explain_infinity(view: View) -> Block:
         changes: Changes = {DIVERGENCE: CHI2, BUDGET: 0.1}
         remedy = offer(view, "Use Pearson χ² with ρ = 0.1", changes, primary=True)
         return [Heading("The worst case is −∞"), plain(best.reason), remedy]
-    why, remedies = [plain(best.reason)], [offer_clip(view)]
+    is_met = case.div.need.met_by(case.loss)
+    reason = best.reason if is_met else why_always_infinite(case.div, case.loss, DIGITS)
+    why, remedies = [plain(reason)], [offer_clip(view)]
     if math.isfinite(best.value):
         mean = Text(f"{escaped(best.reason)} That is **{number(best.value)}**.")
         why = [plain(why_infinite(case.div, case.loss, 1.0, 0.0)), mean]

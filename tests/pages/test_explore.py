@@ -73,7 +73,7 @@ def test_the_readout_agrees_with_a_worst_case_of_minus_infinity():
 
 def test_the_other_remedy_is_a_steeper_divergence():
     app = opened(divergence="kl", loss="pareto:alpha=1.3")
-    assert "p > 4.33333" in app.main.markdown[0].value
+    assert "p > 4.334." in app.main.markdown[0].value
     checked(app.main.button[1].click().run())
     assert link_of(app)["divergence"] == "power:p=6"
     assert panel_of(app)["readout"]["value"] < math.inf
@@ -125,11 +125,28 @@ def test_a_pinned_case_is_a_ghost_on_every_chart_and_is_in_the_link():
 @pytest.mark.parametrize(("divergence", "q"), [("chi2", 2), ("power:p=1.5", 3), ("exp", 1)])
 def test_the_bound_along_alpha_is_infinite_from_q_down(divergence, q):
     content = panel_of(opened(divergence=divergence, loss="pareto:alpha=5"))
-    assert content["figures"]["shape"]["layout"]["title"]["text"].endswith(f"below {q}")
+    assert content["figures"]["shape"]["layout"]["title"]["text"].endswith(f"α ≤ {q}")
     (frames,) = content["frames"]
     alphas, optima = frames["at"], frames["numbers"]["optimum"]
     assert (np.isinf(optima) == (alphas <= q)).all()
     assert (np.diff(optima[alphas > q]) < 0).all()
+
+
+def test_a_frontier_at_which_the_bound_is_finite_is_left_out_of_the_infinite_part():
+    content = panel_of(opened(divergence="kl", loss="weibull:shape=2"))
+    assert content["figures"]["shape"]["layout"]["title"]["text"].endswith(" < 1")
+
+
+def test_limits_have_four_digits_and_hold_as_printed():
+    app = opened(divergence="power:p=1.3", loss="pareto:alpha=3.12")  # p must exceed 1.471698
+    assert re.findall(r"\d\.\d{3,}", app.main.markdown[0].value) == ["4.333", "1.472"]
+    assert panel_of(app)["figures"]["power"]["data"][0]["name"] == "+∞ for p ≤ 1.471"
+    for query, ending in [
+        ({"divergence": "kl", "loss": "exponential:scale=1.5"}, "λ < 0.6666."),
+        ({"divergence": "tv", "loss": "uniform"}, "at least 0.8334."),
+        ({"divergence": "tv", "loss": "uniform:loc=1e6"}, "at least 1000000.84."),
+    ]:
+        assert panel_of(opened(lam=3, c=0, **query))["readout"]["whyInfinite"].endswith(ending)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ class PowerLike:
     @property
     def phrase(self) -> str:
         moment = (
-            "a finite mean" if self.order == 1 else f"a finite moment of order {self.order:.6g}"
+            "a finite mean" if self.order == 1 else f"a finite moment of order {self.order:.4g}"
         )
         return ("a little less than ", "", "a little more than ")[self.factor + 1] + moment
 
