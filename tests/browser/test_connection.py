@@ -35,6 +35,7 @@ def connect(browser):
 
 @contextmanager
 def disconnected(app):
+    app.idle()  # offline, a socket with messages still on their way never finishes closing
     app.page.context.set_offline(True)
     app.page.evaluate("socket.close()")
     app.page.wait_for_selector("[data-testid=stApp]:not([data-test-connection-state=CONNECTED])")
