@@ -142,8 +142,8 @@ def test_a_run_of_arrow_keys_is_one_step_back(visit):
     assert app.page.evaluate("history.length") == steps + 2
 
 
-def test_the_maps_hover_follows_its_colour_and_back_returns_to_the_users_case(visit):
-    app = visit("/tails?loss=normal&budget=0.2")
+def test_the_maps_hover_follows_its_colour_and_back_returns_to_the_users_case(explore):
+    app = explore("/tails?loss=normal&budget=0.2")
     app.idle()
     app["chart-map"].scroll_into_view_if_needed()
 
@@ -214,9 +214,18 @@ def test_on_a_phone(visit):
         assert part.bounding_box()["y"] < box["y"] - 40
         assert (app.layout(chart)["yaxis"]["range"], app.link) == (ranges, link)
 
-    app.reopen("/?lam=0.4&c=-3")["chart-plane"].scroll_into_view_if_needed()
+    box = app.reopen("/?lam=0.4&c=-3")["slider-budget"].bounding_box()
+    assert box["x"] + box["width"] <= 390
+    with app.answered():
+        app.page.touchscreen.tap(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)
+    assert app.point[0] > 0.1
+    app["chart-plane"].scroll_into_view_if_needed()
     swipe_up(app, *app.centre_of("plane", "point"))  # on the point itself, a finger drags it
     assert float(app.link["c"]) > -2
+    x, y = app.centre_of("plane", "point")
+    with app.answered():
+        app.page.touchscreen.tap(x + 40, y + 60)
+    assert app.distance("plane", "point", (x + 40, y + 60)) < 2
 
     app["stExpandSidebarButton"].click()
     app.page.get_by_role("link", name="Take the tour").click()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import serving, streamlit_command
+from benchmarks.harness import serving
 from tests.browser.explorer import Explorer
 
 KEEP_SOCKET = """window.WebSocket = class extends WebSocket {
@@ -17,19 +17,33 @@ KEEP_SOCKET = """window.WebSocket = class extends WebSocket {
 
 @pytest.fixture(scope="module")
 def forgetful_server(browser):
-    """It ends a session as soon as its socket drops, as any server does after two minutes."""
-    with serving(streamlit_command("app.py", "--server.disconnectedSessionTTL=0")) as started:
+    """It ends a session as soon as its socket drops, as any server does after two minutes.
+
+    It also lacks the temporary file to which a large upload would be spooled.
+    """
+    start = (
+        "import tempfile; tempfile.TemporaryFile = None; from streamlit.web.cli import main; main()"
+    )
+    command = [sys.executable, "-c", start, "run", "app.py", "--server.disconnectedSessionTTL=0"]
+    with serving(command) as started:
         yield started
 
 
+@pytest.fixture(scope="module")
+def own_context(browser):
+    """These tests take it offline, which would cut off the tab that the others share."""
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        context.add_init_script(KEEP_SOCKET)
+        yield context
+
+
 @pytest.fixture
-def connect(browser):
-    context, faults = browser.new_context(viewport={"width": 1366, "height": 768}), []
-    context.add_init_script(KEEP_SOCKET)
-    page = context.new_page()
+def connect(own_context):
+    page, faults = own_context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error.stack))
     yield lambda url: Explorer(page, url)
-    context.close()
+    page.close()
+    own_context.set_offline(False)
     assert not faults
 
 
@@ -88,15 +102,10 @@ def test_a_drag_released_during_a_short_disconnect_is_sent(connect, server):
     expect(app["table-risk"]).to_contain_text("8.979", timeout=30_000)
 
 
-def test_a_large_upload_touches_no_disk_and_is_not_kept_by_streamlit(connect):
-    start = (
-        "import sys, tempfile; tempfile.TemporaryFile = None;"  # what a spooled file rolls over to
-        "from streamlit.web.cli import main; sys.argv[1:1] = ['run', 'app.py']; main()"
-    )
-    with serving([sys.executable, "-c", start]) as server:
-        app = connect(server.url + "/data")
-        upload(app, "loss\n" + f"1.5{' ' * 100}\n" * 30_000)
-        expect(app["stMain"]).to_contain_text("30,000 values", timeout=60_000)
-        metrics = app.page.request.get(server.url + "/_stcore/metrics").text()
+def test_a_large_upload_touches_no_disk_and_is_not_kept_by_streamlit(connect, forgetful_server):
+    app = connect(forgetful_server.url + "/data")
+    upload(app, "loss\n" + f"1.5{' ' * 100}\n" * 30_000)
+    expect(app["stMain"]).to_contain_text("30,000 values", timeout=60_000)
+    metrics = app.page.request.get(forgetful_server.url + "/_stcore/metrics").text()
     assert "cache_memory_bytes" in metrics
     assert "UploadedFileManager" not in metrics

@@ -98,20 +98,6 @@ def test_quick_key_presses_all_count(explore):
     assert float(app.link["lam"]) == app.point[1]
 
 
-def test_touch_on_a_phone(visit):
-    app = visit(size=(390, 844), has_touch=True, is_mobile=True)
-    box, before = app["slider-budget"].bounding_box(), app.point
-    with app.answered():
-        app.page.touchscreen.tap(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)
-    assert app.point[0] > before[0]
-    app["chart-plane"].scroll_into_view_if_needed()
-    x, y = app.centre_of("plane", "point")
-    with app.answered():
-        app.page.touchscreen.tap(x + 40, y - 60)
-    assert app.distance("plane", "point", (x + 40, y - 60)) < 2
-    assert box["x"] + box["width"] <= 390
-
-
 def test_zoom_survives_and_the_preview_respects_it(visit):
     app = visit()
     whole, (x, y) = app.layout("plane")["xaxis"]["range"], app.centre_of("plane", "point")

@@ -61,8 +61,8 @@ def test_the_plane_fits_the_projector_under_five_sliders(explore):
     assert box["y"] + box["height"] <= 768
 
 
-def test_typed_values_reach_the_link_and_back_undoes_them(visit):
-    app = visit("/?lam=0.4&c=-3")
+def test_typed_values_reach_the_link_and_back_undoes_them(explore, visit):
+    app = explore("/?lam=0.4&c=-3")
     first = app.value
     app.type("c", "1")
     assert app.value == pytest.approx(1 + (1 + 0.4**2 / 4 + 0.1) / 0.4)  # E (h − 1)² = 1
