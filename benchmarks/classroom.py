@@ -9,6 +9,7 @@ import time
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
 from benchmarks.harness import Server, serving, streamlit_command
@@ -24,16 +25,18 @@ class User:
 
     def __init__(self, seed: int):
         self.random = random.Random(seed)
-        self.widgets: dict[str, str] = {}
+        self.widgets: dict[str, WidgetState] = {}  # those on screen, by id
         self.query = "clip=50"
         self.errors = 0
 
-    def _change(self, message: BackMsg) -> None:
-        widget = message.rerun_script.widget_states.widgets.add()
+    def _widget(self, key: str) -> WidgetState:
+        return next(x for x in self.widgets.values() if x.id.partition(".")[0].endswith(f"-{key}"))
+
+    def _change(self) -> None:
         kind = self.random.random()
         if kind < 0.25:
-            widget.id = self.widgets["divergence"]
-            widget.string_value = self.random.choice(list(DIVERGENCES.values())).title
+            title = self.random.choice(list(DIVERGENCES.values())).title
+            self._widget("Divergence").string_value = title
             return
         if kind < 0.5:
             changes = {"loss.alpha": f"{self.random.randrange(10, 161) / 20:g}"}
@@ -43,9 +46,12 @@ class User:
             )
             changes = {name: f"{10 ** self.random.uniform(low, high):.3g}"}
         sent = {"id": time.time_ns() // 1000, "sender": "bound", "changes": changes}
-        widget.id, widget.json_value = self.widgets["channel"], json.dumps({"messages": [sent]})
+        self._widget("channel").json_value = json.dumps({"messages": [sent]})
 
-    async def _rerun(self, socket, message: BackMsg) -> float:
+    async def _rerun(self, socket) -> float:
+        # Like a browser, it reports every widget. One that it left out would be made anew.
+        message, earlier, self.widgets = BackMsg(), self.widgets, {}
+        message.rerun_script.widget_states.widgets.extend(earlier.values())
         message.rerun_script.query_string = self.query
         start = time.perf_counter()
         await socket.send(message.SerializeToString())
@@ -57,10 +63,8 @@ class User:
             element = answer.delta.new_element
             kind = element.WhichOneof("type")
             self.errors += kind in ("exception", "alert")
-            identity = getattr(getattr(element, kind), "id", "") if kind else ""
-            for name, key in [("channel", "-channel"), ("divergence", "-Divergence")]:
-                if identity.partition(".")[0].endswith(key):
-                    self.widgets[name] = identity
+            if kind and (identity := getattr(getattr(element, kind), "id", "")):
+                self.widgets[identity] = earlier.get(identity, WidgetState(id=identity))
         return time.perf_counter() - start
 
     async def work(
@@ -71,12 +75,12 @@ class User:
         async with connect(
             url, subprotocols=["streamlit"], max_size=None, compression=None, proxy=None
         ) as socket:
-            await self._rerun(socket, BackMsg())
+            await self._rerun(socket)
             first = self.query
             for _ in range(CHANGES_EACH):
                 await asyncio.sleep(self.random.uniform(*pause))
-                self._change(message := BackMsg())
-                latencies.append(await self._rerun(socket, message))
+                self._change()
+                latencies.append(await self._rerun(socket))
             self.errors += self.query == first  # the changes must have reached the app
 
 
