@@ -147,6 +147,12 @@ def test_choices_carry_between_pages_but_the_default_clip_does_not():
     assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", None)
 
 
+def test_what_a_link_leaves_out_means_the_same_after_a_visit_to_another_page():
+    app = opened("compare", budget=0.3)
+    before = bounds(ranking(app))
+    assert bounds(ranking(visited(visited(app, "geometry"), "compare"))) == before
+
+
 def test_a_removed_divergence_stays_removed():
     app = visited(visited(opened("compare", compare="kl;tv"), "duality"), "compare")
     assert link_of(app)["compare"] == "kl;tv"

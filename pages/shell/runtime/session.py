@@ -60,6 +60,7 @@ class Session:
     _edited: bool = False  # since then
     _loss_chosen: bool = False
     _supplied: Changes = field(default_factory=dict)  # by the page, and so not carried to the next
+    _opened_with: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's last link
 
     @property
     def known(self) -> links.Known:
@@ -121,7 +122,7 @@ class Session:
         self.view = view.updated({PLACEMENT: "keep" if LAM in self.page.settings else "review"})
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
         self._supplied = {x: v for x, v in self.page.left_out(query).items() if x.name not in query}
-        self._query = query
+        self._query = self._opened_with[self.page.path] = query
         self._edited = False
         self.problems = {}
         self.drafts = {}
@@ -135,7 +136,8 @@ class Session:
         self._query, self.notices, self.problems, self.worked = {}, [], {}, {}
         self.lost_file = False
         self.view = self.view.reset(*(x for x, v in self._supplied.items() if self.view[x] == v))
-        self._supplied = {x: v for x, v in page.left_out({}).items() if x not in self.view.values}
+        usual = page.left_out(self._opened_with.get(page.path, {}))
+        self._supplied = {x: v for x, v in usual.items() if x not in self.view.values}
         self.view = self.view.updated(self._supplied)
         self.view = self.view.changed(page.on_arrival(self.view))
         if CLIP in page.settings and not self._loss_chosen and clip != page.clip:
