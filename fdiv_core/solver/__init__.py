@@ -21,7 +21,9 @@ from fdiv_core.solver.trials import Point, Search, run
 def solve(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list[Solution]:
     """The optimum at each budget. All lie strictly between 0 and saturation."""
     kernel = kernel_for(div)
-    exact = kernel.exact_optima(loss, budgets) if budgets else []
+    if not budgets:
+        return []
+    exact = kernel.exact_optima(loss, budgets)
     if exact is not None:
         return exact
     starts = _pilot_starts(kernel, loss, budgets)
