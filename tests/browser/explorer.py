@@ -117,7 +117,10 @@ class Explorer:
         for fold in self.page.locator("[data-testid=stMain] details").all():
             if fold.get_attribute("open") is None:
                 fold.locator("summary").first.click()
-                fold.evaluate("(fold) => Promise.all(fold.getAnimations().map((x) => x.finished))")
+                # Streamlit may cancel the opening, and start it again towards another height.
+                self.page.wait_for_function(
+                    "(fold) => !fold.getAnimations().length", arg=fold.element_handle()
+                )
         return self
 
     def click(self, name):
