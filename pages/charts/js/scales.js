@@ -94,7 +94,7 @@ export function isUneven(scale, [low, high]) {
   return Math.max(...steps) >= 2 * Math.min(...steps);
 }
 
-/** 0, the powers of ten and their fives and twos, as far as they fit. Round values fill the gaps. */
+/** 0, the powers of ten and their fives and twos, as far as they fit. Round values fill wide gaps. */
 function unevenValues(scale, low, high, gap) {
   const taken = [];
   const top = Math.ceil(Math.log10(Math.max(-scale.value(low), scale.value(high))));
@@ -112,8 +112,10 @@ function unevenValues(scale, low, high, gap) {
     const isClear = taken.every((other) => Math.abs(scale.position(other) - at) >= gap);
     if (at >= low && at <= high && isClear) taken.push(value);
   }
+  // A value squeezed into a narrow gap is seldom round. A short axis still needs three ticks.
+  const wide = Math.min(3.6 * gap, (high - low + 2 * gap) / 3);
   const filled = (from, to) => {
-    if (to - from < 2.6 * gap) return [];
+    if (to - from < wide) return [];
     const value = roundAt(scale, (from + to) / 2, (to - from) / 2 - gap);
     const at = scale.position(value);
     return at > from && at < to ? [...filled(from, at), value, ...filled(at, to)] : [];
