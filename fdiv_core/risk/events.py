@@ -11,7 +11,7 @@ from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, Parameter
-from fdiv_core.divergences.base import DivergenceLike, as_divergence
+from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.risk.event_cost import EventCost
@@ -49,7 +49,7 @@ def worst_probability(div: DivergenceLike, probability: ArrayLike, budget: Array
     for start in range(0, movable.size, _BLOCK):
         check_time()
         rows = movable[start : start + _BLOCK]
-        worst[rows] = _raised(cost, worst[rows], budgets[rows], div.typical_curvature)
+        worst[rows] = _raised(cost, worst[rows], budgets[rows], div)
     return float_if_scalar(worst.reshape(chances.shape))
 
 
@@ -64,7 +64,7 @@ def _with_budgets(parameter: Parameter, given: ArrayLike, budget: ArrayLike) -> 
         ) from None
 
 
-def _raised(cost: EventCost, chance: Array, budget: Array, curvature: float) -> Array:
+def _raised(cost: EventCost, chance: Array, budget: Array, div: Divergence) -> Array:
     """The Q of each event. The search is for its gain, log(Q/P − 1), which is never too large."""
     log_chance, log_budget = np.log(chance), np.log(budget)
     room = 1 - chance
@@ -77,8 +77,10 @@ def _raised(cost: EventCost, chance: Array, budget: Array, curvature: float) -> 
     most = np.log(room) - log_chance
     saturated = cost(-log_chance, np.ones_like(room), np.zeros_like(room), room) <= budget
     least = np.where(saturated, most, np.minimum(_LEAST_GAIN, most))
-    # The cost of a small move is about f″(1) (Q − P)²/2P(1 − P).
-    guess = (log_budget + most + np.log(2 / curvature)) / 2
+    if div.typical_curvature < math.inf:  # a small move costs about f″(1) (Q − P)²/2P(1 − P)
+        guess = (log_budget + most + np.log(2 / div.typical_curvature)) / 2
+    else:  # at a corner it costs Q − P times the jump in f′
+        guess = log_budget - log_chance - np.log(div.slope_at_infinity - div.slope_at_zero)
     gain = _roots(overspend, np.clip(np.nan_to_num(guess), least, most - 0.1), least, most)
     worst = (chance + np.exp(gain + log_chance)) * (1 + _MARGIN)
     return np.minimum(np.nextafter(worst, 2), 1)
