@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from fdiv_core.common.errors import Undecided
-from fdiv_core.divergences.needs import BoundedLoss, Strength
+from fdiv_core.divergences.needs import BoundedLoss, PowerMoment, Strength
 from fdiv_core.losses.base import Loss, has_moment
 
 
@@ -38,9 +38,7 @@ class PowerLike:
 
     @property
     def phrase(self) -> str:
-        moment = (
-            "a finite mean" if self.order == 1 else f"a finite moment of order {self.order:.4g}"
-        )
+        moment = "a finite mean" if self.order == 1 else PowerMoment(self.order).phrase
         return ("a little less than ", "", "a little more than ")[self.factor + 1] + moment
 
     @property
