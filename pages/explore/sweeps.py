@@ -4,18 +4,19 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import NamedTuple
 
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.common import Array, Spec, cached_property, check_time, significant
+from fdiv_core.common import Array, Spec, cached_property, check_time, limit_text, significant
 from fdiv_core.losses import cached
 from pages.charts.case import Case, Point, built, clipped
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Frames, Slider
 from pages.charts.parts import box, cursor, follower
-from pages.charts.scales import Span, Warp, number
+from pages.charts.scales import DIGITS, Span, Warp, number
 from pages.charts.theme import DASHED, FORM_LINES, Line
 from pages.shell.remedies import clip_levels, clip_warp
 from pages.shell.view import CLIP, LOSS, View
@@ -152,8 +153,10 @@ class Sweep:
         if self._frontier:
             edge, end = self._frontier
             closed, strict = ("≤", "<") if end > edge else ("≥", ">")
-            relation = closed if np.inf in values[at == edge] else strict
-            return f"The bound is +∞ for {symbol} {relation} {number(edge)}"
+            limit = limit_text(edge, DIGITS, ROUND_FLOOR if end > edge else ROUND_CEILING)
+            is_inside = float(limit) != edge or np.inf in values[at == edge]
+            relation = closed if is_inside else strict
+            return f"The bound is +∞ for {symbol} {relation} {limit}"
         steps = np.diff(values[np.isfinite(values)]) / self.case.loss.spread
         way = "rises" if (steps > -1e-6).all() else "falls" if (steps < 1e-6).all() else "changes"
         return f"The optimum {way} as {symbol} grows"

@@ -137,6 +137,11 @@ def test_a_frontier_at_which_the_bound_is_finite_is_left_out_of_the_infinite_par
     assert content["figures"]["shape"]["layout"]["title"]["text"].endswith(" < 1")
 
 
+def test_the_title_along_alpha_holds_at_the_limit_that_it_prints():
+    content = panel_of(opened(divergence="power:p=2.5"))  # q = 5/3, so α = 1.667 is finite
+    assert content["figures"]["shape"]["layout"]["title"]["text"].endswith("α ≤ 1.666")
+
+
 def test_limits_have_four_digits_and_hold_as_printed():
     app = opened(divergence="power:p=1.3", loss="pareto:alpha=3.12")  # p must exceed 1.471698
     assert re.findall(r"\d\.\d{3,}", app.main.markdown[0].value) == ["4.333", "1.472"]
