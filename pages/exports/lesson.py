@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -14,7 +14,8 @@ import fdiv_core as fd
 from fdiv_core.common import cached_property, exact_text
 from fdiv_core.reading import quote
 from pages.charts.scales import Span
-from pages.exports import prose
+from pages.exports.formulas import is_command
+from pages.exports.prose import FORMULA
 
 FORMAT = 1
 MOST_BYTES, MOST_STEPS = 1_000_000, 60
@@ -22,6 +23,8 @@ MOST_CHARACTERS = {"title": 120, "view": 2000, "text": 3000}
 MOST_NAMES = {"charts": 4, "tables": 2, "controls": 8}
 
 _BACKSLASHES = "In TOML, a text with backslashes goes between ''' and ''', not in double quotes"
+_ESCAPED = "\ufdd1"  # follows a line break or a tab that a file spells with a backslash
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def _check_text(key: str, value: object) -> None:
@@ -34,7 +37,7 @@ def _check_text(key: str, value: object) -> None:
     if key != "text" and (not value.strip() or "\n" in value):
         raise fd.InputError(f"{key} must be one line, and not an empty one")
     # In double quotes, TOML reads the start of \frac, \beta or \rho as one of these.
-    if re.search(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", value):
+    if CONTROL_CHARACTER.search(value):
         raise fd.InputError(f"{key} holds a control character. {_BACKSLASHES}")
 
 
@@ -76,7 +79,6 @@ class Step:
             urlsplit(self.view)
         except ValueError:
             raise fd.InputError(f"view must be a link, got {quote(self.view)}") from None
-        prose.html(self.text)
 
     @property
     def path(self) -> str:
@@ -113,8 +115,10 @@ def _toml(value: Any) -> str:
     match value:
         case str() if re.search(r"[\\\n]", value) and "'''" not in f"{value}'":
             return f"'''\n{value}'''"
-        case str() | bool():
-            return json.dumps(value, ensure_ascii=False)
+        case str() | bool():  # with no \n or \t, which could be the start of a command
+            spellings = {"\\n": "\\u000a", "\\t": "\\u0009"}
+            quoted = json.dumps(value, ensure_ascii=False)
+            return re.sub(r"\\.", lambda found: spellings.get(found[0], found[0]), quoted)
         case tuple():
             return f"[{', '.join(map(_toml, value))}]"
         case Mapping():
@@ -169,7 +173,21 @@ def _step(place: int, table: dict[str, Any]) -> Step:
         _check_keys(table, [one.name for one in fields(Step)], ["title", "view"])
         if isinstance(ranges := table.get("ranges"), dict):
             table["ranges"] = dict(_dotted(ranges))
-        return Step(**{key: _frozen(value) for key, value in table.items()})
+        return _migrate(Step(**{key: _frozen(value) for key, value in table.items()}))
+
+
+def _rename(names: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(new if name == old else name for name in names))
+
+
+def _migrate(step: Step) -> Step:
+    """Replace the two names that a file of format 1 may hold, and that no page has."""
+    if step.path == "data":  # its grid of cells, which no lesson may show
+        return replace(step, tables=_rename(step.tables, "file", "risk"))
+    if step.path == "compare" and step.query.get("match") == "nu":  # there, k sets the budgets
+        ranges = {name: span for name, span in step.ranges.items() if name != "budget"}
+        return replace(step, controls=_rename(step.controls, "budget", "boost"), ranges=ranges)
+    return step
 
 
 def _dotted(ranges: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -191,14 +209,38 @@ def _loaded(text: str) -> dict[str, Any]:
         raise fd.InputError(f"{where}this is not valid TOML: {error}{hint}") from None
 
 
+def _find_eaten_command(text: str) -> str | None:
+    r"""The first command, such as \nu, whose start has become an `_ESCAPED` line break or tab."""
+    opening, closing = f"$$\n{_ESCAPED}", f"\n{_ESCAPED}$$"
+    for formula in FORMULA.findall(text):
+        # Whoever puts a formula on lines of its own in this way means some breaks as breaks.
+        has_lines = formula.startswith(opening) and formula.endswith(closing)
+        inside = formula.removeprefix(opening) if has_lines else formula
+        for space, letters in re.findall(f"([\n\t]){_ESCAPED}([a-zA-Z]+)", inside):
+            name = ("n" if space == "\n" else "t") + letters
+            if is_command(name) or not has_lines:
+                return f"\\{name}"
+    return None
+
+
+def _check_escapes(source: str) -> None:
+    r"""Refuse a formula in double quotes, where TOML takes \nu for a line break and a u."""
+    marked = re.sub(r"\\[nt]", rf"\g<0>{_ESCAPED}", source)
+    for place, step in enumerate(_loaded(marked).get("step", []), 1):
+        with in_step(place, step["title"]):
+            if command := _find_eaten_command(step.get("text", "")):
+                raise fd.InputError(f"{command} would lose its backslash. {_BACKSLASHES}")
+
+
 def read(content: str | bytes) -> Lesson:
     """The lesson in a file's content. Only `pages.tour` can tell whether its views exist."""
     if len(content) > MOST_BYTES:
         raise fd.InputError(f"a lesson's file may have {MOST_BYTES // 10**6} MB")
     try:
-        table = _loaded(content if isinstance(content, str) else content.decode("utf-8-sig"))
+        source = content if isinstance(content, str) else content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise fd.InputError("a lesson must be a TOML file, saved as UTF-8") from None
+    table = _loaded(source)
     version, steps = table.get("format"), table.get("step", [])
     if type(version) is int and version > FORMAT:
         raise fd.InputError(f"this lesson has format {version}, which needs a newer fdiv explorer")
@@ -207,4 +249,6 @@ def read(content: str | bytes) -> Lesson:
     _check_keys(table, ["format", "title", "step"], ["title"])
     if not (isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
         raise fd.InputError("each step must begin with the line [[step]]")
-    return Lesson(table["title"], tuple(_step(k, step) for k, step in enumerate(steps, 1)))
+    lesson = Lesson(table["title"], tuple(_step(k, step) for k, step in enumerate(steps, 1)))
+    _check_escapes(source)
+    return lesson

@@ -8,7 +8,7 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.reading import quote
-from pages.exports import lesson
+from pages.exports import lesson, prose
 from pages.exports.lesson import Lesson
 from pages.shell.blocks import Block, Button, Download, Progress, Section, Text, plain
 from pages.shell.my_lesson import BUILD, OWN_DATA_WARNING, Build
@@ -78,6 +78,9 @@ def command(name: str | None, out: Path) -> None:
     """Write the lesson of this name or file to `out`, with its progress on standard error."""
     one = _lesson_in(name)
     _check_target(out, name)
+    for place, step in enumerate(one.steps, 1):
+        for formula in prose.list_undrawn(step.text):
+            print(f"fdiv: warning: step {place} shows {formula}", file=sys.stderr)
     build, said = Build(recording.lesson_file(one, None)), ""
     with np.errstate(all="ignore"):
         while report := _advanced(build):
