@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit import runtime
 
 from pages import compare, data, duality, explore, geometry, pac_bayes, tails, tour
+from pages.shell.runtime.memory import freeing_memory
 from pages.shell.runtime.navigation import navigate
 from pages.shell.runtime.streamlit_private import keep_uploads_off_the_disk
 
@@ -17,7 +18,7 @@ def main() -> None:
 
 
 # With a folder named pages/, a script-style app would miss deep links to a fresh server.
-app = st.App(main)
+app = st.App(main, lifespan=freeing_memory)
 
 if __name__ == "__main__" and runtime.exists():  # AppTest runs this file as a script
     main()

@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import classroom, events, interaction, laws, reading, samples
+from benchmarks import classroom, events, interaction, laws, reading, samples, uploads
 
 ROWS = {
     "drag": interaction.dragging,
@@ -15,6 +15,7 @@ ROWS = {
     "large": samples.optimum_scaling,
     "read": reading.beside_pandas,
     "class": classroom.a_class,
+    "uploads": uploads.after_visitors_leave,
 }
 
 chosen = sys.argv[1:] or list(ROWS)

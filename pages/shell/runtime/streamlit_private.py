@@ -1,6 +1,9 @@
 """All use of what Streamlit does not document. The browser tests hold each part to its purpose."""
 
+from typing import Any
+
 from starlette.formparsers import MultiPartParser
+from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 
@@ -14,6 +17,13 @@ def forget_upload(file_id: str) -> None:
     context = get_script_run_ctx()
     if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
         remove(context.session_id, file_id)
+
+
+def drop_expired_sessions() -> None:
+    """Drop the sessions that can no longer be resumed. Streamlit waits until another tab closes."""
+    manager: Any = runtime.get_instance()._session_mgr
+    with manager._storage_lock:
+        manager._session_storage._cache.expire()
 
 
 def went_through_history() -> bool:
