@@ -30,7 +30,7 @@ class User:
         self.errors = 0
 
     def _widget(self, key: str) -> WidgetState:
-        return next(x for x in self.widgets.values() if x.id.partition(".")[0].endswith(f"-{key}"))
+        return next(x for x in self.widgets.values() if f"-{key}" in x.id)
 
     def _change(self) -> None:
         kind = self.random.random()

@@ -79,6 +79,7 @@ class Download:
     content: Callable[[], bytes]
     kind: str = "text/csv"
     changes: Changes = field(default_factory=dict)  # that the press makes
+    from_the_case: bool = False  # it is worked out from the page's data, which may be the user's
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the Data page and the calculator share: choosing how a file is read, and writing one."""
 
 import io
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,19 +25,22 @@ _MOST_BUTTONS = 12
 
 def column_titles(table: reading.Table) -> dict[Any, str]:
     """What a list of the columns calls each, by the value that chooses it."""
-    return {
-        table.key(column): (column.name[:40] or f"Column {column.position}")
-        + (" (row index)" if column.is_index else "" if column.numeric else " (text)")
-        for column in table.columns
-    }
+    names = [column.name[:40] for column in table.columns]
+    counts, titles = Counter(names), {}
+    for column, name in zip(table.columns, names, strict=True):
+        title = name or f"Column {column.position}"
+        if name and counts[name] > 1:
+            title += f" (column {column.position})"
+        kind = " (row index)" if column.is_index else "" if column.numeric else " (text)"
+        titles[table.key(column)] = title + kind
+    return titles
 
 
 def select(
     holder: Setting[Any], source: Source, name: str, label: str, titles: Mapping[Any, str], now: Any
 ) -> Input:
     """A list for one argument of the reader. It puts the source, so chosen, in `holder`."""
-    # The options are part of the key, since two files may have one choice among others.
-    key = f"{holder.name}-{label}-{'-'.join(titles.values())[:200]}"
+    key = f"{holder.name}-{name}"
     return Input(
         "select", key, label, now, lambda _, x: {holder: source.choosing(**{name: x})}, "", titles
     )
@@ -63,7 +67,7 @@ def csv_download(label: str, name: str, columns: Callable[[], Mapping[str, Any]]
         pyarrow.csv.write_csv(pyarrow.table(columns()), file := io.BytesIO())
         return file.getvalue()
 
-    return Download(label, name, content)
+    return Download(label, name, content, from_the_case=True)
 
 
 def heaviest(weights: Array, count: int) -> list[int]:

@@ -12,6 +12,7 @@ import fdiv_core as fd
 from fdiv_core.common import Parameter, exact_text
 from pages.shell.blocks import Accept, Input, NumberInput, escaped
 from pages.shell.datasets import Source
+from pages.shell.runtime.choices import draw_choice, hash_options
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.session import Edition, session
 from pages.shell.runtime.streamlit_private import forget_upload
@@ -66,28 +67,15 @@ def _show_problem(name: str) -> None:
 
 def _widget(block: Input, first: Any, **binding: Any) -> None:
     more = {"help": block.tip or None, **block.streamlit, **binding}
-    label, options = block.label, list(block.titles)
-    if options:
-        more["format_func"] = block.titles.__getitem__
-    index = options.index(first) if first in options else None
     match block.kind:
-        case "select":
-            st.selectbox(
-                label, options, index, placeholder=block.titles.get(None, "Choose"), **more
-            )
-        case "radio":
-            st.radio(label, options, index, **more)
-        case "segments":
-            st.segmented_control(label, options, default=first, required=True, wrap=True, **more)
-        case "pills":
-            chosen = [x for x in first if x in options]
-            st.pills(label, options, selection_mode="multi", default=chosen, **more)
         case "toggle":
-            st.toggle(label, first, **more)
+            st.toggle(block.label, first, **more)
         case "text":
-            st.text_input(label, first, **more)
+            st.text_input(block.label, first, **more)
         case "area":
-            st.text_area(label, first, **more)
+            st.text_area(block.label, first, **more)
+        case _:
+            draw_choice(block.kind, block.label, block.titles, first, **more)
 
 
 def _uploader(block: Input) -> None:
@@ -122,8 +110,9 @@ def draw_input(block: Input) -> None:
         return _uploader(block) if block.kind == "file" else _paste_form(block)
     # In a container, a message does not move the next widget, which would lose the focus.
     with st.container(width="content" if block.kind == "segments" else "stretch"):
-        _bound(block.key, block.value, block.accept, partial(_widget, block), block.keeps_draft)
-        return _show_problem(block.key)
+        name = f"{block.key}-{hash_options(block.titles)}" if block.titles else block.key
+        _bound(name, block.value, block.accept, partial(_widget, block), block.keeps_draft)
+        return _show_problem(name)
 
 
 def _usual_values(parameter: Parameter) -> list[float]:
