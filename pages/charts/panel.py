@@ -199,6 +199,8 @@ class Panel:
     frames: Sequence[Frames] = ()
     supplemented: bool = False  # a `Supplement` follows
     left_out: Sequence[str] = ()  # charts, and "readout", that only the preview needs
+    private: bool = False  # it shows the cells of a user's file, which no export may hold
+    own_data: bool = False  # it is made from a user's data, and each image and CSV of it says so
 
 
 @dataclass(frozen=True)

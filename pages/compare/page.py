@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from pages.charts.case import USUAL_FOUR
 from pages.compare import settings
+from pages.compare.budgets import budget_of
 from pages.compare.ranking import densities_section, nu_code, ranking_code, ranking_section
 from pages.compare.reweighting import reweighting
 from pages.compare.settings import BOOST, DETAIL, LAST_SEEN, PRINTED, SHARED_C, SHARED_LAM, TAIL
@@ -55,7 +57,8 @@ def _show(view: View) -> Iterator[Block]:
         return
     yield Section("densities", densities_section)
     yield Heading(
-        "A ladder of tightness", "One divergence, one budget, and every bound on offer for them."
+        "A ladder of tightness",
+        "Every bound on offer for one divergence, at the budget that it gets above.",
     )
     yield Columns([controls.divergence(view), controls.control(view, PRINTED)], [1, 2])
     yield Section("ladder", tightness_section)
@@ -64,7 +67,9 @@ def _show(view: View) -> Iterator[Block]:
 def _export(view: View) -> Export:
     form = "plain" if view[DETAIL] == "full" else None
     parts = tightness_code, nu_code, ranking_code  # the last one reuses the name div
-    export = case_export(view, form, code.paragraphs(part(view) for part in parts))
+    export = case_export(
+        view, form, code.paragraphs(part(view) for part in parts), partial(budget_of, view)
+    )
     way = f"The ranking is by this rule: {MATCH.titles[view[MATCH]].lower()}."
     return replace(export, summary=[*export.summary, way])
 

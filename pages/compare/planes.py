@@ -28,7 +28,7 @@ from pages.charts.theme import PAPER, STAR, Line, Marker, divergence_line
 from pages.compare.settings import SHARED_C, SHARED_LAM
 from pages.compare.shared_plane import Member, SharedPlane
 from pages.shell.links import texts_of
-from pages.shell.view import BUDGET, CLIP, LOSS, MATCH
+from pages.shell.view import BUDGET, CLIP, COMPARED_AT, LOSS, MATCH
 
 MOST_PLANES = 8
 _NO_GRID = {"showgrid": False}
@@ -99,6 +99,8 @@ def _landscape(shared: SharedPlane, member: Member, columns: Sequence[str]) -> l
 def _link(shared: SharedPlane, row: Ranked, member: Member | None) -> Mapping[str, str]:
     """Explore, at the divergence's own budget and its own λ and c."""
     numbers = {"budget": row.budget or 0.0}
+    if shared.view[MATCH] == "curvature":
+        numbers[COMPARED_AT.name] = shared.view[BUDGET]
     if member:
         numbers["lam"], numbers["c"] = member.matched.own_point(*shared.point)
     link = {"page": "", "divergence": str(row.spec), **texts_of(shared.view, (LOSS, CLIP))}

@@ -11,15 +11,16 @@ import fdiv_core as fd
 from fdiv_core.common import Array, check_time
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
-from fdiv_core.paper import MATCHES, Ranked, as_printed, split
+from fdiv_core.paper import Ranked, as_printed, split
 from pages.charts.densities import Grid, grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, overlaid
-from pages.charts.panel import Caption, Controls, Live, Panel, ResultTable, Row, Slider
+from pages.charts.panel import Caption, Controls, Live, Panel, ResultTable, Row
 from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line, top_line
 from pages.charts.ranking import outlier_alerts, ranked, ranking_table
-from pages.charts.scales import DIGITS, Warp, extra_digits, holding, number
+from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
+from pages.compare.budgets import budget_of, budget_rule, main_slider
 from pages.compare.planes import MOST_PLANES, along_lam, planes_preview, point_sliders, small_planes
 from pages.compare.settings import BOOST, DETAIL, PRINTED, SHARED_C, SHARED_LAM, TAIL
 from pages.compare.shared_plane import SharedPlane, members_of
@@ -35,18 +36,9 @@ Ratio = Callable[[Array], Array]  # dν/dπ
 _POINTS = 41
 
 
-def _budgeting(view: View) -> tuple[Callable[[float, fd.Divergence], float], Slider]:
-    """A divergence's budget at each value of the main slider, and that slider."""
-    if view[MATCH] == "nu":
-        boost = BOOST.slider(view[BOOST], holding((1, 100), view[BOOST]))
-        return split(view.loss, view[TAIL]).divergence, boost
-    return MATCHES[view[MATCH]], BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))
-
-
 def ranking(view: View) -> list[Ranked]:
     """The chosen divergences, the tightest first."""
-    budget_of, slider = _budgeting(view)
-    return ranked(view[COMPARED], view.loss, partial(budget_of, slider.value))
+    return ranked(view[COMPARED], view.loss, partial(budget_of, view))
 
 
 @cached
@@ -64,11 +56,11 @@ def _optima(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Ar
 
 def _along_slider(view: View, rows: Sequence[Ranked], size: str) -> dict[str, Figure]:
     """Each optimum against the main slider."""
-    loss, (budget_of, slider) = view.loss, _budgeting(view)
+    loss, rule, slider = view.loss, budget_rule(view), main_slider(view)
     x, found = np.geomspace(*slider.span, _POINTS), []
     for place, row in enumerate(rows):
         if row.best and row.is_finite:
-            y = _optima(row.div, loss, tuple(budget_of(at, row.div) for at in x.tolist()))
+            y = _optima(row.div, loss, tuple(rule(at, row.div) for at in x.tolist()))
             found += [(place, row, y, row.best.value)] if np.isfinite(y[1:]).any() else []
     if not found:
         return {}
@@ -84,7 +76,7 @@ def _along_slider(view: View, rows: Sequence[Ranked], size: str) -> dict[str, Fi
         title = "Matched by curvature, the optima come together as the budget shrinks"
     if is_nu:
         name = "boosts"
-        label = "factor k on the tail"
+        label = "factor k on the tail's odds"
         title = "The true mean lies below every bound"
         mean = split(loss, view[TAIL]).mean_under
         curves.append(
@@ -153,12 +145,12 @@ def _caption(view: View, rows: Sequence[Ranked], then: str = "", budget: str = "
     made = caption(view, then, "each matched divergence" if matched else "each divergence", budget)
     if view[MATCH] == "nu":
         html = (
-            "The loss <i>h</i> has the law <i>π</i> = <b>{loss}</b>. Your law <i>ν</i> gives its "
-            "largest values <b>{boost}</b> times their weight. Each budget <i>ρ</i> is that "
-            "divergence's D(<i>ν</i>, <i>π</i>)."
+            "The loss <i>h</i> has the law <i>π</i> = <b>{loss}</b>. Your law <i>ν</i> "
+            "multiplies the odds of its largest values by <b>{boost}</b>. Each budget <i>ρ</i> is "
+            "that divergence's D(<i>ν</i>, <i>π</i>)."
         )
         words = {**made.words, "boost": number(view[BOOST])} if budget else made.words
-        made = Caption(html, "{divergence}; loss {loss}; the tail's weight times {boost}", words)
+        made = Caption(html, "{divergence}; loss {loss}; the tail's odds times {boost}", words)
     brief = made.brief.replace("{divergence}", "{names}")
     return Caption(made.html, brief, {**made.words, "names": names + matched})
 
@@ -180,7 +172,8 @@ def _for_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
     truth = number(parts.mean_under(boost), DIGITS + extra_digits(loss))
     first = [Row(["True mean under ν", "", truth, *[""] * (2 + 2 * has_points)], TRUTH, "truth")]
     title = f"ν gives {event} a chance of {after}%, and π {before}%"
-    return ranking_table(title, rows, loss, "D(ν, π)", points=has_points, first=first)
+    odds = "The odds of an event are its chance, divided by the chance that it does not happen."
+    return ranking_table(title, rows, loss, "D(ν, π)", points=has_points, first=first, notes=[odds])
 
 
 def _for_one_budget(view: View, rows: Sequence[Ranked], has_planes: bool) -> ResultTable:
@@ -206,7 +199,7 @@ def _for_one_budget(view: View, rows: Sequence[Ranked], has_planes: bool) -> Res
 
 def _shared_plane(view: View, rows: Sequence[Ranked]) -> SharedPlane | None:
     """None if no bound is finite, or if the plane is too extreme to draw."""
-    if view[MATCH] != "nu" and (members := members_of(view, rows, _budgeting(view)[1].span)):
+    if view[MATCH] != "nu" and (members := members_of(view, rows, main_slider(view).span)):
         with suppress(fd.InputError, fd.ConvergenceError):
             shared = SharedPlane(view, members)
             return shared if shared.planes and shared.bounds else None
@@ -245,7 +238,7 @@ def nu_code(view: View) -> Iterator[str]:
 
 def ranking_section(view: View) -> Iterator[Block]:
     """The table, the bounds over λ and c, the optima against the slider, and the worst cases."""
-    rows, sliders, is_nu = ranking(view), [_budgeting(view)[1]], view[MATCH] == "nu"
+    rows, sliders, is_nu = ranking(view), [main_slider(view)], view[MATCH] == "nu"
     if not rows:
         yield Text("Choose one or more divergences in the sidebar.", "info")
     elif not view.loss.bounded and not all(row.is_finite for row in rows):

@@ -20,7 +20,7 @@ def reweighting(view: View) -> Panel:
     nu = grid.reweighted(partial(parts.ratio, boost), parts.mean_under(boost))
     title = "More weight on the largest losses makes a larger mean"
     sliders = [BOOST.slider(boost, span), TAIL.slider(share, (min(share, 1e-3), max(share, 0.5)))]
-    named = "Loss {loss}; ν multiplies the weight of its largest {share}% by {times}"
+    named = "Loss {loss}; ν multiplies the odds of its largest {share}% by {times}"
     words = {"loss": loss.label, "share": number(100 * parts.share), "times": number(boost)}
     return Panel(
         Controls(sliders),

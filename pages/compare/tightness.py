@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,17 +16,18 @@ from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from pages.charts.case import Case, built, optimum
 from pages.charts.figure import Axis, Figure
-from pages.charts.panel import Controls, Kind, Panel, ResultTable, Row
+from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row
 from pages.charts.parts import bar_rows, bound_axis, dot, guide
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
-from pages.compare.settings import DETAIL, PRINTED
+from pages.compare.budgets import at_own_budget, budget_of, main_slider
+from pages.compare.settings import BOOST, DETAIL, PRINTED, TAIL
 from pages.exports import code
-from pages.shell.blocks import Block, Text
-from pages.shell.point import POINT, budget_slider, point_controls
+from pages.shell.blocks import Block, Text, plain
+from pages.shell.point import POINT, point_controls
 from pages.shell.remedies import explain_infinity
 from pages.shell.summary import caption
-from pages.shell.view import DIVERGENCE, FOLLOW, View
+from pages.shell.view import DIVERGENCE, FOLLOW, MATCH, View
 
 
 class _Bound(NamedTuple):
@@ -98,12 +100,34 @@ def _verdict(case: Case) -> str:
     )
 
 
+def _caption(view: View, case: Case) -> Caption:
+    """It says where the budget comes from, unless that is the slider's own."""
+    if view[MATCH] == "raw":
+        return caption(view)
+    source = "the slider's ρ times the curvature f″(1)"
+    if view[MATCH] == "nu":
+        truth = paper.split(view.loss, view[TAIL]).mean_under(view[BOOST])
+        source = f"the divergence of your ν, whose true mean is {number(truth)}"
+    return caption(view, f"That budget is {source}.", budget=number(case.budget))
+
+
+def _misprints(view: View) -> list[_Bound]:
+    divs = map(built, _with_misprints(view))
+    return [one for div in divs for one in _misprinted(div, view.loss, budget_of(view, div))]
+
+
 def tightness_section(view: View) -> Iterator[Block]:
     """The bounds as bars and as a table, with the plain and refined forms at the user's point."""
-    case = view.case
+    slider = replace(main_slider(view), stream=True)
+    try:
+        case = at_own_budget(view).case
+    except fd.InputError as error:
+        yield plain(f"{error} Choose another divergence, or another way to compare.", "info")
+        yield Panel()
+        return
     if not case.has_finite_points:
-        yield explain_infinity(view)
-        yield Panel(Controls([budget_slider(case, stream=True)]))
+        yield explain_infinity(at_own_budget(view))
+        yield Panel(Controls([slider]))
         return
     point, given = POINT.placed(view, case), (case.loss, case.budget)
     own = [one._replace(value=case.smoothed(one.value)) for one in _at_their_best(case.div, *given)]
@@ -111,7 +135,7 @@ def tightness_section(view: View) -> Iterator[Block]:
         name = f"The {form} form at your λ and c"
         own.append(_Bound(name, case.bound(point, form), FORM_LINES[form].color))
     own.sort(key=lambda one: one.value)  # those that tie keep the order of the theory
-    others = [one for spec in _with_misprints(view) for one in _misprinted(built(spec), *given)]
+    others = _misprints(view)
 
     above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
     digits = max(digits_apart(one.value for one in own), DIGITS + extra_digits(case.loss))
@@ -121,17 +145,18 @@ def tightness_section(view: View) -> Iterator[Block]:
     ]
     columns: dict[str, Kind] = {"Rung": "name", "Bound": "value", "Above the optimum": "number"}
     yield [POINT.kept(point), Text(_verdict(case))]
+    controls = point_controls(case, point, view[FOLLOW], stream=True)
     yield Panel(
-        point_controls(case, point, view[FOLLOW], stream=True),
+        replace(controls, sliders=[*controls.sliders[:2], slider]),
         {"ladder": _chart(own + others, case.loss)},
         {"ladder": ResultTable("The same in numbers", columns, rows, size="broad")},
-        caption=caption(view),
+        caption=_caption(view, case),
     )
 
 
 def tightness_code(view: View) -> Iterator[str]:
     """Python that prints the numbers of this section."""
-    case = view.case
+    case = at_own_budget(view).case
     if view[DETAIL] == "brief" or not case.has_finite_points:
         return
     lam, c = POINT.placed(view, case)
@@ -148,5 +173,6 @@ def tightness_code(view: View) -> Iterator[str]:
     yield "for name, value in rungs.items():"
     yield "    print(name, value, value - best.value)"
     for spec in _with_misprints(view):
-        yield f"print('corrected', fd.optimize({code.divergence(spec)}, loss, budget).value)"
-        yield code.as_printed(spec, built(spec), case.budget)
+        own = budget_of(view, built(spec))
+        yield f"print('corrected', fd.optimize({code.divergence(spec)}, loss, {own!r}).value)"
+        yield code.as_printed(spec, built(spec), own)

@@ -53,41 +53,49 @@ def ways_in() -> Block:
     return Columns([upload, Group("row", [paste, download])], [3, 2], align="center")
 
 
-def _which_numbers(source: Source, suffix: str = "") -> Iterator[Block]:
+def _in_grid(view: View) -> Source:
+    """The file that could not be read, if there is one, and otherwise the one in use."""
+    return view[PENDING] or dataset_of(view).source
+
+
+def _which_numbers(source: Source) -> Iterator[Block]:
     table, select = source.table, partial(files.select, PENDING, source)
     if table and len(table.sheets) > 1:
-        yield select("sheet", f"Sheet{suffix}", {name: name for name in table.sheets}, table.sheet)
+        yield select("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
     if table:
         titles, column = files.column_titles(table), source.choices.get("column")
         column = table.key(source.outcome.column) if isinstance(source.outcome, Reading) else column
-        yield select("column", f"Loss column{suffix}", titles, column)
+        yield select("column", "Loss column", titles, column)
         weights = {None: "None: equal weights"} | titles
-        yield select("weights", f"Weight column{suffix}", weights, source.choices.get("weights"))
+        yield select("weights", "Weight column", weights, source.choices.get("weights"))
 
 
-def _notation(source: Source, suffix: str = "") -> Iterator[Block]:
+def _notation(source: Source) -> Iterator[Block]:
     for name, label in (("decimal", "Decimal mark"), ("header", "First row")):
         titles = {None: "Work it out", **files.ANSWERS[name]}
-        yield files.select(PENDING, source, name, label + suffix, titles, source.choices.get(name))
+        yield files.select(PENDING, source, name, label, titles, source.choices.get(name))
 
 
 def choices(view: View) -> Block:
-    """The sidebar's controls. They are always for the data in use."""
-    source = dataset_of(view).source
+    """The sidebar's controls. They are for the file in the grid, so that none can displace it."""
+    source = _in_grid(view)
     tip = "For returns or gains: the loss is their negative."
 
     def flipped(view: View, on: bool) -> Changes:
-        return {PENDING: dataset_of(view).source.choosing(negate=on or None)}
+        return {PENDING: _in_grid(view).choosing(negate=on or None)}
 
     flip = Input(
         "toggle", "negate", "Flip the sign", bool(source.choices.get("negate")), flipped, tip
     )
-    return [*_which_numbers(source), flip, Group("fold", list(_notation(source)), "How to read it")]
-
-
-def _in_grid(view: View) -> Source:
-    """The file that could not be read, if there is one, and otherwise the one in use."""
-    return view[PENDING] or dataset_of(view).source
+    waiting = plain(
+        f"These choices are for {quote(source.name)}, which is not in use yet.", "caption"
+    )
+    return [
+        Group("stack", waiting if view[PENDING] else None, "notices-pending"),
+        *_which_numbers(source),
+        flip,
+        Group("fold", list(_notation(source)), "How to read it"),
+    ]
 
 
 def _rows_and_marks(source: Source) -> Block:
@@ -175,7 +183,7 @@ def _grid_section(view: View) -> Iterator[Block]:
     source = _in_grid(view)
     if source.table:
         found = source.outcome if isinstance(source.outcome, Reading) else None
-        yield Panel(tables={"file": _grid(source.table, found)})
+        yield Panel(tables={"file": _grid(source.table, found)}, private=True)
 
 
 def _problem(source: Source) -> Block:
@@ -183,11 +191,10 @@ def _problem(source: Source) -> Block:
         why = files.question(PENDING, source, source.outcome)
     else:
         why = plain(f"{quote(source.name)} was not read: {source.outcome}.", "error")
-    again = [*_which_numbers(source, " to try"), *_notation(source, " to try")]
     return [
         why,
+        Text("In the sidebar you can try any column, or another way to read it.", "caption"),
         Button("Keep the earlier data", {PENDING: None}),
-        Group("fold", again, "Try any column, or another way to read it"),
     ]
 
 

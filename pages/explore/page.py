@@ -32,7 +32,17 @@ from pages.shell.blocks import (
 from pages.shell.point import POINT, budget_slider, point_controls
 from pages.shell.remedies import explain_infinity
 from pages.shell.summary import caption, case_export, loss_in_words
-from pages.shell.view import CASE, DIVERGENCE, FOLLOW, HAS_TOURED, LAM, PRESENT, C, View
+from pages.shell.view import (
+    CASE,
+    COMPARED_AT,
+    DIVERGENCE,
+    FOLLOW,
+    HAS_TOURED,
+    LAM,
+    PRESENT,
+    C,
+    View,
+)
 
 
 def _show(view: View) -> Iterator[Block]:
@@ -61,20 +71,21 @@ def _ghost(view: View) -> Scene | None:
     return ghost if ghost and ghost.case.has_finite_points else None
 
 
-def _caption(view: View, then: str) -> Caption:
-    return with_pin(caption(view, then), None if view[EXERCISE] else pinned(view))
+def _caption(view: View, then: str, has_charts: bool = True) -> Caption:
+    return with_pin(caption(view, then), None if view[EXERCISE] else pinned(view), has_charts)
 
 
 def _infinite(view: View) -> Iterator[Block]:
     case = view.case
     value = -math.inf if case.best.value == -math.inf else math.inf
     arrival = "review" if view[EXERCISE] else "optimum"
+    charts = remedy_figures(view, figures.ghost_level(_ghost(view)))
     yield explain_infinity(view)
     yield Panel(
         Controls([budget_slider(case), *_loss_sliders(view, arrival)]),
-        remedy_figures(view, figures.ghost_level(_ghost(view))),
+        charts,
         readout=Readout(view[FORM], value, moment_markup(case.div, view[FORM])),
-        caption=_caption(view, "The scale <i>λ</i> and the shift <i>c</i> are free:"),
+        caption=_caption(view, "The scale <i>λ</i> and the shift <i>c</i> are free:", bool(charts)),
         supplemented=True,
     )
     yield _SWEEPS
@@ -173,7 +184,7 @@ def _export(view: View) -> Export:
     return Export([*loss_in_words(view), task], ["# Reveal the optimum first."])
 
 
-_SETTINGS = (*CASE, LAM, C, FORM, FOLLOW, EXERCISE, *PINNED.values())
+_SETTINGS = (*CASE, COMPARED_AT, LAM, C, FORM, FOLLOW, EXERCISE, *PINNED.values())
 PAGE = Page(
     "explore",
     "Explore",

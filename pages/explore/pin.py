@@ -57,8 +57,8 @@ def pin_buttons(view: View) -> Block:
     return Group("row", [pin, unpin if view[PINNED[DIVERGENCE]] else None])
 
 
-def with_pin(caption: Caption, ghost: Scene | None) -> Caption:
-    """The caption, with a sentence that says what the ghost is."""
+def with_pin(caption: Caption, ghost: Scene | None, has_charts: bool) -> Caption:
+    """The caption, with a sentence that says what the ghost is, and whether it is drawn."""
     if not ghost:
         return caption
     case = ghost.case
@@ -66,9 +66,13 @@ def with_pin(caption: Caption, ghost: Scene | None) -> Caption:
         f"{case.div.label} on {case.loss.label} at ρ = {number(case.budget)}, "
         f"with the optimum {number(case.best.value)}"
     )
+    lead, brief = "Pinned, and drawn in grey", f"{caption.brief}. In grey: {{pin}}"
+    if not (has_charts and case.has_finite_points):
+        why = "this case has no chart" if case.has_finite_points else "its bound is infinite"
+        lead, brief = f"Pinned, but not drawn because {why}", caption.brief
     return replace(
         caption,
-        html=f'<span class="pinned">Pinned, and drawn in grey: {{pin}}.</span>{caption.html}',
-        brief=f"{caption.brief}. In grey: {{pin}}",
+        html=f'<span class="pinned">{lead}: {{pin}}.</span>{caption.html}',
+        brief=brief,
         words={**caption.words, "pin": words},
     )

@@ -98,13 +98,14 @@ def page(
     title: str, summary: Iterable[str], shown: Sequence[str | Panel], has_own_data: bool = False
 ) -> str:
     """The file of a view. `shown` holds the page's headings and panels, in order."""
-    parts = [f"<h1>{escape(title)}</h1>", f"<p>As saved: {escape(' '.join(summary))}</p>"]
+    parts = [f"<h1>{escape(title)}</h1>"]
     parts += [
         f"<h2>{escape(x)}</h2>"
         if isinstance(x, str)
         else f"<section><template>{packed(Recording([x]))}</template></section>"
         for x in shown
     ]
+    parts.append(f"<p><b>The case that was saved.</b> {escape(' '.join(summary))}</p>")
     return _document(title, "\n".join(parts), has_own_data)
 
 

@@ -16,7 +16,18 @@ from pages.charts.scales import digits_apart, number
 from pages.exports import code
 from pages.exports.code import literal
 from pages.pac_bayes import own_model
-from pages.pac_bayes.own_model import EPSILON, FILE, INPUT, KIND, LABELS, METHOD, RISK, SPENT, TYPED
+from pages.pac_bayes.own_model import (
+    EMPTY,
+    EPSILON,
+    FILE,
+    INPUT,
+    KIND,
+    LABELS,
+    METHOD,
+    RISK,
+    SPENT,
+    TYPED,
+)
 from pages.pac_bayes.tables import confidence_of
 from pages.shell import files
 from pages.shell.blocks import Block, Button, Columns, Group, Input, Text, escaped, plain
@@ -112,6 +123,9 @@ def _source(view: View) -> tuple[Setting[Any], Source | None]:
 def _result(view: View) -> tuple[Block, Panel]:
     if view[INPUT] == "numbers":
         spec, arguments = own_model.assumed(view)
+        if view[SPENT] == EMPTY:
+            asked = f"Enter your posterior's divergence from the prior, in {built(spec).label}."
+            return plain(f"{asked} This assumption needs that divergence.", "info"), Panel()
         found = fd.risk_bound(built(spec), view[RISK], view[SPENT], **arguments)
         return _verdict(view, found), Panel()
     holder, source = _source(view)
@@ -178,6 +192,8 @@ def calculator_section(view: View) -> Iterator[Block]:
 def in_code(view: View) -> Iterator[str]:
     """Python that prints the calculator's numbers."""
     (spec, arguments), source = own_model.assumed(view), _source(view)[1]
+    if view[INPUT] == "numbers" and view[SPENT] == EMPTY:
+        return
     if view[INPUT] == "numbers":
         function, given = "risk_bound", f"{literal(view[RISK])}, {literal(view[SPENT])}"
         fd.risk_bound(built(spec), view[RISK], view[SPENT], **arguments)  # raises if the page does

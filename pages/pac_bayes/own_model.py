@@ -16,6 +16,7 @@ from pages.shell.settings import Changes, Setting, choice, numeric
 from pages.shell.view import DIVERGENCE, View
 
 MOST_LINKED = 2000  # characters of typed risks
+EMPTY = ""  # a box that waits for a number. A link spells it so, since left out it has a default
 _WITH_PRIOR = "risk\tprior\n"
 _AS_LINKED = {"column": "risk", "weights": "prior", "decimal": "."}
 
@@ -41,6 +42,12 @@ def _typed(text: str) -> Source:
 def _first_list(view: View, chosen: str) -> Changes:
     is_empty = chosen == "list" and not view[TYPED].content
     return {TYPED: _typed("risk\n0.21\n0.18\n0.25\n0.19\n0.40")} if is_empty else {}
+
+
+def _empty_other_divergence(earlier: View, view: View) -> Changes:
+    """Empty the box of the divergence from the prior, once it is for another divergence."""
+    is_same = _about_the_loss(earlier)[0] == _about_the_loss(view)[0]
+    return {} if is_same else {SPENT: EMPTY}
 
 
 # None has a label, since a presentation never shows the calculator.
@@ -75,6 +82,7 @@ KIND = choice(
     },
     "",
     doc="What the calculator assumes of the loss. That decides its divergence.",
+    reconcile=_empty_other_divergence,
 )
 METHOD = choice(
     "own_method",
@@ -85,6 +93,7 @@ METHOD = choice(
     in_link=lambda view: view[KIND] == "bounded",
 )
 LABELS: dict[Setting[Any], str] = {}
+_IF_EMPTY = {"lam": None, "budget": EMPTY}  # the boxes that may be left empty
 
 
 def _number(
@@ -94,8 +103,8 @@ def _number(
     made = numeric(parameter, default, "", doc=f"In the calculator: {label}.", in_link=needed)
     parse = made.parse
     assert parse
-    if default is None:
-        made = replace(made, parse=lambda text: parse(text) if text.strip() else None)
+    if name in _IF_EMPTY:
+        made = replace(made, parse=lambda text: parse(text) if text.strip() else _IF_EMPTY[name])
     LABELS[made := replace(made, name=f"own_{name}")] = label
     return made
 

@@ -164,7 +164,7 @@ def _experiments(view: View) -> Iterator[Block]:
     yield Panel(
         None,
         {"slack": figures.slack(drawn or slacks, view[EPSILON])},
-        {"failures": tables.failures(slacks, view[EPSILON])},
+        {"failures": tables.failures(slacks, view[EPSILON], false_assumptions(view))},
         caption=_caption(view, meaning, list(drawn)),
     )
 

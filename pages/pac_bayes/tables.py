@@ -99,8 +99,10 @@ def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[st
     return ResultTable(title, columns, rows, notes, alerts, "broad")
 
 
-def failures(slacks: Mapping[Candidate, Array], epsilon: float) -> ResultTable:
-    """How often each certificate fell below the true risk."""
+def failures(
+    slacks: Mapping[Candidate, Array], epsilon: float, falsehoods: Sequence[str]
+) -> ResultTable:
+    """How often each certificate fell below the true risk. The last assumes the `falsehoods`."""
     rows, alerts = [], []
     for one, row in slacks.items():
         runs, count = row.size, np.count_nonzero(row < 0)
@@ -110,8 +112,8 @@ def failures(slacks: Mapping[Candidate, Array], epsilon: float) -> ResultTable:
             verdict = "within ε here, though nothing guarantees that"
             verdict = "more often than ε allows" if count > epsilon * runs else verdict
             alerts.append(
-                "The last row takes the losses to be independent and sub-Gaussian, which they are "
-                f"not. It failed in {count} of {runs:,}: {verdict}."
+                f"The last row falsely assumes {' and '.join(falsehoods)}. It failed in {count} of "
+                f"{runs:,}: {verdict}."
             )
     columns: dict[str, Kind] = {"Certificate": "name", "Failures": "value"}
     columns |= dict.fromkeys(["ε allows", "Least slack", "Median slack"], "number")

@@ -1,11 +1,13 @@
 """The lesson that the user is writing. Any page can add to it, and the Tour edits and shows it."""
 
 from collections.abc import Generator, Iterable, Set
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from threading import Lock
 from typing import Any
 
+import fdiv_core as fd
 from pages.charts.panel import Panel
 from pages.exports import lesson
 from pages.exports.lesson import Lesson, Step
@@ -37,9 +39,10 @@ MY_LESSON = Setting("my_lesson", Lesson("My lesson"), lesson.read, linked=False)
 SAVED = Setting("saved_lesson", "", str, linked=False)  # the `fingerprint` of the last download
 
 OWN_DATA_WARNING = (
-    "This file will hold your own data: their name, and charts and tables from which single "
-    "values can be read. Anyone who gets the file can see them."
+    "This is made from your own data. It holds their name, and numbers from which single values "
+    "can be read. Anyone who gets it can see them."
 )
+OWN_DATA_NOTE = "This is made from its author's own data."
 
 
 def fingerprint(one: Lesson) -> str:
@@ -48,12 +51,26 @@ def fingerprint(one: Lesson) -> str:
 
 
 def is_unsaved(view: View) -> bool:
-    """Whether closing the tab would lose any steps."""
+    """Whether the lesson has steps, and has changed since it was last downloaded."""
     return bool(view[MY_LESSON].steps) and fingerprint(view[MY_LESSON]) != view[SAVED]
+
+
+def pack_lesson(view: View) -> str:
+    """What js/storage.js keeps: a line with `SAVED`, and then the TOML. Empty for no lesson."""
+    return f"{view[SAVED]}\n{view[MY_LESSON]}" if view[MY_LESSON].steps else ""
+
+
+def unpack_lesson(stored: str) -> Changes:
+    """The changes that bring back what `pack_lesson` gave."""
+    saved, _, toml = stored.partition("\n")
+    return {MY_LESSON: lesson.read(toml) if stored else MY_LESSON.default, SAVED: saved}
 
 
 def has_own_data(view: View, page: Page) -> bool:
     """Whether the page shows the user's own data at this view."""
+    if page.as_step:
+        with suppress(fd.InputError):  # no step is on screen
+            return OWN_DATA in page.as_step(view).query.values()
     sources = (x for setting in page.settings if isinstance(x := view[setting], Source))
     return OWN_DATA in to_query(view, page).values() or any(x.content for x in sources)
 

@@ -38,6 +38,8 @@ class Setting(Generic[T]):
     implies: Callable[["View", T], Changes] = lambda view, value: {}
     # Whether it returns to its default, given the new view and the settings that have changed:
     is_stale: Callable[["View", Set["Setting[Any]"]], bool] = lambda view, changed: False
+    # What else changes from one view to the next, whichever setting has moved:
+    reconcile: Callable[["View", "View"], Changes] = lambda earlier, view: {}
     # Raises `InputError` if its value does not go with the rest of the view:
     check: Callable[["View"], object] = lambda view: None
 

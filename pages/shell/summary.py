@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 import fdiv_core as fd
+from fdiv_core.paper import Budgeting
 from fdiv_core.reading import quote
+from pages.charts.case import Case
 from pages.charts.panel import Caption
 from pages.charts.scales import number
 from pages.exports import code, latex
 from pages.exports.code import literal
 from pages.shell.blocks import Export
 from pages.shell.datasets import EXAMPLE_CODE, Dataset, example
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, C, View
+from pages.shell.view import CLIP, DIVERGENCE, LAM, LOSS, C, View
 
 _MOST_WRITTEN_OUT = 20_000
 
@@ -73,18 +75,26 @@ def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:
     return [f"{bound} = {latex.number(value, 7)}", where]
 
 
-def case_export(view: View, form: str | None = None, more_code: Sequence[str] = ()) -> Export:
-    """The optimum of the view's case, and given a `form`, its bound at the view's point."""
-    case, budget, lam, c = view.case, literal(view[BUDGET]), view[LAM], view[C]
-    summary = loss_in_words(view)
-    summary.append(f"The divergence is {case.div.label}, with budget ρ = {budget}.")
+def case_export(
+    view: View,
+    form: str | None = None,
+    more_code: Sequence[str] = (),
+    budgeting: Budgeting | None = None,
+) -> Export:
+    """The optimum of the view's case, and given a `form`, its bound at the view's point.
+
+    A page that gives each divergence a budget of its own passes its `budgeting`.
+    """
+    div, lam, c = view.div, view[LAM], view[C]
+    summary, lines = loss_in_words(view), []
     given = [*loss_in_code(view), f"div = {code.divergence(view[DIVERGENCE])}"]
-    lines = [
-        f"best = fd.optimize(div, loss, budget={budget})",
-        "print(best.value, best.lam, best.c, best.status)",
-    ]
-    formulas = [f"f(t) = {case.div.f_latex}", f"f^*(s) = {case.div.conjugate_latex}"]
+    formulas = [f"f(t) = {div.f_latex}", f"f^*(s) = {div.conjugate_latex}"]
     try:
+        case = Case(div, view.loss, budgeting(div)) if budgeting else view.case
+        budget = literal(case.budget)
+        summary.append(f"The divergence is {div.label}, with budget ρ = {budget}.")
+        lines.append(f"best = fd.optimize(div, loss, budget={budget})")
+        lines.append("print(best.value, best.lam, best.c, best.status)")
         summary.append(f"The best bound is {number(case.best.value, 10)}. {case.best.reason}")
         worst = rf"\sup \{{\mathbb{{E}}_\nu h : D_f(\nu, \pi) \le {latex.number(case.budget)}\}}"
         formulas.append(f"{worst} = {latex.number(case.best.value, 10)}")
@@ -94,5 +104,5 @@ def case_export(view: View, form: str | None = None, more_code: Sequence[str] = 
             lines.append(f"print(fd.bound(div, loss, {budget}, {point}))")
     except (fd.InputError, fd.ConvergenceError) as error:
         summary.append(str(error))
-        lines = code.guarded(lines)  # so that the rest of the page's code still runs
+        lines = lines and code.guarded(lines)  # so that the rest of the page's code still runs
     return Export(summary, [*given, *lines, *more_code], formulas)

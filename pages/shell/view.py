@@ -1,6 +1,7 @@
 """The settings that several pages share, and the `View` that holds the value of every setting."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,7 +35,14 @@ class View:
             changes = setting.implies(self, changes[setting]) | changes
         view = self.updated(changes)
         stale = [x for x in self.values if x not in changes and x.is_stale(view, moved)]
-        return view.reset(*stale, *view.conflicts())
+        return view.reset(*stale, *view.conflicts()).reconciled(self, changes)
+
+    def reconciled(self, earlier: "View", given: Collection[Setting[Any]]) -> "View":
+        """The view after each setting's `reconcile`, which leaves the `given` settings alone."""
+        changes: Changes = {}
+        for setting in self.values:
+            changes |= setting.reconcile(earlier, self)
+        return self.updated({x: value for x, value in changes.items() if x not in given})
 
     def reset(self, *settings: Setting[Any]) -> "View":
         """The view with these settings at their defaults."""
@@ -112,7 +120,7 @@ def _new_divergence(view: View, spec: DivergenceSpec) -> Changes:
 def using(view: View, data: Dataset) -> Changes:
     """The changes that make `data` the loss. A clip was on another scale, unless a link set it."""
     clip = view[CLIP] if view[AWAITS_DATA] else None
-    return {DATA: data, LOSS: data, CLIP: clip, PENDING: None, AWAITS_DATA: False}
+    return {DATA: data, LOSS: data, CLIP: clip, AWAITS_DATA: False}
 
 
 DIVERGENCE: Setting[DivergenceSpec] = Setting(
@@ -141,6 +149,16 @@ CLIP: Setting[float | None] = numeric(
     implies=_new_case,
 )
 BUDGET = numeric(replace(common.BUDGET, high=1e300), 0.1, "budget", "price")
+COMPARED_AT: Setting[float | None] = numeric(
+    replace(common.BUDGET, name="compared_at", high=1e300),
+    None,
+    "",
+    doc="The budget of the comparison that this case was opened from. Pages with a `match` return "
+    "to it, until the budget is changed.",
+    if_left_out="none",
+    is_stale=lambda view, changed: BUDGET in changed,
+)
+OPENED_AT = replace(BUDGET, name="opened_at", linked=False)  # that case's own budget
 LAM: Setting[float | None] = numeric(
     common.LAMBDA, None, "scale", "moment", if_left_out="a round number near the optimum"
 )
@@ -190,6 +208,7 @@ EVERYWHERE: tuple[Setting[Any], ...] = (
     PRESENT,
     CONTROLS,
     PLACEMENT,
+    OPENED_AT,
     HAS_TOURED,
     *FORMULAS.values(),
 )

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from functools import partial
 
+import fdiv_core as fd
 from fdiv_core.formula import DivergenceSpec
-from fdiv_core.paper import MATCHES, Budgeting, Ranked
+from fdiv_core.paper import MATCHES, Ranked
 from pages.charts.ranking import ranked
 from pages.shell.view import BUDGET, MATCH, View
 
@@ -14,9 +15,11 @@ def is_matched(view: View) -> bool:
     return view[MATCH] == "curvature"
 
 
+def budget_of(view: View, div: fd.Divergence) -> float:
+    """A divergence's own budget. One that cannot be matched raises `InputError`."""
+    return MATCHES["curvature" if is_matched(view) else "raw"](view[BUDGET], div)
+
+
 def ranking(view: View, specs: Iterable[DivergenceSpec]) -> list[Ranked]:
     """The optimum of each divergence at its budget, the least first."""
-    budgeting: Budgeting = partial(
-        MATCHES["curvature" if is_matched(view) else "raw"], view[BUDGET]
-    )
-    return ranked(specs, view.loss, budgeting)
+    return ranked(specs, view.loss, partial(budget_of, view))

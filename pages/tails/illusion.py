@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,33 +18,42 @@ from pages.charts.scales import DIGITS, extra_digits, number, padded
 from pages.charts.theme import GOLD, INFINITE, Marker, divergence_line
 from pages.shell.blocks import Block, Text
 from pages.shell.view import BUDGET, DIVERGENCE, SEED, View
+from pages.tails.budgets import budget_of, is_matched
 
 RUNS = 5
 SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
 
 
 @cached
-def _from_draws(divs: tuple[fd.Divergence, ...], loss: fd.Loss, budget: float, seed: int) -> Array:
+def _from_draws(balls: tuple[tuple[fd.Divergence, float], ...], loss: fd.Loss, seed: int) -> Array:
     """The optimum by divergence, run and size. Each run is one growing sample, which all see."""
-    values = np.empty((len(divs), RUNS, SIZES.size))
+    values = np.empty((len(balls), RUNS, SIZES.size))
     for run in range(RUNS):
         draws = loss.draw(int(SIZES[-1]), np.random.default_rng([seed, run]))
         if not np.abs(draws).max() < 1e300:
             raise fd.ConvergenceError("Draws from this loss overflow. Try a lighter tail.")
         for column, size in enumerate(SIZES):
             sample = fd.empirical(draws[:size]).sketch()
-            values[:, run, column] = [fd.optimize(div, sample, budget).value for div in divs]
+            values[:, run, column] = [
+                fd.optimize(div, sample, budget).value for div, budget in balls
+            ]
     return values
 
 
-def contrasted(view: View) -> tuple[DivergenceSpec, DivergenceSpec]:
-    """The chosen divergence, and KL."""
-    return CHI2 if view[DIVERGENCE] == KL else view[DIVERGENCE], KL
+def contrasted(view: View) -> dict[DivergenceSpec, float]:
+    """The chosen divergence and KL, with their budgets. χ² stands in for one that has none."""
+    budgets = {}
+    with suppress(fd.InputError):
+        budgets[view[DIVERGENCE]] = budget_of(view, view.div)
+    budgets.pop(KL, None)
+    budgets = budgets or {CHI2: budget_of(view, built(CHI2))}
+    return budgets | {KL: budget_of(view, built(KL))}
 
 
 def from_draws(view: View) -> Array:
     """The optimum on growing samples, by contrasted divergence, run and size."""
-    return _from_draws(tuple(map(built, contrasted(view))), view.loss, view[BUDGET], view[SEED])
+    balls = tuple((built(spec), budget) for spec, budget in contrasted(view).items())
+    return _from_draws(balls, view.loss, view[SEED])
 
 
 def illusion_section(view: View) -> Iterator[Block]:
@@ -54,7 +64,7 @@ def illusion_section(view: View) -> Iterator[Block]:
         yield Text(
             "This loss is bounded, so here every bound settles. Try an unclipped Pareto.", "caption"
         )
-    truths = [optimum(built(spec), loss, view[BUDGET]).value for spec in specs]
+    truths = [optimum(built(spec), loss, budget).value for spec, budget in specs.items()]
     found = from_draws(view)
     values = np.r_[found.ravel(), truths]
     values, title = values[np.isfinite(values)], "largest mean, from the draws"
@@ -80,9 +90,10 @@ def illusion_section(view: View) -> Iterator[Block]:
             ]
         figures[f"illusion{place}"] = Figure(title, across, up, traces, labels, size="low")
     html = (
-        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>, on one of {RUNS} growing "
+        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>{{way}}, on one of {RUNS} growing "
         "samples from <b>{loss}</b>."
     )
     words = {"budget": number(view[BUDGET]), "loss": loss.label}
-    caption = Caption(html, "Samples from {loss}; budget ρ = {budget}", words)
+    words["way"] = ", matched by curvature" if is_matched(view) else ""
+    caption = Caption(html, "Samples from {loss}; budget ρ = {budget}{way}", words)
     yield Panel(figures=figures, caption=caption)

@@ -1,6 +1,7 @@
 """The settings and layout of Tails, and its table of the divergences that an assumption allows."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
@@ -16,7 +17,7 @@ from pages.shell.settings import choice, numeric
 from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, CASE, DIVERGENCE, MATCH, SEED, View
 from pages.tails import program
-from pages.tails.budgets import is_matched, ranking
+from pages.tails.budgets import budget_of, is_matched, ranking
 from pages.tails.envelope import budget_controls, compared, envelope_section, without_the_clip
 from pages.tails.illusion import illusion_section
 from pages.tails.tail_map import tail_map
@@ -110,7 +111,8 @@ def _usable(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
-    return case_export(view, more_code=program.lines(view, rows.values()))
+    lines = program.lines(view, rows.values())
+    return case_export(view, more_code=lines, budgeting=partial(budget_of, view))
 
 
 PAGE = Page(

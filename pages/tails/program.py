@@ -39,15 +39,16 @@ def _map(view: View) -> Iterator[str]:
 
 def _samples(view: View) -> Iterator[str]:
     illusion.from_draws(view)  # raises if the page has no samples to show
-    budget, divs = literal(view[BUDGET]), map(code.divergence, illusion.contrasted(view))
+    budgets = illusion.contrasted(view).items()
+    balls = (f"({code.divergence(spec)}, {literal(budget)})" for spec, budget in budgets)
     yield "import numpy as np"
     yield f"run = 1  # the charts show the runs 1 to {illusion.RUNS}"
     rng = f"np.random.default_rng([{view[SEED]}, run - 1])"
     yield f"draws = loss.draw({illusion.SIZES[-1]}, {rng})"
-    yield f"for div in [{', '.join(divs)}]:"
-    yield f"    print('true value', div, fd.optimize(div, loss, {budget}).value)"
+    yield f"for div, budget in [{', '.join(balls)}]:"
+    yield "    print('true value', div, fd.optimize(div, loss, budget).value)"
     yield f"    for n in {illusion.SIZES.tolist()}:"
-    yield f"        print('draws', n, fd.optimize(div, fd.empirical(draws[:n]), {budget}).value)"
+    yield "        print('draws', n, fd.optimize(div, fd.empirical(draws[:n]), budget).value)"
 
 
 def lines(view: View, rows: Iterable[Ranked]) -> list[str]:

@@ -1,15 +1,18 @@
 """The optimum of each power divergence on each Pareto law, and the frontier where it is +∞."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 import fdiv_core as fd
-from fdiv_core.common import Array, significant
+from fdiv_core.common import Array, exact_text, significant
 from fdiv_core.losses import cached
 from pages.charts.figure import Axis, Figure, Label, Plotly, Trace
 from pages.charts.parts import bands, guide, shade
 from pages.charts.scales import number
 from pages.charts.theme import INFINITE, INK, PAPER, Line
+from pages.shell.view import COMPARED_AT
 
 _INDICES, _POWERS = np.arange(5, 25) / 4, np.arange(5, 21) / 4  # of the cells that answer hover
 _ACROSS, _UP = (np.r_[centres - 0.125, centres[-1] + 0.125] for centres in (_INDICES, _POWERS))
@@ -76,16 +79,17 @@ def _contours(budget: float, matched: bool, *levels: float) -> tuple[Array, Arra
     return powers, _frontier(powers) + np.exp(PchipInterpolator(log_excess, found)(smooth)).T
 
 
-def _pick(alpha: str, p: str, budget: str) -> dict[str, str]:
+def _pick(alpha: str, p: str, budget: str, origin: Mapping[str, str]) -> dict[str, str]:
     return {
         "page": "",
         "divergence": f"power:p={p}",
         "loss": f"pareto:alpha={alpha}",
         "budget": budget,
+        **origin,
     }
 
 
-def _infinite_strips(cells: Array) -> list[Trace]:
+def _infinite_strips(cells: Array, origin: Mapping[str, str]) -> list[Trace]:
     """Clear shapes over the region below the frontier, which answer hover in place of the cells."""
     traces = []
     for column, (alpha, p, _, budget) in enumerate(cells[0].tolist()):
@@ -95,7 +99,7 @@ def _infinite_strips(cells: Array) -> list[Trace]:
         p = min(p, significant(_frontier(_INDICES[column]).item(), 3) - 0.01)
         text = f"α = {_ACROSS[column]:g} to {_ACROSS[column + 1]:g}<br>p ≤ α/(α − 1)<br>bound = +∞"
         hover = {"hoveron": "fills", "hoverinfo": "text", "text": text}
-        pick = _pick(f"{alpha:g}", f"{p:g}", f"{budget!r}")
+        pick = _pick(f"{alpha:g}", f"{p:g}", f"{budget!r}", origin)
         traces.append(
             shade(f"infinite{column}", "", *outline, fill="rgba(0,0,0,0)", pick=pick, plotly=hover)
         )
@@ -110,6 +114,7 @@ def _unsimplified(line: Line) -> Plotly:
 def tail_map(budget: float, matched: bool, order: float | None) -> Figure:
     """`order` is the highest moment that the user assumes, if that is what they assume."""
     cells = _cells(budget, matched)
+    origin = {COMPARED_AT.name: exact_text(budget)} if matched else {}
     alphas, _, values, _ = np.moveaxis(cells, 2, 0)
     heights = values - _frontier(alphas)  # which is also the mean of Pareto(α)
     ends = np.log10(np.quantile(np.maximum(heights[np.isfinite(heights)], 1e-9), [0.05, 0.98]))
@@ -143,12 +148,15 @@ def tail_map(budget: float, matched: bool, order: float | None) -> Figure:
     frontier = _frontier(powers)  # it is its own inverse
     traces = [
         Trace(
-            "map", columns=("α", "p", "bound", "ρ"), pick=_pick("{0}", "{1}", "{3}"), plotly=heatmap
+            "map",
+            columns=("α", "p", "bound", "ρ"),
+            pick=_pick("{0}", "{1}", "{3}", origin),
+            plotly=heatmap,
         ),
         *(left_of(f"band{k}", x, f"var(--band-{k})") for k, x in enumerate(contours, 1)),
         left_of("blank", frontier, PAPER),
         left_of("infinite", frontier, INFINITE),
-        *_infinite_strips(cells),
+        *_infinite_strips(cells, origin),
         guide("frontier", _FRONTIER, frontier, powers, plotly=_unsimplified(_FRONTIER)),
     ]
     labels = [Label("bound = +∞", 1.2, 0.08, background=None)]

@@ -54,6 +54,9 @@ EMPTY = Text(
     "lesson** in the sidebar. Or open a lesson's file, or edit a copy of a lesson from the list.",
     "info",
 )
+_NOT_DOWNLOADED = "You have not downloaded its last changes."
+# A box takes no more than a lesson can keep, so that nothing which was typed is refused.
+_ROOM = {key: {"max_chars": most} for key, most in lesson.MOST_CHARACTERS.items()}
 _TEXT_TIP = "Markdown. Put a formula between dollar signs, or between two of them for its own line."
 _TIPS = {
     "charts": "They are shown in the order in which you pick them.",
@@ -71,7 +74,7 @@ def _adopted(view: View, new: Lesson, more: Changes) -> Changes:
     if 0 < len(new.steps) <= lesson.MOST_STEPS - len(own):
         shown: Changes = {LESSON: MINE, STEP: len(own) + 1}
         answers["Add its steps to mine"] = with_steps(view, own + new.steps) | shown | more
-    warning = "This would replace your lesson, which has changes that you have not downloaded."
+    warning = "You would lose your lesson, which has changes that you have not downloaded."
     return {_MESSAGE: _Message(Text(warning, "warning"), answers | {"Cancel": {_MESSAGE: None}})}
 
 
@@ -89,8 +92,13 @@ def _opened(view: View, source: Source) -> Changes:
     return _adopted(view, new, {_UNCHECKED: True})
 
 
+def _clean(typed: str) -> str:
+    """The text with spaces for the control characters that come along from a PDF or from Word."""
+    return lesson.CONTROL_CHARACTER.sub(" ", typed)
+
+
 def _retitled(view: View, title: str) -> Changes:
-    return {MY_LESSON: replace(view[MY_LESSON], title=title.strip())}
+    return {MY_LESSON: replace(view[MY_LESSON], title=_clean(title).strip())}
 
 
 def files(view: View) -> Block:
@@ -101,10 +109,17 @@ def files(view: View) -> Block:
     saved: Changes = {SAVED: fingerprint(one)}
     content, name = str(one).encode, lesson.file_name(one, "toml")
     keep: Block = [
-        Input("text", "lesson-title", "Title of the lesson", one.title, _retitled),
+        Input(
+            "text",
+            "edit-lesson",
+            "Title of the lesson",
+            one.title,
+            _retitled,
+            streamlit=_ROOM["title"],
+        ),
         Download("Download the lesson", name, content, "application/toml", saved),
-        Text("Not downloaded since its last change.", "caption") if is_unsaved(view) else None,
-        Button("Start a new lesson", _adopted(view, MY_LESSON.default, {}), "new-lesson"),
+        Text(f"This browser keeps your lesson. {_NOT_DOWNLOADED * is_unsaved(view)}", "caption"),
+        Button("Discard the lesson", _adopted(view, MY_LESSON.default, {}), "new-lesson"),
     ]
     tip, limit = "A .toml file.", {"max_upload_size": lesson.MOST_BYTES // 10**6}
     opener = Input("file", "lesson-file", "Open a lesson", None, _opened, tip, streamlit=limit)
@@ -134,6 +149,8 @@ def checks(view: View) -> Block:
 
 def _edited(place: int, key: str, view: View, value: Any) -> Changes:
     steps = list(view[MY_LESSON].steps)
+    if isinstance(value, str):
+        value = _clean(value)
     edits: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value}
     if key == "controls":
         edits["ranges"] = {name: x for name, x in steps[place].ranges.items() if name in value}
@@ -164,11 +181,11 @@ def _order_buttons(view: View) -> Iterator[Block]:
 
 def words(view: View, step: Step) -> Block:
     """The boxes for a step's title and text, and the buttons that move or delete it."""
-    box = {"tip": _TEXT_TIP, "streamlit": {"height": 190}, "keeps_draft": True}
+    area = _ROOM["text"] | {"height": 190}
     return [
         Group("row", list(_order_buttons(view))),
-        _field(view, step, "text", "title", "Title of the step", keeps_draft=True),
-        _field(view, step, "area", "text", "Text", **box),
+        _field(view, step, "text", "title", "Title of the step", streamlit=_ROOM["title"]),
+        _field(view, step, "area", "text", "Text", tip=_TEXT_TIP, streamlit=area),
     ]
 
 

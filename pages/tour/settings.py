@@ -42,7 +42,8 @@ def step_of(view: View) -> Step | None:
 
 
 def _check_step(view: View) -> None:
-    if view[STEP] > max(count := len(lesson_of(view).steps), 1):
+    # A lesson with no steps may be on its way from the browser's storage.
+    if 0 < (count := len(lesson_of(view).steps)) < view[STEP]:
         raise fd.InputError(f"step must be at most {count} in this lesson, got {view[STEP]}")
 
 

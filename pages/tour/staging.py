@@ -257,7 +257,7 @@ class Stage:
                     figures = {**first.panel.figures, **renamed(block.figures)}
                     first.panel = replace(first.panel, figures=figures, frames=block.frames)
                 return
-            elif isinstance(block, Panel):
+            elif isinstance(block, Panel) and not block.private:
                 part.panel = replace(
                     block, figures=renamed(block.figures), tables=renamed(block.tables)
                 )
@@ -327,6 +327,7 @@ class Stage:
             left_out=[*needed, *([] if step.readout else ["readout"])],
             controls=replace(controls, sliders=sliders),
             caption=_caption(caption, step.readout, notices),
+            own_data=needs_data(step),
         )
 
 

@@ -51,6 +51,8 @@ def visit(browser, context, request):
 
     yield open_page
     for page in pages:
+        if page.url.startswith("http"):  # the next test's tabs share this storage
+            page.evaluate("Object.keys(localStorage).forEach((x) => localStorage.removeItem(x))")
         page.close()
     assert not faults
 

@@ -117,11 +117,10 @@ def test_a_lesson_is_written_presented_and_saved(visit):
     expect(app["stMain"]).to_contain_text("Step 1 of 2", timeout=30_000)
     expect(page.locator(".fdiv-prose mfrac")).to_be_visible()
     assert not page.locator(".fdiv-prose img").count()
-    warns = "!dispatchEvent(new Event('beforeunload', { cancelable: true }))"
-    assert page.evaluate(warns)
+    expect(app["stSidebar"]).to_contain_text("You have not downloaded")
     text = downloaded(app, lambda: app.click("Download the lesson")).read_text(encoding="utf-8")
     assert text.index("\\frac{1}{2}") < text.rindex("[[step]]")
-    page.wait_for_function(f"!{warns}")
+    expect(app["stSidebar"]).not_to_contain_text("You have not downloaded")
 
     app["present"].click()
     expect(app["stSidebar"]).to_be_hidden(timeout=30_000)

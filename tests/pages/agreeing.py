@@ -81,11 +81,15 @@ def check_point(panel, view):
         assert_near(y, optima(div, loss, x), loss)
 
 
+def budgeting(view, table):
+    if table == "ranking" and view[MATCH] == "nu":
+        return split(view.loss, view[TAIL]).divergence, view[BOOST]
+    return MATCHES.get(view[MATCH], MATCHES["raw"]), view[BUDGET]
+
+
 def check_ranking(panel, view, name):
     table, loss = panel["tables"][name], view.loss
-    budget_of, at = MATCHES.get(view[MATCH], MATCHES["raw"]), view[BUDGET]
-    if name == "ranking" and view[MATCH] == "nu":
-        budget_of, at = split(loss, view[TAIL]).divergence, view[BOOST]
+    budget_of, at = budgeting(view, name)
     divs = {div.label: div for div in map(built, view[COMPARED])}
     bounds = {x: y for x, y in cells_of(table, "Bound").items() if x in divs and y != "?"}
     assert name != "ranking" or divs.keys() <= cells_of(table, "Bound").keys()
@@ -190,7 +194,9 @@ def check_page(app, page):
             check_ranking(panel, view, name)
         if "ladder" in tables:
             first = next(iter(cells_of(tables["ladder"], "Bound").items()))
-            assert first == ("The optimum", fd.optimize(view.div, view.loss, view[BUDGET]).value)
+            budget_of, at = budgeting(view, "ranking")
+            best = fd.optimize(view.div, view.loss, budget_of(at, view.div))
+            assert first == ("The optimum", best.value)
         checks = {"f": check_pair, "forms": check_theorem, "risk": check_risk}
         checks = {"triangle": check_triangle} if page == "geometry" else checks
         for name, check in (checks | {"lambdas": check_planes}).items():

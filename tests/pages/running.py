@@ -27,7 +27,7 @@ def visited(app, page, /, **query):
 
 
 def checked(app):
-    assert not app.exception
+    assert not app.exception, [(x.message, x.stack_trace[-3:]) for x in app.exception]
     return app
 
 

@@ -197,12 +197,13 @@ def test_a_link_can_name_the_synthetic_example():
     assert panel_of(opened(**link))["readout"] == panel_of(app)["readout"]
 
 
-def test_beside_a_broken_file_the_controls_are_still_for_the_good_data():
-    app = uploaded(uploaded(opened("data"), CLAIMS), "loss\n5\ninf\n", "bad.csv")
+def test_a_choice_is_for_the_file_that_waits_and_does_not_displace_it():
+    app = uploaded(uploaded(opened("data"), CLAIMS), "a,b\n1,10\n2,20\n6,60\n", "second.csv")
     assert "Discard it" not in [button.label for button in app.button]
-    assert (
-        measures(checked(labelled(app.toggle, "Flip the sign").set_value(True).run()))["Mean"] == -4
-    )
+    checked(labelled(app.toggle, "Flip the sign").set_value(True).run())
+    assert measures(app)["Mean"] == 4
+    checked(labelled(app.selectbox, "Loss column").select("b").run())
+    assert measures(app)["Mean"] == -30
 
 
 def grid(app):

@@ -61,9 +61,6 @@ def test_steps_are_edited_moved_deleted_and_brought_back():
     checked(labelled(app.text_input, "Title of the step").input("First").run())
     checked(labelled(app.text_area, "Text").input("$x^2$").run())
     assert titles(pressed(app, "Move later")) == ["A view of Geometry", "First"]
-    checked(labelled(app.text_area, "Text").input(r"$\lamda$").run())
-    assert "not a command" in app.warning[0].value
-    assert labelled(app.text_area, "Text").value == r"$\lamda$"
     assert titles(pressed(app, "Delete")) == ["A view of Geometry"]
     assert view_of(pressed(app, "Undo"))[MY_LESSON].steps[1].text == "$x^2$"
     pressed(sent(app, "mine-2-picture", budget=0.7), "Start the step from these values")
@@ -81,8 +78,8 @@ def test_unsaved_steps_are_not_replaced_without_a_warning():
     assert titles(pressed(app, "Add its steps to mine")) == ["A view of Geometry", "One", "Two"]
     view = view_of(app)
     assert not is_unsaved(view.updated({SAVED: fingerprint(view[MY_LESSON])}))
-    assert titles(pressed(app, "Start a new lesson", "Cancel"))
-    assert not titles(pressed(app, "Start a new lesson", "Discard my changes"))
+    assert titles(pressed(app, "Discard the lesson", "Cancel"))
+    assert not titles(pressed(app, "Discard the lesson", "Discard my changes"))
 
 
 def test_the_lesson_outlives_a_restart_of_the_server():

@@ -33,7 +33,7 @@ def assert_reproduced(app, capsys, given):
     """`given` are numbers that the page repeats from its settings."""
     expected, program = on_the_page(app), shown(app, "python")
     assert set(re.findall(r"\bfd\.(\w+)", program)) <= set(fd.__all__)
-    assert "from " not in program
+    assert "\nfrom " not in program
     exec(program, {})
     output = capsys.readouterr().out
     printed = np.array([*given, *map(to_number, NUMBER.findall(output))])

@@ -14,7 +14,9 @@ export class Caption {
     this.element.dataset.testid = "caption";
   }
 
-  configure(setup) {
+  /** `ownData` tells that the panel is made from a user's data, which what is saved of it says. */
+  configure(setup, ownData) {
+    this.ownData = ownData;
     const isNew = setup?.html !== this.setup?.html;
     this.setup = setup;
     this.element.hidden = !setup;
@@ -24,6 +26,8 @@ export class Caption {
 
   /** `previewed` holds words that stand in during a drag. They may name a slider's value too. */
   show(state, previewed = {}) {
+    const source = this.ownData ? "Made from its author’s own data." : "";
+    this.brief = source;
     if (!this.setup) return;
     const value = (name) => (name in state ? spelt(name, state[name]) : "");
     const word = (name) =>
@@ -35,5 +39,11 @@ export class Caption {
       if (part.textContent !== text) part.textContent = text;
     }
     this.brief = this.setup.brief.replace(PLACE, (_, name) => word(name));
+    if (source) this.brief += `. ${source}`;
+  }
+
+  /** The name for a file that holds a part of this panel. */
+  nameFile(part) {
+    return this.ownData ? `${part}-own-data` : part;
   }
 }

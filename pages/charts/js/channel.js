@@ -4,10 +4,12 @@
 // follow a snapshot of the session, from which a new session can carry on.
 
 import { mergeSteps } from "./history.js";
+import { isUnstored, storeLesson, watchLesson } from "./storage.js";
 import {
   BUTTONS,
   closeSidebarAfter,
   isConnected,
+  isLessonBox,
   isRunning,
   isTextBox,
   LINKS,
@@ -25,7 +27,8 @@ let transmit;
 let snapshot;
 let outbox = [];
 let lastId = Date.now();
-let unsaved = false; // the user's lesson
+let unsaved = false; // the user's lesson has not been downloaded as it is
+let writing = false; // a box of that lesson holds words that Python has not had
 let typed = false; // into one of Streamlit's boxes, since the last run ended
 
 function flush() {
@@ -97,7 +100,15 @@ function start() {
   mergeSteps();
   onReconnection(resume);
   addEventListener("click", holdClick, true);
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+  watchLesson((lesson) => post({ sender: "storage", lesson }));
+  for (const type of ["input", "focusout"]) {
+    addEventListener(type, ({ target }) => {
+      writing = type === "input" && isLessonBox(target);
+    });
+  }
+  addEventListener("beforeunload", (event) => {
+    if (writing || (unsaved && isUnstored())) event.preventDefault();
+  });
   for (const type of ["pointerover", "focusin"]) addEventListener(type, mendLink, true);
   const noteTyping = ({ target }) => {
     typed ||= Boolean(isTextBox(target));
@@ -111,6 +122,9 @@ export function mount(_, data, { setStateValue }) {
     ({ snapshot, unsaved } = data);
     typed = false;
     outbox = outbox.filter((message) => message.id > data.acknowledged);
+    // Until these are answered, Python's lesson may be older than the stored one.
+    const isBehind = outbox.some((message) => message.resume || "lesson" in message);
+    if ("lesson" in data && !isBehind && storeLesson(data.lesson)) writing = false;
     return;
   }
   const first = !transmit;

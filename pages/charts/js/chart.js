@@ -154,6 +154,17 @@ export class Chart {
     return { data: drawn.data, layout: { ...drawn.layout, height } };
   }
 
+  get fileName() {
+    return this.caption.nameFile(this.approximate ? `${this.id}-interpolated` : this.id);
+  }
+
+  /** Whether its box has changed in size since it was drawn, as when a neighbour has gone. */
+  get isResized() {
+    const { width, height } = this.drawn?.layout ?? {};
+    const { clientWidth, clientHeight } = this.element;
+    return Boolean(this.drawn) && (width !== clientWidth || height !== clientHeight);
+  }
+
   get scale() {
     return this.paper?.scale ?? zoom();
   }
@@ -187,7 +198,6 @@ export class Chart {
     const { element, Plotly } = this;
     const first = !element.data && !this.paper;
     Object.assign(this, { figure, marks, approximate });
-    this.fileName = approximate ? `${this.id}-interpolated` : this.id;
     this.setOutdated(false);
     element.classList.remove("behind");
     const { traces, layout, labels } = laidOut(this, figure, marks, approximate);

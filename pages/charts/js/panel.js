@@ -152,8 +152,12 @@ export class Panel {
   }
 
   refit() {
-    if (!this.content || !this.element.clientWidth || this.drawnAs === this.appearance()) return;
-    this.draw();
+    if (!this.content || !this.element.clientWidth) return;
+    const isDue = (id) => this.charts.get(id).isResized && !this.undrawn.includes(id);
+    const resized = Object.keys(this.figures).filter(isDue);
+    if (this.drawnAs !== this.appearance()) this.draw();
+    else if (resized.length) this.drawCharts(resized);
+    else return;
     if (this.isAsAnswered) return;
     if (this.sender) this.repaint();
     else this.keepPreview();
@@ -162,15 +166,16 @@ export class Panel {
   draw() {
     const { caption, tables, readout, terms } = this.content;
     this.element.classList.toggle("quiet", this.content.leftOut.includes("readout"));
+    this.element.classList.remove("other-loss");
     this.controls.show(this.state);
-    this.caption.configure(caption);
+    this.caption.configure(caption, this.content.ownData);
     this.caption.show(this.answered);
     this.readout.configure(readout);
     this.readout.show(this.answered, readout);
     this.terms.configure(terms);
     this.terms.show(terms?.numbers);
-    this.keep(this.tables, tables, (id) => new Table(id));
-    for (const [id, table] of this.tables) table.draw(tables[id]);
+    this.keep(this.tables, tables, (id) => new Table(id, this.caption));
+    for (const [id, table] of this.tables) table.draw(tables[id], this.content.private);
     this.marks = this.live?.still(this.answered, readout ?? terms?.numbers);
     // These come after all the changes above, since each look at the page makes it be laid out.
     this.element.classList.toggle("dark", isDark(this.element));
@@ -228,6 +233,7 @@ export class Panel {
   keep(shown, wanted, make) {
     for (const [id, part] of shown) {
       if (id in wanted) continue;
+      this.watchers[0].unobserve(part.element);
       part.dispose();
       shown.delete(id);
     }
@@ -241,6 +247,7 @@ export class Panel {
   newChart(id) {
     const chart = new Chart(id, this.Plotly, (settingsNow) => this.pick(settingsNow), this.caption);
     makeDraggable(chart, this);
+    this.watchers[0].observe(chart.element);
     return chart;
   }
 
@@ -258,9 +265,14 @@ export class Panel {
   hold() {
     if (document.activeElement?.matches('[type="text"], textarea')) document.activeElement.blur();
     this.held = true;
+    // Words that wrap as their digits change would move the chart or the slider under the pointer.
+    const words = [this.caption, this.readout, this.terms, ...this.tables.values()];
+    const heights = words.map(({ element }) => `${element.getBoundingClientRect().height}px`);
+    for (const [k, { element }] of words.entries()) element.style.height = heights[k];
     const done = new AbortController();
     const release = () => {
       done.abort();
+      for (const { element } of words) element.style.height = "";
       this.release();
     };
     for (const type of ["pointerup", "pointercancel"]) {
@@ -331,6 +343,7 @@ export class Panel {
     const previewer = this.previewer();
     if (!previewer) return;
     const preview = previewer.preview(state);
+    this.element.classList.toggle("other-loss", Boolean(preview.words?.loss));
     this.drawUndrawn();
     this.caption.show(state, preview.words);
     this.readout.show(state, preview.numbers, !this.sender);

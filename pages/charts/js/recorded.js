@@ -56,6 +56,25 @@ export class RecordedPanel extends Panel {
     this.turning ??= requestAnimationFrame(() => this.turn());
   }
 
+  /** `Frames` hold one slider's values, so that slider moves alone. Moving it puts the rest back. */
+  show(changes) {
+    const { state, answered } = this;
+    const isAlone = (name) => this.frames.has(name);
+    const isMoved = (name) => !(name in changes) && Number(state[name]) !== Number(answered[name]);
+    const moved = [...this.controls.sliders.keys(), ...(this.live ? ["follow"] : [])].filter(
+      isMoved,
+    );
+    const returned = Object.keys(changes).some(isAlone) ? moved : moved.filter(isAlone);
+    if (returned.length) {
+      for (const name of returned) state[name] = answered[name];
+      this.draw();
+      this.returned = returned.find((name) => name !== "follow");
+    }
+    super.show(changes);
+    if (this.returned in changes) this.returned = undefined;
+    this.controls.complain({ [this.returned]: ONE_AT_A_TIME });
+  }
+
   type(name, text) {
     if (!this.stops.has(name)) return super.type(name, text);
     const [value, slider] = [parseNumber(text), this.controls.sliders.get(name)];

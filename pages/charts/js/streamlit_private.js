@@ -21,6 +21,9 @@ export const BUTTONS = ".stButton button, .stDownloadButton button";
 export const isTextBox = (part) =>
   part.closest(".stTextInput, .stTextArea") && !part.closest(".stForm");
 
+/** Whether this is one of the boxes of pages/tour/editor.py. */
+export const isLessonBox = (part) => Boolean(part.closest?.('[class*="st-key-edit-"]'));
+
 export function onReconnection(callback) {
   new MutationObserver(() => isConnected() && callback()).observe(app(), {
     attributeFilter: ["data-test-connection-state"],

@@ -13,17 +13,21 @@ function swatch({ color, dash }) {
 }
 
 export class Table {
-  constructor(id) {
+  constructor(id, caption) {
     this.id = id;
     this.element = element("div");
     this.element.dataset.testid = `table-${id}`;
     this.save = element("button", { type: "button", title: "Download the table as CSV" }, "CSV");
-    this.save.addEventListener("click", () => saveTable(id, this.columns, this.values));
+    this.save.addEventListener("click", () =>
+      saveTable(caption.nameFile(id), this.columns, this.values),
+    );
     this.body = element("div");
     this.element.append(this.save, this.body);
   }
 
-  draw({ title, columns, rows, notes, alerts, size }) {
+  /** A private table has the cells of a user's file, and cannot be saved. */
+  draw({ title, columns, rows, notes, alerts, size }, isPrivate) {
+    if (isPrivate) this.save.remove();
     this.element.className = `table ${this.id}-table ${size} ${columns.length > 4 ? "wide" : ""}`;
     Object.assign(this, { columns, rows, values: rows.map((row) => row.values) });
     const head = columns.map(({ text, kind }) => element("th", { className: kind }, text));

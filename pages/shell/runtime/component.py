@@ -16,7 +16,7 @@ from pages.charts.panel import Panel, Supplement
 from pages.exports import prose
 from pages.shell.blocks import Pager, Prose
 from pages.shell.links import to_query
-from pages.shell.my_lesson import is_unsaved
+from pages.shell.my_lesson import has_own_data, is_unsaved, pack_lesson
 from pages.shell.runtime.session import session
 
 
@@ -50,6 +50,8 @@ def close_channel() -> None:
     mine = session()
     data = {"acknowledged": mine.last_message, "snapshot": mine.snapshot()}
     data["unsaved"] = is_unsaved(mine.view)
+    if mine.lesson_is_edited:  # or else this tab could write over a newer lesson from another
+        data["lesson"] = pack_lesson(mine.view)
     _mount("channel", "snapshot", data)
 
 
@@ -58,7 +60,9 @@ def draw_panel(panel: Panel, key: str) -> None:
     mine = session()
     if panel.controls:
         panel = replace(panel, controls=panel.controls.keeping(mine.view.keeps))
-    mine.shown[key] = panel
+    panel = replace(panel, own_data=has_own_data(mine.view, mine.page))
+    if not panel.private:
+        mine.shown[key] = panel
     data = {
         "plotly": _served(f"plotly_{plotly.__version__}", plotly_folder()) + "plotly.min.js",
         "sender": key,

@@ -13,6 +13,7 @@ from fdiv_core.common import Undecided
 from pages.charts.panel import Panel, Supplement
 from pages.shell import blocks, links
 from pages.shell.blocks import Block, Button, Progress, Section, Text, plain
+from pages.shell.my_lesson import has_own_data
 from pages.shell.remedies import offer_clip
 from pages.shell.runtime.component import draw_pager, draw_panel, draw_prose, draw_supplement
 from pages.shell.runtime.compute_lock import QUICK_UP_TO, computing, is_crowded
@@ -41,7 +42,9 @@ def draw(block: Block) -> None:
             st.button(label, key, type=kind, on_click=mine.callback(partial(mine.change, changes)))
         case blocks.Link(path, label, query) if not mine.view[PRESENT]:
             st.page_link(st.session_state["targets"][path], label=label, query_params=query)
-        case blocks.Download(label, name, content, kind, changes):
+        case blocks.Download(label, name, content, kind, changes, from_the_case):
+            if from_the_case and has_own_data(mine.view, mine.page):
+                name = name.replace(".", "-own-data.")
             pressed: Any = mine.callback(partial(mine.change, changes)) if changes else "ignore"
             st.download_button(label, content, name, kind, on_click=pressed)
         case blocks.Prose():

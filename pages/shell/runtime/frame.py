@@ -14,6 +14,8 @@ _COMPACT = """<style>
 [data-testid="stLayoutWrapper"]:has(> [class*="st-key-notices"]:empty) { display: none; }
 [data-testid="stMain"] h3 { padding: 0.9rem 0 0.1rem; font-size: 1.45rem; }
 [class*="st-key-notices"] h3 { padding: 0 !important; }
+/* While a slider of the loss is dragged, the words above its panel are about the earlier loss. */
+[data-testid="stMain"]:has(.other-loss) .st-key-notices-bound { visibility: hidden; }
 /* A replaced widget lingers below its successor until the run ends. */
 [data-testid="stSidebar"] .stColumn .stElementContainer ~ .stElementContainer { display: none; }
 .st-key-step-bar h3 { padding: 0 0 0.9rem !important; }

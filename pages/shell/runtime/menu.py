@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -12,7 +13,8 @@ from pages.exports import code, drawing, latex, standalone
 from pages.shell import my_lesson
 from pages.shell.blocks import Export, Link, escaped
 from pages.shell.links import linked_on, to_query
-from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_WARNING, Build
+from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_NOTE, OWN_DATA_WARNING, Build
+from pages.shell.runtime.choices import draw_choice
 from pages.shell.runtime.component import copy_button
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.drawing import draw
@@ -61,6 +63,10 @@ def _dialog() -> None:
     mine = session()
     with computing(mine.view.size, id(mine)):
         export = mine.page.export(mine.view)
+    if has_own_data := my_lesson.has_own_data(mine.view, mine.page):
+        st.warning(OWN_DATA_WARNING)
+        lines = [f"# {OWN_DATA_NOTE}", *export.code]
+        export = replace(export, summary=[*export.summary, OWN_DATA_NOTE], code=lines)
     shown = list(mine.shown.values())
     tabs = st.tabs(["Show the code", "LaTeX", "HTML and charts", "Present"])
     with tabs[0]:
@@ -70,7 +76,7 @@ def _dialog() -> None:
         _download("Download the .tex file", lambda: document, "tex", "application/x-tex")
         st.code(document, "latex", wrap_lines=True, height=340)
     with tabs[2]:
-        _as_html(export.summary, shown)
+        _as_html(export.summary, shown, has_own_data)
         st.markdown(
             "To save one chart, point at it and use the buttons in its corner: PNG or SVG as it "
             "is, a figure for a paper at a size that you choose, or its numbers as CSV."
@@ -86,12 +92,12 @@ def _as_code(export: Export, shown: Sequence[str | Panel]) -> None:
     titles = {name: re.sub("<[^>]*>", "", drawing.title_of(x)) for name, x in drawable.items()}
     lines = list(export.code)
     if titles:
-        name = st.selectbox("The chart to draw", list(titles), format_func=titles.__getitem__)
+        name = draw_choice("select", "The chart to draw", titles, next(iter(titles)))
         lines += drawing.lines(name, figures[name], export.drawing.get(figures[name].drags, ()))
     st.code(code.program(lines), "python", wrap_lines=True, height=400)
 
 
-def _as_html(summary: Sequence[str], shown: Sequence[str | Panel]) -> None:
+def _as_html(summary: Sequence[str], shown: Sequence[str | Panel], has_data: bool) -> None:
     mine = session()
     if mine.page.as_step:
         if st.button("Save the whole lesson as one offline file"):
@@ -99,8 +105,6 @@ def _as_html(summary: Sequence[str], shown: Sequence[str | Panel]) -> None:
             st.rerun()
         st.markdown("The sidebar shows its progress, and then has the download.")
         return
-    if has_data := my_lesson.has_own_data(mine.view, mine.page):
-        st.warning(OWN_DATA_WARNING)
     page = partial(standalone.page, f"fdiv explorer: {mine.page.title}", summary, shown, has_data)
     _download("Download this view as HTML", page, "html", "text/html")
     st.markdown(
@@ -116,14 +120,8 @@ def _presenting() -> None:
         x.name: f"{x.parameter.symbol} {x.label}" if x.parameter and x.tone else x.label
         for x in settings
     }
-    chosen = st.pills(
-        "Controls to leave in",
-        list(titles),
-        selection_mode="multi",
-        default=[x.name for x in settings if x.tone or x.presented],
-        format_func=titles.__getitem__,
-        key=f"presented-{mine.page.path}",
-    )
+    usual = [x.name for x in settings if x.tone or x.presented]
+    chosen = draw_choice("pills", "Controls to leave in", titles, usual)
     changes: Changes = {PRESENT: True, CONTROLS: tuple(chosen)}
     query = to_query(mine.view.updated(changes), mine.page)
     st.caption(

@@ -33,7 +33,7 @@ def _read_pending_file() -> None:
 
     report(0)
     if isinstance(outcome := source.read(report), Reading):
-        mine.change(using(mine.view, Dataset(source, outcome)))
+        mine.change(using(mine.view, Dataset(source, outcome)) | {PENDING: None})
     slot.empty()
 
 

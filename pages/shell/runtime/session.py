@@ -8,15 +8,29 @@ from typing import Any
 
 import streamlit as st
 
+import fdiv_core as fd
 from fdiv_core.common import exact_text
 from pages.charts.panel import Panel
 from pages.shell import links
-from pages.shell.blocks import Block, Button, Group, Page, Text, plain
+from pages.shell.blocks import Block, Button, Download, Group, Page, Text, plain
 from pages.shell.datasets import Dataset, Source
+from pages.shell.my_lesson import MY_LESSON, SAVED, unpack_lesson
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.streamlit_private import went_through_history
 from pages.shell.settings import Changes
-from pages.shell.view import AWAITS_DATA, CLIP, DATA, LAM, LOSS, PLACEMENT, View
+from pages.shell.view import (
+    AWAITS_DATA,
+    BUDGET,
+    CLIP,
+    COMPARED_AT,
+    DATA,
+    LAM,
+    LOSS,
+    MATCH,
+    OPENED_AT,
+    PLACEMENT,
+    View,
+)
 
 
 def _is_own_file(value: object) -> bool:
@@ -51,6 +65,7 @@ class Session:
     editions: dict[str, Edition] = field(default_factory=dict)
     acknowledged: dict[str, int] = field(default_factory=dict)  # the last message from each sender
     lost_file: bool = False  # an earlier session had one, and the user has not replaced it
+    lesson_is_edited: bool = False  # in this tab, since it was taken from the browser's storage
     dragging: bool = False  # a slider is still held
     answers_a_panel: bool = False  # rather than a widget or a link
     shown: dict[str, str | Panel] = field(default_factory=dict)  # this run's headings and panels
@@ -80,6 +95,7 @@ class Session:
         self._edited = True
         self.dragging = False
         self.lost_file &= not changes.keys() & {LOSS, DATA}
+        self.lesson_is_edited |= bool(changes.keys() & {MY_LESSON, SAVED})
         # Whoever works on a page that has clipped the loss for them has taken that clip.
         self._loss_chosen |= bool(changes.keys() & {LOSS, CLIP} or self.page.clip)
         if DATA in changes:
@@ -106,9 +122,9 @@ class Session:
         messages = [message for message in messages if message["id"] > self.last_message]
         moved, self.page, self.shown = page is not self.page, page, {}
         self.runs += 1
-        self.answers_a_panel = bool(messages)
+        self.answers_a_panel = any("lesson" not in message for message in messages)
         # A control's message may carry an address that was about to be replaced.
-        rewritten = query != self._query and not (self._edited or messages)
+        rewritten = query != self._query and not (self._edited or self.answers_a_panel)
         if self._query is None or went_through_history() or (query if moved else rewritten):
             self._follow_link(query)
         elif moved:
@@ -117,8 +133,12 @@ class Session:
             self._receive(message)
 
     def _follow_link(self, query: dict[str, str]) -> None:
+        has_budget = BUDGET in self.page.settings
+        earlier = self.view.reset(COMPARED_AT) if has_budget else self.view
         with computing(user=id(self)):
-            view, problems = links.from_query(self.view, self.page, self.known, query)
+            view, problems = links.from_query(earlier, self.page, self.known, query)
+        view = view.updated({OPENED_AT: view[BUDGET]} if has_budget else {})
+        view = view.reconciled(earlier, self.page.settings)
         self.view = view.updated({PLACEMENT: "keep" if LAM in self.page.settings else "review"})
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
         self._supplied = {x: v for x, v in self.page.left_out(query).items() if x.name not in query}
@@ -139,6 +159,9 @@ class Session:
         usual = page.left_out(self._opened_with.get(page.path, {}))
         self._supplied = {x: v for x, v in usual.items() if x not in self.view.values}
         self.view = self.view.updated(self._supplied)
+        if (compared_at := self.view[COMPARED_AT]) is not None:
+            budget = compared_at if MATCH in page.settings else self.view[OPENED_AT]
+            self.view = self.view.updated({BUDGET: budget})
         self.view = self.view.changed(page.on_arrival(self.view))
         if CLIP in page.settings and not self._loss_chosen and clip != page.clip:
             self.view = self.view.changed({CLIP: page.clip})
@@ -156,6 +179,8 @@ class Session:
         self.acknowledged[sender] = message["id"]
         if earlier and earlier["token"] != self.token:
             self._resume(earlier)
+        if "lesson" in message:
+            self._restore_lesson(message["lesson"])
         if "changes" in message:
             with computing(user=id(self)):
                 if self.page.receive and sender != "pager":
@@ -165,6 +190,22 @@ class Session:
             self.change(changes)
             self.refuse(sender, {name: f"Not changed: {x}." for name, x in problems.items()})
             self.dragging = bool(message.get("dragging"))
+
+    def _restore_lesson(self, stored: str) -> None:
+        """Take the user's lesson from the browser's storage."""
+        self.lesson_is_edited = False
+        try:
+            changes = unpack_lesson(stored)
+        except fd.InputError as error:
+            why = f"The lesson that this browser has kept cannot be opened: {error}."
+            rescue = Download("Download it", "lesson.toml", stored.partition("\n")[2].encode)
+            self.notices = [Group("row", [plain(why, "warning"), rescue])]
+            return
+        # A tab that has just opened keeps the sliders where its link has them.
+        view = (
+            self.view.changed(changes) if self.view[MY_LESSON].steps else self.view.updated(changes)
+        )
+        self.view = view.reset(*view.conflicts())
 
     def snapshot(self) -> dict[str, Any]:
         """What the browser keeps, so that a new session can carry on from what it shows."""

@@ -1,0 +1,34 @@
+"""The budget that each divergence gets, under each way of comparing."""
+
+from collections.abc import Callable
+
+import fdiv_core as fd
+from fdiv_core.paper import MATCHES, split
+from pages.charts.panel import Slider
+from pages.charts.scales import holding
+from pages.compare.settings import BOOST, TAIL
+from pages.shell.view import BUDGET, MATCH, View
+
+
+def main_slider(view: View) -> Slider:
+    """The slider that sets every budget: the factor k for one ν, and otherwise ρ."""
+    if view[MATCH] == "nu":
+        return BOOST.slider(view[BOOST], holding((1, 100), view[BOOST]))
+    return BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))
+
+
+def budget_rule(view: View) -> Callable[[float, fd.Divergence], float]:
+    """The function from a value of the main slider and a divergence to that one's budget."""
+    if view[MATCH] == "nu":
+        return split(view.loss, view[TAIL]).divergence
+    return MATCHES[view[MATCH]]
+
+
+def budget_of(view: View, div: fd.Divergence) -> float:
+    """A divergence's own budget. One that cannot be matched raises `InputError`."""
+    return budget_rule(view)(main_slider(view).value, div)
+
+
+def at_own_budget(view: View) -> View:
+    """The view with the chosen divergence's own budget in place of the shared one."""
+    return view.updated({BUDGET: budget_of(view, view.div)})
