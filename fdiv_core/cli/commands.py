@@ -1,4 +1,4 @@
-"""The `fdiv` command."""
+"""The subcommands of `fdiv`, their options and their reports."""
 
 import argparse
 import json
@@ -14,6 +14,7 @@ from runpy import run_module
 from typing import Any, NoReturn
 
 from fdiv_core.bounds import FORMS, bound, check_form, rounded_inside, why_infinite
+from fdiv_core.cli import files
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
 from fdiv_core.common.specs import Spec, exact_text
@@ -28,16 +29,12 @@ from fdiv_core.losses.naming import as_loss
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes import command as certifying
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
-from fdiv_core.reading import Ambiguous, Note, parse_rows, read_file
-from fdiv_core.reading.messages import listing, quote
 from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
 from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile
 from fdiv_core.risk.interval import COVERAGE, mean_interval, why_too_narrow
 from fdiv_core.risk.survival import survival
 
 _Report = dict[str, Any]
-_FILE_OPTIONS = ("column", "weights", "negate", "decimal", "sheet", "header", "missing", "rows")
-_FILE_HELP = "losses in a text, xlsx, xls, ods, Parquet or npy file, or a .gz or .zip"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,25 +51,13 @@ def _add_case(command: argparse.ArgumentParser) -> Callable[..., object]:
     add = command.add_argument
     source = command.add_mutually_exclusive_group(required=True).add_argument
     source("--loss", help=f"{_names(LOSSES)}; each takes loc and scale")
-    source("--file", help=_FILE_HELP)
+    source("--file", help=files.HELP)
     add("--clip", metavar="M", help="use min(h, M)")
     size = command.add_mutually_exclusive_group(required=True).add_argument
     size("--budget", help="the largest divergence allowed")
     size("--confidence", metavar="B", help="the budget -ln(1 - B): kl's entropic VaR at level B")
-    _add_file_options(command)
+    files.add_options(command)
     return source
-
-
-def _add_file_options(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument_group("with --file").add_argument
-    add("--column", help="the loss column: a name, or a position from 1")
-    add("--weights", metavar="W", help="the weight column")
-    add("--negate", action="store_true", default=None, help="flip the sign, for returns or gains")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    add("--sheet", help="a workbook's sheet: a name, or a position from 1")
-    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is one")
-    add("--missing", action="append", metavar="MARK", help="marks a missing value; may be repeated")
-    add("--rows", metavar="FIRST-LAST", help="the rows to read, such as 5-1140")
 
 
 def _parser() -> _Parser:
@@ -108,10 +93,10 @@ def _parser() -> _Parser:
     )
 
     interval = command("interval", "a confidence interval for the mean, and its budget")
-    interval.add_argument("--file", required=True, help=_FILE_HELP)
+    interval.add_argument("--file", required=True, help=files.HELP)
     interval.add_argument("--clip", metavar="M", help="use min(h, M)")
     interval.add_argument("--confidence", default="0.95", metavar="G", help="default: %(default)s")
-    _add_file_options(interval)
+    files.add_options(interval)
 
     event = command("probability", "how likely an event can become")
     _add_case(event)("--probability", metavar="P", help="the event's probability under pi")
@@ -147,30 +132,11 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
 
 def _loss(options: argparse.Namespace) -> Loss:
     clip = math.inf if options.clip is None else CLIP.parse(options.clip)
-    choices = {name: x for name in _FILE_OPTIONS if (x := getattr(options, name)) is not None}
-    if options.file is None:
-        if choices:
-            raise InputError(f"--{next(iter(choices))} goes with --file")
-        return as_loss(options.loss).clip(clip)
-    if options.rows is not None:
-        choices["rows"] = parse_rows(options.rows)
-    try:
-        reading = read_file(options.file, **choices)
-    except Ambiguous as doubt:
-        flags = [f"--{doubt.setting} {quote(option)}" for option in doubt.options]
-        flags = ["--header", "--no-header"] if doubt.setting == "header" else flags
-        raise InputError(f"{doubt.cause} Pass {listing(flags, 'or')}.") from None
-    for note in reading.notes:
-        _warn(_with_flags(note))
-    return reading.loss.clip(clip)
-
-
-def _with_flags(note: Note) -> str:
-    """A note ends with its remedy as Python's argument, which here is an option."""
-    flags = [f"--missing {quote(mark)}" for mark in note.remedy.get("missing", ())]
-    if "rows" in note.remedy:
-        flags.append("--rows {}-{}".format(*note.remedy["rows"]))
-    return f"{note.text.rpartition(', pass ')[0]}, pass {' '.join(flags)}." if flags else note.text
+    if options.file is not None:
+        return files.read(options, _warn).clip(clip)
+    if extra := files.given(options):
+        raise InputError(f"--{next(iter(extra))} goes with --file")
+    return as_loss(options.loss).clip(clip)
 
 
 def _warn(message: object) -> None:
@@ -258,7 +224,7 @@ def _probability(options: argparse.Namespace) -> _Report:
     div, budget = _ball(options)
     if options.probability is not None:
         if extra := [
-            x for x in ("above", "clip", *_FILE_OPTIONS) if getattr(options, x) is not None
+            x for x in ("above", "clip", *files.given(options)) if getattr(options, x) is not None
         ]:
             raise InputError(f"--{extra[0]} goes with a loss, and not with --probability")
         chance, about = PROBABILITY.parse(options.probability), {}
@@ -346,7 +312,7 @@ def _print(report: _Report, as_json: bool) -> None:
 
 
 def _app_folder() -> Path:
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     # A wheel carries the app inside the package; a checkout has it next door.
     return package / "_app" if (package / "_app").is_dir() else package.parent
 

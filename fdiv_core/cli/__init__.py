@@ -1,0 +1,5 @@
+"""The `fdiv` command."""
+
+from fdiv_core.cli.commands import main
+
+__all__ = ["main"]
