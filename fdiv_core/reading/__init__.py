@@ -11,10 +11,12 @@ A file goes through three steps.
 from fdiv_core.reading.choices import parse_rows
 from fdiv_core.reading.files import open_table, read_file, read_losses
 from fdiv_core.reading.layout import Column
+from fdiv_core.reading.limits import MAX_BYTES
 from fdiv_core.reading.messages import Ambiguous, Note, ReadingWarning, quote
 from fdiv_core.reading.table import Reading, Table
 
 __all__ = [
+    "MAX_BYTES",
     "Ambiguous",
     "Column",
     "Note",

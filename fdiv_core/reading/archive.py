@@ -16,27 +16,28 @@ _PACKING = 100
 _SMALL = 20_000_000
 
 
-def unpacked(data: bytes) -> bytes:
+def unpacked(data: bytes, max_bytes: int) -> bytes:
     """Return the file inside a .gz or a .zip, and any other file as it is."""
     with intact("the file"):
         if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_BYTES + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(max_bytes + 1)
         elif data.startswith(ZIP):
             names = (archive := _opened(data)).namelist()
             if not {"[Content_Types].xml", "mimetype"} & set(names):
                 files = [x for x in names if not re.search(r"(^|/)\.[^/]*$|/$", x)]  # not hidden
                 if len(files) != 1:
                     raise InputError(f"the archive holds {counted(len(files), 'file')}, not one")
-                data = archive.open(files[0]).read(limits.MAX_BYTES + 1)
-    limits.check_bytes(len(data), "the unpacked file")
+                data = archive.open(files[0]).read(max_bytes + 1)
+    limits.check_bytes(len(data), "the unpacked file", max_bytes)
     return data
 
 
-def workbook_parts(data: bytes) -> dict[str, bytes]:
+def workbook_parts(data: bytes, max_bytes: int) -> dict[str, bytes]:
     """Unpack a workbook, unless it could expand beyond the limits."""
-    archive, allowed = _opened(data), min(limits.MAX_BYTES, max(_SMALL, _PACKING * len(data)))
-    if sum(part.file_size for part in archive.infolist()) > allowed:
-        raise InputError(f"the workbook unpacks to over {allowed / 1e6:.0f} MB; save it as CSV")
+    archive = _opened(data)
+    size = sum(part.file_size for part in archive.infolist())
+    allowed = min(max_bytes, max(_SMALL, _PACKING * len(data)))
+    limits.check_bytes(size, "what the workbook unpacks to", allowed)
     parts = {x.filename: archive.open(x).read(x.file_size + 1) for x in archive.infolist()}
     # Without its zero bytes, UTF-16 reads as ASCII.
     if any(b"<!ENTITY" in part.replace(b"\0", b"") for part in parts.values()):

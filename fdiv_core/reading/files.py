@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ def read_losses(
     header: bool | None = None,
     missing: Marks = None,
     rows: tuple[int, int] | None = None,
+    complete: bool = False,
+    max_bytes: int = limits.MAX_BYTES,
 ) -> Loss:
     """Read the losses in a text, xlsx, xls, ods, Parquet or npy file, or in a .gz or .zip of one.
 
@@ -37,9 +40,12 @@ def read_losses(
     losses. `missing` is a number or a text that marks a missing value, or several. `rows` is the
     first and the last row to read, numbered as in a spreadsheet. `decimal` ("." or ",") and
     `header` settle a file that can be read in two ways, which otherwise raises `InputError`.
+    With `complete`, as for a list of predictors, no row is a summary and none may lack its value.
+    `max_bytes` lowers the limit on the file and on what it unpacks to.
     Whatever is left out is reported with a warning.
     """
     opening: dict[str, Any] = {"decimal": decimal, "sheet": sheet, "header": header}
+    opening |= {"complete": complete, "max_bytes": max_bytes}
     reading = read_file(path, column, weights, negate=negate, missing=missing, rows=rows, **opening)
     for note in reading.notes:
         warnings.warn(note.text, ReadingWarning, stacklevel=2)
@@ -52,6 +58,7 @@ def read_file(
     """Do as `read_losses`, but return the whole `Reading` and raise no warnings."""
     decimal, sheet, header = (choices.pop(x, None) for x in ("decimal", "sheet", "header"))
     opened = partial(open_table, _contents(path), decimal=decimal, sheet=sheet, header=header)
+    opened = partial(opened, max_bytes=choices.pop("max_bytes", limits.MAX_BYTES))
     names = [x for x in (column, weights) if isinstance(x, str) and header is None]
     try:
         table = opened()
@@ -101,15 +108,19 @@ def open_table(
     decimal: str | None = None,
     header: bool | None = None,
     progress: Callable[[float], None] | None = None,
+    max_bytes: int = limits.MAX_BYTES,
 ) -> Table:
     """Split a file's contents into cells, in memory. `progress` is told the share done, up to 1."""
     if not isinstance(decimal, str | None) or decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', got {quote(decimal)}")
     if not isinstance(header, bool | None):
         raise InputError(f"header must be True, False or None, got {quote(header)}")
-    limits.check_bytes(len(data))
+    if not isinstance(max_bytes, Integral) or max_bytes < 1:
+        raise InputError(f"max_bytes must be a positive integer, got {quote(max_bytes)}")
+    max_bytes = min(int(max_bytes), limits.MAX_BYTES)
+    limits.check_bytes(len(data), "the file", max_bytes)
     report = progress or (lambda share: None)
-    grid = _grid(archive.unpacked(data), sheet, decimal, header, report)
+    grid = _grid(archive.unpacked(data, max_bytes), sheet, decimal, header, report, max_bytes)
     table = Table(grid, name, decimal, header)
     report(1.0)
     return table
@@ -121,12 +132,13 @@ def _grid(
     decimal: str | None,
     header: bool | None,
     progress: Callable[[float], None],
+    max_bytes: int,
 ) -> Grid:
     """Tell the format by its first bytes. A reader's libraries load slowly, so only when used."""
     if data.startswith((*archive.ZIP, b"\xd0\xcf\x11\xe0")):
         from fdiv_core.reading.workbook import read_workbook
 
-        return read_workbook(data, sheet, header, progress)
+        return read_workbook(data, sheet, header, progress, max_bytes)
     if sheet is not None:
         raise InputError(f"sheet {quote(sheet)} was asked for, but the file is not a workbook")
     if data.startswith(b"\x93NUMPY"):
@@ -134,7 +146,7 @@ def _grid(
     if data.startswith(b"PAR1\x15"):
         from fdiv_core.reading.parquet import read_parquet
 
-        return read_parquet(data)
+        return read_parquet(data, max_bytes)
     from fdiv_core.reading.text import read_text
 
     return read_text(data, decimal, header, progress)

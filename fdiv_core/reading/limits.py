@@ -8,10 +8,10 @@ MAX_COLUMNS = 16_384
 MAX_CELLS = 100_000_000
 
 
-def check_bytes(size: int, what: str = "the file") -> None:
+def check_bytes(size: int, what: str, max_bytes: int = MAX_BYTES) -> None:
     """Refuse a file, or what it unpacks to, that has too many bytes."""
-    if size > MAX_BYTES:
-        raise InputError(f"{what} is larger than the limit of {MAX_BYTES / 1e6:g} MB")
+    if size > max_bytes:
+        raise InputError(f"{what} is larger than the limit of {max_bytes / 1e6:g} MB")
 
 
 def check_shape(rows: int, columns: int, cells: int | None = None) -> None:

@@ -88,6 +88,7 @@ class Table:
         negate: bool = False,
         missing: Marks = None,
         rows: tuple[int, int] | None = None,
+        complete: bool = False,
     ) -> Reading:
         """Read the losses in one column. The arguments are those of `read_losses`."""
         if not isinstance(negate, bool | np.bool_):
@@ -108,9 +109,10 @@ class Table:
         kept, values = _without(np.isnan(values), kept, values)
         notes += told
         is_list = grid.numbers[0] == grid.numbers[-1]
-        is_summary, told = summaries(layout, chosen, kept, values, keep=by_user or is_list)
-        kept, values = _without(is_summary, kept, values)
-        notes += told
+        if not complete:
+            is_summary, told = summaries(layout, chosen, kept, values, keep=by_user or is_list)
+            kept, values = _without(is_summary, kept, values)
+            notes += told
         masses = None
         if weighting:
             masses, told = read_column(grid, kept, weighting, self._decimal, marks, blank[:0])
@@ -118,6 +120,8 @@ class Table:
             _check_weights(weighting, masses, grid.numbers[kept])
             notes += [*told, *nines(masses, weighting, marks)]
         notes += nines(values, chosen, marks)
+        if complete:
+            _check_complete(layout, span if by_user else None, kept, blank)
 
         values = 0 - values if negate else values  # -values would turn 0 into -0
         numbers, header = grid.numbers[kept], tuple(grid.numbers[layout.header.rows].tolist())
@@ -249,6 +253,18 @@ def _only(layout: Layout, weighting: Column | None, notes: list[Note]) -> Column
     if empty := [column.title for column in rest if column.is_empty]:
         notes.append(Note(f"Read {chosen.title}; there is nothing in {listing(empty)}.", True))
     return chosen
+
+
+def _check_complete(layout: Layout, chosen: slice | None, kept: Rows, blank: Rows) -> None:
+    """Refuse a list in which some row, of those `chosen` or else of all, gave no value."""
+    grid, left = layout.grid, ~layout.grid.comments
+    left[kept] = left[layout.header.rows[:1]] = False
+    span = chosen or slice(None)
+    if (lacking := np.union1d(grid.numbers[span][left[span]], blank)).size:
+        raise InputError(
+            f"the list must be complete, but a value is lacking in {in_rows(lacking)}; "
+            "fill it in, or delete the row if it is a title or a note"
+        )
 
 
 def _check_weights(column: Column, weights: Array, rows: Rows) -> None:

@@ -42,16 +42,20 @@ class _Sheet(NamedTuple):
 
 
 def read_workbook(
-    data: bytes, sheet: Choice, header: bool | None, progress: Callable[[float], None]
+    data: bytes,
+    sheet: Choice,
+    header: bool | None,
+    progress: Callable[[float], None],
+    max_bytes: int,
 ) -> Grid:
     """Read the chosen sheet, or else the only one that can hold the losses."""
     with intact("the workbook"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
-        sheets = _zipped(data) if data.startswith(archive.ZIP) else _xls(data)
+        sheets = _zipped(data, max_bytes) if data.startswith(archive.ZIP) else _xls(data)
         names = tuple(found.name for found in sheets)
-        chosen = _only(sheets) if sheet is None else sheets[find("sheet", sheet, names)]
+        chosen = _only(sheets, max_bytes) if sheet is None else sheets[find("sheet", sheet, names)]
         cells, lengths, filled = [], [], list[Row]()
-        for row in _texts(chosen):
+        for row in _texts(chosen, max_bytes):
             cells += row or [""]
             lengths.append(len(row) or 1)
             filled += [row] if len(filled) < 2 and any(row) else []
@@ -66,10 +70,10 @@ def read_workbook(
     return replace(grid, sheets=names, sheet=chosen.name, notes=notes)
 
 
-def _only(sheets: list[_Sheet]) -> _Sheet:
+def _only(sheets: list[_Sheet], max_bytes: int) -> _Sheet:
     found = [sheet for sheet in sheets if sheet.visible]
     if len(found) > 1:
-        heads = (islice(filter(any, _texts(sheet)), _HEAD_ROWS) for sheet in found)
+        heads = (islice(filter(any, _texts(sheet, max_bytes)), _HEAD_ROWS) for sheet in found)
         numeric = [any(is_number(cell) for row in head for cell in row) for head in heads]
         found = [sheet for sheet, wanted in zip(found, numeric, strict=True) if wanted]
     if len(found) > 1:
@@ -80,13 +84,14 @@ def _only(sheets: list[_Sheet]) -> _Sheet:
     return found[0]
 
 
-def _texts(sheet: _Sheet) -> Iterator[list[str]]:
+def _texts(sheet: _Sheet, max_bytes: int) -> Iterator[list[str]]:
     """Write each row's cells as text, within the limits."""
     width = characters = 0
     for number, row in enumerate(sheet.rows(), 1):
         limits.check_sheet(number, width := max(width, len(row)))
         texts = ["" if value is None else _text(value) for value in row]
-        limits.check_bytes(characters := characters + sum(map(len, texts)), "the sheet's text")
+        characters += len(",".join(texts)) + 1
+        limits.check_bytes(characters, "the sheet's text", max_bytes)
         yield texts
 
 
@@ -96,8 +101,8 @@ def _text(value: object) -> str:
     return narrowed(str(value)).strip(PADDING)
 
 
-def _zipped(data: bytes) -> list[_Sheet]:
-    parts = archive.workbook_parts(data)
+def _zipped(data: bytes, max_bytes: int) -> list[_Sheet]:
+    parts = archive.workbook_parts(data, max_bytes)
     if "content.xml" in parts:
         return _ods(parts["content.xml"])
     if "[Content_Types].xml" not in parts or "xl/workbook.bin" in parts:

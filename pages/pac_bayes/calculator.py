@@ -33,7 +33,7 @@ from pages.shell import files
 from pages.shell.blocks import Block, Button, Columns, Group, Input, Text, escaped, plain
 from pages.shell.controls import control
 from pages.shell.datasets import Source
-from pages.shell.settings import Setting, spelt
+from pages.shell.settings import Changes, Setting, spelt
 from pages.shell.view import View
 
 _LISTED = 12
@@ -160,7 +160,11 @@ def _model(view: View) -> Block:
         assert isinstance(area, Input)
         too_long = Text("This list is too long to go in the link.", "caption")
         return [replace(area, value=text), None if TYPED.in_link(view) else too_long]
-    upload = "own-file", "A file of empirical risks", None, lambda _, source: {FILE: source}
+
+    def taken(view: View, source: Source) -> Changes:
+        return {FILE: source.choosing(**own_model.WHOLE_LIST)}
+
+    upload = "own-file", "A file of empirical risks", None, taken
     blocks: list[Block] = [Input("file", *upload, TYPED.doc, streamlit={"max_upload_size": 20})]
     if file := view[FILE]:
         named = plain(f"The risks come from {quote(file.name)}.")

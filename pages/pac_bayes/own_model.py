@@ -17,6 +17,8 @@ from pages.shell.view import DIVERGENCE, View
 
 MOST_LINKED = 2000  # characters of typed risks
 EMPTY = ""  # a box that waits for a number. A link spells it so, since left out it has a default
+# Leaving a predictor out would change the prior after the data were seen.
+WHOLE_LIST = {"complete": True}
 _WITH_PRIOR = "risk\tprior\n"
 _AS_LINKED = {"column": "risk", "weights": "prior", "decimal": "."}
 
@@ -25,7 +27,7 @@ class TypedRisks(Source):
     """Typed text. Once the user has said how to read it, a link holds the numbers themselves."""
 
     def __str__(self) -> str:
-        if not self.choices or not isinstance(found := self.read(), Reading):
+        if self.choices == WHOLE_LIST or not isinstance(found := self.read(), Reading):
             return super().__str__()
         prior = np.ones(found.values.size) if found.weights is None else found.weights
         rows = (
@@ -35,7 +37,7 @@ class TypedRisks(Source):
 
 
 def _typed(text: str) -> Source:
-    source = TypedRisks.typed(text, "the typed risks")
+    source = TypedRisks.typed(text, "the typed risks").choosing(**WHOLE_LIST)
     return source.choosing(**_AS_LINKED) if text.startswith(_WITH_PRIOR) else source
 
 

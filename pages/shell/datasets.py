@@ -31,6 +31,7 @@ class Source:
     content: bytes = field(repr=False)
     is_file: bool = True
     synthetic: bool = False
+    max_bytes: int = reading.MAX_BYTES  # of the file, and of what it unpacks to
     choices: Mapping[str, Any] = field(default_factory=dict)
     table: reading.Table | None = None  # once it is parsed
     outcome: Reading | fd.InputError | None = None  # once it is read
@@ -56,7 +57,11 @@ class Source:
         try:
             if self.table is None and self.outcome is None:
                 self.table = reading.open_table(
-                    self.content, name=self.name, progress=progress, **opening
+                    self.content,
+                    name=self.name,
+                    progress=progress,
+                    max_bytes=self.max_bytes,
+                    **opening,
                 )
             if self.table and self.outcome is None:
                 self.outcome = self.table.select(**selecting)

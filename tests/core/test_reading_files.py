@@ -361,12 +361,15 @@ def test_a_compressed_file(content):
         assert open_table(data).select().values.tolist() == [1, 2]
 
 
-def test_the_limit_holds_for_what_a_file_unpacks_to(monkeypatch):
-    text, words = b"1\n" * 10_000, parquet(loss=[1] * 1000, word=["long" * 20] * 1000)
-    monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
-    for data in (gzip.compress(text), zipped({"a": text}), words):
-        with pytest.raises(fd.InputError, match="limit"):
-            open_table(data)
+def test_the_limit_holds_for_what_a_file_unpacks_to(saved):
+    text = b"1\n" * 10_000
+    words = parquet(loss=[1] * 100, a=["long" * 20] * 100, b=["word" * 20] * 100)
+    books = workbook(Data=[[1]] * 300), ods((ods_cell("1"), 10_000))
+    for data in (gzip.compress(text), zipped({"a": text}), words, parquet(a=[1] * 9000), *books):
+        assert len(data) < 10_000
+        assert fd.read_losses(saved(data)).mean == 1
+        with pytest.raises(fd.InputError, match=r"limit of 0\.01 MB"):
+            fd.read_losses(saved(data), max_bytes=10_000)
 
 
 def test_progress_rises_to_one():

@@ -139,15 +139,6 @@ def best_predictors(app):
     return {name: row["Empirical risk"] for name, row in rows.items()}
 
 
-@pytest.mark.parametrize(
-    "text", ["0.5, NA, 0.1, 0.4", "0.5\nNA\n0.1\n0.4", "risk\n0.5\nNA\n0.1\n0.4"]
-)
-def test_a_missing_risk_keeps_its_number(text):
-    app = calculator("list")
-    checked(labelled(app.text_area, "Empirical risks").input(text).run())
-    assert best_predictors(app) == {"3": "0.1"}
-
-
 def test_the_calculators_file_is_read_once_and_outlasts_a_change_of_page(monkeypatch):
     app = uploaded(calculator("file"), "0.9\n0.3\n")
     monkeypatch.setattr("fdiv_core.reading.open_table", None)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -83,21 +84,30 @@ def _uploader(block: Input) -> None:
     mine = session()
     edition = mine.editions.setdefault(block.key, Edition(0, None, None))
     key = f"{block.key}.{edition.number}"
+    allowed = st.get_option("server.maxUploadSize")  # a widget's own limit would override it
+    megabytes = min(block.streamlit.get("max_upload_size", allowed), allowed)
 
     def take() -> None:
         if (file := st.session_state[key]) is not None:
-            mine.change(block.accept(mine.view, Source(file.name, file.getvalue())))
+            source = Source(file.name, file.getvalue(), max_bytes=megabytes * 10**6)
+            mine.change(block.accept(mine.view, source))
             forget_upload(file.file_id)
             edition.number += 1
 
     st.file_uploader(
-        block.label, key=key, on_change=mine.callback(take), help=block.tip, **block.streamlit
+        block.label,
+        key=key,
+        on_change=mine.callback(take),
+        help=block.tip,
+        max_upload_size=megabytes,
     )
 
 
 def _paste_form(block: Input) -> None:
     def take() -> None:
-        session().change(block.accept(session().view, Source.typed(st.session_state[block.key])))
+        source = Source.typed(st.session_state[block.key])
+        source = replace(source, max_bytes=st.get_option("server.maxUploadSize") * 10**6)
+        session().change(block.accept(session().view, source))
 
     with st.popover(block.label), st.form(f"{block.key}-form", border=False):
         st.text_area("Losses", key=block.key, placeholder=block.tip, height=200, width=380)
