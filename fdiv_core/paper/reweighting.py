@@ -14,7 +14,7 @@ from fdiv_core.losses.cache import cached
 TAIL = Parameter(
     "tail", "a", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True, share=True
 )
-BOOST = Parameter("boost", "k", "Factor on that share's weight", 1e-6, 1e6, closed=True)
+BOOST = Parameter("boost", "k", "Factor on the odds of that share", 1e-6, 1e6, closed=True)
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,12 @@ class Split:
     upper_mean: float
 
     def masses(self, boost: Any) -> Array:
-        """What ν gives to the rest and to the tail, when the tail's weight is multiplied by
-        `boost`.
-        """
+        """What ν gives to the rest and to the tail, if it multiplies the tail's odds by `boost`."""
         weights = np.array([(1 - self.share) * np.ones_like(boost), self.share * boost])
         return weights / weights.sum(axis=0)
 
     def divergence(self, boost: float, div: Divergence) -> float:
-        """D_f(ν, π), for the ν that multiplies the tail's weight by `boost`."""
+        """D_f(ν, π), for the ν that multiplies the tail's odds by `boost`."""
         return div.between(self.masses(boost), self.masses(1.0))
 
     def mean_under(self, boost: Any) -> Any:
@@ -46,7 +44,7 @@ class Split:
         return self.mean + extra / (1 + extra) * (self.upper_mean - self.mean)
 
     def ratio(self, boost: float, h: Array) -> Array:
-        """dν/dπ at the losses `h`, for the ν that multiplies the tail's weight by `boost`."""
+        """dν/dπ at the losses `h`, for the ν that multiplies the tail's odds by `boost`."""
         inside = (h >= self.level) if self.includes_level else (h > self.level)
         return np.where(inside, boost, 1.0) / (1 + self.share * (boost - 1))
 

@@ -9,9 +9,7 @@ from pages.shell.several import COMPARED, with_the_chosen
 from pages.shell.view import CLIP, DIVERGENCE, LOSS, MATCH, View
 
 TAIL = numeric(paper.TAIL, 0.05, "share of π in the tail", "moment")
-BOOST = numeric(
-    paper.BOOST, 4.0, "times the odds", "price", doc="Factor on the odds of that share."
-)
+BOOST = numeric(paper.BOOST, 4.0, "times the odds", "price")
 PRINTED = switch(
     "printed",
     "Add the Lin and Jensen–Shannon rows as printed",

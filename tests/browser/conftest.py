@@ -1,9 +1,12 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.harness import chromium, find_chromium, serving, streamlit_command
 from tests.browser.explorer import Explorer
+
+expect.set_options(timeout=30_000)  # the machine may be busy with other tests
 
 
 @pytest.fixture(scope="package")

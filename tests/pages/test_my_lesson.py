@@ -13,6 +13,7 @@ from pages.tour import recording, staging
 from tests.pages.running import (
     checked,
     labelled,
+    messages_of,
     opened,
     panel_of,
     received,
@@ -87,6 +88,34 @@ def test_the_lesson_outlives_a_restart_of_the_server():
     app = received(opened("geometry"), {"id": 1, "sender": "page", "resume": snapshot})
     assert titles(app) == ["A view of Geometry"]
     assert is_unsaved(view_of(app))
+
+
+def stored_by(app):
+    """What the page last gave the browser to store, or None if it gave nothing."""
+    return next((x["lesson"] for x in messages_of(app) if "snapshot" in x and "lesson" in x), None)
+
+
+def restored(stored, **query):
+    app = opened("tour", lesson="mine", **query)
+    return received(app, {"id": 1, "sender": "storage", "lesson": stored})
+
+
+def test_all_that_was_typed_comes_back_from_the_browsers_storage():
+    app = pressed(with_views("explore", "geometry"), "Next")
+    checked(labelled(app.text_area, "Text").input("So $\\Var h$ is\x0csmall").run())
+    pressed(app, "Back", "Next")
+    later = restored(stored_by(app), step=2)
+    assert not later.warning
+    assert labelled(later.text_area, "Text").value == r"So $\Var h$ is small"
+    assert is_unsaved(view_of(later))
+    assert stored_by(later) is None  # a tab that has changed nothing writes over nothing
+    assert stored_by(pressed(later, "Discard the lesson", "Discard my changes")) == ""
+
+
+def test_a_stored_lesson_that_cannot_be_opened_is_kept_and_offered():
+    app = restored('\nformat = 2\ntitle = "T"')
+    assert "needs a newer" in app.warning[0].value
+    assert stored_by(app) is None
 
 
 def test_a_file_says_when_it_holds_the_users_data():
