@@ -23,7 +23,10 @@ def drop_expired_sessions() -> None:
     """Drop the sessions that can no longer be resumed. Streamlit waits until another tab closes."""
     manager: Any = runtime.get_instance()._session_mgr
     with manager._storage_lock:
-        manager._session_storage._cache.expire()
+        expired = manager._session_storage._cache.expire()
+    for _, info in expired:  # Streamlit's own loop still refers to the last one
+        info.session.shutdown()
+        info.session.session_state.clear()
 
 
 def went_through_history() -> bool:
