@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, float_if_scalar, quietly, warn_if_misaligned
+from fdiv_core.common.arrays import Array, float_if_scalar, pair_by_label, quietly
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
 from fdiv_core.common.specs import limit_text, significant
@@ -39,6 +39,7 @@ def check_form(div: Divergence, form: str) -> None:
 
 def check_arguments(budget: ArrayLike, lam: ArrayLike, c: ArrayLike) -> tuple[Array, Array, Array]:
     """The budget, λ and c as checked arrays, with λ and c broadcast against each other."""
+    budget, lam, c = pair_by_label(budget=budget, lam=lam, c=c)
     budgets, lams, cs = BUDGET.check_all(budget), LAMBDA.check_all(lam), SHIFT.check_all(c)
     try:
         np.broadcast_shapes(budgets.shape, lams.shape, cs.shape)
@@ -72,7 +73,6 @@ def bound(
     div, loss = as_divergence(div), as_loss(loss)
     check_form(div, form)
     budgets, lams, cs = check_arguments(budget, lam, c)
-    warn_if_misaligned(budget=budget, lam=lam, c=c)
     base = np.full(lams.shape, np.inf)
     kernel = kernel_for(div)
     finite = np.asarray(kernel.div.is_finite(loss, lams, cs))

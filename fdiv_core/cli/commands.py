@@ -3,8 +3,8 @@
 import argparse
 import json
 import math
+import os
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -17,7 +17,7 @@ from fdiv_core.bounds import FORMS, bound, check_form, rounded_inside, why_infin
 from fdiv_core.cli import files
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
-from fdiv_core.common.specs import Spec, exact_text
+from fdiv_core.common.specs import Spec, exact_text, short_text
 from fdiv_core.common.streams import spell_out_symbols
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
@@ -26,15 +26,17 @@ from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.losses.naming import as_loss
+from fdiv_core.losses.sample import Sample
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes import command as certifying
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
-from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget
+from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget, explain_maximum, outlier_alerts
 from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile
-from fdiv_core.risk.interval import COVERAGE, mean_interval, why_too_narrow
+from fdiv_core.risk.interval import COVERAGE, FLOOR, HeavyTail, mean_interval
 from fdiv_core.risk.survival import survival
 
 _Report = dict[str, Any]
+_SIGNED = ("--c", "--lam", "--clip", "--floor", "--budget", "--missing", "--above", "--risk")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -95,6 +97,7 @@ def _parser() -> _Parser:
     interval = command("interval", "a confidence interval for the mean, and its budget")
     interval.add_argument("--file", required=True, help=files.HELP)
     interval.add_argument("--clip", metavar="M", help="use min(h, M)")
+    interval.add_argument("--floor", metavar="m", help="use max(h, m)")
     interval.add_argument("--confidence", default="0.95", metavar="G", help="default: %(default)s")
     files.add_options(interval)
 
@@ -120,8 +123,7 @@ def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
     """argparse takes -1e3 for an option."""
     joined: list[str] = []
     for word in arguments:
-        signed = ("--c", "--lam", "--clip", "--budget", "--missing", "--above", "--risk")
-        if joined and joined[-1] in signed and word[:2] != "--":
+        if joined and joined[-1] in _SIGNED and word[:2] != "--":
             joined[-1] += f"={word}"
         elif "--loss-range" in joined[-2:] and word[:2] != "--":
             joined.append(f" {word}")  # one of two values, which = cannot join
@@ -209,19 +211,33 @@ def _bound(options: argparse.Namespace) -> _Report:
 
 
 def _interval(options: argparse.Namespace) -> _Report:
-    div, confidence = (
-        parse_divergence(options.divergence).build(),
-        COVERAGE.parse(options.confidence),
-    )
-    found = mean_interval(div, loss := _loss(options), confidence)
-    if warning := why_too_narrow(loss):
-        _warn(warning)
-    about = {"confidence": confidence, "mean": loss.mean, "divergence": div.label}
-    return vars(found) | about | {"loss": loss.label}
+    div = parse_divergence(options.divergence).build()
+    confidence, loss = COVERAGE.parse(options.confidence), _loss(options)
+    floor = None if options.floor is None else FLOOR.parse(options.floor)
+    try:
+        found = mean_interval(div, loss, confidence, floor=floor)
+    except HeavyTail as doubt:
+        raise InputError(doubt.advise("--{} {}")) from None
+    if floor is None:
+        mean, label = loss.mean, loss.label
+    else:
+        assert isinstance(loss, Sample)
+        mean, label = float(loss.values.clip(floor).mean()), f"{loss.label}, floored at {floor:g}"
+    about = {"confidence": confidence, "mean": mean, "divergence": div.label, "loss": label}
+    return vars(found) | about
+
+
+def _explain_maximum(options: argparse.Namespace, loss: Loss) -> _Report:
+    """Say why an answer stops at a file's largest loss, unless the user's own clip is why."""
+    if not (options.file and isinstance(loss, Sample)) or loss.is_clipped:
+        return {}
+    _warn(reason := explain_maximum(short_text(loss.h_max, 10)))
+    return {"reason": reason} if options.json else {}
 
 
 def _probability(options: argparse.Namespace) -> _Report:
     div, budget = _ball(options)
+    about: _Report
     if options.probability is not None:
         if extra := [
             x for x in ("above", "clip", *files.given(options)) if getattr(options, x) is not None
@@ -233,6 +249,7 @@ def _probability(options: argparse.Namespace) -> _Report:
     else:
         above, loss = THRESHOLD.parse(options.above), _loss(options)
         chance, about = survival(loss, above), {"above": above, "loss": loss.label}
+        about |= {} if chance else _explain_maximum(options, loss)
     value = worst_probability(div, chance, budget)
     return {"value": value, "nominal": chance, **about, "divergence": div.label, "budget": budget}
 
@@ -242,15 +259,12 @@ def _quantile(options: argparse.Namespace) -> _Report:
     level, loss = LEVEL.parse(options.level), _loss(options)
     value, nominal = worst_quantile(div, loss, [budget, 0], level).tolist()
     about = {"level": level, "loss": loss.label, "divergence": div.label, "budget": budget}
+    about |= _explain_maximum(options, loss) if value == loss.h_max else {}
     return {"value": value, "nominal": nominal, **about}
 
 
 def _risk_bound(options: argparse.Namespace) -> _Report:
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        report = certifying.report(parse_divergence(options.divergence).build(), options)
-    for warning in caught or ():
-        _warn(warning.message)
-    return report
+    return certifying.report(parse_divergence(options.divergence).build(), options)
 
 
 def _compare(options: argparse.Namespace) -> list[_Report]:
@@ -258,7 +272,13 @@ def _compare(options: argparse.Namespace) -> list[_Report]:
     divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
     budgeting = partial(MATCHES[options.match], _budget(options))
     loss, reports = _loss(options), []
-    for row in rank(divergences, loss, budgeting):
+    rows = rank(divergences, loss, budgeting)
+    if options.file and isinstance(loss, Sample):
+        for alert in outlier_alerts(rows, loss, loss.values.size):
+            _warn(alert)
+    if any(row.best and row.best.value == loss.h_max for row in rows):
+        _explain_maximum(options, loss)
+    for row in rows:
         best = row.best
         point: Sequence[float | str | None] = (None, None)
         if best and row.is_finite and options.json:
@@ -298,7 +318,7 @@ def _print_ranking(reports: list[_Report], as_json: bool) -> None:
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
     for report in reports:
-        if report["lam"] is None:
+        if report["lam"] is None or report["status"] == Status.SATURATED:
             print(f"{report['name']}: {report['reason']}", file=sys.stderr)
 
 
@@ -348,6 +368,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             answers["risk-bound"] = _risk_bound
             answers["interval"] = _interval
             _print(answers[options.command](options), options.json)
+        sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as `head` has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
     except (InputError, ConvergenceError) as error:
         print("fdiv:", *str(error).split(), file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

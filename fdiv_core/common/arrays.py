@@ -2,7 +2,6 @@
 
 import functools
 import reprlib
-import warnings
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -29,23 +28,29 @@ def quietly(function: Callable[_Args, _Result]) -> Callable[_Args, _Result]:
     return wrapper
 
 
-def as_reals(name: str, given: Any) -> Array:
-    """`given` as a float array, refusing text, complex numbers, dates and masked cells."""
+def as_reals(name: str, given: Any, *, as_printed: bool = False) -> Array:
+    """`given` as a float array, refusing text, complex numbers, dates and masked cells.
+
+    With `as_printed`, a float32 is the decimal that it prints as, so that 0.99 is not 0.99000001.
+    That is for probabilities, whose last digit can decide a quantile.
+    """
+    if np.ma.is_masked(given):
+        raise InputError(f"{name} must have no masked entries; pass {name}.compressed()")
     try:
-        if np.ma.is_masked(given):
-            raise TypeError
         raw = np.asarray(given)
         has_text = raw.dtype.kind == "O" and any(isinstance(x, str | bytes) for x in raw.flat)
         if raw.dtype.kind not in "biufO" or has_text or given is None:
             raise TypeError
+        if as_printed and raw.dtype.kind == "f" and raw.itemsize < 8:
+            raw = raw.astype("S16")
         return raw.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be real numbers, got {reprlib.repr(given)}") from None
 
 
-def as_vector(name: str, given: Any) -> Array:
+def as_vector(name: str, given: Any, *, as_printed: bool = False) -> Array:
     """`given` as a non-empty float array of one dimension. A single column counts as one."""
-    values = as_reals(name, given)
+    values = as_reals(name, given, as_printed=as_printed)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1 or values.size == 0:
@@ -62,24 +67,45 @@ def require(name: str, values: Array, valid: Mask, expected: str) -> None:
     raise InputError(f"{name} must be {expected}, got {values.flat[first]:g}{where}")
 
 
-def warn_if_misaligned(**vectors: Any) -> None:
-    """Warn if pandas objects that are paired by position have different indexes.
-
-    It is for a public function under `quietly`, whose caller the warning names.
-    """
-    indexes = [
-        (name, x.index)
-        for name, x in vectors.items()
-        if hasattr(getattr(x, "index", None), "equals")
-    ]
-    for name, index in indexes[1:]:
-        first, first_index = indexes[0]
-        if not index.equals(first_index):
-            warnings.warn(
-                f"{first} and {name} have different indexes, but were paired by position. "
-                f"To pair them by label, pass {name}.reindex({first}.index).",
-                stacklevel=4,
+def pair_by_label(**given: Any) -> list[Any]:
+    """The arguments, with each pandas object put in the order of the first one's index."""
+    labelled = [name for name, x in given.items() if hasattr(getattr(x, "index", None), "equals")]
+    for name in labelled[1:]:
+        first, own = given[labelled[0]].index, given[name].index
+        if own.equals(first):
+            continue
+        if not (first.is_unique and len(own) == len(first) and set(own) == set(first)):
+            raise InputError(
+                f"{labelled[0]} and {name} cannot be paired by label: their indexes differ, and "
+                f"do not hold the same labels once each. To pair them by position, pass "
+                f"{name}.to_numpy()"
             )
+        given[name] = given[name].reindex(first)
+    return list(given.values())
+
+
+def as_columns(*, exact: str = "", **given: Any) -> tuple[dict[str, Array], Mask]:
+    """Vectors that go together row by row, and which rows count.
+
+    A row that is masked in any vector does not count, and is 0 in all of them. The vector named
+    `exact` holds losses, and the others hold weights or probabilities.
+    """
+    columns, masks = {}, []
+    for name, x in zip(given, pair_by_label(**given), strict=True):
+        if np.ma.is_masked(x):
+            masks.append(x.mask.ravel())
+            x = x.data
+        columns[name] = as_vector(name, x, as_printed=name != exact)
+    sizes = [column.size for column in columns.values()]
+    if len(set(sizes)) > 1:
+        got = " and ".join(map(str, sizes))
+        raise InputError(f"{' and '.join(columns)} must have one length, got {got}")
+    if not masks:
+        return columns, np.ones(sizes[0], dtype=bool)
+    kept = ~np.any(masks, axis=0)
+    if not kept.any():
+        raise InputError(f"every row of {' and '.join(columns)} is masked")
+    return {name: np.where(kept, column, 0) for name, column in columns.items()}, kept
 
 
 def float_if_scalar(values: Array) -> Any:
@@ -87,9 +113,8 @@ def float_if_scalar(values: Array) -> Any:
     return float(values) if values.ndim == 0 else values
 
 
-def as_probabilities(name: str, given: Any) -> Array:
-    """`given` as a vector that sums to 1. It must be ≥ 0, and sum to 1 within 10⁻⁶ already."""
-    values = as_vector(name, given)
+def as_probabilities(name: str, values: Array) -> Array:
+    """`values`, scaled to sum to 1. They must be ≥ 0, and sum to 1 within 10⁻⁶ already."""
     require(name, values, np.isfinite(values) & (values >= 0), "finite and ≥ 0")
     total = values.sum()
     if abs(total - 1) > 1e-6:

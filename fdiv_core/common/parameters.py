@@ -60,7 +60,7 @@ class Parameter:
 
     def check_all(self, given: Any) -> Array:
         """`given` as an array of floats. It raises `InputError` if any of them is not valid."""
-        values = as_reals(self.name, given)
+        values = as_reals(self.name, given, as_printed=self.share)
         if self.closed:
             valid = (values >= self.low) & (values <= self.high)
         else:

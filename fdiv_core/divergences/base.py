@@ -8,7 +8,7 @@ from functools import singledispatch
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, Mask, as_probabilities, quietly, warn_if_misaligned
+from fdiv_core.common.arrays import Array, Mask, as_columns, as_probabilities, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.needs import Need
 from fdiv_core.losses.base import Loss, has_moment
@@ -87,33 +87,38 @@ class Divergence(ABC):
 
     @quietly
     def between(self, nu: ArrayLike, pi: ArrayLike) -> float:
-        """D_f(ν, π) of two probability vectors; +∞ if ν has mass where π has none.
+        """D_f(ν, π) of two probability vectors. Mass of ν where π has none costs f′(∞) a unit.
 
         >>> from fdiv_core import divergence
         >>> divergence("chi2").between([1, 0], [0.5, 0.5])
         1.0
+        >>> round(divergence("tv").between([0.999, 0.001], [1, 0]), 9)
+        0.001
         """
-        new, old = as_probabilities("nu", nu), as_probabilities("pi", pi)
-        if new.size != old.size:
-            raise InputError(f"nu and pi must have one length, got {new.size} and {old.size}")
-        warn_if_misaligned(nu=nu, pi=pi)
-        if new[old == 0].any():
-            return math.inf
+        columns, _ = as_columns(nu=nu, pi=pi)
+        new, old = (as_probabilities(name, column) for name, column in columns.items())
+        stray = new[old == 0].sum()
+        outside = stray * (self.slope_at_infinity - self.unit_slope) if stray else 0.0
         new, old = new[old > 0], old[old > 0]
         ratio = new / old
         # Without its tangent at 1, each term is non-negative and nothing cancels.
         terms = old * self.above_tangent(ratio)
-        huge = (ratio > _HUGE_RATIO) | (np.isinf(terms) & (ratio > 1))
-        terms[huge] = new[huge] * self.cost_per_mass(np.log(new[huge]) - np.log(old[huge]))
-        return min(float(np.maximum(terms, 0).sum()), self.largest_budget)
+        huge = (ratio > _HUGE_RATIO) | (np.isinf(terms) & (ratio > 0))
+        log_new = np.log(new[huge])
+        terms[huge] = np.exp(log_new + self.log_cost_per_mass(log_new - np.log(old[huge])))
+        return min(float(np.maximum(terms, 0).sum() + outside), self.largest_budget)
 
     def above_tangent(self, t: Array) -> Array:
         """f(t) − f′(1)(t − 1). It gives the same D_f as f does, and is never negative."""
         return self.f(t) - self.unit_slope * (t - 1)
 
-    def cost_per_mass(self, log_ratio: Array) -> Array:
-        """(f(t) − f′(1)(t − 1)) / t where t or f(t) may overflow."""
-        return np.full_like(log_ratio, self.slope_at_infinity - self.unit_slope)
+    def log_cost_per_mass(self, log_ratio: Array) -> Array:
+        """The log of (f(t) − f′(1)(t − 1)) / t, for a t at which t or f(t) may overflow."""
+        return np.where(log_ratio > 0, math.log(self.slope_at_infinity - self.unit_slope), np.inf)
+
+    def is_known_at(self, ratio: Array) -> bool:
+        """Whether what these ratios cost is known to full accuracy, even if f overflows there."""
+        return True
 
     def saturating_budget(self, log_mass: float) -> float:
         """The divergence of moving all the mass onto a set of probability P = e^log_mass.

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from fdiv_core.common.arrays import Array
 from fdiv_core.common.parameters import Entry, Parameter
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
@@ -24,6 +25,15 @@ _THETA = Parameter(
     "theta", "θ", "Weight of ν in the mixture", 0, 1, example=0.3, slider=(0.02, 0.98), share=True
 )
 
+
+def _jeffreys(t: Array) -> Array:
+    return (t - 1) * np.log(t)
+
+
+def _jeffreys_prime(t: Array) -> Array:
+    return np.log(t) + (t - 1) / t
+
+
 _ENTRIES: list[Entry[Divergence]] = [
     Entry("kl", "KL (Kullback–Leibler)", KullbackLeibler),
     Entry("chi2", "Pearson χ²", partial(Power, 2.0, "Pearson χ²")),
@@ -41,8 +51,8 @@ _ENTRIES: list[Entry[Divergence]] = [
         "Jeffreys",
         Declared(
             "Jeffreys",
-            f=lambda t: (t - 1) * np.log(t),
-            f_prime=lambda t: np.log(t) + (t - 1) / t,
+            f=_jeffreys,
+            f_prime=_jeffreys_prime,
             need=ExponentialMoment(),
             f_latex=r"(t - 1) \log t",
             reverse_name="jeffreys",

@@ -38,8 +38,8 @@ class KullbackLeibler(Divergence):
     def _conjugate_prime(self, s: Array) -> Array:
         return np.exp(s - 1)
 
-    def cost_per_mass(self, log_ratio: Array) -> Array:
-        return log_ratio - 1
+    def log_cost_per_mass(self, log_ratio: Array) -> Array:
+        return np.log(log_ratio - 1)
 
     def saturating_budget(self, log_mass: float) -> float:
         return -log_mass

@@ -62,8 +62,10 @@ class Power(Divergence):
     def _log_ratio(self, s: Array) -> Array:
         return np.log(np.maximum(s / self.unit_slope, 0))
 
-    def cost_per_mass(self, log_ratio: Array) -> Array:
-        return self.sign * np.exp((self.p - 1) * log_ratio) - self.unit_slope
+    def log_cost_per_mass(self, log_ratio: Array) -> Array:
+        exponent = (self.p - 1) * log_ratio
+        cost = self.sign * (np.expm1(exponent) - (self.p - 1))
+        return np.where(cost < np.inf, np.log(cost), exponent)
 
     def saturating_budget(self, log_mass: float) -> float:
         if self.p < 0:
@@ -132,8 +134,8 @@ class Exponential(Divergence):
     def _conjugate_prime(self, s: Array) -> Array:
         return np.log(np.maximum(s, 1))
 
-    def cost_per_mass(self, log_ratio: Array) -> Array:
-        return np.exp(np.exp(log_ratio) - log_ratio)
+    def log_cost_per_mass(self, log_ratio: Array) -> Array:
+        return np.exp(log_ratio) - log_ratio
 
     def saturating_budget(self, log_mass: float) -> float:
         if log_mass < -7:

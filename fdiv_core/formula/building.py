@@ -134,21 +134,25 @@ def from_g(g: Any) -> Tabulated:
     return div
 
 
+def _reversed(f: Function, t: Any) -> Any:
+    return t * f(1 / t)
+
+
+def _sample_reversed(div: Divergence, t: Array) -> Sampled:
+    value, slope = div.f(1 / t), div.f_prime(1 / t)
+    error = 1e-12 * (np.abs(t * value) + np.abs(slope) + t * abs(div.unit_slope))
+    return Sampled(t * value, value - slope / t, error)
+
+
 @quietly
 def reversed_numerically(div: Divergence) -> Tabulated:
     """t f(1/t), for an f whose reverse is not in the catalogue."""
-
-    def sampler(t: Array) -> Sampled:
-        value, slope = div.f(1 / t), div.f_prime(1 / t)
-        error = 1e-12 * (np.abs(t * value) + np.abs(slope) + t * abs(div.unit_slope))
-        return Sampled(t * value, value - slope / t, error)
-
     if (function := getattr(div, "function", None)) is not None:
-        reverse = from_f(lambda t: t * function(1 / t))
+        reverse = from_f(partial(_reversed, function))
     else:  # there is no formula, but f(0) becomes the slope at ∞
         wall = div.f(np.zeros(1)).item()
         need = Wall(slope=wall) if wall < math.inf else Unknown()
-        reverse = tabulate(sampler, need, start=None, exact_slopes=False)
+        reverse = tabulate(partial(_sample_reversed, div), need, start=None, exact_slopes=False)
     reverse.label = f"Reverse of {div.label.removeprefix('From ')}"
     reverse.f_latex = rf"t\,f_0(1/t), \quad f_0(t) = {div.f_latex}"
     return reverse

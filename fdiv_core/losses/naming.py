@@ -1,21 +1,21 @@
 """The ways in which a caller may give a loss: by name, as numbers, or as a SciPy law."""
 
+import copyreg
 import functools
 import reprlib
 from typing import Any, Protocol
 
-import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from fdiv_core.common.arrays import as_vector, require
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Entry, look_up
 from fdiv_core.common.specs import Spec
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
+from fdiv_core.losses.family import Family
 from fdiv_core.losses.law import Law
-from fdiv_core.losses.sample import empirical
+from fdiv_core.losses.sample import sample_of
 
 
 class _ScipyLaw(Protocol):
@@ -51,9 +51,7 @@ def as_loss(given: Any, name: str = "loss") -> Loss:
             f'{name} must be a Loss, a name such as "pareto:alpha=3", a list of numbers or a '
             f"frozen SciPy law; got {reprlib.repr(given)}"
         )
-    values = as_vector(name, given)
-    require(name, values, np.isfinite(values), "finite")
-    return empirical(values)
+    return sample_of(name, given)
 
 
 @functools.cache
@@ -85,3 +83,13 @@ def _from_scipy(law: Any, name: str) -> Loss:
     ours = dict(zip([*shapes, "loc", "scale"], entry.examples, strict=True))
     given = dict(zip(ours, law.args, strict=False)) | law.kwds
     return entry({ours[key]: value for key, value in given.items()})
+
+
+def _unpickle_family(scipy_name: str, shapes: tuple[float, ...]) -> Family:
+    law = as_loss(getattr(stats, scipy_name)(*shapes))
+    assert isinstance(law, Law)
+    return law.family
+
+
+# A family holds local functions, so it is pickled as its name and its shapes.
+copyreg.pickle(Family, lambda family: (_unpickle_family, (family.scipy_law.name, family.shapes)))

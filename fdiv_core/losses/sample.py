@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, as_vector, quietly, require, warn_if_misaligned
+from fdiv_core.common.arrays import Array, as_columns, quietly, require
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail
@@ -25,6 +25,7 @@ class Sample(Loss):
     """Values with positive weights that sum to 1. `weights=None` means equal weights."""
 
     tail = Tail()
+    is_clipped = False  # if so, its largest value is also that of the law behind it
 
     def __init__(
         self,
@@ -42,7 +43,9 @@ class Sample(Loss):
 
     def _clipped(self, level: float) -> Loss:
         label = f"{self.label} clipped at {level:g}"
-        return Sample(np.minimum(self.values, level), self.weights, label, self.own_cache)
+        clipped = Sample(np.minimum(self.values, level), self.weights, label, self.own_cache)
+        clipped.is_clipped = True
+        return clipped
 
     def _blocks(self) -> Iterator[tuple[Array, Array]]:
         for start in range(0, self.values.size, _BLOCK):
@@ -165,31 +168,37 @@ class Sample(Loss):
         return np.concatenate(results, axis=1) if len(results) > 1 else results[0]
 
 
-@quietly
 def empirical(values: ArrayLike, weights: ArrayLike | None = None) -> Loss:
     """The loss that takes each of `values`, with equal or given weights.
 
-    Weights are normalised, and values of weight zero are dropped.
+    Weights are normalised. Masked values, and values of weight zero, are left out. Two pandas
+    Series are paired by label.
 
     >>> empirical([1, 2, 100], weights=[1, 1, 0]).h_max
     2.0
     """
-    points = as_vector("values", values)
-    require("values", points, np.isfinite(points), "finite")
+    return sample_of("values", values, weights)
+
+
+@quietly
+def sample_of(name: str, values: ArrayLike, weights: ArrayLike | None = None) -> Sample:
+    """`empirical`, for values that an error should call `name`."""
+    given = {name: values} if weights is None else {name: values, "weights": weights}
+    columns, kept = as_columns(exact=name, **given)
+    points = columns[name]
+    require(name, points, np.isfinite(points), "finite")
     if weights is None:
-        sample = Sample(points.copy())  # the caller may go on to change its array
+        # Either way it is a copy, since the caller may go on to change its array.
+        sample = Sample(points.copy() if kept.all() else points[kept])
     else:
-        masses = as_vector("weights", weights)
-        if masses.size != points.size:
-            raise InputError(f"weights must be one a value: got {masses.size} for {points.size}")
+        masses = columns["weights"]
         require("weights", masses, np.isfinite(masses) & (masses >= 0), "finite and ≥ 0")
         if not masses.any():
             raise InputError("weights must not all be zero")
-        warn_if_misaligned(values=values, weights=weights)
         kept = masses > 0
         masses = masses[kept] / masses.max()
         sample = Sample(points[kept], np.maximum(masses / masses.sum(), math.ulp(0.0)))
     if math.isinf(sample.h_max - sample.h_min):
-        raise InputError("values must span less than 1.8e308")
+        raise InputError(f"{name} must span less than 1.8e308")
     sample.own_cache = cache_for_data(sample.values.nbytes * (1 if weights is None else 2))
     return sample

@@ -5,12 +5,14 @@ import reprlib
 from dataclasses import dataclass
 from typing import Any
 
-from fdiv_core.common.arrays import as_vector
+from fdiv_core.common.arrays import Array, as_vector
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import LAMBDA, Parameter
+from fdiv_core.divergences.base import Divergence
 
 EPSILON = Parameter("epsilon", "ε", "Chance that the certificate fails", 0, 1, share=True)
-MOMENT = Parameter("moment", "M", "Bound on E E_π |R − r|^q", 0, closed=True)
+MOMENT = Parameter("moment", "M", "For a power: bound on E E_π |R − r|^q", 0, closed=True)
+GAP_VARIANCE = Parameter("gap_variance", "W", "Bound on E E_π (R − r)²", 0, closed=True)
 VARIANCE = Parameter("variance", "V", "Bound on the variance of one loss", 0, closed=True)
 SIGMA = Parameter("sub_gaussian", "σ", "Sub-Gaussian scale of one loss", 0, closed=True)
 COUNT = Parameter("n", "n", "Number of independent observations", 1, 1e18, closed=True, whole=True)
@@ -23,7 +25,11 @@ METHODS = {
     "catoni": "Catoni",
     "begin": "Bégin et al.",
 }
-_ABOUT_THE_LOSS = ("moment", "variance", "raw_moment", "sub_gaussian", "loss_range")
+_ABOUT_THE_LOSS = ("moment", "variance", "gap_variance", "raw_moment", "sub_gaussian", "loss_range")
+_MOMENTS = (
+    " Only a power p > 1 from the catalogue takes moment, which bounds E E_π |R − r|^q and is not "
+    "divided by n. The variance of one loss is variance, and that of the mean loss is gap_variance."
+)
 
 
 class NotApplicable(Exception):
@@ -44,6 +50,7 @@ class Assumptions:
     epsilon: float
     moment: float | None = None
     variance: float | None = None
+    gap_variance: float | None = None
     raw_moment: tuple[float, float] | None = None
     sub_gaussian: float | None = None
     loss_range: tuple[float, float] | None = None
@@ -55,7 +62,7 @@ class Assumptions:
     def checked(cls, epsilon: Any, **raw: Any) -> "Assumptions":
         """The assumptions from a caller's raw arguments, or else `InputError`."""
         given = {name: value for name, value in raw.items() if value is not None}
-        for one in (MOMENT, VARIANCE, SIGMA, COUNT, LAMBDA):
+        for one in (MOMENT, VARIANCE, GAP_VARIANCE, SIGMA, COUNT, LAMBDA):
             if one.name in given:
                 given[one.name] = one.check(given[one.name])
         if "method" in given:
@@ -73,8 +80,11 @@ class Assumptions:
             expected = "(k, M), for losses ℓ ≥ 0 with E ℓ^k ≤ M"
             order, moment = _pair("raw_moment", given["raw_moment"], expected)
             given["raw_moment"] = RAW_ORDER.check(order), RAW_MOMENT.check(moment)
-        if given.keys() >= {"moment", "variance"}:
-            raise InputError("give variance, which is of one loss, or moment, but not both")
+            if "loss_range" in given and given["loss_range"][0] < 0:
+                raise InputError(
+                    "raw_moment is for a loss that is never negative, but loss_range starts at "
+                    f"{given['loss_range'][0]:g}. Leave out raw_moment"
+                )
         if given.keys().isdisjoint(_ABOUT_THE_LOSS):
             raise InputError(f"a certificate needs an assumption: {' or '.join(_ABOUT_THE_LOSS)}")
         return cls(EPSILON.check(epsilon), **given)
@@ -95,12 +105,23 @@ class Assumptions:
             raise InputError(f"n, the number of observations, is needed with {purpose}")
         return self.n
 
-    def check_risks(self, least: float, most: float) -> None:
-        """Raise `NotApplicable` if empirical risks from `least` to `most` refute an assumption."""
+    def check_used(self, div: Divergence, *used: str) -> None:
+        """Raise `InputError` if more was given than these arguments, which the rule uses."""
+        used = (*used, "epsilon", "method", "loss_range")  # a range caps every certificate
+        unused = [name for name, x in vars(self).items() if x is not None and name not in used]
+        if unused:
+            subject = f"The bound of {METHODS[self.method]}" if self.method else "This certificate"
+            raise InputError(
+                f"{subject} for {div.label} does not use {' or '.join(unused)}. Leave "
+                f"{'them' if unused[1:] else 'it'} out.{_MOMENTS * (self.moment is not None)}"
+            )
+
+    def check_risks(self, risks: Array) -> None:
+        """Raise `NotApplicable` if these empirical risks refute an assumption."""
         low, high = self.ends
-        if not low <= least <= most <= high:
+        if not low <= risks.min() <= risks.max() <= high:
             raise NotApplicable(
                 f"The loss is not within [{low:g}, {high:g}]: some risk lies outside."
             )
-        if self.raw_moment and least < 0:
+        if self.raw_moment and risks.min() < 0:
             raise NotApplicable("raw_moment is for a loss that is never negative, but a risk is.")

@@ -1,28 +1,18 @@
 """The public entry to the certificates."""
 
 import math
-import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import (
-    Array,
-    as_probabilities,
-    as_vector,
-    quietly,
-    require,
-    warn_if_misaligned,
-)
-from fdiv_core.common.errors import InputError
+from fdiv_core.common.arrays import Array, as_columns, as_probabilities, quietly, require
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.common.specs import short_repr
-from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
 from fdiv_core.pac_bayes.assumptions import Assumptions, NotApplicable
 from fdiv_core.pac_bayes.choosing import rule_for
 from fdiv_core.pac_bayes.rules import Rule
-from fdiv_core.pac_bayes.usage import caveat
 
 RISK = Parameter("risk", "r", "Empirical risk of the posterior")
 DIVERGENCE_VALUE = Parameter(
@@ -56,15 +46,6 @@ def _stated(rule: Rule, given: Assumptions, risk: float, value: float) -> Certif
     return Certificate(high, None, risk, True, f"{reason} It was {rule.statement}", True)
 
 
-def _rule(div: Divergence, given: Assumptions, risks: Array, prior: Array | None = None) -> Rule:
-    """The valid rule, with a warning to the public function's caller about what it left unused."""
-    given.check_risks(risks.min(), risks.max())
-    rule = rule_for(div, given, prior)
-    if message := caveat(rule, given):
-        warnings.warn(message, stacklevel=4)
-    return rule
-
-
 @quietly
 def risk_bound(
     div: DivergenceLike,
@@ -74,6 +55,7 @@ def risk_bound(
     epsilon: float = 0.05,
     moment: float | None = None,
     variance: float | None = None,
+    gap_variance: float | None = None,
     raw_moment: tuple[float, float] | None = None,
     sub_gaussian: float | None = None,
     loss_range: tuple[float, float] | None = None,
@@ -96,6 +78,7 @@ def risk_bound(
         epsilon,
         moment=moment,
         variance=variance,
+        gap_variance=gap_variance,
         raw_moment=raw_moment,
         sub_gaussian=sub_gaussian,
         loss_range=loss_range,
@@ -104,17 +87,11 @@ def risk_bound(
         lam=lam,
     )
     try:
-        rule = _rule(div, given, r)
+        rule = rule_for(div, given)
+        given.check_risks(r)
     except NotApplicable as reason:
         return Certificate(math.inf, None, r.item(), False, str(reason))
     return _stated(rule, given, r.item(), rule.value(r, spent).item())
-
-
-def _matching(name: str, given: ArrayLike, size: int) -> Array:
-    values = as_probabilities(name, given)
-    if values.size != size:
-        raise InputError(f"{name} must have one entry a risk: got {values.size} for {size}")
-    return values
 
 
 @quietly
@@ -127,6 +104,7 @@ def certificate(
     posterior: ArrayLike | None = None,
     *,
     variance: float | None = None,
+    gap_variance: float | None = None,
     raw_moment: tuple[float, float] | None = None,
     sub_gaussian: float | None = None,
     loss_range: tuple[float, float] | None = None,
@@ -138,7 +116,7 @@ def certificate(
 
     `variance` bounds that of one of `n` independent losses. docs/pac-bayes.md has the other
     assumptions. With no `posterior`, the best one is used. All but `risks` and `posterior` must
-    be chosen before the data are seen. A `UserWarning` names any assumption that was not used.
+    be chosen before the data are seen. An assumption that would not be used is an `InputError`.
 
     >>> from fdiv_core import divergence
     >>> found = certificate(divergence("chi2"), [0.2, 0.3, 0.9], variance=0.5, n=1000)
@@ -146,14 +124,19 @@ def certificate(
     (0.361803, array([0.724, 0.276, 0.   ]))
     """
     div = as_divergence(div)
-    r = as_vector("risks", risks)
+    laws = {
+        name: x for name, x in {"prior": prior, "posterior": posterior}.items() if x is not None
+    }
+    columns, kept = as_columns(exact="risks", risks=risks, **laws)
+    r = columns["risks"]
     require("risks", r, np.isfinite(r), "finite")
-    pi = np.full(r.size, 1 / r.size) if prior is None else _matching("prior", prior, r.size)
-    nu = None if posterior is None else _matching("posterior", posterior, r.size)
+    pi = kept / kept.sum() if prior is None else as_probabilities("prior", columns["prior"])
+    nu = None if posterior is None else as_probabilities("posterior", columns["posterior"])
     given = Assumptions.checked(
         epsilon,
         moment=moment,
         variance=variance,
+        gap_variance=gap_variance,
         raw_moment=raw_moment,
         sub_gaussian=sub_gaussian,
         loss_range=loss_range,
@@ -161,9 +144,9 @@ def certificate(
         method=method,
         lam=lam,
     )
-    warn_if_misaligned(risks=risks, prior=prior, posterior=posterior)
     try:
-        rule = _rule(div, given, r, pi[pi > 0])
+        rule = rule_for(div, given, pi[pi > 0])
+        given.check_risks(r[kept])
     except NotApplicable as reason:
         nu = pi if nu is None else nu
         return Certificate(math.inf, nu, float(nu @ r), False, str(reason))

@@ -36,10 +36,12 @@ class _Plan(NamedTuple):
 def _linear(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
     confidence = plan.surcharge - math.log(given.epsilon)
     if given.raw_moment:
+        given.check_used(div, "raw_moment", "n", "lam")
         (k, moment), n = given.raw_moment, given.count("raw_moment")
         statement = "E_ν R ≤ E_ν r + (KL + ln(1/ε))/λ + (λ/n)^(k−1) M/k"
         lacking = f"The raw moment of order {k:g} is infinite."
     else:  # a bounded loss is sub-Gaussian, by Hoeffding's lemma
+        given.check_used(div, "sub_gaussian", "n", "lam")
         sigma = min(math.inf if given.sub_gaussian is None else given.sub_gaussian, given.width / 2)
         k, moment, n = 2.0, sigma * sigma, given.count("sub_gaussian or loss_range")
         confidence += math.log(2)
@@ -52,25 +54,30 @@ def _linear(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
     return rules.LinearRule(div, statement, confidence, lam, (lam / n) ** (k - 1) * moment / k)
 
 
-def _gap_deviation(given: Assumptions) -> float:
-    """√V, where E (R − r)² ≤ V: the least that the assumptions give."""
+def _gap_deviation(div: Divergence, given: Assumptions) -> float:
+    """√W, where E E_π (R − r)² ≤ W: the least that the assumptions give."""
     of_one = given.width / 2
-    if given.variance is not None:
+    if given.gap_variance is None:
+        given.check_used(div, "variance", "n")
+        if given.variance is None:
+            return of_one / math.sqrt(given.count("loss_range"))
         return min(math.sqrt(given.variance), of_one) / math.sqrt(given.count("variance"))
-    if given.moment is None:
-        return of_one / math.sqrt(given.count("loss_range"))
-    return min(math.sqrt(given.moment), of_one / math.sqrt(given.n) if given.n else math.inf)
+    given.check_used(div, "gap_variance", "n" if given.loss_range else "")
+    return min(math.sqrt(given.gap_variance), of_one / math.sqrt(given.n) if given.n else math.inf)
 
 
 def _from_variance(div: Power, given: Assumptions) -> Rule:
     """For q ≤ 2, the q-norm of the gap under π is at most its 2-norm."""
-    level = _gap_deviation(given) / math.sqrt(given.epsilon)
-    return rules.MomentRule(div, level, "E_ν R ≤ E_ν r + √(V/nε) (1 + D)^(1/p)")
+    level = _gap_deviation(div, given) / math.sqrt(given.epsilon)
+    if level == math.inf and not given.loss_range:
+        raise NotApplicable(f"{div.label} needs {div.need.phrase}, and the variance is infinite.")
+    root = "√(V/nε)" if given.gap_variance is None else "√(W/ε)"
+    return rules.MomentRule(div, level, f"E_ν R ≤ E_ν r + {root} (1 + D)^(1/p)")
 
 
 def _bounded(div: Divergence, given: Assumptions) -> Rule:
     """Which of Markov's and Hoeffding's inequalities is the better does not depend on the data."""
-    chances = {"√(V/ε)/B": _gap_deviation(given) / math.sqrt(given.epsilon) / given.width}
+    chances = {"√(W/ε)/B": _gap_deviation(div, given) / math.sqrt(given.epsilon) / given.width}
     if given.n:
         chances["√(ln(2/ε)/2n)"] = math.sqrt((math.log(2) - math.log(given.epsilon)) / 2 / given.n)
     m = min(chances, key=chances.__getitem__)
@@ -84,6 +91,7 @@ def _begin(div: Power, given: Assumptions) -> Rule:
 
 
 def _bounded_chi2(div: Power, given: Assumptions) -> Rule:
+    given.check_used(div, "n")
     begin = _begin(div, given)
     if given.epsilon > _BOTH_HOLD:
         return begin
@@ -94,6 +102,7 @@ def _bounded_chi2(div: Power, given: Assumptions) -> Rule:
 def _delta(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
     low, width = given.ends[0], given.width
     n, name = given.count("method"), METHODS[given.method or ""]
+    given.check_used(div, "n", "lam" if given.method == "catoni" else "")
     log_odds = plan.surcharge - math.log(given.epsilon)
     is_kl = isinstance(div, KullbackLeibler)
     if given.method == "begin":
@@ -130,12 +139,13 @@ def _delta(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
 
 def _for_power(div: Power, given: Assumptions) -> Rule | None:
     """The rule of a power p > 1, if it has a better one than that for any bounded loss."""
-    if given.moment == math.inf or (given.variance == math.inf and not given.loss_range):
-        raise NotApplicable(f"{div.label} needs {div.need.phrase}, and the moment is infinite.")
     if given.moment is not None:
+        given.check_used(div, "moment")
+        if given.moment == math.inf:
+            raise NotApplicable(f"{div.label} needs {div.need.phrase}, and the moment is infinite.")
         level = given.moment ** (1 / div.q) / given.epsilon ** (1 / div.q)
         return rules.MomentRule(div, level, "E_ν R ≤ E_ν r + (M/ε)^(1/q) (1 + D)^(1/p)")
-    if given.variance is not None and div.p >= 2:
+    if div.p >= 2 and (given.variance, given.gap_variance) != (None, None):
         return _from_variance(div, given)
     return _bounded_chi2(div, given) if given.loss_range and div.p == 2 else None
 
@@ -150,7 +160,7 @@ def _planned(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
         names = "moment or variance" if div.p >= 2 else "moment"
         other_ways = f"a moment of order {div.q:.4g} ({names}), or "
     if isinstance(div, KullbackLeibler):
-        is_independent = given.loss_range and (given.n or given.moment is None)
+        is_independent = given.loss_range and given.gap_variance is None
         if given.raw_moment or given.sub_gaussian is not None or is_independent:
             return _linear(div, given, plan)
         other_ways = (

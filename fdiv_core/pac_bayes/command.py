@@ -14,6 +14,7 @@ _NUMBERS = (
     assumptions.EPSILON,
     assumptions.COUNT,
     assumptions.VARIANCE,
+    assumptions.GAP_VARIANCE,
     assumptions.MOMENT,
     assumptions.SIGMA,
     LAMBDA,

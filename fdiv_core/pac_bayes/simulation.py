@@ -97,7 +97,7 @@ def _needed(candidate: Candidate, task: Task, setup: Setup) -> dict[str, Any]:
         raise NotApplicable(_UNBOUNDED)
     if not candidate.kind:
         independent = {} if repeat else {"n": n}
-        return {"moment": float(prior @ task.gap_moment(2, n, repeat))} | independent
+        return {"gap_variance": float(prior @ task.gap_moment(2, n, repeat))} | independent
     if repeat:
         raise NotApplicable(_DEPENDENT)
     return {"n": n, "method": candidate.kind}

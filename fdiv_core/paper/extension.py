@@ -136,6 +136,8 @@ def extended_bound(
     div, loss = as_divergence(div), as_loss(loss)
     if lam is None and c is None:
         return extended_optima(div, loss, [BUDGET.check(budget)]).item()
+    if lam is None or c is None:
+        raise InputError("lam and c go together; leave both out for the least bound")
     extended, plain = _ExtendedKernel(Extended(div)), np.asarray(bound(div, loss, budget, lam, c))
     _, lams, cs = check_arguments(budget, lam, c)
     if not has_moment(2, loss.tail.lower_index):

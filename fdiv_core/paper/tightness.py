@@ -15,6 +15,7 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.optimum import Optimum, optimize
 from fdiv_core.paper.closed_forms import ClosedForm, rows_for, table_rows
+from fdiv_core.solver.roots import find_least
 
 
 class Rung(NamedTuple):
@@ -45,6 +46,20 @@ def least_of(row: ClosedForm, loss: Loss, budget: float, best: Optimum) -> float
     return min(float(found.fun), at(-math.inf))
 
 
+@quietly
+def _least_given(
+    row: ClosedForm, loss: Loss, budget: float, point: dict[str, float], missing: str
+) -> float:
+    """A row's least value over the one parameter that `point` leaves open."""
+
+    def at(log_size: float) -> float:
+        size = loss.spread * math.exp(log_size)
+        chosen = 1 / size if missing == "lam" else loss.h_max + size
+        return float(row.value(loss, budget, **point, **{missing: chosen}))
+
+    return at(find_least(at, np.linspace(-40, 40, 41))) if loss.bounded else math.inf
+
+
 def closed_forms(
     div: DivergenceLike,
     loss: LossLike,
@@ -54,18 +69,25 @@ def closed_forms(
 ) -> dict[str, float]:
     """The value of each of the paper's closed forms that holds for this case, by its name.
 
-    Each is taken at the point (λ, c), of which it may use only a part, or else at its best.
+    Each is taken at the `lam` and `c` that you give, of which it may use only a part, and at its
+    best over any other that it uses.
 
     >>> round(closed_forms("chi2", [1, 2, 3, 10], 2)["Table 1, refined at c = 0"], 9)
     9.0
     """
     div, loss, budget = as_divergence(div), as_loss(loss), BUDGET.check(budget)
-    rows = rows_for(div, loss)
-    if lam is None and c is None:
-        best = optimize(div, loss, budget)
-        return {row.name: least_of(row, loss, budget, best) for row in rows}
-    point = LAMBDA.check(lam), SHIFT.check(c)
-    return {row.name: row.value(loss, budget, *point) for row in rows}
+    given = {LAMBDA: lam, SHIFT: c}
+    point = {one.name: one.check(x) for one, x in given.items() if x is not None}
+
+    def value_of(row: ClosedForm) -> float:
+        missing = [name for name in row.free if name not in point]
+        if not missing:
+            return float(row.value(loss, budget, **point))
+        if len(missing) < len(row.free):
+            return _least_given(row, loss, budget, point, *missing)
+        return least_of(row, loss, budget, optimize(div, loss, budget))
+
+    return {row.name: value_of(row) for row in rows_for(div, loss)}
 
 
 def closed_rungs(div: Divergence, loss: Loss, budget: float, best: Optimum) -> list[Rung]:

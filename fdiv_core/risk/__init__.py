@@ -1,8 +1,9 @@
 """The optimum in a risk analyst's terms, worst events, and the tail behind a sample."""
 
 from fdiv_core.risk.events import THRESHOLD
-from fdiv_core.risk.interval import COVERAGE, why_too_narrow
-from fdiv_core.risk.measures import CONFIDENCE, Drivers, drivers, entropic_budget, row_weights
+from fdiv_core.risk.interval import COVERAGE, HeavyTail, Interval
+from fdiv_core.risk.measures import CONFIDENCE, entropic_budget, row_weights
+from fdiv_core.risk.remarks import Drivers, drivers, explain_maximum, outlier_alerts
 from fdiv_core.risk.spliced import Spliced
 from fdiv_core.risk.tail_estimates import SHARE, UpperTail, upper_tail
 
@@ -12,11 +13,14 @@ __all__ = [
     "SHARE",
     "THRESHOLD",
     "Drivers",
+    "HeavyTail",
+    "Interval",
     "Spliced",
     "UpperTail",
     "drivers",
     "entropic_budget",
+    "explain_maximum",
+    "outlier_alerts",
     "row_weights",
     "upper_tail",
-    "why_too_narrow",
 ]

@@ -31,11 +31,13 @@ class EventCost:
         """The arguments are log(Q/P), Q, 1 − Q and Q − P, each with all its digits."""
         ratio, rest_before = np.exp(log_ratio), rest + moved
         per_mass = self._height(ratio, np.expm1(log_ratio), self._power_above) / ratio
+        inside = chance * per_mass
         huge = (log_ratio > _LOG_HUGE) | ~np.isfinite(per_mass)
         if huge.any():
-            per_mass[huge] = self._div.cost_per_mass(log_ratio[huge])
+            logs = np.log(chance[huge]) + self._div.log_cost_per_mass(log_ratio[huge])
+            inside[huge] = np.exp(logs)
         outside = self._height(rest / rest_before, -moved / rest_before, self._power_below)
-        return np.maximum(chance * per_mass + rest_before * outside, 0)
+        return np.maximum(inside + rest_before * outside, 0)
 
     def _slope(self, t: Array) -> Array:
         return self._div.f_prime(t) - self._div.unit_slope

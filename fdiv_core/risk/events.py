@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fdiv_core.common.arrays import Array, float_if_scalar, quietly
+from fdiv_core.common.arrays import Array, float_if_scalar, pair_by_label, quietly
 from fdiv_core.common.deadline import check_time
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, Parameter
 from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
-from fdiv_core.losses.base import Loss
 from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.risk.event_cost import EventCost
 from fdiv_core.risk.survival import upper_quantile
@@ -54,6 +53,7 @@ def worst_probability(div: DivergenceLike, probability: ArrayLike, budget: Array
 
 
 def _with_budgets(parameter: Parameter, given: ArrayLike, budget: ArrayLike) -> Sequence[Array]:
+    given, budget = pair_by_label(**{parameter.name: given}, budget=budget)
     values, budgets = parameter.check_all(given), BUDGET.check_all(budget)
     try:
         return np.broadcast_arrays(values, budgets)
@@ -83,6 +83,8 @@ def _raised(cost: EventCost, chance: Array, budget: Array, div: Divergence) -> A
         guess = log_budget - log_chance - np.log(div.slope_at_infinity - div.slope_at_zero)
     gain = _roots(overspend, np.clip(np.nan_to_num(guess), least, most - 0.1), least, most)
     worst = (chance + np.exp(gain + log_chance)) * (1 + _MARGIN)
+    if not div.is_known_at(np.array([worst / chance, (1 - worst) / room])[:, worst < 1]):
+        raise ConvergenceError("f is beyond the range of a float here. Try less extreme values.")
     return np.minimum(np.nextafter(worst, 2), 1)
 
 
@@ -137,20 +139,21 @@ def worst_quantile(div: DivergenceLike, loss: LossLike, budget: ArrayLike, level
     slack = np.outer([0, 1, -1], np.spacing(levels) / 2).ravel()
     nudged = np.outer(1 + _TIE * np.array([1, -1, 1]), budgets).ravel()
     thrice = np.tile(levels.ravel(), 3)
-    rarest = _log_rarest(EventCost(div), 1 - thrice + slack, thrice - slack, nudged)
-    found = [_quantile(loss, *logs) for logs in rarest.reshape(3, -1).T.tolist()]
+    chance, rest = 1 - thrice + slack, thrice - slack
+    log_chance = np.where(rest < 0.5, np.log1p(-rest), np.log(chance))
+    log_ratio = _log_largest_ratio(EventCost(div), chance, rest, nudged)
+    given, lenient, harsh = (log_chance - log_ratio).reshape(3, -1)
+    safe = given * (1 + _MARGIN / 100) - _MARGIN * np.minimum(log_ratio[: given.size], 1)
+    tied = lenient - _MARGIN / 10 * np.maximum(lenient, -1)
+    found = [
+        loss.h_max if lifts_all else upper_quantile(loss, *logs)
+        for lifts_all, *logs in zip(harsh == -np.inf, safe.tolist(), tied.tolist(), strict=True)
+    ]
     return float_if_scalar(np.reshape(found, levels.shape))
 
 
-def _quantile(loss: Loss, given: float, lenient: float, harsh: float) -> float:
-    if harsh == -math.inf:
-        return loss.h_max
-    safe = given * (1 + _MARGIN / 100) + _MARGIN * max(given, -1)
-    return upper_quantile(loss, safe, lenient - _MARGIN / 10 * max(lenient, -1))
-
-
-def _log_rarest(cost: EventCost, chance: Array, rest: Array, budget: Array) -> Array:
-    """The log of the least P that the budget raises to `chance`; −∞ if it raises every P > 0."""
+def _log_largest_ratio(cost: EventCost, chance: Array, rest: Array, budget: Array) -> Array:
+    """log(chance/P), for the least P that the budget raises to `chance`. It may be +∞."""
 
     def is_affordable(log_log_ratio: Array) -> Any:
         log_ratio = np.exp(log_log_ratio)
@@ -158,6 +161,5 @@ def _log_rarest(cost: EventCost, chance: Array, rest: Array, budget: Array) -> A
 
     # P itself can be far below the floats: KL takes it to about exp(−budget/chance).
     least, most = np.full_like(chance, -745.0), np.full_like(chance, 700.0)
-    log_chance = np.where(rest < 0.5, np.log1p(-rest), np.log(chance))
     log_ratio = np.exp(bisected(is_affordable, least, most, 62)[1])
-    return log_chance - np.select([budget == 0, is_affordable(most)], [0, np.inf], log_ratio)
+    return np.select([budget == 0, is_affordable(most)], [0, np.inf], log_ratio)

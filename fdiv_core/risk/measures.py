@@ -1,31 +1,27 @@
 """The optimum in a risk analyst's terms."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.parameters import Parameter
-from fdiv_core.common.specs import short_text
-from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
+from fdiv_core.divergences.base import DivergenceLike, as_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.naming import LossLike, as_loss
-from fdiv_core.losses.sample import Sample, empirical
+from fdiv_core.losses.nodes import Growth, Shape
+from fdiv_core.losses.sample import Sample
 from fdiv_core.optimum import Optimum, optimize
 from fdiv_core.risk.events import LEVEL
-from fdiv_core.risk.spliced import Spliced
+from fdiv_core.risk.survival import law_quantile, upper_quantile
 from fdiv_core.solver.roots import RootSearch
 
 CONFIDENCE = Parameter(
     "confidence", "β", "Level of the value at risk and its relatives", 0, 1, share=True
 )
 _MEAN = Parameter("mean", "m", "A mean to reach")
-
-_FEW = 5
-_DRIVEN_FROM = 0.25
 
 
 def entropic_budget(confidence: float) -> float:
@@ -36,25 +32,47 @@ def entropic_budget(confidence: float) -> float:
 def value_at_risk(loss: LossLike, level: float) -> float:
     """The least x with π(h ≤ x) ≥ level.
 
-    >>> value_at_risk(empirical(range(1, 21)), 0.95)
+    >>> value_at_risk(range(1, 21), 0.95)
     19.0
     """
     loss = as_loss(loss)
     level = LEVEL.check(level)
-    lenient = level * (1 - 1e-12)  # rounding must not make 95% of 20 values more than 19
-    is_smooth = isinstance(loss, Law) or (isinstance(loss, Spliced) and lenient > 1 - loss.share)
-    return loss.quantile(level if is_smooth else lenient)
+    if isinstance(loss, Law):
+        return law_quantile(loss, level, math.log1p(-level))
+    # Rounding must not make 95% of 20 values more than 19.
+    slack = min(1e-12 * level, 1e-6 * (1 - level) + math.ulp(level))
+    return upper_quantile(loss, math.log1p(-level), math.log1p(slack - level))
 
 
+@quietly
 def conditional_value_at_risk(loss: LossLike, level: float) -> float:
     """The mean of the worst 1 − level of the mass, which may take part of an atom.
 
-    >>> round(conditional_value_at_risk(empirical(range(1, 21)), 0.9), 9)
+    >>> round(conditional_value_at_risk(range(1, 21), 0.9), 9)
     19.5
     """
-    start = value_at_risk(loss := as_loss(loss), level)
-    excess = loss.upper_norm(1, np.array([start])).item() if start < loss.h_max else 0.0
-    return min(start + excess / (1 - LEVEL.check(level)), loss.h_max)
+    loss, level = as_loss(loss), LEVEL.check(level)
+    start = value_at_risk(loss, level)
+    if start == loss.h_max or loss.mean == math.inf:
+        return loss.h_max
+    if math.isfinite(start - loss.mean) and start < loss.mean - loss.spread:
+        # The excess over so low a start would cancel it, so take the rest away from the mean.
+        removed = level * (loss.mean - start) + _shortfall(loss, start)
+        return loss.mean + removed / (1 - level)
+    value = start + loss.upper_norm(1, np.array([max(start, -1e300)])).item() / (1 - level)
+    if not -start < 1e6 * (abs(value) + loss.spread):
+        raise ConvergenceError("The lower tail is too heavy for so low a level. Try a higher one.")
+    return min(max(value, loss.mean), loss.h_max)
+
+
+def _shortfall(loss: Loss, level: float) -> float:
+    """E (level − h)₊."""
+    ending = loss.clip(level) if isinstance(loss, Law) else loss  # so that its integral ends there
+    logs = ending.log_expect(
+        lambda nodes: np.where(nodes.offset < 0, nodes.log_offset, -np.inf),
+        Shape(np.array([level]), growth=Growth(lower=1)),
+    )
+    return math.exp(logs.item())
 
 
 @quietly
@@ -63,8 +81,7 @@ def budget_for(div: DivergenceLike, loss: LossLike, mean: float) -> float | None
 
     It is 0 if every positive budget gives +∞.
 
-    >>> from fdiv_core import divergence
-    >>> round(budget_for(divergence("chi2"), empirical([1, 2, 3, 10]), 5), 9)
+    >>> round(budget_for("chi2", [1, 2, 3, 10], 5), 9)
     0.08
     """
     div, loss = as_divergence(div), as_loss(loss)
@@ -98,32 +115,3 @@ def row_weights(values: Array, weights: Array | None, best: Optimum) -> tuple[Ar
     prior = given / given.sum()
     ratio = best.nu.density(values) if best.nu else math.nan
     return prior, np.where(prior > 0, prior * ratio, 0)
-
-
-class Drivers(NamedTuple):
-    """The few largest values of a sample, and the bound without them."""
-
-    number: int
-    value: float
-    without: float
-
-    def __str__(self) -> str:
-        one, fall = self.number == 1, (short_text(x, 4) for x in (self.value, self.without))
-        return (
-            f"The largest {'value drives' if one else f'{self.number} values drive'} this answer, "
-            f"which falls from {' to '.join(fall)} without {'it' if one else 'them'}. A new sample "
-            "could differ as much."
-        )
-
-
-def drivers(div: Divergence, loss: Loss, budget: float, value: float) -> Drivers | None:
-    """The few values that make up over a quarter of the bound's height above the mean, if any."""
-    if not isinstance(loss, Sample) or loss.values.size < 2 or value <= loss.mean:
-        return None
-    count = min(max(loss.values.size // 20, 1), _FEW)
-    rest = np.ones(loss.values.size, dtype=bool)
-    rest[np.argpartition(loss.values, -count)[-count:]] = False
-    trimmed = empirical(loss.values[rest], None if loss.weights is None else loss.weights[rest])
-    without = optimize(div, trimmed, budget).value
-    driven = value - without > _DRIVEN_FROM * (value - loss.mean)
-    return Drivers(count, value, without) if driven else None

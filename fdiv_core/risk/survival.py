@@ -17,7 +17,8 @@ from fdiv_core.losses.sample import Sample
 from fdiv_core.risk.spliced import Spliced
 
 _LARGEST = 1e300  # in a family's own units; further out, the nodes of an integral overflow
-_RARE = 1e-3  # below this, 1 − π(h ≤ x) has lost too many digits
+_SMALLEST = 1e-307
+_RARE = 1e-3  # below this, SciPy's chances and quantiles may have lost their digits
 
 
 @quietly
@@ -83,24 +84,56 @@ def upper_quantile(loss: Loss, log_chance: float, log_tied: float) -> float:
         values, from_here_up = _steps(loss)
         return float(values[np.count_nonzero(from_here_up[1:] > math.exp(log_tied))])
     assert isinstance(loss, Law)
-    x = loss.loc + loss.scale * _standard_quantile(loss, log_chance)
+    x = law_quantile(loss, -math.expm1(log_chance), log_chance)
+    x = max(x, loss.loc - loss.scale * _LARGEST)  # −∞ stands for anything below that
     return min(math.nextafter(x, math.inf), loss.h_max)
 
 
-def _standard_quantile(law: Law, log_chance: float) -> float:
-    if log_chance > math.log(_RARE):
-        return float(law.family.quantile(-math.expm1(log_chance)))
-    start = min(float(law.family.quantile(1 - 2 * _RARE)), _LARGEST)
-    end = min(law.family.high, _LARGEST)
-    if start >= end:
-        return law.family.high
+@quietly
+def law_quantile(law: Law, below: float, log_above: float) -> float:
+    """The x with π(h ≤ x) = below and log π(h > x) = log_above. Each is exact at its own end.
+
+    Close to either end, and to the centre of a symmetric law, x comes from the law's own density.
+    SciPy's quantiles can be far off there: for Student's t at the level 1e-300, it gives +∞.
+    """
+    is_symmetric = law.family.low == -math.inf  # as the catalogue's laws on the whole line are
+    if log_above < math.log(_RARE):
+        x = _search(law, log_above, is_tail=True, sign=1)
+    elif below < _RARE:
+        x = _search(law, float(np.log(below)), is_tail=is_symmetric, sign=-1 if is_symmetric else 1)
+    elif is_symmetric and 0 < abs(below - 0.5) < _RARE:
+        x = _search(law, math.log(abs(below - 0.5)), is_tail=False, sign=1 if below > 0.5 else -1)
+    else:
+        x = float(law.family.quantile(below))
+    return min(law.loc + law.scale * x, law.h_max)
+
+
+def _log_mass_from_zero(law: Law, x: Array) -> Array:
+    """log π(0 ≤ X < x) for the law's family, at one x."""
+    if x.item() <= law.family.low or x.item() >= law.family.high:
+        return np.log(law.family.cdf(x))
+    return Law(law.family, law.label, ceiling=x.item()).log_expect(
+        lambda nodes: np.where((nodes.offset >= 0) & (nodes.depth > 0), 0.0, -np.inf),
+        Shape(np.zeros(1)),
+    )
+
+
+def _search(law: Law, log_mass: float, *, is_tail: bool, sign: int) -> float:
+    """sign · x, rounded upwards, for the x > 0 with this mass above it, or from 0 up to it."""
+    family = law.family
+    log_mass_at = _log_survival if is_tail else _log_mass_from_zero
 
     def shortfall(log_x: float) -> float:
         """Positive if x is too small. In these logarithms, every tail is close to a line."""
-        log_survival = _log_survival(law, np.exp([log_x])).item()
-        return math.log(log_chance / min(max(log_survival, -_LARGEST), -1e-300))
+        found = min(max(log_mass_at(law, np.exp([log_x])).item(), -_LARGEST), -1e-300)
+        return math.log(log_mass / found if is_tail else found / log_mass)
 
-    if shortfall(math.log(end)) > 0:
-        return law.family.high
-    log_x = brentq(shortfall, math.log(max(start, 1e-308)), math.log(end), xtol=1e-14, maxiter=500)
-    return math.exp(log_x + 1e-14 + 1e-15 * abs(log_x))
+    near = float(family.quantile(1 - 2 * _RARE if is_tail else 0.5 + 2 * _RARE))
+    ends = (near, family.high) if is_tail else (family.low, near)
+    start, end = np.log(np.clip(ends, _SMALLEST, _LARGEST))
+    if shortfall(end) > 0:
+        return sign * family.high
+    if shortfall(start) <= 0:
+        return sign * max(ends[0], 0.0)
+    log_x = brentq(shortfall, start, end, xtol=1e-14, maxiter=500)
+    return sign * math.exp(log_x + sign * (1e-14 + 1e-15 * abs(log_x)))

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from fdiv_core.common.arrays import Array, Mask
 
@@ -23,6 +24,15 @@ def bisected(
         below = is_below(middle)
         low, high = np.where(below, middle, low), np.where(below, high, middle)
     return low, high
+
+
+def find_least(function: Callable[[float], float], grid: Array) -> float:
+    """Where `function` is least. A scan of `grid` comes first, in case it has several dips."""
+    values = [function(x) for x in grid.tolist()]
+    best = int(np.argmin(values))
+    around = grid[[max(best - 1, 0), min(best + 1, grid.size - 1)]]
+    found = minimize_scalar(function, bounds=around, method="bounded", options={"xatol": 1e-9})
+    return float(found.x if found.fun < values[best] else grid[best])
 
 
 class RootSearch:

@@ -7,31 +7,16 @@ import fdiv_core as fd
 from fdiv_core.bounds import rounded_inside
 from fdiv_core.divergences import describe_tail
 from fdiv_core.formula import DivergenceSpec
-from fdiv_core.losses import cached
 from fdiv_core.paper import Budgeting, Ranked, rank
-from fdiv_core.risk import drivers as find_drivers
 from pages.charts.case import built, optimum
 from pages.charts.panel import Kind, ResultTable, Row
 from pages.charts.scales import DIGITS, Number, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 
-drivers = cached(find_drivers)
-
 
 def ranked(specs: Iterable[DivergenceSpec], loss: fd.Loss, budgeting: Budgeting) -> list[Ranked]:
     """The optimum of each divergence, the tightest first."""
     return rank([(spec, built(spec)) for spec in specs], loss, budgeting, optimum)
-
-
-def outlier_alerts(rows: Sequence[Ranked], loss: fd.Loss, size: int) -> list[str]:
-    """For a sample of this size: the rows that its few largest values drive."""
-    solved = [row for row in rows if row.is_finite] if size else []
-    driven = [
-        row.div.label
-        for row in (solved if size <= 200_000 else solved[-1:])  # a large one is spot-checked
-        if row.best and row.budget and drivers(row.div, loss, row.budget, row.best.value)
-    ]
-    return [f"The sample's few largest values drive: {', '.join(driven)}."] if driven else []
 
 
 def point_texts(div: fd.Divergence, loss: fd.Loss, best: fd.Optimum, digits: int) -> list[str]:

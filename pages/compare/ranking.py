@@ -12,12 +12,13 @@ from fdiv_core.common import Array, check_time
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked, as_printed, split
+from fdiv_core.risk import outlier_alerts
 from pages.charts.densities import Grid, grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, overlaid
 from pages.charts.panel import Caption, Controls, Live, Panel, ResultTable, Row
 from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line, top_line
-from pages.charts.ranking import outlier_alerts, ranked, ranking_table
+from pages.charts.ranking import ranked, ranking_table
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
 from pages.compare.budgets import budget_of, budget_rule, main_slider

@@ -12,12 +12,11 @@ from fdiv_core.bounds import why_infinite
 from fdiv_core.common import Parameter
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
-from fdiv_core.risk import Spliced, entropic_budget
+from fdiv_core.risk import Spliced, drivers, entropic_budget
 from pages.charts.case import CHI2, KL, built, optimum
 from pages.charts.densities import grid_for
 from pages.charts.measures import beside_worst_case
 from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Slider
-from pages.charts.ranking import drivers
 from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 from pages.data import figures

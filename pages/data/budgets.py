@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import fdiv_core as fd
 from fdiv_core import risk
@@ -14,16 +15,16 @@ from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, holdin
 from pages.data.answers import (
     CONFIDENCE,
     LEVEL,
-    TOP,
     conditional_value_at_risk,
+    is_new_data,
     on_the_sample,
     percent,
     share_slider,
     streams,
 )
 from pages.data.events import threshold
-from pages.shell.blocks import Block, Columns, Section, Text, escaped, offer, plain
-from pages.shell.settings import Changes, numeric
+from pages.shell.blocks import Block, Button, Columns, Section, Text, escaped, offer, plain
+from pages.shell.settings import Changes, Setting, numeric
 from pages.shell.view import BUDGET, DIVERGENCE, View
 
 COVERAGE = numeric(replace(risk.COVERAGE, name="coverage"), 0.95, "confidence", "moment")
@@ -34,7 +35,32 @@ TIMES = numeric(
     "price",
 )
 
-interval, _budget_for = cached(fd.mean_interval), cached(fd.budget_for)
+
+def _limit(name: str, side: str) -> Setting[float | None]:
+    meaning = f"For the confidence interval, a loss {side} this counts as this"
+    parameter = Parameter(f"interval_{name}", "M", meaning)
+    return numeric(parameter, None, "", if_left_out="none", is_stale=is_new_data)
+
+
+_SIDES = {"floor": "below", "clip": "above"}  # by the arguments of `mean_interval`
+LIMITS = {name: _limit(name, side) for name, side in _SIDES.items()}
+
+_budget_for = cached(fd.budget_for)
+
+
+def limits(view: View) -> dict[str, float]:
+    """The clip and the floor of the confidence interval, if it has them."""
+    return {name: x for name, setting in LIMITS.items() if (x := view[setting]) is not None}
+
+
+@cached
+def _interval(div: fd.Divergence, loss: fd.Loss, confidence: float, *limits: Any) -> risk.Interval:
+    return fd.mean_interval(div, loss, confidence, **dict(limits))
+
+
+def interval(view: View) -> risk.Interval:
+    """The confidence interval for the mean of the view's loss."""
+    return _interval(view.div, view.loss, view[COVERAGE], *limits(view).items())
 
 
 def mean_to_reach(view: View) -> float:
@@ -57,24 +83,37 @@ def _panel(slider: Slider) -> Panel:
     return Panel(Controls([slider]))
 
 
+def _describe_limits(levels: dict[str, float]) -> str:
+    return " and ".join(
+        f"{side} at {number(levels[name], 15)}" for name, side in _SIDES.items() if name in levels
+    )
+
+
 def _sampling(view: View) -> Iterator[Block]:
     view = on_the_sample(view)
     yield _panel(share_slider(view, COVERAGE))
     try:
-        found = interval(view.div, view.loss, view[COVERAGE])
+        found = interval(view)
+    except risk.HeavyTail as doubt:
+        yield plain(f"{doubt.cause} Do you want one for the mean of the clipped loss?", "warning")
+        changes: Changes = {LIMITS[name]: level for name, level in doubt.remedy.items()}
+        yield Button(f"Clip the loss {_describe_limits(doubt.remedy)}", changes, "interval-clip")
     except fd.InputError as error:
         yield plain(error)
-        return
-    digits = max(digits_apart([found.low, found.high]), DIGITS + extra_digits(view.loss))
-    yield Text(
-        f"If the rows are independent draws, the true mean lies **between "
-        f"{number(found.low, digits)} and {number(found.high, digits)}**, with about "
-        f"{percent(view[COVERAGE])} confidence. Those are the least and the largest mean within "
-        f"{_rho(found.budget)}."
-    )
-    if warning := risk.why_too_narrow(view.loss, view[TOP]):
-        yield plain(warning, "warning")
-    yield _use(view, found.budget, "sampling")
+    else:
+        digits = max(digits_apart([found.low, found.high]), DIGITS + extra_digits(view.loss))
+        clipped = _describe_limits(limits(view))
+        mean = f"mean of the loss, **clipped {clipped}**," if clipped else "mean"
+        yield Text(
+            f"If the rows are independent draws, the true {mean} lies **between "
+            f"{number(found.low, digits)} and {number(found.high, digits)}**, with about "
+            f"{percent(view[COVERAGE])} confidence. Those are the least and the largest mean "
+            f"within {_rho(found.budget)}."
+        )
+        if not clipped:  # the page's bound is on the whole loss, which this budget does not cover
+            yield _use(view, found.budget, "sampling")
+    if limits(view):
+        yield Button("Remove the clip", dict.fromkeys(LIMITS.values()), "interval-unclip")
 
 
 def _stressed_mean(view: View) -> Iterator[Block]:

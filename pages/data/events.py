@@ -62,11 +62,8 @@ def _table(view: View, x: float) -> ResultTable:
     for level in levels(view):
         values = value_at_risk(loss, level), _worst_quantile(div, loss, budget, level)
         rows.append(Row([f"Value at risk, {percent(level)}", *(number(v, digits) for v in values)]))
-    warning = (
-        "The budget only moves weight between the rows, so it cannot reach beyond the largest "
-        f"loss, {number(loss.h_max, digits)}. The law behind the sample may."
-    )
-    alerts = [warning] if not chance or values[1] == loss.h_max else []
+    stops = not chance or values[1] == loss.h_max
+    alerts = [risk.explain_maximum(number(loss.h_max, digits))] if stops else []
     columns: dict[str, Kind] = {"Measure": "name", "In the sample": "number", "At worst": "value"}
     note = "At worst means under the ν within the budget that makes this one measure largest."
     return ResultTable("What the budget allows", columns, rows, [note], alerts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pages.charts.scales import number
 from pages.data import answers, budgets, program, reading
 from pages.data.answers import CONFIDENCE, LEVEL, TOP, on_the_sample
-from pages.data.budgets import COVERAGE, TIMES
+from pages.data.budgets import COVERAGE, LIMITS, TIMES
 from pages.data.events import ABOVE, events_section
 from pages.shell import controls
 from pages.shell.blocks import Block, Export, Group, Heading, Page, Section, Text, escaped
@@ -43,4 +43,4 @@ def _export(view: View) -> Export:
 
 
 _SETTINGS = (DIVERGENCE, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)
-PAGE = Page("data", "Data", _SETTINGS, _show, _export)
+PAGE = Page("data", "Data", (*_SETTINGS, *LIMITS.values()), _show, _export)

@@ -56,8 +56,9 @@ def _fitted(view: View) -> Iterator[str]:
 
 
 def _sampling(view: View) -> Iterator[str]:
-    budgets.interval(view.div, view.loss, view[COVERAGE])
-    yield f"interval = fd.mean_interval(div, loss, {literal(view[COVERAGE])})"
+    budgets.interval(view)
+    limits = "".join(f", {name}={literal(x)}" for name, x in budgets.limits(view).items())
+    yield f"interval = fd.mean_interval(div, loss, {literal(view[COVERAGE])}{limits})"
     yield "print('sampling error', interval.low, interval.high, interval.budget)"
 
 

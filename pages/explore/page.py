@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from fdiv_core.risk import drivers
 from pages.charts.panel import Action, Caption, Controls, Panel, Readout, Slider, Supplement
-from pages.charts.ranking import drivers, point_texts
+from pages.charts.ranking import point_texts
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 from pages.explore import figures, program

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fdiv_core.paper import rows_for
-from pages.charts.ranking import drivers
+from fdiv_core.risk import drivers
 from pages.explore.pin import pinned_view
 from pages.explore.settings import FORM
 from pages.exports import code

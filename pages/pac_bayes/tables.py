@@ -38,7 +38,9 @@ def _assumed(outcome: Outcome) -> str:
         return f"sub-Gaussian, σ = {number(given['sub_gaussian'])}"
     if order := _gap_order(outcome):
         return f"mean {_power_of('|R − r|', order)} ≤ {number(given['moment'])}"
-    return f"ℓ ≤ {number(given['loss_range'][1])}" + (", a variance" if "moment" in given else "")
+    return f"ℓ ≤ {number(given['loss_range'][1])}" + (
+        ", a variance" if "gap_variance" in given else ""
+    )
 
 
 def _gap_order(outcome: Outcome) -> float | None:

@@ -13,11 +13,11 @@ from fdiv_core.divergences import describe_tail
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked
+from fdiv_core.risk import outlier_alerts
 from pages.charts.case import CHI2, USUAL_FOUR
 from pages.charts.figure import Figure
 from pages.charts.panel import Controls, Frames, Kind, Panel, ResultTable, Row
 from pages.charts.parts import guide
-from pages.charts.ranking import outlier_alerts
 from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holding, number
 from pages.charts.tail_curve import MODEL, tail_curve
 from pages.charts.theme import DOTTED, MUTED, Line, divergence_line

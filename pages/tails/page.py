@@ -7,9 +7,10 @@ from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.paper import ASSUMPTIONS, EVERY, Ranked, flattest_power
+from fdiv_core.risk import outlier_alerts
 from pages.charts.case import built, power
 from pages.charts.panel import Caption, Controls, Panel
-from pages.charts.ranking import outlier_alerts, ranking_table
+from pages.charts.ranking import ranking_table
 from pages.charts.scales import number
 from pages.shell import controls
 from pages.shell.blocks import Block, Export, Group, Heading, Page, Section, offer

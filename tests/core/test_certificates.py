@@ -1,6 +1,5 @@
 import itertools
 import math
-import warnings
 
 import cvxpy as cp
 import numpy as np
@@ -55,8 +54,8 @@ def test_a_bounded_loss_gives_the_worst_case_of_a_two_point_gap(div):
         expected = min(expected, 2 * math.sqrt((1 + spent) / 160))
     assert stated(div, loss_range=(0, 2), n=400) == pytest.approx(R + expected, rel=1e-9)
     markov = fd.optimize(div, fd.loss("bernoulli", p=math.sqrt(1e-5 / 0.1), scale=2), spent).value
-    if getattr(div, "p", 0) <= 1:
-        assert stated(div, loss_range=(0, 2), n=400, moment=4e-5) == pytest.approx(R + markov)
+    if getattr(div, "p", 0) < 2:
+        assert stated(div, loss_range=(0, 2), n=400, gap_variance=4e-5) == pytest.approx(R + markov)
 
 
 @pytest.mark.parametrize("p", [1.25, 1.5, 2, 3, 6])
@@ -111,42 +110,53 @@ UNIT = {"loss_range": (0, 1), "n": 100}
 
 
 @pytest.mark.parametrize(
-    ("name", "used", "unused", "words"),
+    ("name", "used", "unused"),
     [
-        ("chi2", {"moment": 0.25}, {"n": 1000}, r"use n\. It read moment as .*\^2, .*not of one"),
-        ("power:p=3", {"moment": 0.1}, {"n": 9, "lam": 2}, r"use n or lam\..*\^1.5"),
-        ("kl", {"method": "seeger", "n": 9}, {"sub_gaussian": 3}, r"use sub_gaussian\..*\[0, 1\]"),
-        ("kl", {"method": "mcallester", "n": 9}, {"lam": 3}, "use lam"),
-        ("chi2", {"method": "begin", "n": 9}, {"moment": 3}, "use moment"),
-        ("kl", UNIT, {"moment": 1e-4}, r"use moment\. It read loss_range as .*; n as"),
-        ("tv", UNIT | {"moment": 1e-4}, {"lam": 1}, "use lam.*moment as a bound on the variance"),
-        ("kl", {"raw_moment": (2, 1), "n": 9}, {"sub_gaussian": 1}, "use sub_g.*raw_moment as"),
-        ("kl", UNIT, {"variance": 1e-4}, "use variance"),
-        ("chi2", {"variance": 1, "n": 9}, {"raw_moment": (2, 1)}, "use raw_m.*of one loss"),
-        ("kl", UNIT | {"lam": 9}, {"moment": 1e-4}, "use moment"),
-        ("kl", {"method": "catoni", "n": 9, "lam": 3}, {"moment": 1}, "use moment"),
+        ("chi2", {"moment": 0.25}, {"n": 1000}),
+        ("chi2", {"moment": 0.25}, {"variance": 1, "n": 9}),
+        ("chi2", {"gap_variance": 0.25}, {"n": 1000}),
+        ("chi2", {"gap_variance": 0.25}, {"variance": 1}),
+        ("chi2", {"method": "begin", "n": 9}, {"moment": 3}),
+        ("chi2", {"variance": 1, "n": 9}, {"raw_moment": (2, 1)}),
+        ("chi2", UNIT, {"sub_gaussian": 1}),
+        ("power:p=3", {"moment": 0.1}, {"n": 9, "lam": 2}),
+        ("kl", {"method": "seeger", "n": 9}, {"sub_gaussian": 3}),
+        ("kl", {"method": "mcallester", "n": 9}, {"lam": 3}),
+        ("kl", {"method": "catoni", "n": 9, "lam": 3}, {"moment": 1}),
+        ("kl", {"raw_moment": (2, 1), "n": 9}, {"sub_gaussian": 1}),
+        ("kl", {"sub_gaussian": 1, "n": 9}, {"gap_variance": 1}),
+        ("kl", UNIT, {"variance": 1e-4}),
+        ("kl", UNIT | {"lam": 9}, {"moment": 1e-4}),
+        ("tv", UNIT | {"gap_variance": 1e-4}, {"lam": 1}),
     ],
 )
-def test_an_unused_argument_is_named_and_changes_nothing(name, used, unused, words):
-    with warnings.catch_warnings(action="error"):
-        value = stated(div_of(name), **used)
-    with pytest.warns(UserWarning, match=words) as caught:
-        assert stated(div_of(name), **used, **unused) == value
-    assert [one.filename for one in caught] == [__file__]
+def test_an_unused_argument_is_refused_and_leaving_it_out_works(name, used, unused):
+    assert stated(div_of(name), **used) < math.inf
+    words = f"does not use {' or '.join(unused)}. Leave"
+    with pytest.raises(fd.InputError, match=words):
+        stated(div_of(name), **used, **unused)
+    with pytest.raises(fd.InputError, match=words):
+        fd.risk_bound(name, 0.2, 1, **used, **unused)
 
 
-def test_a_typed_power_says_that_it_reads_the_moment_as_a_variance():
-    with pytest.warns(UserWarning, match="order 3.*moment as a bound on the variance"):
-        stated(div_of("custom:f=t^1.5-1"), moment=1e-4, loss_range=(0, 1))
-    with warnings.catch_warnings(action="error"):
-        stated(div_of("custom:f=t^2-1"), moment=1e-4, loss_range=(0, 1))
-
-
-def test_kl_says_that_without_n_it_reads_the_moment_as_a_variance():
-    with pytest.warns(UserWarning, match="own row, which needs n.*moment as a bound on the varia"):
-        value = stated(KL, moment=1e-4, loss_range=(0, 1))
+@pytest.mark.parametrize("name", ["custom:f=t^1.5-1", "custom:f=t^2-1", "kl", "tv", "exp"])
+@pytest.mark.parametrize("n", [None, 100])
+def test_a_moment_is_never_read_as_a_variance(name, n):
+    div, given = div_of(name), {"loss_range": (0, 1), "n": n}
+    with pytest.raises(fd.InputError, match=r"does not use moment.*gap_variance"):
+        stated(div, moment=1e-4, **given)
     gap = fd.loss("bernoulli", p=math.sqrt(1e-4 / 0.1))
-    assert value == pytest.approx(R + fd.optimize(KL, gap, D).value)
+    expected = R + fd.optimize(div, gap, div.between(NU, PRIOR)).value
+    assert stated(div, gap_variance=1e-4, **given) == pytest.approx(expected)
+
+
+def test_the_variance_of_the_gap_is_the_moment_of_chi2():
+    assert stated(CHI2, gap_variance=1e-4) == pytest.approx(stated(CHI2, moment=1e-4))
+
+
+def test_a_raw_moment_needs_a_range_that_is_never_negative():
+    with pytest.raises(fd.InputError, match="never negative, but loss_range starts at -1"):
+        stated(KL, raw_moment=(2, 1), n=9, loss_range=(-1, 1))
 
 
 def test_a_looser_assumption_never_hurts():
@@ -171,6 +181,7 @@ def test_edges():
         ("kl", {"moment": 1}, "sub-Gaussian"),
         ("hellinger", {"moment": 1}, "bounded loss"),
         ("chi2", {"moment": math.inf}, "finite variance"),
+        ("chi2", {"variance": math.inf, "n": 9}, "finite variance"),
         ("kl", {"sub_gaussian": math.inf, "n": 9}, "not sub-Gaussian"),
         ("kl", {"loss_range": (0, 0.2), "n": 9}, "not within"),
         ("kl", {"variance": 1, "n": 9}, "raw_moment"),
@@ -202,7 +213,7 @@ def test_a_failed_assumption_is_not_applicable(name, given, reason):
         ({"n": 2.5}, "whole"),
         ({"loss_range": (1, 0)}, "loss_range"),
         ({"div": 2}, "div"),
-        ({"variance": 1, "n": 9}, "not both"),
+        ({"moment": None, "gap_variance": -1}, "gap_variance"),
         ({"moment": None, "variance": 1}, "n, the number"),
         ({"moment": None, "variance": -1, "n": 9}, "variance"),
         ({"div": KL, "moment": None, "raw_moment": (2, 1)}, "n, the number"),

@@ -57,7 +57,8 @@ def test_between(div):
     nu, pi = random_sample(1)[1], random_sample(2)[1]
     assert div.between(nu, pi) == pytest.approx(pi @ div.f(nu / pi), rel=1e-12)
     assert div.between([0.2, 0, 0.8], [0.2, 0, 0.8]) == 0
-    assert div.between([0.5, 0.5], [1, 0]) == math.inf
+    stray = div.f(np.array([0.5])).item() + div.slope_at_infinity / 2
+    assert div.between([0.5, 0.5], [1, 0]) == pytest.approx(stray, rel=1e-12)
     with np.errstate(divide="ignore"):
         corner = div.f(np.array([2.0, 0.0])).mean()
     assert div.between([1, 0], [0.5, 0.5]) == pytest.approx(corner)

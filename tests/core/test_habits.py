@@ -156,8 +156,7 @@ def test_the_numbers_of_the_paper_at_their_edges():
     exact = fd.exact_transform("kl", values, 0.5)
     assert (exact.value, exact.mass(exact.c)) == pytest.approx((donsker - 2, 1))
     for call, words in (
-        (lambda: fd.closed_forms("kl", values, 1, lam=0.5), "c must"),
-        (lambda: fd.extended_bound("chi2", values, 1, c=0), "lam must"),
+        (lambda: fd.extended_bound("chi2", values, 1, c=0), "lam and c go together"),
         (lambda: fd.exact_transform("kl", "exponential", 2), "only for λ < 1"),
         (lambda: fd.young_fenchel("kl", -1, 0), "t must"),
     ):

@@ -2,12 +2,10 @@
 
 import json
 import math
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import fdiv_core as fd
@@ -74,7 +72,7 @@ def test_clipping_twice_keeps_the_lower_level():
         (lambda: fd.empirical([1, math.nan]), "values must be finite, got nan at index 1"),
         (lambda: fd.empirical([1, "a"]), "values must be real"),
         (lambda: fd.empirical([1j]), "values must be real"),
-        (lambda: fd.empirical([1, 2], [1]), "weights must be one a value"),
+        (lambda: fd.empirical([1, 2], [1]), "values and weights must have one length"),
         (lambda: fd.empirical([1, 2], [1, -1]), "weights must be .* at index 1"),
         (lambda: fd.empirical([1, 2], [0, 0]), "weights must not all be zero"),
         (lambda: fd.optimize(KL, SAMPLE, -1), "budget must be .* ≥ 0"),
@@ -93,26 +91,6 @@ def test_clipping_twice_keeps_the_lower_level():
 def test_bad_input_names_the_argument(call, words):
     with pytest.raises(fd.InputError, match=words):
         call()
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda a, b: fd.empirical(a, b).mean,
-        lambda a, b: KL.between(a, b),
-        lambda a, b: fd.bound(KL, SAMPLE, 0.1, a, b).sum(),
-        lambda a, b: fd.certificate(KL, a, prior=b, sub_gaussian=1, n=9).value,
-        lambda a, b: fd.certificate(KL, [1, 2], None, 0.1, a, b, sub_gaussian=1, n=9).value,
-    ],
-)
-def test_series_with_different_indexes_are_paired_by_position_with_a_warning(call):
-    first, second = pd.Series([0.3, 0.7], ["a", "b"]), pd.Series([0.9, 0.1], ["b", "a"])
-    with warnings.catch_warnings(action="error"):
-        by_position = call(first, second.tolist())
-        call(first, second.reindex(first.index))
-    with pytest.warns(UserWarning, match="different indexes.*by position") as caught:
-        assert call(first, second) == by_position
-    assert [one.filename for one in caught] == [__file__]
 
 
 def test_a_search_that_is_cut_short_raises(monkeypatch):

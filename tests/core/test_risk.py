@@ -76,6 +76,54 @@ def test_a_fitted_heavy_tail_makes_kl_infinite():
         with_fitted_tail(*atoms, 0.001)
 
 
+def test_values_that_tie_up_to_rounding_tie():
+    fit = fd.fitted_tail([0] * 179 + [0.3] + [0.1 + 0.2] * 5 + [k / 10 for k in range(4, 19)])
+    # The likeliest tail is uniform on (0.3, 1.8).
+    assert (fit.xi, fit.share, fit.mean) == pytest.approx((-1, 0.075, (1.8 + 15 * 1.05) / 200))
+
+
+@pytest.mark.parametrize("level", [100, 1e6])
+@pytest.mark.parametrize("spread", [2, 10, 30])
+def test_a_differenced_series_is_fitted_as_its_exact_steps_are(level, spread):
+    def shape(values):
+        try:
+            return fd.fitted_tail(values).xi
+        except fd.InputError as error:
+            return str(error)
+
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        cents = np.round(spread * rng.standard_t(4, 500))
+        prices = level + np.r_[0, cents.cumsum()] / 100
+        assert shape(np.diff(prices)) == pytest.approx(shape(cents), abs=1e-5)
+
+
+def test_rounding_around_zero_is_no_part_of_a_tail():
+    rng = np.random.default_rng(0)
+    noise, claims = rng.normal(0, 1e-14, 970), rng.exponential(size=30)
+    noisy, clean = (fd.fitted_tail(np.r_[x, claims]) for x in (noise, 0 * noise))
+    assert (noisy.xi, noisy.share) == pytest.approx((clean.xi, 0.03))
+
+
+@pytest.mark.parametrize("unit", [1, 1e-300, 1e300])
+def test_claims_at_a_limit_are_fitted_up_to_that_limit(unit):
+    fit = fd.fitted_tail(unit * np.r_[np.zeros(180), 1:11, np.full(10, 10)])
+    assert (fit.xi, fit.h_max / unit, fit.mean / unit) == pytest.approx((-1, 10, 0.5))
+
+
+@pytest.mark.parametrize("outlier", [1e3, 1e60, 1e300])
+def test_the_fit_is_the_likeliest_however_far_an_outlier_lies(outlier):
+    values = np.r_[1:201, outlier]
+    fit = fd.fitted_tail(values)
+    excess = values[values > fit.threshold] - fit.threshold
+
+    def likelihood(xi, scale):
+        return stats.genpareto.logpdf(excess, xi, scale=scale).sum()
+
+    nearby = [(fit.xi * a, fit.scale * b) for a in (0.99, 1, 1.01) for b in (0.5, 0.99, 1, 1.01, 2)]
+    assert max(nearby, key=lambda pair: likelihood(*pair)) == (fit.xi, fit.scale)
+
+
 @pytest.fixture
 def run(tmp_path, capsys):
     def run(text, *words, command=("bound", "--divergence", "kl")):
@@ -98,6 +146,27 @@ def test_a_file_on_the_command_line(run):
     assert "drives this answer" in errors
     _, rows, _ = run("1\n2\n3\n10\n", "--budget", "2", command=["compare"])
     assert {row["name"]: row["value"] for row in rows}["chi2"] == pytest.approx(8.97911212877)
+
+
+@pytest.mark.parametrize(
+    ("words", "stops"),
+    [
+        ("quantile --divergence chi2 --level 0.9", True),
+        ("quantile --divergence chi2 --level 0.1", False),
+        ("quantile --divergence chi2 --level 0.9 --clip 5", False),
+        ("probability --divergence chi2 --above 10", True),
+        ("probability --divergence chi2 --above 9", False),
+        ("compare --divergence tv", True),
+        ("compare --divergence chi2", False),
+    ],
+)
+def test_a_command_says_why_its_answer_stops_at_the_largest_loss(run, words, stops):
+    _, report, errors = run("1\n2\n3\n10\n", "--budget", "0.8", command=words.split())
+    assert (risk.explain_maximum("10") in errors) == stops
+    if words.startswith("compare"):
+        assert "few largest values drive" in errors
+    else:
+        assert ("reason" in report) == stops
 
 
 @pytest.mark.parametrize(

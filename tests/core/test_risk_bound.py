@@ -13,8 +13,6 @@ from fdiv_core.pac_bayes.assumptions import Assumptions
 from fdiv_core.pac_bayes.choosing import rule_for
 from tests.cases import reference
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning")
-
 RISKS = np.array([0.21, 0.18, 0.25, 0.19, 0.40])
 UNIT = {"loss_range": (0, 1), "n": 1000}
 
@@ -38,7 +36,8 @@ def test_the_reference_values_from_python_and_the_command_line(row, capsys):
         ("kl --risk -1e-1 --loss-range -1e0 1 --n 1,000", 0, "out", "certified"),
         ("kl --risk 0.9 --method mcallester --n 4", 0, "out", "vacuous"),
         ("kl --risk 0.2 --variance 1 --n 9", 0, "out", "inapplicable"),
-        ("chi2 --risk 0.2 --moment 1 --n 9", 0, "err", "did not use n"),
+        ("chi2 --risk 0.2 --moment 1 --n 9", 2, "err", "does not use n"),
+        ("tv --risk 0.2 --gap-variance 1e-4 --loss-range 0 9", 0, "out", "vacuous"),
         ("chi2 --risk 0.2", 2, "err", "needs an assumption"),
         ("kl --risk 0.2 --raw-moment 3 1 --n 9", 2, "err", "raw_moment's k must"),
     ],

@@ -59,14 +59,13 @@ def test_a_large_loss_starts_as_a_rare_one_even_if_the_tail_is_short():
     assert 0 < next(iter(answers(app).values()))[0] <= 0.02
 
 
-def test_sampling_error_shows_both_ends_and_warns_of_a_tail_with_no_variance():
-    values = np.linspace(1, 0, 400, endpoint=False) ** (-1 / 1.2)
+def test_sampling_error_shows_both_ends():
+    values = np.linspace(1, 0, 400, endpoint=False) ** (-1 / 4)
     app = opened("data")
     assert not app.warning
     uploaded(app, "\n".join(map(str, values)))
     half = 1.959964 * values.std() / 20
     assert any(f"and {values.mean() + half:.4g}**" in text.value for text in app.markdown)
-    assert "too narrow" in app.warning[0].value
     assert measures(used(app, "sampling"))["The bound"] == pytest.approx(values.mean() + half)
     assert any(
         "no budget for Total" in x.value for x in visited(app, "data", divergence="tv").markdown

@@ -12,12 +12,13 @@ from tests.pages.test_exports import shown
 NUMBER = re.compile(r"(?<![\w.,])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
 # Levels, formulas, counts, and the parameters in the names of laws and divergences.
 NO_RESULT = re.compile(r"[\d.]+%|1/x|\(p − 1\)|\(1 − β\)|largest \d|\w\([\d.]+\)|[pθ] = [\d.]+")
+NO_ANSWER = re.compile("values from|no finite variance")
 LOSSES = np.random.default_rng(0).pareto(1.2, 300) - 0.5
 
 
 def on_the_page(app):
     """The results in tables, notes, titles and sentences. Row numbers and the map are none."""
-    texts = [x.value for x in [*app.markdown, *app.warning] if "values from" not in x.value]
+    texts = [x.value for x in [*app.markdown, *app.warning] if not NO_ANSWER.search(x.value)]
     for panel in panels_of(app):
         for table in (x for name, x in panel["tables"].items() if name != "file"):
             cells = [zip(table["columns"], row["cells"], strict=True) for row in table["rows"]]
@@ -54,6 +55,29 @@ def test_the_code_of_data(weighted, divergence, capsys, tmp_path, monkeypatch):
         checked(labelled(app.selectbox, "Weight column").select("other").run())
     sliders = [x for panel in panels_of(app) for x in panel.get("controls", {}).get("sliders", ())]
     assert_reproduced(app, capsys, [slider["value"] for slider in sliders])
+
+
+@pytest.mark.parametrize(
+    ("sides", "label"), [([1], "above at 20"), ([1, -1], "below at −20 and above at 20")]
+)
+def test_a_tail_with_no_variance_gets_a_question_and_its_answer_reaches_the_code(
+    sides, label, capsys, tmp_path, monkeypatch
+):
+    values = np.outer(sides, np.linspace(1, 0, 300, endpoint=False) ** (-1 / 1.2)).ravel()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "losses.csv").write_text(text := "\n".join(map(str, values)))
+    app = uploaded(opened("data"), text)
+    (question,) = (x.value for x in app.warning)
+    assert "no finite variance" in question
+    assert "=" not in question
+    assert not any("**between" in x.value for x in app.markdown)
+    checked(labelled(app.button, f"Clip the loss {label}").click().run())
+    clipped = values.clip(-20, 20)
+    high = clipped.mean() + 1.959964 * clipped.std() / values.size**0.5
+    assert any(f"clipped {label}" in x.value and f"{high:.4g}**" in x.value for x in app.markdown)
+    sliders = [x for panel in panels_of(app) for x in panel.get("controls", {}).get("sliders", ())]
+    assert_reproduced(app, capsys, [20, -20, *(slider["value"] for slider in sliders)])
+    assert checked(labelled(app.button, "Remove the clip").click().run()).warning
 
 
 def test_the_code_of_tails(capsys):

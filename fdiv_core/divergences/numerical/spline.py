@@ -112,14 +112,18 @@ class Continuation:
                 return log_phi, log_phi + math.log(self._hazard) + (power - 1) * stretch
         return np.full_like(u, np.inf), np.full_like(u, np.inf)
 
-    def cost_per_mass(self, log_t: Array) -> Array:
-        """The largest u − φ(u)/t, which is f(t)/t without f's tangent at 1. It errs downwards."""
-        log_u, step = np.full_like(log_t, math.log(self._u)), 709 - math.log(self._u)
-        for _ in range(40):
+    def log_cost_per_mass(self, log_t: Array) -> Array:
+        """The log of the largest u − φ(u)/t, which is f(t)/t without f's tangent at 1.
+
+        It errs downwards. At u = e^1500, even the least mass costs more than any budget.
+        """
+        log_u, step = np.full_like(log_t, math.log(self._u)), 1500 - math.log(self._u)
+        for _ in range(41):
             trial = log_u + (step := step / 2)
             log_u = np.where(self.logs(np.exp(trial), trial)[1] < log_t, trial, log_u)
-        best = np.exp(log_u) - np.exp(self.logs(np.exp(log_u), log_u)[0] - log_t)
-        return np.fmax(best, self._u - np.exp(self._log_phi - log_t))
+        log_phi = self.logs(np.exp(log_u), log_u)[0]
+        best = log_u + np.log1p(-np.exp(log_phi - log_t - log_u))
+        return np.fmax(best, np.log(self._u - np.exp(self._log_phi - log_t)))
 
 
 def vetted(growth: ConjugateGrowth, spline: ConjugateSpline) -> ConjugateGrowth:

@@ -94,14 +94,21 @@ class Tabulated(Divergence):
         near, far = np.array(self.spline.at(u)[:2]), u > self.spline.top
         return np.where(far, np.exp(self.beyond.logs(u, np.log(u))), near) if far.any() else near
 
-    def cost_per_mass(self, log_ratio: Array) -> Array:
+    def log_cost_per_mass(self, log_ratio: Array) -> Array:
         ratio = np.exp(np.minimum(log_ratio, 700))
-        cost = np.fmin(self.above_tangent(ratio) / ratio, super().cost_per_mass(log_ratio))
-        far = ((log_ratio > 700) | np.isinf(cost)) & (ratio > self.spline.top_t)
+        logs = np.log(self.above_tangent(ratio) / ratio)
+        logs = np.fmin(logs, super().log_cost_per_mass(log_ratio))
+        far = ((log_ratio > 700) | np.isinf(logs)) & (ratio > self.spline.top_t)
         if far.any() and not self.has_wall:
-            continued = self.beyond.cost_per_mass(log_ratio[far])
-            cost[far] = np.fmax(np.nan_to_num(cost[far], posinf=0), continued)
-        return cost
+            continued = self.beyond.log_cost_per_mass(log_ratio[far])
+            logs[far] = np.fmax(np.nan_to_num(logs[far], posinf=-np.inf), continued)
+        return logs
+
+    def is_known_at(self, ratio: Array) -> bool:
+        match self.need:
+            case Wall() | PowerLike(factor=0, margin=0) | ExponentialLike(exact=True):
+                ratio = ratio[ratio < 1]  # above 1, f goes on by its known growth
+        return bool(np.isfinite(self.f(ratio)).all())
 
     def lam_limit(self, loss: Loss) -> float:
         limit = super().lam_limit(loss)
