@@ -15,12 +15,14 @@ test: .venv/.dev
 thorough: .venv/.dev
 	OPENBLAS_NUM_THREADS=1 .venv/bin/pytest -n 2 -m thorough
 
-walk: SEEDS ?= 1 2 3
-walk: STEPS ?= 100
-walk: BROWSERS ?= chromium firefox
+walk: SEEDS ?= 1 2
+walk: PHONE_SEEDS ?= 3
+walk: STEPS ?= 275
+walk: IN ?= chromium
 walk: .venv/.dev .venv/playwright-for-firefox
 	OPENBLAS_NUM_THREADS=1 PYTHONPATH=.venv/playwright-for-firefox .venv/bin/python \
-		-m tests.browser.walk_run --seeds $(SEEDS) --steps $(STEPS) --browsers $(BROWSERS)
+		-m tests.browser.walk_run --seeds $(SEEDS) --phone-seeds $(PHONE_SEEDS) --steps $(STEPS) \
+		--browser $(IN)
 
 # Playwright 1.66 sends a command that no stock Firefox up to 157 knows.
 .venv/playwright-for-firefox: | .venv/bin/pip

@@ -1,15 +1,17 @@
 """The controls and the numbers on screen, held to the link and to the core."""
 
 import math
+import re
 from contextlib import suppress
 from functools import cache
+from itertools import product
 
 import numpy as np
 
 import fdiv_core as fd
 from fdiv_core import pac_bayes, paper
 from fdiv_core.formula import parse_divergence
-from tests.browser.walk_link import div_of
+from tests.browser.walk_link import div_of, is_linked
 from tests.pages.running import Printed, to_number
 
 
@@ -21,8 +23,8 @@ def optimum(div, loss, budget):
 def same(shown, wanted):
     """Whether a control's value is `wanted`. A number may be spelt in any way."""
     with suppress(ValueError):
-        if isinstance(wanted, float) and isinstance(shown, str):
-            return to_number(shown) == wanted
+        if isinstance(wanted, float | int | str) and isinstance(shown, str):
+            return to_number(shown) == to_number(str(wanted))
     return shown == wanted
 
 
@@ -48,7 +50,7 @@ def assert_at_the_optimum(screen, link):
 
 
 def check_controls(screen, link):
-    for control in screen.controls:
+    for control in (x for x in screen.controls if is_linked(x.name) and x.value is not None):
         wanted = link.shown_by(control.name)
         is_draft = control.message.startswith("Not used")
         assert wanted is None or is_draft or same(control.value, wanted), (
@@ -70,15 +72,10 @@ def check_readout(screen, link):
 
 
 def _check_optima(rows, link, divs):
-    def budget_of(div):
-        if link["match"] == "nu" and link.page == "Compare":
-            return paper.split(link.loss, link.number("tail")).divergence(link.number("boost"), div)
-        return link.budget_of(div)
-
     solved = [row for row in rows if row["Divergence"] in divs and row["Bound"] != "?"]
     for row in solved:
         div = divs[row["Divergence"]]
-        best = optimum(div, link.loss, budget_of(div))
+        best = optimum(div, link.loss, link.budget_of(div))
         assert_printed(div.label, row["Bound"], best, noise=1e-9 * link.loss.spread)
     bounds = [to_number(row["Bound"]) for row in solved]
     assert bounds == sorted(bounds), "the tightest is not first"
@@ -234,14 +231,16 @@ def _may_be_missing(part, screen, link):
         if part == "value":
             return not (step.get("readout") and link.staged.page == "Explore")
         return link["lesson"] != "tour" or "ranges" not in step
-    if part == "transform" and screen.control("lambda"):
-        return "The bound is +∞ at this λ" in screen.words
-    return part in ("ladder", "transform") and math.isinf(optimum(*link.case))
+    if part == "transform":  # it is folded away at first
+        return not screen.control("lambda") or "The bound is +∞ at this λ" in screen.words
+    return part == "ladder" and math.isinf(optimum(*link.case))
 
 
 def check_agreement(screen, link):
     """Returns the parts that it has checked, each with its page."""
     assert screen.page == link.page, f"the page is {screen.page}, and the link's is {link.page}"
+    if not link.is_whole:
+        return set()
     shown = {*screen.numbers, *screen.tables, *(x.name for x in screen.controls)}
     with np.errstate(all="ignore"):
         check_controls(screen, link)
@@ -251,3 +250,43 @@ def check_agreement(screen, link):
             else:
                 assert _may_be_missing(part, screen, link), f"{part} is missing for no reason"
     return {(link.page, part) for part in shown & PARTS[link.page].keys()}
+
+
+_BOUNDS = {"value", "plain", "refined"}
+_BOUND_COLUMNS = {"Bound", "Largest mean"}
+_MEAN_IN_WORDS = re.compile(
+    r"(?:mean under [πν]\*?:|whose true mean is) (−?\d+(?:\.\d+)?(?:e\S\d+)?)"
+)
+
+
+def _is_below(bound, mean, slack):
+    """Whether the first text is the smaller number, by more than rounding explains."""
+    try:
+        low, high = (to_number(text.replace(",", "")) for text in (bound, mean))
+    except ValueError:  # a cell with no number
+        return False
+    return low < high and not math.isclose(low, high, rel_tol=slack, abs_tol=1e-9)
+
+
+def check_bounds_hold(screen):
+    """No bound is below a true mean. A certificate may be, by chance, if the page says so."""
+    bounds = [text for name, text in screen.numbers.items() if name in _BOUNDS]
+    means = _MEAN_IN_WORDS.findall(screen.words)
+    pairs = []
+    for row in (row for table in screen.tables.values() for row in table):
+        cells = [text for heading, text in row.items() if heading in _BOUND_COLUMNS]
+        is_mean = re.match("True mean|None: π itself", next(iter(row.values())))
+        (means if is_mean else bounds).extend(cells)
+        if "True risk" in row and "falls short" not in screen.words:
+            pairs.append((row["Value"], row["True risk"]))
+    for bound, mean in [*pairs, *product(bounds, means)]:
+        is_below = _is_below(bound, mean, 0.02 if screen.is_preview else 1e-3)
+        assert not is_below, f"the bound {bound} is below the true mean {mean}"
+
+
+def check_screen(screen):
+    """All that must hold of a page or a saved file at rest. Returns what `check_agreement` does."""
+    for chart, pixels in screen.overflows.items():
+        assert pixels < 2, f"the chart {chart} overflows its box by {pixels:.0f} px"
+    check_bounds_hold(screen)
+    return check_agreement(screen, screen.link) if screen.page else set()

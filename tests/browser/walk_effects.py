@@ -1,7 +1,7 @@
 """What each action must bring about. An effect is a function that asserts it of a `Screen`."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import fdiv_core as fd
 from tests.browser.walk_checks import (
@@ -9,13 +9,16 @@ from tests.browser.walk_checks import (
     assert_printed,
     check_agreement,
     optimum,
+    point_of,
     same,
 )
-from tests.browser.walk_link import Link, setting_of
+from tests.browser.walk_link import Link, is_linked, setting_of
 from tests.pages.running import to_number
 
 POINT = {"lam", "c", "follow"}
 _BOTH_POINTS = frozenset({"lam", "c", "shared_lam", "shared_c"})
+# What a click on a chart may choose, when it opens another page.
+CASE = {"divergence", "loss", "clip", "form", *POINT, *_BOTH_POINTS}
 # The other settings that a change of one may take with it.
 _FOLLOWERS = {
     "divergence": {"lam", "c", "s", "form"},
@@ -30,14 +33,34 @@ _FOLLOWERS = {
 }
 
 
+@dataclass
+class Outcome:
+    """What must come of a move."""
+
+    effects: list = field(default_factory=list)
+    settings: set | None = None  # the only ones that it may change, if that is known
+    is_pending: bool = False  # it has left text in a box
+
+    def list_effects(self, before):
+        is_limited = self.settings is not None and before.page
+        return [*self.effects, only(before.link, *self.settings)] if is_limited else self.effects
+
+    def then(self, later):
+        """Text that is left in a box is entered by the next move, which a refusal holds back."""
+        if self.settings is None or later.settings is None:
+            return Outcome()
+        is_overridden = self.settings & may_change(*later.settings)
+        return Outcome([] if is_overridden else self.effects, self.settings | later.settings)
+
+
 def entered(name, value):
-    """The link has the control's new value, or else a message beside the control says why not."""
+    """The control keeps its new value, or else a message says why not."""
 
     def effect(screen):
-        linked = screen.link.shown_by(name)
-        clamped = screen.link["dial"] and "goes as far as" in screen.words
-        assert same(value, linked) or clamped or screen.complains_of(name), (
-            f"{name} was given {value!r}, but the link has {linked!r} and there is no message"
+        control = screen.control(name)
+        is_kept = not control or same(control.value, value)
+        assert is_kept or screen.complains_of(name) or "goes as far as" in screen.words, (
+            f"{name} was given {value!r}, but shows {control.value!r} and there is no message"
         )
 
     return effect
@@ -49,6 +72,10 @@ def may_change(*settings):
     )
 
 
+def _is_pages_choice(name, text):
+    return text is None and name not in ("clip", "cap")
+
+
 def only(before, *settings):
     """No other setting has changed."""
     free = may_change(*settings)
@@ -56,14 +83,33 @@ def only(before, *settings):
     def effect(screen):
         assert screen.link.page == before.page, f"it has left {before.page}"
         for name, text in before.settings.items():
-            now, pages_choice = screen.link[name], text is None and name not in ("clip", "cap")
-            assert name in free or pages_choice or now == text, f"{name} went from {text} to {now}"
+            now, is_free = screen.link[name], name in free or _is_pages_choice(name, text)
+            assert is_free or now == text, f"{name} went from {text} to {now}"
 
     return effect
 
 
-def changed(before, name, value):
-    return [entered(name, value), only(before, setting_of(name))]
+def unchanged(earlier, except_for=()):
+    """The controls and the link are as they were before the page was left."""
+
+    def effect(screen):
+        pairs = [(earlier.values, screen.values)]
+        if screen.page:
+            pairs.append((earlier.link.settings, screen.link.settings))
+        for before, after in pairs:
+            for name in sorted(before.keys() & after.keys()):
+                was, now = before[name], after[name]
+                is_free = setting_of(name) in except_for or _is_pages_choice(name, was)
+                assert is_free or same(now, was), f"after a trip, {name} is {now}, and it was {was}"
+
+    return effect
+
+
+def offers(start):
+    def effect(screen):
+        assert any(x.id.startswith(start) for x in screen.controls), f"there is no {start}"
+
+    return effect
 
 
 def at_address(address):
@@ -103,6 +149,8 @@ def copied_this_view(screen):
 def _has(**texts):
     def effect(screen):
         is_inner = screen.page == "Tour" and "step" not in texts
+        if is_inner and not screen.link.is_whole:
+            return
         link = screen.link.staged if is_inner else screen.link
         assert {name: link[name] for name in texts} == texts, f"the link lacks {texts}"
 
@@ -110,7 +158,8 @@ def _has(**texts):
 
 
 def _optimal(screen):
-    assert_at_the_optimum(screen, screen.link)
+    if screen.link.is_whole:
+        assert_at_the_optimum(screen, screen.link)
 
 
 def _gap_is_closed(screen):
@@ -128,12 +177,13 @@ def _has_the_entropic_budget(screen):
     assert_printed("the budget", link["budget"], -math.log1p(-link.number("confidence")))
 
 
-def of_button(label, before):
-    """The settings that a button may change, and its effect."""
+def _of_button(label, before):
+    """The settings that a button with this label may change, and its effect, if they are known."""
     if label.startswith("Use KL with ρ"):
         return {"divergence", "budget"}, _has_the_entropic_budget
     step, seed = int(before["step"] or 0), int(before["seed"] or 0)
     known = {
+        "Copy the link": (set(), copied_this_view),
         "Go to the optimum": (POINT, _optimal),
         "Close the gap": ({"s"}, _gap_is_closed),
         "Go to c*": ({"c", "follow"}, _touches_the_transform),
@@ -144,19 +194,55 @@ def of_button(label, before):
         "Back": ({"step", "dial", *POINT}, _has(step=str(step - 1))),
         "Start over": ({"step", "dial", *POINT}, _has(step="1")),
     }
+    return known.get(label)
 
-    def does_something(screen):
-        assert screen.link.query != before.query or label not in screen.buttons, "it did nothing"
 
-    return known.get(label, (set(before.settings), does_something))
+def _settings_of(control):
+    return {setting_of(control.name)} if is_linked(control.name) else None
+
+
+def of_entry(control, value, is_pending=False):
+    return Outcome([entered(control.name or control.id, value)], _settings_of(control), is_pending)
+
+
+def of_slide(control, held):
+    """The slider stays where it was seen when it was let go."""
+    now = held.control(control.id)
+    return of_entry(control, now.value) if now else Outcome([], _settings_of(control))
+
+
+def of_click(control, before):
+    if control.gives is not None:
+        return of_entry(control, control.gives)
+    if not before.page:
+        return Outcome()
+    if control.role == "link":  # one with no query carries the settings along
+        return Outcome([at_address(control.href)] if "?" in control.href else [])
+    if control.role in ("fold", "tab", "combobox") or control.label.startswith(
+        ("chart-", "table-")
+    ):
+        return Outcome(settings=set())
+    if known := _of_button(control.label, before.link):
+        return Outcome([known[1]], known[0])
+    return Outcome()
+
+
+def of_chart(chart, before, held):
+    """A drag on a chart moves its sliders, unless one of the chart's tools has been picked."""
+    if not before.page or held.values == before.values:
+        return Outcome()
+    if chart.drags == "point" and held.control("lambda") and held.control("c"):
+        return Outcome([placed(*point_of(held))], POINT)
+    slider = held.control(chart.drags)
+    return of_entry(slider, slider.value) if slider else Outcome()
 
 
 def placed(lam, c):
     """A drag on the plane ends where it was seen, unless it has snapped to the optimum."""
 
     def effect(screen):
-        link = screen.link
-        if (link.number("lam"), link.number("c")) != (lam, c):
+        if point_of(screen) != [lam, c] and screen.link.is_whole:
+            link = screen.link.staged if screen.page == "Tour" else screen.link
             _optimal(screen)
             seen, best = fd.bound(*link.case, lam, c), optimum(*link.case)
             assert math.isinf(seen) or math.isclose(seen, best, rel_tol=0.02), f"not at {lam}, {c}"

@@ -9,10 +9,9 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.common import Spec
-from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import parse_divergence
 from fdiv_core.losses import LOSSES
-from fdiv_core.paper import EVERY
+from fdiv_core.paper import EVERY, split
 from tests import cases
 
 PAGES = ["Explore", "Compare", "Geometry", "Tails", "Duality", "PAC-Bayes", "Data", "Tour"]
@@ -27,11 +26,6 @@ _OWN_TITLES = {"custom:f": "Your own f", "custom:g": "From a moment function g"}
 LESSONS = {
     path.stem: tomllib.loads(path.read_text(encoding="utf-8"))["title"]
     for path in sorted(cases.ROOT.glob("pages/tour/lessons/*.toml"))
-}
-TITLES = {
-    "lesson": list(LESSONS.values()),
-    "divergence": [*(x.title for x in DIVERGENCES.values()), *_OWN_TITLES.values()],
-    "loss": [x.title for x in LOSSES.values()],
 }
 
 _SHAPES = {x.name for law in LOSSES.values() for x in law.parameters if not x.optional} - {"c"}
@@ -62,6 +56,11 @@ def setting_of(control):
     return others.get(word, word)
 
 
+def is_linked(control):
+    """Whether the link says what this control shows. The calculator has tests of its own."""
+    return setting_of(control) in _OPTIONS and not control.startswith("own")
+
+
 class Link:
     def __init__(self, address):
         parts = urlsplit(address)
@@ -72,6 +71,8 @@ class Link:
             for name, pages, _, default in _ROWS
             if self.page in pages.split(", ")
         }
+        if self.page == "Tour":  # a step has its own default
+            self.settings["follow"] = self.query.get("follow")
         if self.page == "Geometry":
             self.settings |= _FOUR | {"budget": "0.25"} | self.query
         if self.page == "PAC-Bayes" and not self.query:
@@ -86,6 +87,15 @@ class Link:
 
     def __getitem__(self, name):
         return self.settings.get(name)
+
+    @property
+    def has_own_data(self):
+        return self.query.get("loss") == "data"
+
+    @property
+    def is_whole(self):
+        """Whether it says all that is shown. No link holds a user's data or lesson."""
+        return not self.has_own_data and self["lesson"] != "mine"
 
     @property
     def step(self):
@@ -129,11 +139,13 @@ class Link:
         return loss_of(self["loss"] or usual, self.number("clip"))
 
     def budget_of(self, div):
+        if self["match"] == "nu" and self.page == "Compare":
+            return split(self.loss, self.number("tail")).divergence(self.number("boost"), div)
         return self.number("budget") * (div.curvature if self["match"] == "curvature" else 1)
 
     @property
     def case(self):
-        if self.page == "Geometry":
+        if self.page in ("Compare", "Geometry"):
             return self.div, self.loss, self.budget_of(self.div)
         return self.div, self.loss, float(self["budget"] or 0.1)
 

@@ -1,101 +1,13 @@
-"""Reading what is on screen, without the help of the app's own scripts."""
+"""What is on screen, as walk_screen.js reads it."""
 
+import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from tests.browser.walk_link import Link
 from tests.pages.running import Printed
 
-# It runs before the app, to see whether the server owes an answer and what is copied.
-LISTEN = """
-window.WebSocket = class extends WebSocket {
-  constructor(...given) {
-    super(...given);
-    this.addEventListener("message", () => { window.unanswered = false; });
-  }
-  send(message) { window.unanswered = true; super.send(message); }
-};
-if (navigator.clipboard) {
-  const write = navigator.clipboard.writeText.bind(navigator.clipboard);
-  navigator.clipboard.writeText = (text) => write(window.copied = text);
-}"""
-
-_READ = """() => {
-  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-  const texts = (...where) => all(...where).map((part) => part.textContent);
-  const seen = (part) => part.checkVisibility() && !part.closest("details:not([open])");
-  const controls = [];
-  for (const box of all(".fdiv-board .slider [type=text]").filter(seen)) {
-    const id = box.dataset.testid.replace("input-", "");
-    const isShared = box.closest(".fdiv-board").querySelector("[data-testid=chart-lambdas]");
-    const name = (isShared && { lambda: "shared_lam", c: "shared_c" }[id]) || id;
-    const message = texts(".alert:not([hidden])", box.parentNode).join();
-    const range = box.parentNode.querySelector("[type=range]");
-    const twin = all(`[data-testid=input-${id}]`).indexOf(box); // Compare has two of each
-    for (const [kind, part] of [["box", box], ["slider", range]]) {
-      const selector = `[data-testid=${part.dataset.testid}] >> nth=${twin}`;
-      controls.push({ name, kind, value: part.ariaValueText ?? part.value, message, selector });
-    }
-  }
-  for (const { checked: value } of all("[data-testid=follow-optimum]").filter(seen)) {
-    controls.push({ name: "follow", kind: "toggle", value, selector: ".seek label" });
-  }
-  for (const widget of all(".stElementContainer[class*=st-key-]")) {
-    const name = widget.className.match(/st-key-(\\S+)-\\d+(\\s|$)/)?.[1];
-    // The calculator has tests of its own, and no link holds the way a file is read.
-    if (!name || /^(own|pending|negate|upload)/.test(name) || !widget.checkVisibility()) continue;
-    const find = (selector) => widget.querySelector(selector);
-    const options = all("[role=radio], [type=radio]", widget);
-    const chosen = options.findIndex((x) => x.checked || x.ariaChecked === "true");
-    const pressed = texts("[aria-pressed=true]", widget).sort();
-    const [kind, value, part] =
-      find("[role=combobox]") ? ["list", find("input").value, "input"]
-      : find("[type=range]") ? ["thumb", find("input").ariaValueText, "input"]
-      : find("[type=text]") ? ["box", find("input").value, "input"]
-      : find("[role=switch]") ? ["toggle", find("input").checked, "label p"]
-      : options.length ? ["segments", chosen, ":is(button[role=radio], label:has([type=radio]))"]
-      : find("[aria-pressed]") ? ["pills", pressed, "[aria-pressed]"]
-      : [];
-    if (!kind) continue;
-    const around = (widget.closest(".stColumn > *") && /-(box|slider)$/.test(name)
-      ? widget.closest(".stHorizontalBlock") : widget).parentNode.closest(".stVerticalBlock");
-    controls.push({
-      name, kind, value,
-      message: texts(".stAlert", around).join(),
-      selector: `.${widget.className.match(/st-key-\\S+/)[0]} ${part}`,
-      usable: seen(widget) && !find(":disabled"),
-    });
-  }
-  const app = document.querySelector("[data-testid=stApp]")?.dataset ?? {};
-  const byId = (prefix, read) => Object.fromEntries(
-    all(`[data-testid^=${prefix}-]`).filter(seen)
-      .map((part) => [part.dataset.testid.slice(prefix.length + 1), read(part)]));
-  const printed = (part) => [part.textContent, part.title];
-  const cellsOf = (row) =>
-    Object.fromEntries(all("td", row).map((x) => [x.dataset.heading, printed(x)]));
-  return {
-    address: location.pathname + location.search,
-    busy: Object.entries({
-      "not connected": app.testConnectionState !== "CONNECTED",
-      "the script runs": app.testScriptState !== "notRunning" || window.unanswered,
-      "a click is held": all('[style*="cursor: progress"]').length,
-      "a panel is not exact": all(".fdiv-board:not([data-state=exact])").length,
-      "a chart is empty": all("[data-testid^=chart-]:not(:has(.main-svg))").length,
-      "a fold is opening": all("details").some((fold) => fold.getAnimations().length),
-      "there is no panel": !all(".fdiv-board").length,
-    }).filter(([, holds]) => holds).map(([reason]) => reason),
-    page: texts("[data-testid=stTopNavLink][aria-current=page]")[0] ?? "",
-    controls,
-    numbers: { ...byId("term", printed), ...byId("bound", printed) },
-    tables: byId("table", (table) => all("tbody tr", table).map(cellsOf)),
-    charts: byId("chart", (chart) => chart.layout?.meta?.drags ?? ""),
-    buttons: all(".stMain .stButton button, .fdiv-board :is(.action, .seek button)").filter(seen)
-      .map((button) => button.textContent.replace("★", "").trim()),
-    words: texts(".stMain :is(.stMarkdown, .stAlert, .annotation-text)").join(" "),
-    alerts: texts(".stMain .stAlert"),
-    exceptions: texts(".stException"),
-    copied: window.copied ?? "",
-  };
-}"""
+SCRIPT = Path(__file__).with_suffix(".js")
 
 
 def _printed(pairs):
@@ -104,11 +16,16 @@ def _printed(pairs):
 
 @dataclass
 class Control:
-    name: str
-    kind: str
-    value: object
-    selector: str
+    id: str  # no other on the screen has it
+    role: str
+    label: str = ""
+    name: str = ""  # the app's own, if the control shows a setting
+    value: object = None
+    gives: object = None  # the value after a click
     message: str = ""
+    href: str = ""
+    drags: str = ""  # the setting that a drag on this chart changes
+    in_sidebar: bool = False
     usable: bool = True
 
 
@@ -116,20 +33,23 @@ class Control:
 class Screen:
     address: str
     busy: list  # why it is not at rest
-    page: str
+    page: str  # empty in a saved file
     controls: list
+    has_overlay: bool  # a dialog, a menu or a list is open
     numbers: dict
+    is_preview: bool
     tables: dict
-    charts: dict  # with the setting that a drag on each changes
-    buttons: list
+    overflows: dict  # in pixels, for each chart
     words: str
     alerts: list
     exceptions: list
     copied: str
+    sent: int  # how many messages have gone to the server
 
     @classmethod
-    def of(cls, page):
-        found = page.evaluate(_READ)
+    def read(cls, page, patience, ignored=()):
+        """Wait up to `patience` seconds for rest. Reasons with an `ignored` word do not count."""
+        found = json.loads(page.evaluate("(x) => walk.readAtRest(...x)", [patience, ignored]))
         found["controls"] = [Control(**x) for x in found["controls"]]
         found["numbers"] = _printed(found["numbers"])
         found["tables"] = {name: [*map(_printed, x)] for name, x in found["tables"].items()}
@@ -139,8 +59,16 @@ class Screen:
     def link(self):
         return Link(self.address)
 
+    @property
+    def values(self):
+        """What the controls show, by their names. A refused text is no value."""
+        shown = (x for x in self.controls if x.value is not None and not x.message)
+        return {x.name or x.id: x.value for x in shown}
+
     def control(self, name):
-        return next((x for x in self.controls if x.name == name), None)
+        """The first control with this name or id."""
+        shown = (x for x in self.controls if x.role != "option")
+        return next((x for x in shown if name in (x.name, x.id)), None)
 
     def complains_of(self, name):
-        return any(x.message for x in self.controls if x.name == name)
+        return any(x.message for x in self.controls if name in (x.name, x.id))
