@@ -18,6 +18,7 @@ _SMALL = 20_000_000
 
 def unpacked(data: bytes, max_bytes: int) -> bytes:
     """Return the file inside a .gz or a .zip, and any other file as it is."""
+    limits.check_bytes(len(data), "the file", max_bytes)
     with intact("the file"):
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(max_bytes + 1)

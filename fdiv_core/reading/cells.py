@@ -5,6 +5,8 @@ template, "####.##", for the digits of all such cells. Arrow's parser then round
 """
 
 from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -60,29 +62,32 @@ def kinds_of(cells: Cells) -> Kinds:
     rules: list[tuple[Mask, Any]] = [
         (matching(shapes, "^$"), 0),
         (point | comma, grid.POINT * point + grid.COMMA * comma),
+        (matching(shapes, notation.UNSAVED_FORMULA), grid.NUMBER),
         (matching(shapes, notation.AMOUNT), grid.DAMAGED | grid.AMOUNT),
         (matching(shapes, notation.DAMAGED), grid.DAMAGED),
         (matching(shapes, f"{notation.NOT_AVAILABLE}|{notation.PLACEHOLDER}"), grid.MISSING),
         (matching(shapes, r"\pN"), grid.PHRASE),
     ]
     kinds = np.select([rule for rule, _ in rules], [kind for _, kind in rules], grid.WORD)
+    kinds |= grid.AMOUNT * (matching(shapes, notation.WRAPPED) & ~point & ~comma)
     kinds |= grid.HASH * matching(shapes, notation.COMMENT)
     kinds |= grid.TOTAL * matching(shapes, notation.TOTAL)
     return kinds.astype(np.uint16)[shape_of]
 
 
-def floats(cells: Cells, mark: str) -> tuple[Array, set[notation.Spelling]]:
-    """Return the numbers in some cells, with NaN for any other cell, and how they were spelt."""
+def floats(cells: Cells, mark: str) -> tuple[Array, list[str], Rows | int]:
+    """Return the numbers in some cells, with NaN for any other, some units, and which each has."""
     with suppress(pa.ArrowInvalid):  # Arrow reads most files as they are, which is quicker
         if mark == ".":
-            return cells.cast(pa.float64()).to_numpy(), {notation.Spelling("#")}
+            return cells.cast(pa.float64()).to_numpy(), [""], 0
     shapes, shape_of = _shapes(cells)
     spellings = [notation.spelling(shape, mark) for shape in shapes.to_pylist()]
     templates = pa.array([x and x.template for x in spellings], pa.string()).take(shape_of)
     written = _editable(cells.filter(templates.is_valid()))[1]
     plain, text, _ = _editable(templates)
     text[text == ord("#")] = written[_is_digit(written)]
-    return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), set(filter(None, spellings))
+    units = [x.unit if x else "" for x in spellings]
+    return plain.cast(pa.float64()).to_numpy(zero_copy_only=False), units, shape_of
 
 
 def grid_of_rows(blocks: list[Cells], lengths: Rows, is_list: bool, delimiter: str = "") -> Grid:
@@ -97,10 +102,12 @@ def grid_of_rows(blocks: list[Cells], lengths: Rows, is_list: bool, delimiter: s
     firsts, sizes = (starts, lengths) if filled.all() else (starts[filled], lengths[filled])
     if is_list:
         row = (kinds[firsts] & grid.HASH == 0).argmax()
-        firsts = firsts[row] + np.arange(sizes[row])
-        firsts = firsts if delimiter else firsts[kinds[firsts] > 0]
-        numbers, sizes = np.full_like(firsts, numbers[row]), np.ones_like(firsts)
+        listed = firsts[row] + np.arange(sizes[row])
+        listed = listed if delimiter else listed[kinds[listed] > 0]
+        lone = grid_of_rows([cells.take(listed).combine_chunks()], np.ones_like(listed), False)
+        return replace(lone, delimiter=delimiter, names=())
 
+    @lru_cache(4 * grid.NEAR)
     def line(number: int) -> list[str]:
         texts = cells.slice(starts[number - 1], lengths[number - 1]).to_pylist()
         return [text.replace(notation.STORED_MARK, ".") for text in texts]
@@ -116,4 +123,4 @@ def grid_of_rows(blocks: list[Cells], lengths: Rows, is_list: bool, delimiter: s
     table = np.array([kinds.take(firsts + k, mode="clip") * (sizes > k) for k in range(width)])
     pa.default_memory_pool().release_unused()
     spans = sizes if delimiter else np.full_like(sizes, width)  # a sheet has no short rows
-    return Grid(table, numbers, spans, line, column, delimiter, names=() if is_list else None)
+    return Grid(table, numbers, spans, line, column, delimiter)

@@ -1,18 +1,68 @@
-"""The user's choices of column, sheet, rows and missing marks, checked."""
+"""The user's choices of how to read a file, checked."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from fdiv_core.common.errors import InputError
-from fdiv_core.reading.messages import Ambiguous, listing, quote
+from fdiv_core.reading.limits import MAX_BYTES
+from fdiv_core.reading.messages import Ambiguous, Answer, listing, quote
 
 Choice = str | int | None
 Mark = float | str  # it stands for a missing value
 Marks = Mark | Iterable[Mark] | None
+
+
+@dataclass
+class Opening:
+    """The arguments of `read_losses` that decide how a file is split into cells."""
+
+    sheet: Choice = None
+    decimal: str | None = None
+    header: bool | None = None
+    multiline: bool | None = None
+    max_bytes: int = MAX_BYTES
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.decimal, str | None) or self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', got {quote(self.decimal)}")
+        _check_flags(bool | None, header=self.header, multiline=self.multiline)
+        if not isinstance(self.max_bytes, Real) or not self.max_bytes >= 1:
+            raise InputError(f"max_bytes must be a positive number, got {quote(self.max_bytes)}")
+        self.max_bytes = int(min(self.max_bytes, MAX_BYTES))
+
+
+OPENING = frozenset(Opening.__annotations__)
+
+
+class Selection:
+    """The arguments of `read_losses` that decide which values of a column are read."""
+
+    def __init__(
+        self,
+        negate: bool = False,
+        complete: bool = False,
+        missing: Marks = None,
+        keep: Marks = None,
+        rows: object = None,
+    ):
+        _check_flags(bool | np.bool_, negate=negate, complete=complete)
+        self.negate, self.complete = negate, complete
+        self.marks, self.keep = _checked_marks("missing", missing), _checked_marks("keep", keep)
+        self.keeps_all = missing is not None and not self.marks
+        self.rows = None if rows is None else _checked_rows(rows)
+
+
+def _check_flags(allowed: Any, **flags: object) -> None:
+    for name, value in flags.items():
+        if not isinstance(value, allowed):
+            raise InputError(f"{name} must be True or False, got {quote(value)}")
 
 
 def folded(name: str) -> str:
@@ -25,13 +75,13 @@ _FORMS: tuple[Callable[[str], str], ...] = (str, folded, lambda name: folded(quo
 
 
 def places_named(wanted: str, *namings: Sequence[str]) -> list[int]:
-    """Return the places that bear a name, in the first of the lists of names that has it."""
-    for form in _FORMS:
-        key = wanted if form is str else folded(wanted)
-        for names in namings:
-            if places := [i for i, name in enumerate(names) if name and form(name) == key]:
-                return places
-    return []
+    """Return the places that bear a name in any of some lists. In each, an exact match wins."""
+    found: set[int] = set()
+    for names in namings:
+        keys = ((form, wanted if form is str else folded(wanted)) for form in _FORMS)
+        matches = ({i for i, x in enumerate(names) if x and form(x) == key} for form, key in keys)
+        found |= next(filter(None, matches), set[int]())
+    return sorted(found)
 
 
 def find(argument: str, wanted: object, *namings: Sequence[str]) -> int:
@@ -40,13 +90,8 @@ def find(argument: str, wanted: object, *namings: Sequence[str]) -> int:
         raise InputError(f"{argument} must be a name or a position, got {quote(wanted)}")
     positions = [i + 1 for i in places_named(wanted, *namings)] if isinstance(wanted, str) else []
     if len(positions) > 1:
-        if argument == "weights":
-            choices = listing([str(position) for position in positions], "or")
-            raise InputError(
-                f"Several columns are named {quote(wanted)}. Give the weights' position, {choices}."
-            )
-        cause = f"Several {argument}s are named {quote(wanted)}."
-        raise Ambiguous("sheet" if argument == "sheet" else "column", positions, cause)
+        cause = f"The name {quote(wanted)} is at several positions, and one must be chosen."
+        raise Ambiguous(cause, [Answer(argument, position) for position in positions])
     if not positions and (
         isinstance(wanted, Integral) or re.fullmatch(r"\s*[0-9]{1,9}\s*", wanted)
     ):
@@ -70,10 +115,10 @@ def parse_rows(text: str) -> tuple[int, int]:
     ends = re.fullmatch(r"[(\s]*([0-9]{1,9})\s*(?:[-–:, ]|to|\.\.)\s*([0-9]{1,9})[)\s]*", text)
     if not ends:
         raise InputError(f"rows must be a first and a last row, such as 5-1140, got {quote(text)}")
-    return checked_rows((int(ends[1]), int(ends[2])))
+    return _checked_rows((int(ends[1]), int(ends[2])))
 
 
-def checked_rows(rows: object) -> tuple[int, int]:
+def _checked_rows(rows: object) -> tuple[int, int]:
     """Return `rows` as a first and a last row, or raise."""
     match rows:
         case [Integral() as first, Integral() as last] if bool not in map(type, rows):
@@ -82,14 +127,18 @@ def checked_rows(rows: object) -> tuple[int, int]:
     raise InputError(f"rows must be a first and a last row, in order and from 1, got {quote(rows)}")
 
 
-def checked_marks(missing: Any) -> tuple[Mark, ...]:
+def _checked_marks(argument: str, missing: Any) -> tuple[Mark, ...]:
     """Return the marks of missing values as a tuple of floats and texts, or raise."""
     with suppress(TypeError, OverflowError, UnicodeError):
         marks = [missing] if isinstance(missing, str | bytes | Real) else missing
         marks = [] if marks is None else list(marks)
         if all(isinstance(mark, str | Real) and not isinstance(mark, bool) for mark in marks):
             # Arrow takes only text that can be encoded.
-            return (
-                *(x.encode().decode().strip() if isinstance(x, str) else float(x) for x in marks),
-            )
-    raise InputError(f"missing must be numbers or texts, got {quote(missing)}")
+            texts = [x.encode().decode().strip() for x in marks if isinstance(x, str)]
+            return (*[plain(float(x)) for x in marks if not isinstance(x, str)], *texts)
+    raise InputError(f"{argument} must be numbers or texts, got {quote(missing)}")
+
+
+def plain(number: float) -> float:
+    """Return a whole number as an int, so that it is shown without ".0"."""
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number

@@ -1,37 +1,61 @@
-"""A column of numbers written as text. It has one decimal mark, a point or a comma."""
-
-from collections.abc import Iterator
+"""A column of numbers written as text. It has one decimal mark and one unit."""
 
 import numpy as np
 
 from fdiv_core.common.arrays import Array, Mask
+from fdiv_core.common.errors import InputError
 from fdiv_core.reading.cells import floats, matching
 from fdiv_core.reading.grid import COMMA, DAMAGED, NAME, NUMBER, POINT, Grid, holding
 from fdiv_core.reading.layout import Column
-from fdiv_core.reading.messages import Ambiguous, Note, Rows, listing, quote
-from fdiv_core.reading.notation import CURRENCY, MARKS, Spelling
+from fdiv_core.reading.messages import DECIMALS, Ambiguous, Note, Rows, listing, quote
+from fdiv_core.reading.notation import CURRENCY
 
 _BLOCK = 1 << 18  # so many cells are worked on at a time, to keep temporary arrays small
 
 
-def read_written(
-    grid: Grid, rows: Rows, column: Column, decimal: str | None
-) -> tuple[Array, str, list[Note]]:
-    """Return the numbers in some rows, with NaN for any other cell, and their decimal mark."""
-    place = column.position - 1
-    is_number = grid.kinds[place, rows] & NUMBER > 0
-    decimal = decimal or _decimal_mark(grid, rows, is_number, column)
-    values, spellings = np.full(rows.size, np.nan), set[Spelling]()
-    for start in range(0, rows.size, _BLOCK):
-        block = start + np.flatnonzero(is_number[start : start + _BLOCK])
-        values[block], found = floats(grid.column(place, rows[block]), decimal)
-        spellings |= found
-    return values, decimal, [*_on_notation(spellings, column.title)]
+class Written:
+    """The numbers in some rows of a column, with NaN for any other cell, and their units."""
+
+    def __init__(self, grid: Grid, rows: Rows, column: Column, decimal: str | None):
+        self._grid, self._rows, self._column = grid, rows, column
+        is_number = grid.kinds[column.place, rows] & NUMBER > 0
+        self.mark = decimal or _decimal_mark(grid, rows, is_number, column)
+        self.values = np.full(rows.size, np.nan)
+        self._codes, self._units = {"": 0}, np.zeros(rows.size, np.uint16)
+        for start in range(0, rows.size, _BLOCK):
+            block = start + np.flatnonzero(is_number[start : start + _BLOCK])
+            self.values[block], units, which = floats(
+                grid.column(column.place, rows[block]), self.mark
+            )
+            if any(units):
+                codes = [self._codes.setdefault(unit, len(self._codes)) for unit in units]
+                self._units[block] = np.take(codes, which)
+
+    def check_units(self, body: slice, values: Array) -> list[Note]:
+        """Refuse `values`, those of a part of the rows, in two currencies or partly in per cent."""
+        grid, title, units = self._grid, self._column.title, self._units[body]
+        if len(self._codes) == 1:
+            return []
+        # Zero has every unit. A workbook holds 5% as 0.05, so there a bare fraction fits.
+        has_unit = np.where((units == 0) & (not grid.delimiter), abs(values) >= 1, abs(values) > 0)
+        found = {x: has_unit & (units == code) for x, code in self._codes.items()}
+        firsts = {x: self._rows[body][where.argmax()] for x, where in found.items() if where.any()}
+        if "%" not in firsts:
+            firsts.pop("", None)  # a currency is often written in the first row only
+        if len(firsts) > 1:
+            what = "percentages and other numbers" if "%" in firsts else "currencies"
+            rows = sorted(firsts.values())
+            cells = [
+                f"{quote(grid.row(x)[self._column.place])} in row {grid.numbers[x]}" for x in rows
+            ]
+            raise InputError(f"{title} mixes {what}: {listing(cells)}; convert them to one unit")
+        text = f"Read the percentages in {title} as fractions, so that 5% is 0.05."
+        return [Note(text)] if "%" in firsts else []
 
 
 def _decimal_mark(grid: Grid, rows: Rows, is_number: Mask, column: Column) -> str:
     """A cell such as "1,5" shows the mark, or else the other columns do."""
-    place, kinds = column.position - 1, grid.kinds[:, rows] * grid.numeric[rows]
+    place, kinds = column.place, grid.kinds[:, rows] * grid.numeric[rows]
     points, commas = (np.count_nonzero(kinds == kind, axis=1) for kind in (POINT, COMMA))
     if points[place] or commas[place]:
         return "." if points[place] >= commas[place] else ","
@@ -47,16 +71,5 @@ def _decimal_mark(grid: Grid, rows: Rows, is_number: Mask, column: Column) -> st
     if comma or grouped or grid.delimiter == ";" or matching(cells, f",|{CURRENCY}").any():
         row, cell = grid.numbers[rows[twofold.argmax()]], cells[twofold.argmax()].as_py()
         cause = f"In row {row} of {column.title}, the separator in {quote(cell)} could mark"
-        raise Ambiguous("decimal", MARKS, f"{cause} decimals or thousands.")
+        raise Ambiguous(f"{cause} decimals or thousands.", DECIMALS)
     return "."
-
-
-def _on_notation(spellings: set[Spelling], title: str) -> Iterator[Note]:
-    exponents = {found.exponent for found in spellings}
-    if "e-2" in exponents:
-        text = f"Read the percentages in {title} as fractions, so that 5% is 0.05."
-        yield Note(text, serious=len(exponents) > 1)
-    if exponents - {"", "e-2"}:
-        yield Note(f"Read K, M and B in {title} as thousands, millions and billions.")
-    if len(currencies := sorted({quote(x.currency) for x in spellings if x.currency})) > 1:
-        yield Note(f"Converted nothing in {title}, though it mixes {listing(currencies)}.", True)

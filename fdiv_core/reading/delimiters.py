@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress, count
 from statistics import mode
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading.header import counts_up
-from fdiv_core.reading.messages import Ambiguous, quote
-from fdiv_core.reading.notation import MARKS, NOT_AVAILABLE, PADDING, is_number
+from fdiv_core.reading.messages import DECIMALS, Ambiguous, quote
+from fdiv_core.reading.notation import NOT_AVAILABLE, PADDING, is_number
 
 NONE = "\x1f"  # for a lone column: a character that text does not hold
 SPACES = " "
@@ -52,6 +53,10 @@ class _Trial:
     def __init__(self, lines: Sequence[str], delimiter: str, header: bool | None):
         rows = [_cells(line, delimiter) for line in lines]
         numeric = [i for i, row in enumerate(rows) if any(map(is_number, row))]
+        if delimiter == SPACES and numeric:  # a remark may follow a row's last number
+            ends = {i: max(compress(count(1), map(_is_entry, rows[i]))) for i in numeric}
+            if (width := mode(ends.values())) in (len(rows[i]) for i in numeric):
+                rows = [row[:width] if ends.get(i) == width else row for i, row in enumerate(rows)]
         length = mode([len(rows[i]) for i in reversed(numeric) if len(rows[i]) > 1] or [0])
         top = _first_of_data(rows, numeric, length) or int(bool(header))
         body = [i for i in numeric if i >= top]
@@ -163,7 +168,7 @@ def list_delimiter(line: str, decimal: str | None) -> str | None:
 
 def _comma_doubt(line: str) -> Ambiguous:
     cause = f"The comma in {quote(line)} could mark decimals, or part thousands or columns."
-    return Ambiguous("decimal", MARKS, cause)
+    return Ambiguous(cause, DECIMALS)
 
 
 def _one_or_several(trial: _Trial) -> InputError:

@@ -4,9 +4,7 @@ import os
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +12,9 @@ from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.reading import archive, limits
 from fdiv_core.reading.arrays import read_npy
-from fdiv_core.reading.choices import Choice, Marks
+from fdiv_core.reading.choices import OPENING, Choice, Marks, Opening, places_named
 from fdiv_core.reading.grid import Grid
-from fdiv_core.reading.messages import Ambiguous, Note, ReadingWarning, quote
+from fdiv_core.reading.messages import Ambiguous, ReadingWarning, quote
 from fdiv_core.reading.table import Reading, Table
 
 
@@ -29,7 +27,9 @@ def read_losses(
     decimal: str | None = None,
     sheet: Choice = None,
     header: bool | None = None,
+    multiline: bool | None = None,
     missing: Marks = None,
+    keep: Marks = None,
     rows: tuple[int, int] | None = None,
     complete: bool = False,
     max_bytes: int = limits.MAX_BYTES,
@@ -37,18 +37,17 @@ def read_losses(
     """Read the losses in a text, xlsx, xls, ods, Parquet or npy file, or in a .gz or .zip of one.
 
     `column`, `weights` and `sheet` are names, or positions from 1. `negate` turns gains into
-    losses. `missing` is a number or a text that marks a missing value, or several. `rows` is the
-    first and the last row to read, numbered as in a spreadsheet. `decimal` ("." or ",") and
-    `header` settle a file that can be read in two ways, which otherwise raises `InputError`.
-    With `complete`, as for a list of predictors, no row is a summary and none may lack its value.
-    `max_bytes` lowers the limit on the file and on what it unpacks to.
-    Whatever is left out is reported with a warning.
+    losses. `missing` has the numbers or texts that mark a missing value, and `keep` those that
+    only look like marks. `rows` is the first and the last row to read, numbered as in a
+    spreadsheet. With `complete`, no row is a summary and none may lack its value. `max_bytes`
+    lowers the limit on the file and on what it unpacks to.
+
+    A file that can be read in two ways raises `InputError`, which names what settles it: one of
+    those, or `decimal`, `header` or `multiline`. Whatever is left out is reported with a warning.
     """
-    opening: dict[str, Any] = {"decimal": decimal, "sheet": sheet, "header": header}
-    opening |= {"complete": complete, "max_bytes": max_bytes}
-    reading = read_file(path, column, weights, negate=negate, missing=missing, rows=rows, **opening)
+    reading = read_file(**locals())
     for note in reading.notes:
-        warnings.warn(note.text, ReadingWarning, stacklevel=2)
+        warnings.warn(str(note), ReadingWarning, stacklevel=2)
     return reading.loss
 
 
@@ -56,38 +55,46 @@ def read_file(
     path: str | os.PathLike[str], column: Choice = None, weights: Choice = None, **choices: Any
 ) -> Reading:
     """Do as `read_losses`, but return the whole `Reading` and raise no warnings."""
-    decimal, sheet, header = (choices.pop(x, None) for x in ("decimal", "sheet", "header"))
-    opened = partial(open_table, _contents(path), decimal=decimal, sheet=sheet, header=header)
-    opened = partial(opened, max_bytes=choices.pop("max_bytes", limits.MAX_BYTES))
-    names = [x for x in (column, weights) if isinstance(x, str) and header is None]
+    opening = {name: choices.pop(name) for name in OPENING & choices.keys()}
+    table = _open_for(column, weights, partial(open_table, _contents(path), **opening))
+    return table.select(column, weights, **choices)
+
+
+def _open_for(column: Choice, weights: Choice, opened: partial[Table]) -> Table:
+    """Open a table. The columns that are asked for may settle its header or its commas."""
+    names = [
+        x for x in (column, weights) if isinstance(x, str) and opened.keywords.get("header") is None
+    ]
     try:
         table = opened()
-        unknown = [x for x in names if not table.has_name(x) and not table.has_position(x)]
-        named = _with_header(opened, unknown)
     except Ambiguous as doubt:
-        if not (named := _with_header(opened, names)):
-            # A second column shows that commas part the columns, unless a space does: "a 1,5".
-            if doubt.setting != "decimal" or (weights is None and column not in (2, "2")):
-                raise
-            table = opened(decimal=".")
-            if not all(found.numeric for found in table.columns):
-                raise
-    del opened  # it holds the file's bytes
-    if not named:
-        return table.select(column, weights, **choices)
-    reading = named.select(column, weights, **choices)
-    note = Note("Took the table's first row for its header, as it names the column.")
-    return replace(reading, notes=(note, *reading.notes))
+        if named := _with_header(opened, names):
+            return named
+        # A second column shows that commas part the columns, unless a space does: "a 1,5".
+        if doubt.answers[0].setting != "decimal" or (weights is None and column not in (2, "2")):
+            raise
+        table = opened(decimal=".")
+        if not all(found.numeric for found in table.main.columns):
+            raise
+    unknown = [x for x in names if not _has_name(table, x) and not _is_position(table, x)]
+    return _with_header(opened, unknown) or table
 
 
-def _with_header(opened: Callable[..., Table], names: list[str]) -> Table | None:
+def _with_header(opened: partial[Table], names: list[str]) -> Table | None:
     """Return the table with its first row as the header, if that row has one of the names."""
-    if names:
-        with suppress(InputError):
-            table = opened(header=True)
-            if any(table.has_name(x) and not table.has_position(x) for x in names):
+    with suppress(InputError):
+        for table in [opened(header=True)] if names else ():
+            if any(_has_name(table, x) and not _is_position(table, x) for x in names):
                 return table
     return None
+
+
+def _has_name(table: Table, name: str) -> bool:
+    return bool(places_named(name, *table.main.header.names))
+
+
+def _is_position(table: Table, name: str) -> bool:
+    return name.strip() in map(str, range(1, table.main.width + 1))
 
 
 def _contents(path: str | os.PathLike[str]) -> bytes:
@@ -101,52 +108,31 @@ def _contents(path: str | os.PathLike[str]) -> bytes:
 
 
 def open_table(
-    data: bytes,
-    *,
-    name: str = "",
-    sheet: Choice = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    progress: Callable[[float], None] | None = None,
-    max_bytes: int = limits.MAX_BYTES,
+    data: bytes, progress: Callable[[float], None] | None = None, **choices: Any
 ) -> Table:
     """Split a file's contents into cells, in memory. `progress` is told the share done, up to 1."""
-    if not isinstance(decimal, str | None) or decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', got {quote(decimal)}")
-    if not isinstance(header, bool | None):
-        raise InputError(f"header must be True, False or None, got {quote(header)}")
-    if not isinstance(max_bytes, Integral) or max_bytes < 1:
-        raise InputError(f"max_bytes must be a positive integer, got {quote(max_bytes)}")
-    max_bytes = min(int(max_bytes), limits.MAX_BYTES)
-    limits.check_bytes(len(data), "the file", max_bytes)
-    report = progress or (lambda share: None)
-    grid = _grid(archive.unpacked(data, max_bytes), sheet, decimal, header, report, max_bytes)
-    table = Table(grid, name, decimal, header)
+    opening, report = Opening(**choices), progress or (lambda share: None)
+    table = Table(_grid(archive.unpacked(data, opening.max_bytes), opening, report), opening)
     report(1.0)
     return table
 
 
-def _grid(
-    data: bytes,
-    sheet: Choice,
-    decimal: str | None,
-    header: bool | None,
-    progress: Callable[[float], None],
-    max_bytes: int,
-) -> Grid:
+def _grid(data: bytes, opening: Opening, progress: Callable[[float], None]) -> Grid:
     """Tell the format by its first bytes. A reader's libraries load slowly, so only when used."""
     if data.startswith((*archive.ZIP, b"\xd0\xcf\x11\xe0")):
         from fdiv_core.reading.workbook import read_workbook
 
-        return read_workbook(data, sheet, header, progress, max_bytes)
-    if sheet is not None:
-        raise InputError(f"sheet {quote(sheet)} was asked for, but the file is not a workbook")
+        return read_workbook(data, opening, progress)
+    if opening.sheet is not None:
+        raise InputError(
+            f"sheet {quote(opening.sheet)} was asked for, but the file is not a workbook"
+        )
     if data.startswith(b"\x93NUMPY"):
         return read_npy(data)
     if data.startswith(b"PAR1\x15"):
         from fdiv_core.reading.parquet import read_parquet
 
-        return read_parquet(data, max_bytes)
+        return read_parquet(data, opening.max_bytes)
     from fdiv_core.reading.text import read_text
 
-    return read_text(data, decimal, header, progress)
+    return read_text(data, opening, progress)

@@ -21,7 +21,7 @@ MISSING = 4  # "NA", "TBD", "***"
 WORD = 8  # other text with no digit
 PHRASE = 16  # text with a digit, such as "Loss in 2020"
 DAMAGED = 32  # nearly a number: a date, "12x4", a lone dash
-AMOUNT = 64  # damaged, but surely meant as an amount
+AMOUNT = 64  # no number, but likely meant as an amount: "12 kg", "tensor(0.5)"
 HASH = 128  # it starts a comment
 TOTAL = 256  # it labels a total or a mean
 NUMBER = POINT | COMMA
@@ -44,6 +44,11 @@ def mostly(kinds: Kinds, wanted: int, share: float = 0.5) -> Mask:
     return (found > 0) & (found >= share * said)
 
 
+def without(left: Mask, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    """Leave the same entries out of each array, without a copy if there are none."""
+    return [array[~left] if left.any() else array for array in arrays]
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """The rows of a file that are not blank. They and the columns count from 0."""
@@ -63,6 +68,11 @@ class Grid:
     def row(self, row: int) -> list[str]:
         """Return the text of a row's cells."""
         return self.line(int(self.numbers[row]))
+
+    def ends(self, rows: Rows | slice) -> tuple[int, int]:
+        """Return the numbers of the first and the last of some rows."""
+        numbers = self.numbers[rows]
+        return int(numbers[0]), int(numbers[-1])
 
     @cached_property
     def comments(self) -> Mask:

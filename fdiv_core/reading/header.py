@@ -10,13 +10,14 @@ import numpy as np
 
 from fdiv_core.common.arrays import Mask
 from fdiv_core.reading.grid import DAMAGED, MISSING, NAME, NEAR, NUMBER, Grid, holding, mostly
-from fdiv_core.reading.messages import Ambiguous, Note, quote
+from fdiv_core.reading.messages import HEADERS, Ambiguous, quote
 from fdiv_core.reading.notation import is_number
 
 Row = list[str]
 
 COUNTER = r"(?i)#|№|i|idx|index|obs|row|line|(.*[ _.])?(id|no|nr|number|#)\.?"
 _UNIT = r"\D*[^\d.,]000s?\)?|000s"  # such as "$000"
+_STRAY = r"^[^A-Z].*[ (\[=](?!(19|20)\d\d$)\d[\d.,]+[)\]]*$"  # "maybe 570" above a lone column
 _FORMAT = "[0-9]+[sdn]"  # such as "8s", a string of eight characters
 
 
@@ -56,7 +57,6 @@ class Header(NamedTuple):
     rows: list[int]
     names: list[Row]
     stop: int  # the first row of data
-    notes: list[Note]
 
 
 def find_header(table: Survey, choice: bool | None) -> Header:
@@ -72,27 +72,41 @@ def find_header(table: Survey, choice: bool | None) -> Header:
     # Without names, the data start at the first entry, even if it is missing or damaged.
     entries = spans & holding(kinds[table.numeric], MISSING | DAMAGED)
     stop = floor + int(np.append(entries, True).argmax())
-    if choice is False:
-        return Header([], [[]], min([stop, *rows[-1:]]), [])
+    commented, comments = _commented(table, stop)
+    if commented:  # above such a header, a row that does not fit the table is a note
+        rows = [x for x in rows if x > commented[0] or grid.lengths[x] == table.length]
+    if choice is False and not (rows and _counts_across(table, rows)):
+        return Header([], [[]], min([stop, *rows[-1:]]))
 
-    stop, notes = rows[-1] + 1 if rows else stop, []
+    stop = max([*rows, *commented]) + 1 if rows else stop
     for row in (stop + np.flatnonzero(~grid.comments[stop : first + 1])[:NEAR]).tolist():
-        years = row == first and _counts_across(table, alone=not rows)
-        if (choice and (years or not rows)) or (_continues if rows else _starts)(table, row):
-            rows, stop = [*rows, row], row + 1
-            continue
-        if years:
-            text = f"Read row {grid.numbers[row]} as data, though it could be a header of numbers."
-            notes.append(Note(f"{text} The header setting makes it one.", True))
-        break
+        is_open = row == first and _counts_across(table, rows)
+        is_open |= not rows and _may_start(table, row)
+        if is_open and choice is None and not _is_numbered(table, row):
+            raise _doubt(grid, row)
+        if not (choice is not False if is_open else _continues(table, row) if rows else choice):
+            break
+        rows, stop = [*rows, row], row + 1
+    if (
+        choice is None
+        and table.used.size == 1
+        and rows
+        and re.search(_STRAY, grid.row(rows[-1])[0])
+    ):
+        raise _doubt(grid, rows[-1])
     texts = [[" ".join(cell.split()) for cell in grid.row(row)] for row in rows]
     if cornerless.any():
         for names in texts:
             if len(names) == table.used[-1] and names[-1] and not re.fullmatch(COUNTER, names[0]):
                 names.insert(0, "")
-    if not rows:
-        rows, texts = _commented(table, stop)
-    return Header(rows, _namings(texts, table.length) if rows else [[]], stop, notes)
+    rows = sorted([*rows, *commented])
+    return Header(rows, _namings(texts + comments, table.length) if rows else [[]], stop)
+
+
+def _doubt(grid: Grid, row: int) -> Ambiguous:
+    shown = quote(", ".join(filter(None, grid.row(row))))
+    cause = f"It is unclear whether row {grid.numbers[row]}, {shown}, is the header or data."
+    return Ambiguous(cause, HEADERS)
 
 
 def _spanning(table: Survey, rows: slice) -> Mask:
@@ -128,29 +142,32 @@ def _continues(table: Survey, row: int) -> bool:
     return row < table.first and bool(holding(table.grid.kinds[table.dated, row], NAME))
 
 
-def _starts(table: Survey, row: int) -> bool:
-    """Tell whether a first row that names no numeric column is a header, or else ask."""
+def _is_numbered(table: Survey, row: int) -> bool:
+    """Tell whether a row numbers the columns beside an index, as pandas does."""
+    corner, *cells = table.grid.row(row)
+    return not corner and counts_up(cells, starts=[0])
+
+
+def _may_start(table: Survey, row: int) -> bool:
+    """Tell whether a first row that names no numeric column is still unlike the rows below."""
     grid, below = table.grid, table.data[row == table.first :]
     cells, kinds = grid.row(row), grid.kinds[:, row]
     corner = not cells[0] and all(other[0] for other in below)
-    if below and corner and counts_up(cells[1:], starts=[0]):
-        return True  # pandas numbers the columns that have no names
     # "3M" is a name if no number below it ends in a letter.
     lettered, *rest = (any(x[-1] in "KMB" for x in table.over_numbers(y)) for y in [cells, *below])
     odd = holding(kinds[table.numeric], DAMAGED) or holding(kinds[table.dated], NAME)
-    if below and (corner or odd or (lettered and not any(rest))):
-        shown = quote(", ".join(filter(None, cells)))
-        cause = f"It is unclear whether row {grid.numbers[row]}, {shown}, is the header or data."
-        raise Ambiguous("header", (True, False), cause)
-    return False
+    return bool(below and (corner or odd or (lettered and not any(rest))))
 
 
-def _counts_across(table: Survey, alone: bool) -> bool:
-    """Tell whether the first numbers count years, or with no header `alone` 0, 1, 2."""
+def _counts_across(table: Survey, above: list[int]) -> bool:
+    """Tell whether the first numbers count years, or 0, 1, 2, and could name the columns."""
     own, *rest = map(table.over_numbers, table.data)
-    if not own or not rest or not re.fullmatch("(19|20)[0-9]{2}" + "|0" * alone, own[0]):
+    if not own or not rest or not re.fullmatch("(19|20)[0-9]{2}" + "|0" * (not above), own[0]):
         return False
-    unlike = len(own) > 1 or (alone and not any(cell.isdigit() for row in rest for cell in row))
+    if above and len({*table.over_numbers(table.grid.row(above[-1]))}) >= len(own):
+        return False
+    like = "[0-9]+$" if own[0] == "0" else r"\D*[0-9](,? ?[0-9]){2}|[0-9]\.[0-9]{3}"
+    unlike = len(own) > 1 or not any(re.match(like, cell) for row in rest for cell in row)
     return unlike and counts_up(own, starts=[int(own[0])])
 
 

@@ -1,20 +1,18 @@
 """What the reader asks and reports. Users' text is always quoted, short and on one line."""
 
 import reprlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fdiv_core.common.errors import InputError
 
-Setting = Literal["column", "decimal", "sheet", "header"]
 Rows = NDArray[np.integer[Any]]
 
-_LISTED = 8
+LISTED = 8
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = 80
 
@@ -23,39 +21,52 @@ class ReadingWarning(UserWarning):
     """Something in a file was left out or interpreted."""
 
 
-@dataclass(frozen=True)
-class Note:
-    """A remark on a reading. It is `serious` if it may change the answer.
+class Answer(NamedTuple):
+    """A value for one argument of `read_losses`. `effect` says what it does, unless plain."""
 
-    `remedy` holds the arguments of `Table.select` that give the other reading, if there is one.
-    """
+    setting: str
+    value: Any
+    effect: str = ""
+
+    def __str__(self) -> str:
+        value = (
+            self.value[0] if isinstance(self.value, list) and len(self.value) == 1 else self.value
+        )
+        return (
+            f"{self.setting}={quote(value) if self.setting in ('column', 'sheet') else repr(value)}"
+        )
+
+
+DECIMALS = Answer("decimal", "."), Answer("decimal", ",")
+HEADERS = Answer("header", True), Answer("header", False)
+
+
+def advise(cause: str, answers: Sequence[Answer], spell: Callable[[Answer], str] = str) -> str:
+    """Follow a cause with its answers. `spell` writes one, by default as Python's argument."""
+    ways = [spell(x) + (x.effect and f" to {x.effect}") for x in answers]
+    return f"{cause} Pass {listing(ways, 'or')}." if ways else cause
+
+
+class Note(NamedTuple):
+    """A report of what was done. It is `serious` if that may surprise. `remedy` does otherwise."""
 
     text: str
     serious: bool = False
-    remedy: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    remedy: Answer | None = None
 
     def __str__(self) -> str:
-        return self.text
+        return advise(self.text, [self.remedy] if self.remedy else [])
 
 
 class Ambiguous(InputError):
-    """The file can be read in several ways. Each of `options` is a value of `setting`."""
+    """There is doubt how to read the file, which each of `answers` settles."""
 
-    def __init__(self, setting: Setting, options: Sequence[str | int | bool], cause: str):
-        super().__init__(setting, options, cause)
-        self.setting = setting
-        self.options = tuple(options)
-        self.cause = cause
+    def __init__(self, cause: str, answers: Sequence[Answer]):
+        super().__init__(cause, answers)
+        self.cause, self.answers = cause, tuple(answers)
 
     def __str__(self) -> str:
-        choices = [f"{self.setting}={quote(option)}" for option in self.options]
-        return f"{self.cause} Pass {listing(choices, 'or')}."
-
-
-def with_remedy(cause: str, purpose: str, setting: str, values: Sequence[Any]) -> Note:
-    """Make a serious note that ends by naming the argument that gives the other reading."""
-    shown = values[0] if len(values) == 1 else tuple(values)
-    return Note(f"{cause} To {purpose}, pass {setting}={shown!r}.", True, {setting: tuple(values)})
+        return advise(self.cause, self.answers)
 
 
 @contextmanager
@@ -85,9 +96,9 @@ def listing(items: Sequence[str] | NDArray[Any], conjunction: str = "and") -> st
     >>> listing(["a", "b", "c"])
     'a, b and c'
     """
-    shown = [str(item) for item in items[:_LISTED]]
-    if len(items) > _LISTED:
-        shown.append(f"{len(items) - _LISTED:,} more")
+    shown = [str(item) for item in items[:LISTED]]
+    if len(items) > LISTED:
+        shown.append(f"{len(items) - LISTED:,} more")
     return f" {conjunction} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

@@ -21,6 +21,8 @@ CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?\$|[¢£¤¥฿₠-₿￥]|(?:[Kk]r|S?Fr|Rs)\.?|"
     + _CODES.replace(" ", "|")
 )
+# Other ways to write the same currency.
+_SYMBOLS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "KR.": "kr"}
 _GAP = f"[{_SPACES}]*"
 _POWERS = {"K": 3, "k": 3, "M": 6, "m": 6, "MM": 6, "mn": 6, "B": 9, "b": 9, "bn": 9, "Bn": 9}
 _ZERO = f"(?:{CURRENCY}){_GAP}[{_MINUS}—]|[{_MINUS}—]{_GAP}(?:{CURRENCY})"
@@ -51,6 +53,10 @@ DASH = f"[{_MINUS}—]$"
 AMOUNT = (
     f"^(?:{SHEET_ERROR}|{INFINITE}|(?:{CURRENCY})?[{_MINUS}]?[0-9][0-9.,]* ?[^-0-9 :/]{{1,8}}$)"
 )
+# After a number, such a word changes its meaning.
+UNIT = rf"^(?:{CURRENCY}|{'|'.join(_POWERS)}|%|[CD]R|(?i:thousand|[mb]illion|mio|lakh|crore).*)$"
+# One number in brackets, or a decimal among words: "tensor(0.5)", "[3]", "0.5 ± 0.1".
+WRAPPED = r"(?:^|\S)[(\[{]-?[0-9][0-9.e+-]*[)\]},]|(?:^|[^\w.:])[0-9]+\.[0-9]+(?:$|[^0-9.])"
 # It starts like a number or a date, and does not go on as a phrase or as "2020=100".
 DAMAGED = (
     f"^(?:{DASH}|(?i:about |approx\\.? |ca\\. )?[{_MINUS}+(<>~≈$€£ ]*\\.?[0-9]"
@@ -63,6 +69,13 @@ PLACEHOLDER = (
 )
 SUM = "(?:grand |sub-? ?)?tota+l[es]?|(?:gesamt|zwischen)?summe|sum|summa|suma|somme|(?:ins)?gesamt"
 TOTAL = rf"(?i)^(?:{SUM}|mean|average)\b|\btotal:?$"
+# Whatever its number, a row with such a label is unlikely to be data.
+MEASURE = (
+    rf"{TOTAL}|\b(?:m[eé]dian|varian[cz]e?|st(?:d|andard)?\.? ?dev|(?:percen|quan|quar)tile)"
+    r"|^(?:[ct]?var|avg|std|sd|number of|rows|records|value.at.risk|m(?:ax|in)imum)\b|^[0-9.]+ ?%$"
+    r"|^(?:count|range|budget|reserves?|limit|mode|iqr|skew\w*|kurt\w*|p[0-9]{2}):?$"
+    r"|shortfall|^es[ (]*[0-9]"
+)
 # Not "#N/A", "#12" or "#REF!".
 COMMENT = r"^#(?:$|[^A-Z0-9-]|[A-Z]+(?:$|[^A-Z0-9/!?-]))"
 
@@ -71,21 +84,21 @@ class Spelling(NamedTuple):
     """How a number is written. `template` is its plain form, with "#" for each of its digits."""
 
     template: str
-    exponent: str = ""
-    currency: str = ""
+    unit: str = ""  # "%" or a currency
 
 
 def spelling(cell: str, mark: str) -> Spelling | None:
     """Work out how to read a cell under a decimal mark. Return None if it is no number.
 
     >>> spelling("($1,234.5K)", ".")
-    Spelling(template='-####.#e3', exponent='e3', currency='$')
+    Spelling(template='-####.#e3', unit='$')
     """
     if not (match := _PATTERNS[mark].fullmatch(cell)):
         return Spelling("0") if re.fullmatch(_ZERO, cell) else None
     before, body, power, after = match.groups()
     signs = re.sub(f"[^{_MINUS}+()]", "", before + after)
-    currency = "".join(re.findall(CURRENCY, f"{before} {after}"))
+    symbols = {_SYMBOLS.get(x.upper(), x) for x in re.findall(CURRENCY, f"{before} {after}")}
+    currency = "".join(sorted(symbols))
     # Scaling afterwards would round twice.
     exponents = ["e-2"] * after.count("%") + ([f"e{_POWERS[power]}"] if power else [])
     if signs not in ("", "+", "()", *_MINUS) or len(exponents + re.findall("[eED]", body)) > 1:
@@ -95,7 +108,7 @@ def spelling(cell: str, mark: str) -> Spelling | None:
     plain = {mark: ".", STORED_MARK: "."} | dict.fromkeys("eED", "e") | dict.fromkeys(_MINUS, "-")
     digits = "".join("#" if c.isdigit() else plain.get(c, "") for c in body.rstrip(_MINUS))
     sign, exponent = "" if signs in ("", "+") else "-", "".join(exponents)
-    return Spelling(sign + digits + exponent, exponent, currency)
+    return Spelling(sign + digits + exponent, "%" if "%" in after else currency)
 
 
 def value(cell: str, mark: str) -> float:

@@ -1,20 +1,21 @@
-"""Numbers that are no losses: rows that sum up the others, and nines that mean "missing"."""
+"""Rows at the top or the foot of a table that sum up the others.
 
-import math
+A row's label makes it a suspect, and its number proves it. One proof settles a whole footer.
+"""
+
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
+from itertools import product, takewhile
 from typing import Any
 
 import numpy as np
 
-from fdiv_core.common.arrays import Array, Mask
-from fdiv_core.common.errors import InputError
-from fdiv_core.reading.choices import Mark
-from fdiv_core.reading.grid import DAMAGED, NAME, TOTAL, holding
+from fdiv_core.common.arrays import Array
+from fdiv_core.reading.grid import NEAR, without
+from fdiv_core.reading.labels import Labels
 from fdiv_core.reading.layout import Column, Layout
-from fdiv_core.reading.messages import Note, Rows, in_rows, listing, with_remedy
+from fdiv_core.reading.messages import Ambiguous, Answer, Note, Rows, in_rows, listing
 from fdiv_core.reading.notation import SUM
 
 # Each statistic's usual labels, and how to compute it.
@@ -25,143 +26,168 @@ _STATISTICS: dict[str, tuple[str, Callable[[Array], Any]]] = {
     "median": ("m[eé]dian[ae]?", np.median),
     "least": ("min|minimum|least|lowest|smallest", np.min),
     "largest": ("max|maximum|largest|highest|greatest|biggest", np.max),
+    "range": ("range", np.ptp),
+    "variance": ("var|varian(ce|z)", partial(np.var, ddof=1)),
     "standard deviation": (r"sd|std|st(d|andard)?\.? ?dev\w*", partial(np.std, ddof=1)),
 }
-_EDGE = 12  # summary rows are among so many at either end
-_SHORT = 6  # among fewer values, one may well equal the sum of the others
+# Whatever its label, a row is in doubt, or is proved, if luck would give its number so seldom.
+_UNLIKELY, _NO_CHANCE = 1e-4, 1e-6
 
 
-def summaries(
-    layout: Layout, column: Column, rows: Rows, values: Array, keep: bool
-) -> tuple[Mask, list[Note]]:
-    """Tell which of the values are summaries to leave out. With `keep`, only warn of them."""
-    labels, numbers = _labels(layout, column, rows), layout.grid.numbers
-    sure = _verified(values, labels)
-    likely = {place for place, names in labels.items() if sure or "count" in names}
-    likely |= {*sure, *_other_totals(layout, rows, values, [*sure])}
-    if values.size > 3 and (total := values.sum()):
-        likely |= {end for end in (0, values.size - 1) if math.isclose(2 * values[end], total)}
+class Summaries:
+    """The likely summaries among some rows of a column. `marks` stand for missing values.
 
-    is_summary, notes = np.zeros(values.size, bool), []
-    if dropped := [] if keep else sorted(sure):
-        is_summary[dropped] = True
-        names = listing(list(dict.fromkeys(sure[place] for place in dropped)))
-        cause = f"Left out {in_rows(numbers[rows[dropped]])}, the {names} of the other rows."
-        notes.append(with_remedy(cause, "keep every row", "rows", numbers[rows[[0, -1]]].tolist()))
-    if doubtful := sorted(likely - {*dropped}):
-        cause = f"Kept {in_rows(numbers[rows[doubtful]])}, which may be a summary of the others."
-        rest = np.delete(np.arange(values.size), [*likely])
-        if rest.size and rest[-1] - rest[0] < rest.size:  # one range holds the others
-            ends = numbers[rows[rest[[0, -1]]]].tolist()
-            notes.append(with_remedy(cause, "read only those", "rows", ends))
-        else:
-            notes.append(Note(cause, True))
-    return is_summary, notes
+    Inside, a row is known by its place among those that have a number.
+    """
+
+    def __init__(self, layout: Layout, column: Column, rows: Rows, values: Array, marks: Array):
+        self._grid, self._every, self._marks = layout.grid, rows, marks
+        self._rows, self._values = without(~np.isfinite(values), rows, values)
+        # They are those outside `_body`, and `_inner`. `_proof` is empty if there is doubt.
+        self._body, self._inner, self._proof = range(self._rows.size), list[int](), list[str]()
+        if self._rows.size > 1:
+            self._search(next((x.place for x in layout.columns if x != column), None))
+
+    def settle(self, keep: bool) -> tuple[slice, list[Note]]:
+        """Return the part of the rows that is data, or ask. With `keep`, that is all of them."""
+        places = [*range(self._body.start), *self._inner, *range(self._body.stop, self._rows.size)]
+        if not places:
+            return slice(None), []
+        where = in_rows(self._grid.numbers[self._rows[places]])
+        every = Answer("rows", self._grid.ends(self._every), "keep every row")
+        if keep:
+            return slice(None), [Note(f"Kept {where}, which may sum up the other rows.", True)]
+        if self._proof:
+            cause = f"Left out {where}, with the {listing(self._proof)} of the other rows."
+            return self._part(), [Note(cause, True, every)]
+        cause = f"It is unclear whether the numbers in {where} are data or sum up other rows."
+        cause += " Delete all rows that are not data, or keep them." if self._inner else ""
+        raise Ambiguous(cause, [*self.offer("leave them out"), every])
+
+    def offer(self, effect: str) -> Iterator[Answer]:
+        """Offer to read the rows that are no summaries, if they are one range."""
+        if self._body and not self._inner:
+            yield Answer("rows", self._grid.ends(self._every[self._part()]), effect)
+
+    def _part(self) -> slice:
+        """Return the part of all the rows, with a number or not, between the summaries."""
+        above, below = self._rows[: self._body.start][-1:], self._rows[self._body.stop :][:1]
+        start = np.searchsorted(self._every, above[0]) + 1 if above.size else None
+        return slice(start, np.searchsorted(self._every, below[0]) if below.size else None)
+
+    def _search(self, key: int | None) -> None:
+        """Find the summaries. `key` is the column of labels."""
+        grid, rows, values, last = self._grid, self._rows, self._values, self._rows.size - 1
+        self._labels = labels = Labels(grid, key, rows)
+        chances = dict(_chances(values, labels))
+        unlabelled = np.flatnonzero(grid.kinds[key or 0, rows] == 0) if labels.blank else rows[:0]
+        self._subtotals = _subtotals(values, labels.totals) | _subtotals(values, unlabelled)
+        named = {i: names for i, label in labels.own.items() if (names := _names(label))}
+        others = {*labels.odd, *labels.blank, *chances}
+        self._suspects = {i: ["sum", "mean", "count"] for i in others} | named
+
+        start, stop, matches = max(self._cuts(), key=lambda cut: len(cut[2]))
+        firm = labels.sums | (labels.odd & named.keys())
+        firm |= {i for i, chance in chances.items() if chance < _NO_CHANCE}
+        # Without labels, nothing tells the rest of a footer from more data.
+        is_proved = (firm & matches.keys() or len(matches) > 1) and (
+            key is not None or stop >= last
+        )
+
+        rest = range(start, stop)
+        totals = {*labels.sums, *self._subtotals, *chances}
+        totals |= labels.blank & {last} & {int(values.argmax())}  # perhaps one that is out of date
+        ends = {i for way in (rest, rest[::-1]) for i in takewhile(self._suspects.get, way)}
+        doubtful = {i for i in totals | (ends & labels.odd) if i in rest}
+        start = max([start, *(i + 1 for i in doubtful & ends if 2 * i < last)])
+        stop = min([stop, *(i for i in doubtful if i > start and self._can_end(start, i))])
+        self._body, self._inner = (
+            range(start, stop),
+            sorted(i for i in doubtful if start <= i < stop),
+        )
+        self._proof = [*dict.fromkeys(matches.values())] if is_proved and not doubtful else []
+
+    def _cuts(self) -> Iterator[tuple[int, int, dict[int, str]]]:
+        """Yield each start and end of the data, the widest first, and what the other rows equal."""
+        size, suspects = self._values.size, self._suspects
+        starts = [i + 1 for i in takewhile(suspects.get, range(size))]
+        for start, stop in product([0, *starts[:8]], [size, *sorted(suspects, reverse=True)]):
+            if start < stop and self._can_end(start, stop):
+                outer = sorted(suspects.keys() & {*range(start), *range(stop, size)})
+                bodies = [self._values[start:stop]]
+                if outer and self._marks.size:  # a total may or may not include the marks
+                    bodies += without(np.isin(bodies[0], self._marks), bodies[0])
+                claims = [(i, name) for i in outer for name in suspects[i]]
+                yield start, stop, dict(x for y in bodies for x in _true(claims, self._values, y))
+
+    def _can_end(self, start: int, stop: int) -> bool:
+        """Tell whether the rows from `stop` on could all be a footer."""
+        below = range(stop, self._values.size)
+        if len(below) > NEAR or any(i > stop for i in self._subtotals):
+            return False
+        unknown = {*below} - self._suspects.keys()
+        return not unknown & self._labels.usual and len(unknown) < stop - start
 
 
-def _verified(values: Array, labels: dict[int, list[str]]) -> dict[int, str]:
-    """Find the ends of the data that make the most outer rows a statistic, and name those."""
-    # The data may start and end at a label, or one row further in, since a sum needs no label.
-    size = values.size
-    starts = {0, 1, *(i + step for i in labels if 2 * i < size for step in (1, 2))}
-    stops = {size, size - 1, *(i - step for i in labels if 2 * i >= size for step in (0, 1))}
-    best, most = dict[int, str](), 0
-    for start, stop in product(sorted(starts), sorted(stops, reverse=True)):
-        outer = [*range(start), *range(stop, size)] if start < stop else []
-        named = {i: _statistic(values[i], labels.get(i, []), values[start:stop]) for i in outer}
-        found = {place: name for place, name in named.items() if name}
-        unexplained = named.keys() - found.keys() - labels.keys()
-        if len(found) - len(unexplained) > most:
-            best, most = found, len(found) - len(unexplained)
-    return best
+def _names(label: str) -> list[str]:
+    return [x for x, (words, _) in _STATISTICS.items() if re.search(rf"(?i)\b({words})\b", label)]
 
 
-def _labels(layout: Layout, column: Column, rows: Rows) -> dict[int, list[str]]:
-    """Name the statistics that each row near an end may be, going by its first word."""
-    grid, places = layout.grid, range(rows.size)
-    wordless = layout.survey.dated[0] and np.count_nonzero(layout.survey.kinds[0] & NAME) <= _EDGE
-    labels, texts = {}, {}
-    for place in sorted({*places[:_EDGE], *places[-_EDGE:]}):
-        kinds = grid.kinds[:, rows[place]]
-        if not holding(kinds, NAME):
-            continue
-        first = int((kinds & NAME > 0).argmax())
-        text = grid.row(rows[place])[first]
-        # A row with a date, or with other numbers before the word, is an event.
-        before = {*np.flatnonzero(kinds[:first])} - {column.position - 1}
-        if re.fullmatch(f"(?i)({SUM}):?", text):
-            labels[place] = ["sum"]
-        elif not before and not holding(kinds, DAMAGED):
-            names = [x for x, (w, _) in _STATISTICS.items() if re.search(rf"(?i)\b({w})\b", text)]
-            labels[place] = names or (list(_STATISTICS) if first == 0 and wordless else [])
-            texts[place] = text
-    # A label that repeats is a category, such as "Total loss".
-    repeated = {place for place, text in texts.items() if [*texts.values()].count(text) > 1}
-    return {place: names for place, names in labels.items() if names and place not in repeated}
-
-
-def _unit(values: Array) -> float:
+def _unit(values: Any) -> float:
     """Return the last decimal place that the first of the values need."""
-    return next((10.0**-k for k in range(15) if (values[:1000].round(k) == values[:1000]).all()), 0)
+    first = np.atleast_1d(values)[:1000]
+    return next((10.0**-k for k in range(15) if (first.round(k) == first).all()), 0)
 
 
-def _statistic(value: float, names: list[str], others: Array) -> str:
-    """Return which of the named statistics a value is, up to rounding. A sum needs no name."""
-    rounding, size, total = _unit(np.array([value])) / 2, abs(value), others.sum()
-    # A total of unrounded amounts differs from the sum of the rounded ones.
-    error = abs(value - total)
-    adds_up = error <= max(
-        min(rounding + _unit(others) * others.size**0.5, size / 100), size / 1e12
-    )
-    for name in names if others.size > (names != ["sum"]) else ():  # one row has only a total
-        allowed = size / 500 if name == "sum" else max(min(rounding, size / 20), size / 1e9)
-        if abs(value - _STATISTICS[name][1](others)) <= allowed or (name == "sum" and adds_up):
-            return name
-    if not adds_up or np.count_nonzero(others) < _SHORT:
-        return ""
-    if others.size < 3 * _SHORT and error > size / 1e4:
-        return ""
-    twice = 2 * np.abs(others).max()
-    if size > twice or others.min() >= 0 or others.max() <= 0:
-        return "sum" if size != twice or not error else ""  # not 1, 2, 4, 8 and so on
-    # Where gains and losses cancel, the sum is no larger than a value, so only its digits tell.
-    return "sum" if error + _unit(others) < 1e-3 * np.linalg.norm(others) else ""
+def _true(claims: list[tuple[int, str]], values: Array, others: Array) -> Iterator[tuple[int, str]]:
+    """Yield the claims that hold up to rounding, each that a value is a statistic of `others`."""
+    claims = [(i, name) for i, name in claims if others.size > (name != "sum")]
+    found = {name: _STATISTICS[name][1](others) for name in {name for _, name in claims}}
+    for i, name in claims:
+        rounding, size = _unit(values[i]) / 2, abs(values[i])
+        allowed = max(min(rounding, size / 20), size / 1e9)
+        if name == "sum":  # a total of unrounded amounts differs from the sum of the rounded ones
+            allowed = max(min(rounding + _unit(others) * others.size**0.5, size / 100), size / 500)
+        if abs(values[i] - found[name]) <= allowed:
+            yield i, name
 
 
-def _other_totals(layout: Layout, rows: Rows, values: Array, found: list[int]) -> list[int]:
-    """Return the places of the other rows that are labelled as totals, and refuse subtotals."""
-    is_total = holding(layout.grid.kinds, TOTAL)
-    places = np.flatnonzero(is_total[rows] if is_total.any() else [])
-    places = places[~np.isin(places, found)]
-    if places.size:
-        before, starts = np.append(0, values.cumsum()), np.append(0, places[:-1] + 1)
-        adds_up = np.isclose(before[places] - before[starts], values[places], rtol=1e-9, atol=0)
-        adds_up &= (places - starts > 1) & (values[places] != 0)
-        # Among many rows so labelled, as "Total loss" may be, a few add up by chance.
-        if 4 * adds_up.sum() >= places.size:
-            row = layout.grid.numbers[rows[places[adds_up.argmax()]]]
-            raise InputError(f"row {row} is a total of the rows above it, not a loss; delete it")
-    return places.tolist()
+def _chances(values: Array, labels: Labels) -> Iterator[tuple[int, float]]:
+    """Find the rows that may be the sum of the others, and how often luck would give as much."""
+    last, unit, first = values.size - 1, _unit(values), max(3, values.size - NEAR)
+    if np.count_nonzero(values) <= 3:
+        return
+    step = unit * abs(np.gcd.reduce(np.round(values[:1000] / (unit or 1)).astype(int)))
+    sums = values[:first].sum() + np.append(0, values[first:last].cumsum())
+    for i, total in [(0, values[1:].sum()), *enumerate(sums, first)]:
+        size, error, others = (
+            abs(values[i]),
+            abs(values[i] - total),
+            values[:i] if i else values[1:],
+        )
+        if not size or error > size / 100:
+            continue
+        is_exact, largest = error <= size / 1e12, np.abs(others).max()
+        # A tie is no sum, and in 1, 2, 4, 8 each value is nearly the sum of those before it.
+        is_rounded = error <= _unit(values[i]) / 2 + unit * last**0.5 and size != 2 * largest
+        chance = (step + error) / max(size, np.linalg.norm(others))
+        chance *= largest / size / others.size if size > largest else 1  # it is a record too
+        chance /= 100 if i in labels.apart else 1
+        is_plain = is_exact and i in (0, last) and (i not in labels.texts or chance < 0.01)
+        if size != largest and (is_plain or ((is_exact or is_rounded) and chance < _UNLIKELY)):
+            yield i, chance
+    rounding = max(_unit(values[-1]), abs(values[-1]) / 1e12)
+    if 2 * abs(values[-1] - sums[-1] / last) <= rounding:  # the last row may be the mean too
+        chance = rounding / values.std() / (100 if last in labels.apart else 1)
+        yield from [(last, chance)] if chance < _UNLIKELY else []
 
 
-def nines(values: Array, column: Column, marks: tuple[Mark, ...]) -> Iterator[Note]:
-    """Warn of nines that repeat far from the other values. `marks` are those already given."""
-    counts = {}
-    for extreme in (np.min, np.max):
-        while values.size and re.fullmatch("-9|-?9[9.]*9", text := _text(value := extreme(values))):
-            others = values != value
-            counts[float(text)], values = values.size - others.sum(), values[others]
-    if counts and values.size:
-        low, high = values.min(), values.max()
-        far = np.ptp(np.quantile(values, [0.01, 0.99])) / 2
-        counts = {x: n for x, n in counts.items() if x < 0 <= low or max(low - x, x - high) > far}
-    if repeated := [int(x) if x.is_integer() else x for x, count in counts.items() if count > 1]:
-        found = listing([f"{value} in {counts[value]:,} rows" for value in repeated])
-        cause = f"Kept {found} of {column.title}, though such nines often mean a missing value."
-        yield with_remedy(cause, "leave them out", "missing", (*marks, *repeated))
-
-
-def _text(value: float) -> str:
-    """A file of 32-bit floats holds -99.99 as -99.98999786."""
-    narrow = np.float32(value)
-    return f"{float(str(narrow)) if float(narrow) == value else value:.15g}"
+def _subtotals(values: Array, places: Rows) -> set[int]:
+    """Return those of some rows that add up the rows since the one before."""
+    if not places.size:
+        return set()
+    before, starts = np.append(0, values.cumsum()), np.append(0, places[:-1] + 1)
+    adds_up = np.isclose(before[places] - before[starts], values[places], rtol=1e-9, atol=0)
+    adds_up &= (places - starts > 1) & (values[places] != 0)
+    # Among many rows labelled "Total loss", a few add up by chance.
+    return {*places[adds_up].tolist()} if 4 * adds_up.sum() >= places.size else set()

@@ -9,7 +9,8 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from decimal import Decimal
+from functools import lru_cache, partial
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -20,16 +21,25 @@ import pyarrow as pa
 from fdiv_core.common.errors import InputError
 from fdiv_core.reading import archive, limits
 from fdiv_core.reading.cells import grid_of_rows
-from fdiv_core.reading.choices import Choice, find
+from fdiv_core.reading.choices import Opening, find
 from fdiv_core.reading.grid import Grid
-from fdiv_core.reading.messages import Ambiguous, Note, intact, quote
-from fdiv_core.reading.notation import PADDING, STORED_MARK, UNSAVED_FORMULA, is_number, narrowed
+from fdiv_core.reading.messages import Ambiguous, Answer, Note, in_rows, intact, quote
+from fdiv_core.reading.notation import (
+    CURRENCY,
+    PADDING,
+    STORED_MARK,
+    UNSAVED_FORMULA,
+    is_number,
+    narrowed,
+)
 
 Row = list[Any]
+_OdsRow = tuple[list[tuple[object, int]], int, str]  # cells and their repeats, its own, visibility
 
 _HEAD_ROWS = 300
-_FAILED_LOOK_UP = "#N/A!"  # not a cell that someone marked as missing
-_NO_SAVED_VALUE = rb"(?:</f>|<f [^<>]*/>)\s*(?:<v\s*/>|<v></v>|</c>)"
+# A formula, and then no value. Tags may have a prefix, as in <x:f>.
+_NO_VALUE = rb"f(?:(?<=[/:]f)|(?<=[<:]f) [^<>]*/)>\s*(?:</|<(?:\w+:)?v(?:\s*/>|></|>%b))"
+_HIDDEN_ROW = rb"""[<:]row (?=[^>]*hidden=["'](?:1|true))(?:[^>]* )?r=["'](\d+)"""
 _TABLE, _OFFICE, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "style")
 )
@@ -39,16 +49,12 @@ class _Sheet(NamedTuple):
     name: str
     visible: bool
     rows: Callable[[], Iterable[Row]]
+    hidden_rows: Callable[[], list[int]]
 
 
-def read_workbook(
-    data: bytes,
-    sheet: Choice,
-    header: bool | None,
-    progress: Callable[[float], None],
-    max_bytes: int,
-) -> Grid:
+def read_workbook(data: bytes, opening: Opening, progress: Callable[[float], None]) -> Grid:
     """Read the chosen sheet, or else the only one that can hold the losses."""
+    sheet, max_bytes = opening.sheet, opening.max_bytes
     with intact("the workbook"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
         sheets = _zipped(data, max_bytes) if data.startswith(archive.ZIP) else _xls(data)
@@ -61,24 +67,31 @@ def read_workbook(
             filled += [row] if len(filled) < 2 and any(row) else []
             if not len(lengths) % 1000:  # a cell takes about ten bytes of the file
                 progress(0.9 * min(10 * len(cells) / len(data), 1))
+        hidden, notes = [row for row in chosen.hidden_rows() if row <= len(lengths)], []
+    if hidden:
+        notes.append(
+            Note(f"A filter or a setting hides {in_rows(hidden)}. Hidden rows are read too.", True)
+        )
     if not filled:
         raise InputError(f"sheet {quote(chosen.name)} is empty")
-    is_list = len(filled) == 1 and not header and sum(map(is_number, filled[0])) > 1
+    is_list = len(filled) == 1 and not opening.header and sum(map(is_number, filled[0])) > 1
     grid = grid_of_rows([pa.array(cells, pa.string())], np.array(lengths, np.int32), is_list)
-    note = Note(f"Read sheet {quote(chosen.name)}, the only visible one with numbers.")
-    notes = (note,) if sheet is None and len(names) > 1 else ()
-    return replace(grid, sheets=names, sheet=chosen.name, notes=notes)
+    if sheet is None and len(names) > 1:
+        notes.append(Note(f"Read sheet {quote(chosen.name)}, the only visible one with numbers."))
+    return replace(grid, sheets=names, sheet=chosen.name, notes=tuple(notes))
 
 
 def _only(sheets: list[_Sheet], max_bytes: int) -> _Sheet:
     found = [sheet for sheet in sheets if sheet.visible]
     if len(found) > 1:
         heads = (islice(filter(any, _texts(sheet, max_bytes)), _HEAD_ROWS) for sheet in found)
-        numeric = [any(is_number(cell) for row in head for cell in row) for head in heads]
+        numeric = [
+            any(is_number(x) or x == UNSAVED_FORMULA for row in head for x in row) for head in heads
+        ]
         found = [sheet for sheet, wanted in zip(found, numeric, strict=True) if wanted]
     if len(found) > 1:
         cause = f"The workbook has {len(found)} sheets with numbers."
-        raise Ambiguous("sheet", [sheet.name for sheet in found], cause)
+        raise Ambiguous(cause, [Answer("sheet", sheet.name) for sheet in found])
     if not found:
         raise InputError("the workbook has no visible sheet with numbers")
     return found[0]
@@ -101,6 +114,24 @@ def _text(value: object) -> str:
     return narrowed(str(value)).strip(PADDING)
 
 
+def _with_unit(value: Any, style: str | None) -> object:
+    """Write a number with the currency or the per cent sign that its format shows."""
+    if type(value) not in (int, float) or not style or not (unit := _unit(style)):
+        return value
+    digits = f"{Decimal(str(value)).scaleb(2):f}" if unit == "%" else _text(value)
+    return f"{digits.replace('.', STORED_MARK)} {unit}"
+
+
+@lru_cache
+def _unit(style: str) -> str:
+    """Find the unit in a number format. "[$€-407]" shows "€", and "_€" only leaves room for it."""
+    style = re.sub(r"\[\$([^-\]]+)[^\]]*\]", r'"\1¤"', style)  # "¤" stands in for an unknown one
+    style = re.sub(r"\[[^\]]*\]|[_*].", "", style)
+    if "%" in re.sub(r'"[^"]*"|\\.', "", style):
+        return "%"
+    return [*re.findall(CURRENCY, style.replace("\\", "")), ""][0]
+
+
 def _zipped(data: bytes, max_bytes: int) -> list[_Sheet]:
     parts = archive.workbook_parts(data, max_bytes)
     if "content.xml" in parts:
@@ -110,25 +141,43 @@ def _zipped(data: bytes, max_bytes: int) -> list[_Sheet]:
     import openpyxl
 
     # openpyxl gives a cell's value or its formula, so it takes two copies to see one with no value.
-    unsaved = any(re.search(_NO_SAVED_VALUE, part) for part in parts.values())
+    # A program that cannot calculate may save 0, and ask for a calculation on loading.
+    is_stale = any(re.search(rb"""fullCalcOnLoad=["'](1|true)""", x) for x in parts.values())
+    unsaved = any(re.search(_NO_VALUE % (b"0<" if is_stale else b"<"), x) for x in parts.values())
     load = partial(openpyxl.load_workbook, read_only=True, keep_links=False)
     books = [load(io.BytesIO(data), data_only=x).worksheets for x in (True, False)[: 1 + unsaved]]
-
-    def value(cell: Any, source: Any = None) -> object:
-        # A formula that gives "" has the type of a string.
-        if source and source.data_type == "f" and cell.value is None and cell.data_type == "n":
-            return UNSAVED_FORMULA
-        return _FAILED_LOOK_UP if cell.data_type == "e" and cell.value == "#N/A" else cell.value
 
     def rows(*copies: Any) -> Iterator[Row]:
         limits.check_shape(copies[0].max_row or 1, copies[0].max_column or 1)
         for copy in copies:
             copy.reset_dimensions()  # some programs declare a range smaller than the data
+        pairs = (x for row in zip(*copies, strict=True) for x in zip(*row, strict=True))
+        formulas = (
+            (x for x, source in pairs if source.data_type == "f") if is_stale and unsaved else ()
+        )
+        calculated = {cell.column for cell in formulas if cell.value}
+
+        def value(cell: Any, source: Any = None) -> object:
+            # A formula that gives "" has the type of a string.
+            is_formula = source and source.data_type == "f" and cell.data_type == "n"
+            if is_formula and (cell.value is None or (is_stale and cell.column not in calculated)):
+                return UNSAVED_FORMULA
+            return _with_unit(cell.value, cell.number_format)
+
         return ([*map(value, *row)] for row in zip(*copies, strict=True))
 
+    def hidden_rows(sheet: Any) -> list[int]:
+        # openpyxl does not tell in read-only mode.
+        return [*map(int, re.findall(_HIDDEN_ROW, parts[sheet._worksheet_path]))]
+
     return [
-        _Sheet(str(copies[0].title), copies[0].sheet_state == "visible", partial(rows, *copies))
-        for copies in zip(*books, strict=True)
+        _Sheet(
+            str(x[0].title),
+            x[0].sheet_state == "visible",
+            partial(rows, *x),
+            partial(hidden_rows, x[0]),
+        )
+        for x in zip(*books, strict=True)
     ]
 
 
@@ -136,23 +185,38 @@ def _xls(data: bytes) -> list[_Sheet]:
     import xlrd
 
     book = xlrd.open_workbook(
-        file_contents=data, logfile=io.StringIO(), ragged_rows=True, on_demand=True
+        file_contents=data,
+        logfile=io.StringIO(),
+        ragged_rows=True,
+        on_demand=True,
+        formatting_info=True,
     )
 
     def value(cell: Any) -> object:
         if cell.ctype == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code[cell.value].replace("#N/A", _FAILED_LOOK_UP)
+            return xlrd.error_text_from_code[cell.value]
         if cell.ctype == xlrd.XL_CELL_DATE:
             return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+        return _with_unit(cell.value, style and style.format_str)
 
     def rows(place: int) -> Iterator[Row]:
         sheet = book.sheet_by_index(place)
         book.unload_sheet(place)
         return ([*map(value, row)] for row in sheet.get_rows())
 
+    def hidden_rows(place: int) -> list[int]:
+        return sorted(
+            i + 1 for i, row in book.sheet_by_index(place).rowinfo_map.items() if row.hidden
+        )
+
     hidden = book._sheet_visibility  # the public `visibility` is known only once a sheet is loaded
-    return [_Sheet(x, not hidden[i], partial(rows, i)) for i, x in enumerate(book.sheet_names())]
+    return [
+        _Sheet(x, not hidden[i], partial(rows, i), partial(hidden_rows, i))
+        for i, x in enumerate(book.sheet_names())
+    ]
 
 
 def _ods(content: bytes) -> list[_Sheet]:
@@ -164,13 +228,14 @@ def _ods(content: bytes) -> list[_Sheet]:
             cells = [(_ods_value(cell), _repeats(cell, "columns")) for cell in node]
             while cells and cells[-1][0] is None:  # empty cells pad a sheet to its full size
                 cells.pop()
-            rows.append((cells, _repeats(node, "rows")))
+            rows.append((cells, _repeats(node, "rows"), node.get(f"{_TABLE}visibility", "visible")))
             node.clear()
         elif node.tag == f"{_TABLE}table":
             while rows and not rows[-1][0]:
                 rows.pop()
             visible = node.get(f"{_TABLE}style-name") not in hidden
-            sheets.append(_Sheet(node.get(f"{_TABLE}name", ""), visible, partial(_ods_rows, rows)))
+            readers = partial(_ods_rows, rows), partial(_ods_hidden_rows, rows)
+            sheets.append(_Sheet(node.get(f"{_TABLE}name", ""), visible, *readers))
             rows = []
     return sheets
 
@@ -182,16 +247,23 @@ def _repeats(node: ElementTree.Element, what: str) -> int:
 def _ods_value(cell: ElementTree.Element) -> object:
     text = " ".join("".join(part.itertext()) for part in cell if part.tag.endswith("}p"))
     if "error" in cell.attrib.values():
-        return text if text[-1:] in ("!", "?") else _FAILED_LOOK_UP
+        return text or "#VALUE!"
     if (number := cell.get(f"{_OFFICE}value")) is not None:
-        return float(number)
+        is_share = cell.get(f"{_OFFICE}value-type") == "percentage"
+        currency = cell.get(f"{_OFFICE}currency")
+        return _with_unit(float(number), "%" if is_share else currency and f"[${currency}]")
     if cell.get(f"{_TABLE}formula") and not len(cell) and not cell.get(f"{_OFFICE}value-type"):
         return UNSAVED_FORMULA
     return cell.get(f"{_OFFICE}date-value") or text or cell.get(f"{_OFFICE}string-value")
 
 
-def _ods_rows(rows: list[tuple[list[tuple[object, int]], int]]) -> Iterator[Row]:
-    width = max((sum(count for _, count in cells) for cells, _ in rows), default=0)
-    limits.check_sheet(sum(times for _, times in rows), width)
-    for cells, times in rows:
+def _ods_rows(rows: list[_OdsRow]) -> Iterator[Row]:
+    width = max((sum(count for _, count in cells) for cells, *_ in rows), default=0)
+    limits.check_sheet(sum(times for _, times, _ in rows), width)
+    for cells, times, _ in rows:
         yield from repeat([value for value, count in cells for _ in range(count)], times)
+
+
+def _ods_hidden_rows(rows: list[_OdsRow]) -> list[int]:
+    states = (state for _, times, state in rows for _ in range(times))
+    return [number for number, state in enumerate(states, 1) if state != "visible"]

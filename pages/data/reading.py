@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -60,18 +59,19 @@ def _in_grid(view: View) -> Source:
 
 def _which_numbers(source: Source) -> Iterator[Block]:
     table, select = source.table, partial(files.select, PENDING, source)
-    if table and len(table.sheets) > 1:
-        yield select("sheet", "Sheet", {name: name for name in table.sheets}, table.sheet)
+    if table and len(table.grid.sheets) > 1:
+        yield select("sheet", "Sheet", {name: name for name in table.grid.sheets}, table.grid.sheet)
     if table:
         titles, column = files.column_titles(table), source.choices.get("column")
-        column = table.key(source.outcome.column) if isinstance(source.outcome, Reading) else column
+        column = source.outcome.column.key if isinstance(source.outcome, Reading) else column
         yield select("column", "Loss column", titles, column)
         weights = {None: "None: equal weights"} | titles
         yield select("weights", "Weight column", weights, source.choices.get("weights"))
 
 
 def _notation(source: Source) -> Iterator[Block]:
-    for name, label in (("decimal", "Decimal mark"), ("header", "First row")):
+    labels = {"decimal": "Decimal mark", "header": "First row", "multiline": "Quotation marks"}
+    for name, label in labels.items():
         titles = {None: "Work it out", **files.ANSWERS[name]}
         yield files.select(PENDING, source, name, label, titles, source.choices.get(name))
 
@@ -127,30 +127,20 @@ def _rows_and_marks(source: Source) -> Block:
 
 
 def _note(source: Source, note: Note, key: str) -> Block:
-    """A note that may change the answer is a warning, with its remedy in one click."""
-    if not note.remedy:
-        return plain(note, "warning" if note.serious else "caption")
-    remedy: dict[str, Any] = dict(note.remedy)
-    label = "Read it that way"
-    if "missing" in remedy:
-        label = escaped(f"Treat {', '.join(spelt(x) or '' for x in remedy['missing'])} as missing")
-        remedy["missing"] = tuple(
-            dict.fromkeys([*source.choices.get("missing", ()), *remedy["missing"]])
-        )
-    elif "rows" in remedy:
-        label = "Read rows {} to {} instead".format(*remedy["rows"])
-    return [plain(note, "warning"), Button(label, {PENDING: source.choosing(**remedy)}, key)]
+    """A note that may surprise is a warning, with the other reading in one click."""
+    button = files.answer_button(PENDING, source, note.remedy, key) if note.remedy else None
+    return [plain(note.text, "warning" if note.serious else "caption"), button]
 
 
-def _grid(table: reading.Table, found: Reading | None) -> ResultTable:
+def _grid(name: str, table: reading.Table, found: Reading | None) -> ResultTable:
     """The top and the foot of the file, and the rows where the data start and end."""
-    last, header = table.row_count, found.header_rows if found else ()
+    last, header = int(table.grid.numbers[-1]), found.header_rows if found else ()
     wanted = {*range(1, 4 if found else 8), last - 1, last, *header[:4]}
     if found:
         wanted |= {int(end) + step for end in found.rows[[0, -1]] for step in (-1, 0, 1)}
     numbers = sorted(row for row in wanted if 1 <= row <= last)
-    cells = table.cells(numbers)
-    used = [x.position for x in (found.column, found.weight_column) if x] if found else []
+    cells = [table.grid.line(number) for number in numbers]
+    used = [x.place + 1 for x in (found.column, found.weight_column) if x] if found else []
     every = range(1, max(map(len, cells), default=0) + 1)
     places = sorted(list(dict.fromkeys([*used, *every]))[:_SHOWN_COLUMNS])
     roles = dict(zip(used, ("the loss", "the weights"), strict=False))
@@ -174,23 +164,23 @@ def _grid(table: reading.Table, found: Reading | None) -> ResultTable:
         else:
             rows.append(Row([str(row), "data" if found else "", *shown]))
     more = f", in {len(places)} of its {len(every):,} columns" if len(every) > len(places) else ""
-    return ResultTable(
-        f"The top and the foot of {quote(table.name)}{more}", columns, rows, size="whole"
-    )
+    return ResultTable(f"The top and the foot of {quote(name)}{more}", columns, rows, size="whole")
 
 
 def _grid_section(view: View) -> Iterator[Block]:
     source = _in_grid(view)
     if source.table:
         found = source.outcome if isinstance(source.outcome, Reading) else None
-        yield Panel(tables={"file": _grid(source.table, found)}, private=True)
+        yield Panel(tables={"file": _grid(source.name, source.table, found)}, private=True)
 
 
 def _problem(source: Source) -> Block:
     if isinstance(source.outcome, Ambiguous):
         why = files.question(PENDING, source, source.outcome)
     else:
-        why = plain(f"{quote(source.name)} was not read: {source.outcome}.", "error")
+        why = plain(
+            f"{quote(source.name)} was not read: {str(source.outcome).rstrip('.')}.", "error"
+        )
     return [
         why,
         Text("In the sidebar you can try any column, or another way to read it.", "caption"),

@@ -56,7 +56,10 @@ def _certified(
 
 def _column_choices(holder: Setting[Any], source: Source) -> Block:
     table = source.table
-    if not table or sum(column.numeric and not column.is_index for column in table.columns) < 2:
+    if (
+        not table
+        or sum(column.numeric and not column.is_index for column in table.main.columns) < 2
+    ):
         return None
     titles, chosen = files.column_titles(table), source.choices
     risk = files.select(holder, source, "column", "Risk column", titles, chosen.get("column"))
@@ -92,14 +95,14 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
 def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
     spec, arguments = own_model.assumed(view)
     prior, found = _certified(reading.loss, reading, built(spec), tuple(arguments.items()))
-    notes = [plain(note, "warning" if note.serious else "info") for note in reading.notes]
+    notes = [plain(note.text, "warning" if note.serious else "info") for note in reading.notes]
     if not found.applicable or found.posterior is None:
         return [notes, _verdict(view, found)], Panel()
     numbers = {"risk": reading.values, "prior": prior, "posterior": found.posterior}
-    every = {"predictor": reading.places, "row": reading.rows} | numbers
+    every = {"predictor": np.arange(1, prior.size + 1), "row": reading.rows} | numbers
     download = files.csv_download("The posterior, as CSV", "posterior.csv", lambda: every)
     rows = [
-        Row([str(reading.places[k]), *(number(x[k]) for x in numbers.values())])
+        Row([str(k + 1), *(number(x[k]) for x in numbers.values())])
         for k in files.heaviest(found.posterior, _LISTED)
     ]
     heads: dict[str, Kind] = {
@@ -136,8 +139,6 @@ def _result(view: View) -> tuple[Block, Panel]:
         return _best_posterior(view, outcome)
     if not isinstance(outcome, Ambiguous):
         raise fd.InputError(str(outcome))
-    if outcome.setting == "column" and _column_choices(holder, source):
-        return Text("Choose the column that holds the risks.", "info"), Panel()
     return files.question(holder, source, outcome), Panel()
 
 

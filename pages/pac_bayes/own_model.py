@@ -20,7 +20,7 @@ EMPTY = ""  # a box that waits for a number. A link spells it so, since left out
 # Leaving a predictor out would change the prior after the data were seen.
 WHOLE_LIST = {"complete": True}
 _WITH_PRIOR = "risk\tprior\n"
-_AS_LINKED = {"column": "risk", "weights": "prior", "decimal": "."}
+_AS_LINKED = {"column": "risk", "weights": "prior", "decimal": ".", "missing": ()}
 
 
 class TypedRisks(Source):

@@ -9,7 +9,7 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core import reading
-from fdiv_core.reading import Reading
+from fdiv_core.reading import OPENING, Opening, Reading
 
 OWN_DATA, EXAMPLE = "data", "example"  # how a link spells the loss
 
@@ -20,8 +20,6 @@ EXAMPLE_CODE = [
     "values = (900 * rng.lognormal(0, 0.45, 2000) * (1 + rng.pareto(2.4, 2000))).round(2)",
 ]
 
-_OPENING = ("sheet", "decimal", "header")  # the choices that make the file be parsed again
-
 
 @dataclass(eq=False)
 class Source:
@@ -31,7 +29,7 @@ class Source:
     content: bytes = field(repr=False)
     is_file: bool = True
     synthetic: bool = False
-    max_bytes: int = reading.MAX_BYTES  # of the file, and of what it unpacks to
+    max_bytes: int = Opening.max_bytes  # of the file, and of what it unpacks to
     choices: Mapping[str, Any] = field(default_factory=dict)
     table: reading.Table | None = None  # once it is parsed
     outcome: Reading | fd.InputError | None = None  # once it is read
@@ -43,25 +41,24 @@ class Source:
 
     def choosing(self, **chosen: Any) -> "Source":
         """The same file, to be read with these arguments. None leaves an argument out."""
-        choices = {**self.choices, **chosen}
-        if chosen.keys() & {"sheet", "header"}:  # the columns and the rows are then others
+        choices = dict(self.choices)
+        if chosen.keys() & {"sheet", "header", "multiline"}:  # the columns and rows are then others
             choices |= {"column": None, "weights": None, "rows": None}
-        choices = {name: x for name, x in choices.items() if x is not None}
-        table = None if chosen.keys() & _OPENING else self.table
+        if chosen.keys() & {"sheet", "column", "weights", "missing"}:
+            # The answer that a value such as -9999 is real holds only for the column in question.
+            choices |= {"keep": None, "missing": choices.get("missing") or None}
+        choices = {name: x for name, x in (choices | chosen).items() if x is not None}
+        table = None if chosen.keys() & OPENING else self.table
         return replace(self, choices=choices, table=table, outcome=None)
 
     def read(self, progress: Callable[[float], None] | None = None) -> Reading | fd.InputError:
         """The numbers, or what is wrong with the file. The work is done once."""
-        opening = {name: x for name, x in self.choices.items() if name in _OPENING}
-        selecting = {name: x for name, x in self.choices.items() if name not in _OPENING}
+        opening = {name: x for name, x in self.choices.items() if name in OPENING}
+        selecting = {name: x for name, x in self.choices.items() if name not in OPENING}
         try:
             if self.table is None and self.outcome is None:
                 self.table = reading.open_table(
-                    self.content,
-                    name=self.name,
-                    progress=progress,
-                    max_bytes=self.max_bytes,
-                    **opening,
+                    self.content, progress, max_bytes=self.max_bytes, **opening
                 )
             if self.table and self.outcome is None:
                 self.outcome = self.table.select(**selecting)

@@ -5,6 +5,7 @@ import decimal
 import gzip
 import io
 import pickle
+import re
 import subprocess
 import sys
 import warnings
@@ -134,8 +135,7 @@ def test_a_header_of_numbers(saved):
     path = saved("2023,2024\n2,6\n4,8\n")
     assert read_file(path, "2024").values.tolist() == [6, 8]
     assert read_file(path, 2, header=True).values.tolist() == [6, 8]
-    assert read_file(path, 2).values.tolist() == [2024, 6, 8]
-    assert "header of numbers" in read_file(path, 2).notes[0].text
+    assert read_file(path, 2, header=False).values.tolist() == [2024, 6, 8]
     assert read_file(saved("2,7\n3,8\n"), "2").values.tolist() == [7, 8]
     assert read_file(saved("2;7\n3;8\n"), "2").values.tolist() == [7, 8]
     assert read_file(saved("id,2023\n1,6\n2,8\n"), "2023").values.tolist() == [6, 8]
@@ -162,6 +162,9 @@ def test_a_header_of_numbers(saved):
         ({"column": 1, "missing": [5, "6"]}, "has no numbers"),
         ({"decimal": ";"}, "decimal"),
         ({"header": 0}, "header"),
+        ({"multiline": "no"}, "multiline"),
+        ({"max_bytes": 0}, "max_bytes"),
+        ({"max_bytes": 10}, "the file is larger than the limit"),
         ({"sheet": 1}, "not a workbook"),
     ],
 )
@@ -178,7 +181,7 @@ def test_weights_stay_with_their_rows():
     assert (reading.weights.tolist(), reading.rows.tolist()) == ([2, 0, 6], [2, 5, 6])
     assert reading.loss.mean == pytest.approx(-7.25)
     assert "column 'w', in row 4" in reading.notes[-1].text
-    assert [(c.name, c.position, c.is_index) for c in table.columns][:2] == [
+    assert [(c.name, c.place + 1, c.is_index) for c in table.main.columns][:2] == [
         ("id", 1, True),
         ("loss", 2, False),
     ]
@@ -206,13 +209,98 @@ def test_a_workbook():
     table = open_table(edited(workbook(Data=rows), b"</f><v />", b"</f><v>3</v>"))
     assert table.select().values.tolist() == [1.234, 2.5, 1e-7, 3]
     assert table.select().rows.tolist() == [4, 5, 7, 8]
-    assert [(c.position, c.numeric) for c in table.columns] == [(2, False), (3, False), (4, True)]
+    assert [(c.place + 1, c.numeric) for c in table.main.columns] == [
+        (2, False),
+        (3, False),
+        (4, True),
+    ]
 
 
-@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "#REF!", datetime.date(2020, 1, 5)])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#REF!", datetime.date(2020, 1, 5)])
 def test_a_bad_cell_in_a_workbook(cell):
     with pytest.raises(fd.InputError, match="row 3"):
         open_table(workbook(Data=[["loss"], [1], [cell], [2]])).select()
+
+
+def formatted(*cells):
+    """A workbook with one column. Each cell is a number and its format."""
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["loss"])
+    for row, (value, style) in enumerate(cells, 2):
+        book.active.cell(row, 1, value).number_format = style
+    book.save(stream)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "style", ['"£"#,##0.00', "#,##0\\ [$€-407]", "[$CHF]\\ 0", "0\\ [$лв.-402]", '0 "kr"', "0%"]
+)
+def test_two_units_in_a_workbooks_formats_are_refused(style):
+    with pytest.raises(fd.InputError, match=r"mixes .* in row 2 and .* in row 3"):
+        open_table(formatted((5, '_("$"* #,##0_);[Red]_("$"* (#,##0)'), (7, style))).select()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [(1.234, "[$€-407] 0"), (-1e-7, '0 "EUR"'), (5, "0.00\\ _€"), (7, "[$-409]0.0")],
+        [(0.07, "0.0%"), (1 / 3, "0%"), (1e-9, "0%"), (12, "0%"), (0.04, "General")],
+        [(5, '0"%"'), (7, "General")],
+    ],
+)
+def test_a_format_changes_no_value(cells):
+    assert open_table(formatted(*cells)).select().values.tolist() == [x for x, _ in cells]
+
+
+def test_an_ods_workbook_in_two_currencies_or_with_a_filter():
+    euros, pounds = (
+        ods_cell("5", f'office:value="5" office:currency="{x}"') for x in ("EUR", "GBP")
+    )
+    with pytest.raises(fd.InputError, match="currencies"):
+        open_table(ods((euros, 2), (pounds, 1))).select()
+    (note,) = open_table(ods((euros, 1), (euros, '2" table:visibility="filter'))).select().notes
+    assert "hides rows 2 and 3" in note.text
+
+
+def test_rows_that_a_filter_hides_are_read_and_reported():
+    reading = open_table(edited(SMALL, b'<row r="3"', b'<row r="3" hidden="1"')).select()
+    assert reading.values.tolist() == [1, 2]
+    assert "filter" in reading.notes[0].text
+    assert "row 3" in reading.notes[0].text
+
+
+def test_a_failed_look_up_in_a_workbook_is_missing():
+    table = open_table(workbook(Data=[["loss"], [1], ["#N/A"], [2]]))
+    for missing in (None, "#N/A"):
+        reading = table.select(missing=missing)
+        assert (reading.values.tolist(), len(reading.notes)) == ([1, 2], 1)
+
+
+def with_formulas(first, second, prefix="", recalculate=True):
+    """A workbook whose losses are two formulas, with these saved values."""
+    data = workbook(Data=[["step", "loss"], [10, "=1"], [20, "=2"]], Other=[["note"]])
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    for value in (first, second):
+        parts[SHEET] = parts[SHEET].replace("<v />", "" if value is None else f"<v>{value}</v>", 1)
+    if prefix:
+        parts[SHEET] = re.sub("<(/?)(?=[a-z])", rf"<\1{prefix}:", parts[SHEET])
+        parts[SHEET] = parts[SHEET].replace("xmlns=", f"xmlns:{prefix}=")
+    if not recalculate:
+        parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace('fullCalcOnLoad="1"', "")
+    return zipped(parts)
+
+
+@pytest.mark.parametrize("prefix", ["", "x"])
+def test_formulas_that_were_never_calculated(prefix):
+    for values in ((0, 0), (5, None), ("", "")):
+        with pytest.raises(fd.InputError, match="save it again"):
+            open_table(with_formulas(*values, prefix)).select("loss")
+        with pytest.raises(Ambiguous, match="'loss'"):
+            open_table(with_formulas(*values, prefix)).select()
+    # A spreadsheet saves the true values, and no longer asks for a calculation.
+    assert open_table(with_formulas(0, 0, prefix, False)).select("loss").values.tolist() == [0, 0]
+    assert open_table(with_formulas(0, 7, prefix)).select("loss").values.tolist() == [0, 7]
 
 
 def test_a_sheet_with_short_rows():
@@ -226,10 +314,10 @@ def test_choosing_a_sheet():
     data = workbook(Fire=[[1], [2]], Notes=[["none"]], Motor=[[5, 6, 7]])
     with pytest.raises(Ambiguous) as caught:
         open_table(data)
-    assert pickle.loads(pickle.dumps(caught.value)).options == ("Fire", "Motor")
+    assert "sheet='Fire' or sheet='Motor'." in str(pickle.loads(pickle.dumps(caught.value)))
     for sheet in ("motor", 3):
         table = open_table(data, sheet=sheet)
-        assert (table.sheet, table.sheets) == ("Motor", ("Fire", "Notes", "Motor"))
+        assert (table.grid.sheet, table.grid.sheets) == ("Motor", ("Fire", "Notes", "Motor"))
         assert table.select().values.tolist() == [5, 6, 7]
 
 
@@ -303,7 +391,7 @@ def test_an_unreadable_file(saved, data, message):
         fd.read_losses(saved(data))
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
 def test_a_limit(saved, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
     for data in (b"5;6;7\n" * 3, npy(np.ones((3, 3))), parquet(a=[1] * 3, b=[2] * 3, c=[3] * 3)):
@@ -315,7 +403,10 @@ def test_an_xls_workbook():
     data = (ROOT / "tests/data/claims.xls").read_bytes()
     with pytest.raises(Ambiguous) as caught:
         open_table(data)
-    assert caught.value.options == ("Claims", "Broken")  # a third sheet is hidden
+    assert [x.value for x in caught.value.answers] == [
+        "Claims",
+        "Broken",
+    ]  # a third sheet is hidden
     reading = open_table(data, sheet="Claims").select()
     assert (reading.column.name, reading.values.tolist()) == ("loss", [1.234, 20, 2500])
     with pytest.raises(fd.InputError, match=r"row 3.*spreadsheet error"):
@@ -329,7 +420,7 @@ def test_an_ods_workbook():
     assert table.select().values.tolist() == [1.234, 1.234, 2.5]
     assert table.select().rows.tolist() == [2, 3, 5]
     with pytest.raises(fd.InputError, match=r"row 4.*spreadsheet error"):
-        open_table(ods(*rows, (ods_cell("#N/A", 'value-type="error"'), 1))).select()
+        open_table(ods(*rows, (ods_cell("#REF!", 'value-type="error"'), 1))).select()
     for columns, times in ((10**9, 1), (1, 10**9), (10**4, 10**6)):
         with pytest.raises(fd.InputError, match="limit"):
             open_table(ods((ods_cell("1", times=columns), times)))
@@ -345,12 +436,12 @@ def test_a_parquet_file():
             typed=["1,5", "TBD", "2K"],
         )
     )
-    assert [column.numeric for column in table.columns] == [False, False, True, True, True]
+    assert [column.numeric for column in table.main.columns] == [False, False, True, True, True]
     assert table.select("loss").values.tolist() == [1.5, -3]
     assert table.select("loss").rows.tolist() == [1, 3]
     assert table.select("exact").values.tolist() == [0.1, 0.7, 2.3]
     assert table.select("typed").values.tolist() == [1.5, 2000]
-    assert table.cells([3]) == [["2020-01-05", "…", "-3", "2.3", "2K"]]
+    assert table.grid.line(3) == ["2020-01-05", "…", "-3", "2.3", "2K"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 
 import fdiv_core as fd
 from fdiv_core.cli import main
-from fdiv_core.reading import Ambiguous, open_table, parse_rows, quote, read_file
+from fdiv_core.reading import Ambiguous, open_table, quote, read_file
+from fdiv_core.reading.choices import parse_rows
 from tests.cases import ROOT
 
 FILES = ROOT / "tests/data/files"
@@ -18,6 +19,10 @@ def read(content, column=None, **choices):
     return open_table(content.encode()).select(column, **choices)
 
 
+def following(answer):
+    return {answer.setting: answer.value}
+
+
 def serious(reading):
     return [note for note in reading.notes if note.serious]
 
@@ -26,6 +31,10 @@ def serious(reading):
     "case", json.loads((FILES / "expected.json").read_text()), ids=lambda case: case["file"]
 )
 def test_a_kind_of_real_file(case):
+    if "asks" in case:
+        with pytest.raises(fd.InputError, match=case["asks"]):
+            fd.read_losses(FILES / case["file"], **case["read"])
+        return
     reading = read_file(FILES / case["file"], **case["read"])
     assert reading.values.tolist() == case["values"]
     if "warns" in case:
@@ -56,8 +65,7 @@ def test_a_kind_of_real_file(case):
         ("loss\n5\n7\n\nFrom the report of 2021\n", (1,)),
         ("name,loss\n\na,5\n\nb,lost\n\nc,7\n", (1,)),
         ("year,loss\n2020,5\n2021,7\nregion,count\n1,30\n", (1,)),
-        ("name,loss\na,5\nb,7\n\nname,loss\nc,30\n", (1,)),
-        ("name,loss\na,5\nb,7\n\nBy year\nc,30\n", (1,)),
+        ("name,loss\na,5\nb,7\n\nBy year\nname,loss\nc,30\n", (1,)),
         ("a,b,c\n1,2,3\n\nname,loss\na,5\nb,7\n", (4,)),
         ("name,loss\na,5\nb,7\n\na,b,c\n1,2,3\n4,5,6\n7,8,9\n", (1,)),
     ],
@@ -98,7 +106,7 @@ def test_a_suggested_name_is_accepted(name):
     content = f'"{name}",other\n5,6\n'
     with pytest.raises(Ambiguous) as caught:
         read(content)
-    shown = quote(caught.value.options[0])
+    shown = quote(caught.value.answers[0].value)
     assert shown in str(caught.value)
     assert read(content, shown[1:-1]).values.tolist() == [5]
 
@@ -106,8 +114,8 @@ def test_a_suggested_name_is_accepted(name):
 def test_the_remedy_reads_the_other_table():
     table = open_table(b"a,loss\nx,1\ny,5\nz,2\n\nloss,b\n30,x\n40,y\nSource: an office, 2021\n")
     (note,) = serious(table.select("loss"))
-    assert note.remedy == {"rows": (7, 8)}
-    reading = table.select("loss", **note.remedy)
+    assert str(note).endswith("Pass rows=(7, 8) to read those instead.")
+    reading = table.select("loss", **following(note.remedy))
     assert (reading.values.tolist(), reading.header_rows) == ([30, 40], (6,))
     assert not serious(reading)
 
@@ -127,30 +135,12 @@ def test_words_are_counted_and_quoted():
 
 @pytest.mark.parametrize(
     ("cell", "missing"),
-    [("99,00", 99), ("-99,99", "-99.99"), ("-99,99", "-99,99"), ("-", "-"), ("ND1", ["x", "nd1"])],
+    [("99,00", 99), ("-99,99", "-99.99"), ("-99,99", "-99,99"), ("-", "-"), ("ND1", ["nd1"])],
 )
 def test_a_mark(cell, missing):
     reading = read(f"a;loss\nx;1,5\ny;{cell}\nz;7\n", missing=missing, negate=True)
-    assert (reading.values.tolist(), reading.places.tolist()) == ([-1.5, -7], [1, 3])
+    assert (reading.values.tolist(), reading.rows.tolist()) == ([-1.5, -7], [2, 4])
     assert not serious(reading)
-
-
-@pytest.mark.parametrize(
-    ("values", "marks"),
-    [
-        ([-99.99, -99.99, 20, -30, 75], (-99.99,)),
-        ([99, 1, 999, 2, 99, 999], (999, 99)),
-        ([-9999, 5, 1e7, -9999], (-9999,)),
-        ([*range(20, 98, 3), 99, 99], None),
-        ([1, 2, 9999, 3], None),
-        ([5, 999, 999, 4000], None),
-        ([0.01, 0.02, 0.99, 0.99], None),
-    ],
-)
-def test_nines_are_kept_with_a_warning(values, marks):
-    reading = read("\n".join(map(str, values)), negate=True)
-    assert (-reading.values).tolist() == values
-    assert [note.remedy for note in reading.notes] == ([{"missing": marks}] if marks else [])
 
 
 SUMMARIES = {
@@ -161,9 +151,9 @@ SUMMARIES = {
     "Max": f"Maximum:,{CLAIMS.max()}",
     "Std": f"Std. dev.,{CLAIMS.std(ddof=1):.3f}",
     "Total": f"Total,{CLAIMS.sum():.3f}",
-    "unlabelled": f",{CLAIMS.sum():.0f}",
-    "numbered": f"41,{CLAIMS.sum():.1f}",
-    "foreign": "Liczba,40",
+    "unlabelled": f",{CLAIMS.sum():.1f}",
+    "numbered": f"41,{CLAIMS.sum():.3f}",
+    "foreign": f"Razem,{CLAIMS.sum():.1f}",
 }
 
 
@@ -183,7 +173,7 @@ def test_summary_rows_are_left_out(top, foot):
     reading = read("\n".join(lines), "loss")
     assert reading.values.tolist() == CLAIMS.tolist()
     (note,) = serious(reading)
-    assert read("\n".join(lines), "loss", **note.remedy).values.size == len(lines) - 1
+    assert read("\n".join(lines), "loss", **following(note.remedy)).values.size == len(lines) - 1
 
 
 @pytest.mark.parametrize(
@@ -195,7 +185,10 @@ def test_summary_rows_are_left_out(top, foot):
         ["a,5", "b,9", "Max,4"],
         ["a,5", "b,9", "Updated,4", "Note,3"],
         ["a,5", "b,9", "c,2", "Min,9"],
-        ["Total loss,4", "a,1", "b,1", "c,1", "d,2"],
+        ["Fire,4", "Total loss,3", "Mean Green Ltd,1", "Hail,1", "Range Rover,2"],
+        ["Anna,5", "Bob,9", "Max,9", "Carl,3", "Dora,4"],
+        ["a,1e30", "b,1", "c,2", "d,3", "e,1e30"],
+        [f"P{k},{k % 7}" for k in range(90, 100)],
         [f"x,{x}" for x in (3, -1, 2, -2, 1, -3, 2, -1, 1)],
         ["x,0"] * 30,
     ],
@@ -218,23 +211,14 @@ def test_a_category_is_no_total():
     assert read(content).values.tolist() == [1, 0, 1]
 
 
-def test_a_doubtful_summary_can_be_left_out():
-    content = "name,loss\na,5\nb,9\nTotal,30\n"
-    (note,) = serious(read(content))
-    assert read(content, **note.remedy).values.tolist() == [5, 9]
-
-
 def test_one_row_of_data_outweighs_a_caption():
     assert read("Report\nYear,2020\n\nname,loss\na,5\n").values.tolist() == [5]
 
 
 def test_the_cells_of_any_rows():
-    table = open_table(b'Claims\n\nname;loss\n"a;b";1,50\nc;12x4\n')
-    assert table.row_count == 5
-    assert table.cells([5, 1, 2, 4, 9]) == [["c", "12x4"], ["Claims"], [""], ["a;b", "1,50"], []]
-    line = open_table(b"\n0.5, NA, 0.1, 0.4")
-    assert (line.row_count, line.cells([2])) == (2, [["0.5", "NA", "0.1", "0.4"]])
-    assert line.select().places.tolist() == [1, 3, 4]
+    grid = open_table(b'Claims\n\nname;loss\n"a;b";1,50\nc;12x4\n').grid
+    assert [*map(grid.line, [5, 1, 2, 4])] == [["c", "12x4"], ["Claims"], [""], ["a;b", "1,50"]]
+    assert open_table(b"\n0.5, NA, 0.1, 0.4").select().rows.tolist() == [1, 3, 4]
 
 
 def test_a_range_of_rows_as_typed():
@@ -247,9 +231,14 @@ def test_a_range_of_rows_as_typed():
 @pytest.mark.parametrize(
     ("file", "options", "mean", "warning"),
     [
-        ("minus-nines.csv", "--column 2", -49.495, "pass --missing -99.99."),
+        (
+            "minus-nines.csv",
+            "--column 2 --no-missing",
+            -49.495,
+            "read 6 values from column 'Fund A'",
+        ),
         ("minus-nines.csv", "--column 2 --missing -99.99 --missing 2", 0.5, "4 marked"),
-        ("two-tables.csv", "--column Market", 1.5, "pass --rows 11-12."),
+        ("two-tables.csv", "--column Market", 1.5, "Pass --rows 11-12 to"),
         ("two-tables.csv", "--column Market --rows 11:12", 16, "Skipped"),
     ],
 )

@@ -227,7 +227,7 @@ def test_the_grid_marks_the_header_the_column_and_what_is_left_out():
     assert any("Not changed" in one.value for one in app.warning)
 
 
-def test_a_suspected_missing_mark_is_a_warning_with_its_remedy():
+def test_a_suspected_missing_mark_is_asked_about():
     app = uploaded(opened("data"), "return\n-99.99\n-99.99\n-99.99\n2.5\n-1.5\n2\n7\n")
     assert "missing" in app.warning[0].value
     checked(labelled(app.button, "Treat -99.99 as missing").click().run())
