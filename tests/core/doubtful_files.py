@@ -53,7 +53,7 @@ DOUBTS = {
     "a second mark": ("loss\n5\n-1\n7\n-9999\n", {"missing": -1}, [[5, 7], [5, 7, -9999]]),
     "a mistyped mark": ("loss\n5\n7\n-9999\n", {"missing": -999}, [[5, 7], [5, 7, -9999]]),
     "a mark among weights": ("loss,w\n5,1\n7,9999\n", {"weights": "w"}, [[5], [5, 7]]),
-    "damaged cells": ("loss\n5\n-\n7\n#DIV/0!\n-x5\n12x4\n", {}, [[5, 7]]),
+    "damaged cells": ("loss\n5\n-\n-x5\n7\n#DIV/0!\n12x4\n", {}, [[5, 7]]),
     "a wrapped loss": ("step,loss\n10,tensor(0.5)\n20,tensor(0.4)\n", {}, [[10, 20]]),
     "two columns": ("it's,-b c\n5,6\n7,8\n", {}, [[5, 7], [6, 8]]),
     "a name in two header rows": ("Net,Loss\nloss,Ratio\n300,0.5\n", LOSS, [[300], [0.5]]),
