@@ -116,9 +116,9 @@ class Divergence(ABC):
         """The log of (f(t) − f′(1)(t − 1)) / t, for a t at which t or f(t) may overflow."""
         return np.where(log_ratio > 0, math.log(self.slope_at_infinity - self.unit_slope), np.inf)
 
-    def is_known_at(self, ratio: Array) -> bool:
-        """Whether what these ratios cost is known to full accuracy, even if f overflows there."""
-        return True
+    def check_reach(self, ratio: Array) -> None:
+        """Raise `ConvergenceError` if f overflows at these ratios, and their cost is a guess."""
+        return  # a closed form has `log_cost_per_mass`
 
     def saturating_budget(self, log_mass: float) -> float:
         """The divergence of moving all the mass onto a set of probability P = e^log_mass.

@@ -38,20 +38,21 @@ def _linear(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
     if given.raw_moment:
         given.check_used(div, "raw_moment", "n", "lam")
         (k, moment), n = given.raw_moment, given.count("raw_moment")
+        size = moment ** (1 / k)
         statement = "E_ν R ≤ E_ν r + (KL + ln(1/ε))/λ + (λ/n)^(k−1) M/k"
         lacking = f"The raw moment of order {k:g} is infinite."
     else:  # a bounded loss is sub-Gaussian, by Hoeffding's lemma
         given.check_used(div, "sub_gaussian", "n", "lam")
-        sigma = min(math.inf if given.sub_gaussian is None else given.sub_gaussian, given.width / 2)
-        k, moment, n = 2.0, sigma * sigma, given.count("sub_gaussian or loss_range")
+        size = min(math.inf if given.sub_gaussian is None else given.sub_gaussian, given.width / 2)
+        k, n = 2.0, given.count("sub_gaussian or loss_range")
         confidence += math.log(2)
         statement = "E_ν R ≤ E_ν r + (KL + ln(2/ε))/λ + λσ²/2n"
         lacking = "The loss is not sub-Gaussian."
-    if moment == math.inf:
+    if size == math.inf:
         raise NotApplicable(lacking)
-    best = n * (plan.guess(confidence) * k / ((k - 1) * n)) ** (1 / k)  # if the moment is 1
-    lam = given.lam or min(best / max(moment, 1e-300) ** (1 / k), 1e300)
-    return rules.LinearRule(div, statement, confidence, lam, (lam / n) ** (k - 1) * moment / k)
+    best = n * (plan.guess(confidence) * k / ((k - 1) * n)) ** (1 / k)  # if the size is 1
+    lam = given.lam or best / max(size, best * 1e-307)
+    return rules.LinearRule(div, statement, confidence, lam, (lam * size / n) ** (k - 1) * size / k)
 
 
 def _gap_deviation(div: Divergence, given: Assumptions) -> float:

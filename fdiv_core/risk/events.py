@@ -83,8 +83,7 @@ def _raised(cost: EventCost, chance: Array, budget: Array, div: Divergence) -> A
         guess = log_budget - log_chance - np.log(div.slope_at_infinity - div.slope_at_zero)
     gain = _roots(overspend, np.clip(np.nan_to_num(guess), least, most - 0.1), least, most)
     worst = (chance + np.exp(gain + log_chance)) * (1 + _MARGIN)
-    if not div.is_known_at(np.array([worst / chance, (1 - worst) / room])[:, worst < 1]):
-        raise ConvergenceError("f is beyond the range of a float here. Try less extreme values.")
+    div.check_reach(np.array([worst / chance, (1 - worst) / room])[:, worst < 1])
     return np.minimum(np.nextafter(worst, 2), 1)
 
 
@@ -142,6 +141,8 @@ def worst_quantile(div: DivergenceLike, loss: LossLike, budget: ArrayLike, level
     chance, rest = 1 - thrice + slack, thrice - slack
     log_chance = np.where(rest < 0.5, np.log1p(-rest), np.log(chance))
     log_ratio = _log_largest_ratio(EventCost(div), chance, rest, nudged)
+    if not loss.has_top_atom:  # or else so rare an event can only mean h_max
+        div.check_reach(np.exp(log_ratio[nudged < np.inf]))
     given, lenient, harsh = (log_chance - log_ratio).reshape(3, -1)
     safe = given * (1 + _MARGIN / 100) - _MARGIN * np.minimum(log_ratio[: given.size], 1)
     tied = lenient - _MARGIN / 10 * np.maximum(lenient, -1)

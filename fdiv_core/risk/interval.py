@@ -9,7 +9,7 @@ from scipy import stats
 
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import CLIP, Parameter
-from fdiv_core.common.specs import exact_text, short_repr, short_text, significant
+from fdiv_core.common.specs import exact_text, limit_text, short_repr, short_text, significant
 from fdiv_core.divergences.base import DivergenceLike, as_divergence
 from fdiv_core.losses.cache import cache_for_data
 from fdiv_core.losses.naming import LossLike, as_loss
@@ -116,7 +116,8 @@ def _check_variance(losses: Sample, gains: Sample) -> None:
     tails, remedy = [], {}
     for side, sample, name, sign in (("upper", losses, "clip", 1), ("lower", gains, "floor", -1)):
         if index := _find_heavy_index(sample):
-            tails.append(f"its {side} tail has an index of about {short_text(index, 2)}")
+            about = limit_text(index, 2, ROUND_FLOOR)
+            tails.append(f"its {side} tail has an index of about {about}")
             remedy[name] = sign * _suggest_clip(sample) + 0.0
     if remedy:
         raise HeavyTail(

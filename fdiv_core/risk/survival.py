@@ -93,8 +93,8 @@ def upper_quantile(loss: Loss, log_chance: float, log_tied: float) -> float:
 def law_quantile(law: Law, below: float, log_above: float) -> float:
     """The x with π(h ≤ x) = below and log π(h > x) = log_above. Each is exact at its own end.
 
-    Close to either end, and to the centre of a symmetric law, x comes from the law's own density.
-    SciPy's quantiles can be far off there: for Student's t at the level 1e-300, it gives +∞.
+    Close to either end, and to the centre of a symmetric law, x is searched for, since SciPy's
+    quantiles can be far off there: one of Student's t at the level 1e-300 is +∞.
     """
     is_symmetric = law.family.low == -math.inf  # as the catalogue's laws on the whole line are
     if log_above < math.log(_RARE):
@@ -110,7 +110,7 @@ def law_quantile(law: Law, below: float, log_above: float) -> float:
 
 def _log_mass_from_zero(law: Law, x: Array) -> Array:
     """log π(0 ≤ X < x) for the law's family, at one x."""
-    if x.item() <= law.family.low or x.item() >= law.family.high:
+    if law.family.low >= 0:
         return np.log(law.family.cdf(x))
     return Law(law.family, law.label, ceiling=x.item()).log_expect(
         lambda nodes: np.where((nodes.offset >= 0) & (nodes.depth > 0), 0.0, -np.inf),
@@ -128,12 +128,14 @@ def _search(law: Law, log_mass: float, *, is_tail: bool, sign: int) -> float:
         found = min(max(log_mass_at(law, np.exp([log_x])).item(), -_LARGEST), -1e-300)
         return math.log(log_mass / found if is_tail else found / log_mass)
 
-    near = float(family.quantile(1 - 2 * _RARE if is_tail else 0.5 + 2 * _RARE))
-    ends = (near, family.high) if is_tail else (family.low, near)
+    if is_tail:
+        ends = float(family.quantile(1 - 2 * _RARE)), family.high
+    else:  # it holds twice the largest mass that is asked for
+        ends = max(family.low, 0.0), float(family.quantile(family.cdf(0.0) + 2 * _RARE))
     start, end = np.log(np.clip(ends, _SMALLEST, _LARGEST))
     if shortfall(end) > 0:
         return sign * family.high
     if shortfall(start) <= 0:
-        return sign * max(ends[0], 0.0)
+        return sign * ends[0]
     log_x = brentq(shortfall, start, end, xtol=1e-14, maxiter=500)
     return sign * math.exp(log_x + sign * (1e-14 + 1e-15 * abs(log_x)))

@@ -91,6 +91,13 @@ def test_a_typed_f_that_overflows_and_cannot_be_continued_is_an_error(formula):
         fd.worst_probability(f"custom:f={formula}", 1e-300, 1e100)
 
 
+def test_a_quantile_that_depends_on_an_unknown_growth_is_an_error():
+    opaque = fd.divergence("custom", f=lambda t: t * math.log(t))
+    with pytest.raises(fd.ConvergenceError, match="range of a float"):
+        fd.worst_quantile(opaque, "normal", 12, 0.99)
+    assert fd.worst_quantile(opaque, [1, 2, 3], 12, 0.99) == 3
+
+
 @pytest.mark.parametrize(
     ("name", "slight", "disjoint"),
     [
@@ -117,6 +124,16 @@ def test_a_closed_form_is_at_its_best_over_what_is_not_given(name):
     best, least = fd.optimize(name, values, 0.1), fd.closed_forms(name, values, 0.1)
     assert fd.closed_forms(name, values, 0.1, lam=best.lam) == pytest.approx(least, rel=1e-9)
     assert fd.closed_forms(name, values, 0.1, c=best.c) == pytest.approx(least, rel=1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e300])
+def test_closed_forms_and_certificates_scale_with_the_loss(unit):
+    def found(scale):
+        forms = fd.closed_forms("chi2", fd.loss("normal", scale=scale), 0.1).values()
+        certified = fd.risk_bound("kl", scale, 1, sub_gaussian=scale, n=100).value
+        return [x / scale for x in (*forms, certified)]
+
+    assert found(unit) == pytest.approx(found(1), rel=1e-9)
 
 
 def test_a_closed_form_at_a_shift_alone():

@@ -78,6 +78,8 @@ def test_a_tail_with_no_variance_gets_a_question_and_its_answer_reaches_the_code
     sliders = [x for panel in panels_of(app) for x in panel.get("controls", {}).get("sliders", ())]
     assert_reproduced(app, capsys, [20, -20, *(slider["value"] for slider in sliders)])
     assert checked(labelled(app.button, "Remove the clip").click().run()).warning
+    checked(labelled(app.button, f"Clip the loss {label}").click().run())
+    assert not any("clipped" in x.value for x in uploaded(app, "1\n2\n30\n100").markdown)
 
 
 def test_the_code_of_tails(capsys):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
-from fdiv_core.common.errors import Undecided
+from fdiv_core.common.errors import ConvergenceError, Undecided
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.numerical.growth import ConjugateGrowth, ExponentialLike, PowerLike, Wall
 from fdiv_core.divergences.numerical.knots import Function, Sampler
@@ -104,11 +104,14 @@ class Tabulated(Divergence):
             logs[far] = np.fmax(np.nan_to_num(logs[far], posinf=-np.inf), continued)
         return logs
 
-    def is_known_at(self, ratio: Array) -> bool:
+    def check_reach(self, ratio: Array) -> None:
         match self.need:
-            case Wall() | PowerLike(factor=0, margin=0) | ExponentialLike(exact=True):
-                ratio = ratio[ratio < 1]  # above 1, f goes on by its known growth
-        return bool(np.isfinite(self.f(ratio)).all())
+            case PowerLike(factor=0, margin=0) | ExponentialLike(stretch=1, exact=True):
+                goes_on = True  # above 1, by its known growth
+            case _:
+                goes_on = self.has_wall
+        if not np.isfinite(self.f(ratio[ratio < 1] if goes_on else ratio)).all():
+            raise ConvergenceError("f is beyond the range of a float. Try less extreme values.")
 
     def lam_limit(self, loss: Loss) -> float:
         limit = super().lam_limit(loss)

@@ -72,7 +72,8 @@ class PowerKernel(Kernel):
         far = is_far(loss, c, norm) & (c < loss.centre)
         if far.any():
             pivot[far], log_entropy[far] = self._from_afar(loss, loss.centre - c[far])
-        if (live := (norm > 1e-300) & (norm < np.inf) & ~far).any():
+        least = max(1e-300 * min(loss.spread, 1), 1e-307)  # anything less counts as 0
+        if (live := (norm > least) & (norm < np.inf) & ~far).any():
             points = self.points(loss, p / norm[live], c[live])
             top, surplus = self._expect(loss, points, self._moment_and_surplus)
             log_mass = np.log1p(surplus)
