@@ -24,7 +24,7 @@ from fdiv_core.reading.messages import (
 )
 
 # Nines, and the other values that instruments and data formats write where they have none.
-_SENTINEL = r"-9|-?9[9.]*9|-99+8|-999\.25|-3276[78]|-?(9\.9692|3\.4028)\d*e\+3\d"
+_SENTINEL = r"-9|-?9[9.]*9|-99+8|-0\.9999|-999\.25|-3276[78]|-?(9\.9692|3\.4028)\d*e\+3\d"
 _NO_MARK = "|".join([".{60}", notation.INFINITE, *notation.NUMBER.values()])
 
 

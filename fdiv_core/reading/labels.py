@@ -16,14 +16,17 @@ class Labels:
 
     `key` is the column of labels. `own` has the labels that are no category, such as a repeated
     "Total loss". `usual` rows are labelled like others, and `odd` ones stand out. `sums` are
-    labelled as a total and nothing else. `blank` rows lack the label that most have.
+    labelled as a total and nothing else. `blank` rows lack the label that most have, and
+    `trailing` ones follow the last of a series such as c1, c2, c3.
     """
 
     def __init__(self, grid: Grid, key: int | None, rows: Rows):
         every = range(rows.size)
         self.totals = np.flatnonzero(holding(grid.kinds, TOTAL)[rows])
         places = sorted({*every[:NEAR], *every[-NEAR:], *self.totals[:NEAR].tolist()})
-        self.texts = texts = {i: text for i in places if (text := _label(grid, key, rows[i]))}
+        self.texts = texts = {
+            i: text for i in places if (text := _label(grid, key, rows[i], i > 0))
+        }
         stems = {i: re.sub(r"[-+\d.,]+", "9", re.sub(r"^\D$", "a", x)) for i, x in texts.items()}
         repeats, kin = Counter(texts.values()), Counter(stems.values())
         series = {stem for stem, count in kin.items() if count > max(1, len(places) / 2)}
@@ -34,11 +37,15 @@ class Labels:
         below_gap = _below_gap(grid, rows)
         self.odd = measures | _unnumbered(stems) | (below_gap & texts.keys()) - self.usual
         self.blank = {*places} - texts.keys() if 2 * len(texts) > len(places) else set[int]()
+        end = max((i for i in stems if stems[i] in series), default=rows.size)
+        self.trailing = {i for i in stems if i > end}
         self.apart = self.odd | self.blank | below_gap
 
 
-def _label(grid: Grid, key: int | None, row: int) -> str:
+def _label(grid: Grid, key: int | None, row: int, is_inside: bool) -> str:
     """Return a "Total" anywhere in a row, or else its cell in `key`, or else its first word."""
+    if key is None and is_inside and not grid.numeric[row - 1]:
+        row -= 1  # in a lone column, a label stands above its number
     cells, kinds = grid.row(row), grid.kinds[:, row]
     words = list(compress(cells, (kinds & NAME).tolist()))
     sums = [word for word in words if re.fullmatch(f"(?i)({SUM}):?", word)]

@@ -29,7 +29,7 @@ from fdiv_core.reading.grid import (
 )
 from fdiv_core.reading.header import COUNTER, Header, Survey, counts_up, find_header
 from fdiv_core.reading.messages import Ambiguous, Answer, Note, Rows, counted, in_rows, quote
-from fdiv_core.reading.notation import MEASURE
+from fdiv_core.reading.notation import MEASURE, SUM
 
 _FOOTNOTE = re.compile(
     r"(?i)©|\(c\) |(data )?(sources?|notes?|quelle|stand):|copyright \d{4}|(last )?"
@@ -191,6 +191,10 @@ class Layout:
             cause = f"The text in {where} may be a note, or damaged data that must be corrected."
             raise Ambiguous(cause, [Answer("rows", grid.ends(rows), "leave it out")])
 
+    def is_summary(self) -> bool:
+        """Tell whether the table starts with a label such as "Total" or "Source:"."""
+        return _is_remark(self.grid, self.survey.first if self.width > 1 else self.part.start)
+
     def has_moved(self, other: "Layout", column: Column) -> bool:
         """Tell whether this table has another's column too, but under a different header."""
         own, theirs = ([*map(folded, x.header.names[0])] for x in (self, other))
@@ -199,7 +203,7 @@ class Layout:
     def may_continue(self, other: "Layout", column: Column, is_named: bool) -> bool:
         """Tell whether two tables may be one. `is_named` if a name chose the column."""
         later = max(self, other, key=lambda layout: layout.part.start)
-        if _is_remark(self.grid, self.survey.first):
+        if self.is_summary():
             return False
         if not later.header.rows or (later.width == 1 and not is_named):
             return self.width == other.width
@@ -253,8 +257,13 @@ def _end(table: Survey, width: int) -> int:
     kinds, ragged, gaps = grid.kinds[:, rows], grid.ragged(rows, width), grid.gaps[rows]
     # A ragged row that follows straight on and starts like the data is damaged data.
     notes = ragged & (gaps | ((kinds[0] & NAME > 0) & (grid.lengths[rows] < width)))
+    is_footer = False
     for i in range(notes.size)[-NEAR:]:
-        notes[i] |= bool(_FOOTNOTE.match(" ".join(grid.row(rows.start + i)).strip()))
+        cells = grid.row(rows.start + i)
+        notes[i] |= bool(_FOOTNOTE.match(" ".join(cells).strip()))
+        # Below a total, a row such as "VaR 95% 120" may have a cell too many.
+        notes[i:] |= is_footer and ragged[i] and bool(re.search(MEASURE, " ".join(cells)))
+        is_footer |= i > 0 and bool(re.fullmatch(f"(?i)({SUM}):?", cells[0]))
     data = grid.numeric[rows] & (~notes | notes[0])
     foot = slice(data.size - int(data[::-1].argmax()), None)
     held = kinds[table.numeric, foot]

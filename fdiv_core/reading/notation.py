@@ -73,8 +73,8 @@ TOTAL = rf"(?i)^(?:{SUM}|mean|average)\b|\btotal:?$"
 MEASURE = (
     rf"{TOTAL}|\b(?:m[eé]dian|varian[cz]e?|st(?:d|andard)?\.? ?dev|(?:percen|quan|quar)tile)"
     r"|^(?:[ct]?var|avg|std|sd|number of|rows|records|value.at.risk|m(?:ax|in)imum)\b|^[0-9.]+ ?%$"
-    r"|^(?:count|range|budget|reserves?|limit|mode|iqr|skew\w*|kurt\w*|p[0-9]{2}):?$"
-    r"|shortfall|^es[ (]*[0-9]"
+    r"|^(?:(?:over)?all|worst.case|count|range|budget|reserves?|limit|mode|iqr|p[0-9]{2}):?$"
+    r"|shortfall|^es[ (]*[0-9]|^(?:skew|kurtosis)"
 )
 # Not "#N/A", "#12" or "#REF!".
 COMMENT = r"^#(?:$|[^A-Z0-9-]|[A-Z]+(?:$|[^A-Z0-9/!?-]))"

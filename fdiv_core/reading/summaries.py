@@ -84,7 +84,8 @@ class Summaries:
         self._subtotals = _subtotals(values, labels.totals) | _subtotals(values, unlabelled)
         named = {i: names for i, label in labels.own.items() if (names := _names(label))}
         others = {*labels.odd, *labels.blank, *chances}
-        self._suspects = {i: ["sum", "mean", "count"] for i in others} | named
+        self._suspects = {i: list[str]() for i in labels.trailing}
+        self._suspects |= {i: ["sum", "mean", "count"] for i in others} | named
 
         start, stop, matches = max(self._cuts(), key=lambda cut: len(cut[2]))
         firm = labels.sums | (labels.odd & named.keys())

@@ -147,6 +147,7 @@ class Table:
             offers = (
                 x
                 for other in others
+                if not other.is_summary()
                 for x in self._offer(other.rows, column, weights, "read those instead")
             )
             cause = f"Left out {in_rows(grid.numbers[left])}, where there are other numbers."

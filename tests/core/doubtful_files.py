@@ -31,6 +31,7 @@ DOUBTS = {
     "any word below numbers": footer(NUMBERED + "Plan,3500\n", 3500),
     "a stale total": footer(NAMED + "Total,3265\nPlan,3500\n", 3265, 3500),
     "a stale total with no label": footer(CLAIMS + ",3265\n", 3265),
+    "a stale total below its label": footer(f"Paid\n{LONE}Total\n3265\n", 3265),
     "a stale average": footer(NAMED + "Average,466\n", 466),
     "a person or the largest": footer(NAMED + "Max,2200\n", 2200),
     "a claim below the range of the total": (

@@ -12,7 +12,7 @@ import pytest
 import fdiv_core as fd
 from fdiv_core.cli import main
 from fdiv_core.reading import Ambiguous, open_table, read_file
-from tests.core.doubtful_files import CLAIMS, DOUBTS, NAMED, NUMBERED, PAID
+from tests.core.doubtful_files import CLAIMS, DOUBTS, LONE, NAMED, NUMBERED, PAID
 
 pytestmark = pytest.mark.filterwarnings("ignore::fdiv_core.reading.ReadingWarning")
 
@@ -88,6 +88,20 @@ def test_once_a_footer_has_begun_all_of_it_is_footer(table, footer):
 @pytest.mark.parametrize("footer", ["Total,-5999\nMin,-9999\nPlan,7\n", "Total,4000\nPlan,7\n"])
 def test_a_missing_mark_does_not_bring_the_footer_back(footer):
     assert read(f"{CLAIMS}c9,-9999\n{footer}", missing=-9999).values.tolist() == PAID
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLAIMS + "Q1,91\nQ3,484\nTotal,4000\n",
+        CLAIMS.replace(",", " ") + "Total 4000\n95th percentile 1687\nBudget 3500\n",
+        "Paid\n" + LONE + "Total\n4000\n",
+        "Paid\n" + LONE + "\nTotal\n4000\nMean\n500\n",
+    ],
+    ids=["numbered labels", "spaces", "a label above", "labels above"],
+)
+def test_a_footer_of_another_shape(content):
+    assert read(content).values.tolist() == PAID
 
 
 def test_a_footer_below_other_columns():
