@@ -41,22 +41,24 @@ class Opening:
 OPENING = frozenset(Opening.__annotations__)
 
 
+@dataclass
 class Selection:
-    """The arguments of `read_losses` that decide which values of a column are read."""
+    """The arguments of `read_losses` that decide which of a table's values are read."""
 
-    def __init__(
-        self,
-        negate: bool = False,
-        complete: bool = False,
-        missing: Marks = None,
-        keep: Marks = None,
-        rows: object = None,
-    ):
-        _check_flags(bool | np.bool_, negate=negate, complete=complete)
-        self.negate, self.complete = negate, complete
-        self.marks, self.keep = _checked_marks("missing", missing), _checked_marks("keep", keep)
-        self.keeps_all = missing is not None and not self.marks
-        self.rows = None if rows is None else _checked_rows(rows)
+    column: Choice = None
+    weights: Choice = None
+    negate: bool = False
+    complete: bool = False
+    missing: Marks = None
+    keep: Marks = None
+    rows: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        _check_flags(bool | np.bool_, negate=self.negate, complete=self.complete)
+        self.marks = _checked_marks("missing", self.missing)
+        self.missing = None if self.missing is None else self.marks  # it may have been an iterator
+        self.keep = self.kept = _checked_marks("keep", self.keep)
+        self.rows = None if self.rows is None else _checked_rows(self.rows)
 
 
 def _check_flags(allowed: Any, **flags: object) -> None:
@@ -92,9 +94,7 @@ def find(argument: str, wanted: object, *namings: Sequence[str]) -> int:
     if len(positions) > 1:
         cause = f"The name {quote(wanted)} is at several positions, and one must be chosen."
         raise Ambiguous(cause, [Answer(argument, position) for position in positions])
-    if not positions and (
-        isinstance(wanted, Integral) or re.fullmatch(r"\s*[0-9]{1,9}\s*", wanted)
-    ):
+    if not positions and re.fullmatch(r"\s*[0-9]{1,9}\s*", str(wanted)):
         positions = [int(wanted)]
     names = namings[0]
     if positions and 1 <= positions[0] <= len(names):

@@ -3,7 +3,7 @@
 import re
 
 from fdiv_core.common.errors import InputError
-from fdiv_core.reading.choices import Choice, find
+from fdiv_core.reading.choices import Choice, Selection, find
 from fdiv_core.reading.grid import NUMBER
 from fdiv_core.reading.header import COUNTER
 from fdiv_core.reading.layout import Column, Layout
@@ -13,10 +13,9 @@ _LOSS = r"(?i)(.*[\W_])?(loss(es)?|costs?|paid|amounts?|damages?|returns?|risks?
 _CLOCK = rf"{COUNTER}|(.*[\W_])?(steps?|epoch|iter(ation)?|year|month|day|date|time(stamp)?)"
 
 
-def choose(
-    layout: Layout, column: Choice, weights: Choice
-) -> tuple[Column, Column | None, list[Note]]:
+def choose(layout: Layout, chosen: Selection) -> tuple[Column, Column | None, list[Note]]:
     """Return the columns of the losses and of the weights, and what to say of the choice."""
+    column, weights = chosen.column, chosen.weights
     weighting = None if weights is None else _find(layout, "weights", weights)
     if column is not None:
         if (losses := _find(layout, "column", column)) == weighting:
@@ -61,5 +60,4 @@ def _doubt(layout: Layout, columns: list[Column]) -> InputError:
         cause += (
             f"{layout.grid.numbers[survey.first]} holds {cell}. Correct it, or read another column."
         )
-    answers = [Answer("column", x.key) for x in sound]
-    return Ambiguous(cause, answers) if answers else InputError(cause)
+    return Ambiguous(cause, [Answer("column", x.key) for x in sound])

@@ -34,7 +34,7 @@ class Entries:
     def __init__(
         self, grid: Grid, rows: Rows, column: Column, chosen: Selection, decimal: str | None
     ):
-        self._grid, self._rows, self._column, self._chosen = grid, rows, column, chosen
+        self._grid, self.rows, self.column, self._chosen = grid, rows, column, chosen
         self._written, self._decimal = None, "."
         if isinstance(grid.column(column.place, rows[:1]), np.ndarray):
             self.values = grid.column(column.place, rows)
@@ -52,8 +52,8 @@ class Entries:
 
         `blank` holds the numbers of the blank rows that count as empty cells.
         """
-        grid, title, place = self._grid, self._column.title, self._column.place
-        rows, values = self._rows[body], self.values[body]
+        grid, title, place = self._grid, self.column.title, self.column.place
+        rows, values = self.rows[body], self.values[body]
         marked = np.isin(values, self.marked_values)
         # The cells that gave no number have few distinct texts, so each is looked at once.
         odd = np.flatnonzero(~(marked | np.isfinite(values)))
@@ -85,40 +85,38 @@ class Entries:
                 notes.append(Note(text, serious=bool(why)))
         return values, notes
 
-    def _as_missing(self, marks: list[Any], is_possible: object) -> list[Answer]:
-        """Offer to leave some cells out, unless no values would remain or every row must stay."""
-        answer = Answer("missing", [*self._marks, *marks], "leave such cells out")
-        return [answer] if is_possible and not self._chosen.complete else []
+    def _as_missing(self, marks: list[Any]) -> Answer:
+        return Answer("missing", [*self._marks, *marks], "leave such cells out")
 
     def _fault(self, row: int, cells: list[str], has_others: bool) -> InputError:
         """Name the first of the damaged cells. A few may be taken for marks of missing values."""
-        cause = f"row {row}: {quote(cells[0])} in {self._column.title}"
+        cause = f"row {row}: {quote(cells[0])} in {self.column.title}"
         if cells[0] == notation.UNSAVED_FORMULA:
             remedy = "open the workbook in a spreadsheet, recalculate it and save it again"
             return InputError(f"{cause} is a formula with no saved value; {remedy}")
         cause += f" {_defect(cells[0], self._decimal)}"
         are_marks = len(cells) <= LISTED and not any(re.match(_NO_MARK, x) for x in cells)
-        if answers := self._as_missing(cells, has_others and are_marks):
-            return Ambiguous(f"In {cause}. If it stands for a number, correct it.", answers)
+        if has_others and are_marks:
+            cause = f"In {cause}. If it stands for a number, correct it."
+            return Ambiguous(cause, [self._as_missing(cells)])
         return InputError(f"{cause}; correct it")
 
     def _check_sentinels(self, values: Array, rows: Rows) -> None:
         """Ask about values such as -9999 that lie far from the others, or alone below zero."""
         counts, rest = {}, values
-        for extreme in (np.fmin.reduce, np.fmax.reduce) if not self._chosen.keeps_all else ():
+        for extreme in (np.fmin.reduce, np.fmax.reduce) if self._chosen.missing != () else ():
             while rest.size and re.fullmatch(_SENTINEL, text := _text(value := extreme(rest))):
                 counts[text], rest = np.count_nonzero(rest == value), rest[rest != value]
-        kept = [notation.value(x, ".") if isinstance(x, str) else x for x in self._chosen.keep]
+        kept = [notation.value(x, ".") if isinstance(x, str) else x for x in self._chosen.kept]
         found = [float(x) for x, count in counts.items() if _is_far(x, count, rest)]
         if found := [plain(x) for x in found if x not in kept]:
             rows = rows[np.isin(values, [_forms(x, ".") for x in found])]
-            where, title = in_rows(self._grid.numbers[rows]), self._column.title
+            where, title = in_rows(self._grid.numbers[rows]), self.column.title
             cause = (
                 f"{listing([*map(str, found)])} may mark a missing value, in {where} of {title}."
             )
-            keep = ("keep", [*self._chosen.keep, *found]) if self._marks else ("missing", [])
-            answers = self._as_missing(found, np.isfinite(rest).any())
-            raise Ambiguous(cause, [*answers, Answer(*keep, "keep them")])
+            keep = ("keep", [*self._chosen.kept, *found]) if self._marks else ("missing", [])
+            raise Ambiguous(cause, [self._as_missing(found), Answer(*keep, "keep them")])
 
 
 def _is_far(text: str, count: Any, others: Array) -> bool:

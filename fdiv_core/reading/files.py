@@ -62,9 +62,8 @@ def read_file(
 
 def _open_for(column: Choice, weights: Choice, opened: partial[Table]) -> Table:
     """Open a table. The columns that are asked for may settle its header or its commas."""
-    names = [
-        x for x in (column, weights) if isinstance(x, str) and opened.keywords.get("header") is None
-    ]
+    is_open = opened.keywords.get("header") is None
+    names = [x for x in (column, weights) if isinstance(x, str) and is_open]
     try:
         table = opened()
     except Ambiguous as doubt:

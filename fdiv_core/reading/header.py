@@ -87,12 +87,8 @@ def find_header(table: Survey, choice: bool | None) -> Header:
         if not (choice is not False if is_open else _continues(table, row) if rows else choice):
             break
         rows, stop = [*rows, row], row + 1
-    if (
-        choice is None
-        and table.used.size == 1
-        and rows
-        and re.search(_STRAY, grid.row(rows[-1])[0])
-    ):
+    is_lone = rows and table.used.size == 1
+    if is_lone and choice is None and re.search(_STRAY, grid.row(rows[-1])[0]):
         raise _doubt(grid, rows[-1])
     texts = [[" ".join(cell.split()) for cell in grid.row(row)] for row in rows]
     if cornerless.any():

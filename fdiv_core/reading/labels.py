@@ -8,7 +8,7 @@ import numpy as np
 
 from fdiv_core.reading.grid import MISSING, NAME, NEAR, TOTAL, Grid, holding
 from fdiv_core.reading.messages import Rows
-from fdiv_core.reading.notation import MEASURE, SUM
+from fdiv_core.reading.notation import BARE_TOTAL, MEASURE
 
 
 class Labels:
@@ -31,7 +31,7 @@ class Labels:
         repeats, kin = Counter(texts.values()), Counter(stems.values())
         series = {stem for stem, count in kin.items() if count > max(1, len(places) / 2)}
         self.own = {i: x for i, x in texts.items() if repeats[x] == 1 and stems[i] not in series}
-        self.sums = {i for i, text in texts.items() if re.fullmatch(f"(?i)({SUM}):?", text)}
+        self.sums = {i for i, text in texts.items() if re.fullmatch(BARE_TOTAL, text)}
         measures = self.sums | {i for i, text in self.own.items() if re.search(MEASURE, text)}
         self.usual = {i for i, stem in stems.items() if kin[stem] > 1} - measures
         below_gap = _below_gap(grid, rows)
@@ -48,7 +48,7 @@ def _label(grid: Grid, key: int | None, row: int, is_inside: bool) -> str:
         row -= 1  # in a lone column, a label stands above its number
     cells, kinds = grid.row(row), grid.kinds[:, row]
     words = list(compress(cells, (kinds & NAME).tolist()))
-    sums = [word for word in words if re.fullmatch(f"(?i)({SUM}):?", word)]
+    sums = [word for word in words if re.fullmatch(BARE_TOTAL, word)]
     own = [] if key is None or kinds[key] in (0, MISSING) else [cells[key]]
     return [*sums, *own, *words, ""][0]
 

@@ -29,7 +29,7 @@ from fdiv_core.reading.grid import (
 )
 from fdiv_core.reading.header import COUNTER, Header, Survey, counts_up, find_header
 from fdiv_core.reading.messages import Ambiguous, Answer, Note, Rows, counted, in_rows, quote
-from fdiv_core.reading.notation import MEASURE, SUM
+from fdiv_core.reading.notation import BARE_TOTAL, MEASURE
 
 _FOOTNOTE = re.compile(
     r"(?i)©|\(c\) |(data )?(sources?|notes?|quelle|stand):|copyright \d{4}|(last )?"
@@ -139,14 +139,12 @@ class Layout:
         # A quarter is enough, so that no other column is read in place of a damaged one.
         numeric, filled = mostly(table.kinds, NUMBER | AMOUNT, 0.25).tolist(), {*table.used}
         used = [place for place, name in enumerate(names) if name or place in filled] or [0]
-        void = ~holding(table.kinds.T, DIGITS | NAME)
+        void = (~holding(table.kinds.T, DIGITS | NAME)).tolist()
         shown = {(folded(quote(x)), i) for row in header.names for i, x in enumerate(row)}
         bearers = Counter(name for name, _ in shown)
         keys = [x if x and bearers[folded(quote(x))] == 1 else i for i, x in enumerate(names, 1)]
         self.columns = tuple(
-            Column(
-                names[i], i, keys[i], numeric[i], self._is_index(i, used, numeric), bool(void[i])
-            )
+            Column(names[i], i, keys[i], numeric[i], self._is_index(i, used, numeric), void[i])
             for i in used
         )
 
@@ -263,7 +261,7 @@ def _end(table: Survey, width: int) -> int:
         notes[i] |= bool(_FOOTNOTE.match(" ".join(cells).strip()))
         # Below a total, a row such as "VaR 95% 120" may have a cell too many.
         notes[i:] |= is_footer and ragged[i] and bool(re.search(MEASURE, " ".join(cells)))
-        is_footer |= i > 0 and bool(re.fullmatch(f"(?i)({SUM}):?", cells[0]))
+        is_footer |= i > 0 and bool(re.fullmatch(BARE_TOTAL, cells[0]))
     data = grid.numeric[rows] & (~notes | notes[0])
     foot = slice(data.size - int(data[::-1].argmax()), None)
     held = kinds[table.numeric, foot]

@@ -68,6 +68,7 @@ PLACEHOLDER = (
     r"|not (?:available|applicable|known|reported)|withheld|suppressed|confidential)$"
 )
 SUM = "(?:grand |sub-? ?)?tota+l[es]?|(?:gesamt|zwischen)?summe|sum|summa|suma|somme|(?:ins)?gesamt"
+BARE_TOTAL = f"(?i)(?:{SUM}):?"
 TOTAL = rf"(?i)^(?:{SUM}|mean|average)\b|\btotal:?$"
 # Whatever its number, a row with such a label is unlikely to be data.
 MEASURE = (

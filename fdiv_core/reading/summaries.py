@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from fdiv_core.common.arrays import Array
+from fdiv_core.reading.entries import Entries
 from fdiv_core.reading.grid import NEAR, without
 from fdiv_core.reading.labels import Labels
-from fdiv_core.reading.layout import Column, Layout
+from fdiv_core.reading.layout import Layout
 from fdiv_core.reading.messages import Ambiguous, Answer, Note, Rows, in_rows, listing
 from fdiv_core.reading.notation import SUM
 
@@ -35,18 +36,16 @@ _UNLIKELY, _NO_CHANCE = 1e-4, 1e-6
 
 
 class Summaries:
-    """The likely summaries among some rows of a column. `marks` stand for missing values.
+    """The likely summaries in a column. A row is known by its place among those with a number."""
 
-    Inside, a row is known by its place among those that have a number.
-    """
-
-    def __init__(self, layout: Layout, column: Column, rows: Rows, values: Array, marks: Array):
-        self._grid, self._every, self._marks = layout.grid, rows, marks
-        self._rows, self._values = without(~np.isfinite(values), rows, values)
+    def __init__(self, layout: Layout, entries: Entries):
+        self._grid, self._every, self._marks = layout.grid, entries.rows, entries.marked_values
+        no_number = ~np.isfinite(entries.values)
+        self._rows, self._values = without(no_number, entries.rows, entries.values)
         # They are those outside `_body`, and `_inner`. `_proof` is empty if there is doubt.
         self._body, self._inner, self._proof = range(self._rows.size), list[int](), list[str]()
         if self._rows.size > 1:
-            self._search(next((x.place for x in layout.columns if x != column), None))
+            self._search(next((x.place for x in layout.columns if x != entries.column), None))
 
     def settle(self, keep: bool) -> tuple[slice, list[Note]]:
         """Return the part of the rows that is data, or ask. With `keep`, that is all of them."""
@@ -54,14 +53,14 @@ class Summaries:
         if not places:
             return slice(None), []
         where = in_rows(self._grid.numbers[self._rows[places]])
-        every = Answer("rows", self._grid.ends(self._every), "keep every row")
         if keep:
             return slice(None), [Note(f"Kept {where}, which may sum up the other rows.", True)]
         if self._proof:
             cause = f"Left out {where}, with the {listing(self._proof)} of the other rows."
-            return self._part(), [Note(cause, True, every)]
+            return self._part(), [Note(cause, True)]
         cause = f"It is unclear whether the numbers in {where} are data or sum up other rows."
         cause += " Delete all rows that are not data, or keep them." if self._inner else ""
+        every = Answer("rows", self._grid.ends(self._every), "keep every row")
         raise Ambiguous(cause, [*self.offer("leave them out"), every])
 
     def offer(self, effect: str) -> Iterator[Answer]:
@@ -90,10 +89,8 @@ class Summaries:
         start, stop, matches = max(self._cuts(), key=lambda cut: len(cut[2]))
         firm = labels.sums | (labels.odd & named.keys())
         firm |= {i for i, chance in chances.items() if chance < _NO_CHANCE}
-        # Without labels, nothing tells the rest of a footer from more data.
-        is_proved = (firm & matches.keys() or len(matches) > 1) and (
-            key is not None or stop >= last
-        )
+        is_proved = bool(firm & matches.keys()) or len(matches) > 1
+        is_proved &= key is not None or stop >= last  # nothing tells more footer from more data
 
         rest = range(start, stop)
         totals = {*labels.sums, *self._subtotals, *chances}
@@ -102,10 +99,8 @@ class Summaries:
         doubtful = {i for i in totals | (ends & labels.odd) if i in rest}
         start = max([start, *(i + 1 for i in doubtful & ends if 2 * i < last)])
         stop = min([stop, *(i for i in doubtful if i > start and self._can_end(start, i))])
-        self._body, self._inner = (
-            range(start, stop),
-            sorted(i for i in doubtful if start <= i < stop),
-        )
+        self._body = range(start, stop)
+        self._inner = sorted(i for i in doubtful if i in self._body)
         self._proof = [*dict.fromkeys(matches.values())] if is_proved and not doubtful else []
 
     def _cuts(self) -> Iterator[tuple[int, int, dict[int, str]]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,16 @@ from fdiv_core.reading.columns import choose
 from fdiv_core.reading.entries import Entries
 from fdiv_core.reading.grid import DAMAGED, Grid, without
 from fdiv_core.reading.layout import Column, Layout, edges, longest
-from fdiv_core.reading.messages import Ambiguous, Answer, Note, Rows, in_rows, listing, quote
+from fdiv_core.reading.messages import (
+    LISTED,
+    Ambiguous,
+    Answer,
+    Note,
+    Rows,
+    in_rows,
+    listing,
+    quote,
+)
 from fdiv_core.reading.summaries import Summaries
 
 
@@ -55,16 +64,34 @@ class Table:
     @quietly
     def select(self, column: Choice = None, weights: Choice = None, **choices: Any) -> Reading:
         """Read the losses in one column. The arguments are those of `read_losses`."""
-        grid, chosen = self.grid, Selection(**choices)
-        layout, span = self._within(*chosen.rows) if chosen.rows else self._named(column)
+        chosen = Selection(column, weights, **choices)
+        try:
+            return self._read(chosen)
+        except Ambiguous as doubt:
+            cause, answers = doubt.cause, doubt.answers
+        # An answer about rows or marks is tried before it is offered. It may raise a new question.
+        failures = {}
+        for i, (setting, value, _) in enumerate(answers[:LISTED]):
+            try:
+                with suppress(Ambiguous):
+                    if setting in ("rows", "missing", "keep"):
+                        self._read(replace(chosen, **{setting: value}))
+            except InputError as error:
+                failures[i] = error
+        if offered := [answer for i, answer in enumerate(answers) if i not in failures]:
+            raise Ambiguous(cause, offered)
+        raise failures.get(0, InputError(cause))
+
+    def _read(self, chosen: Selection) -> Reading:
+        grid = self.grid
+        layout, span = self._within(*chosen.rows) if chosen.rows else self._named(chosen.column)
         rows, told = layout.data_rows(span)
-        losses, weighting, notes = choose(layout, column, weights)
-        notes += [*grid.notes, *self._check_others(layout, span, losses, column, weights, chosen)]
+        losses, weighting, notes = choose(layout, chosen)
+        notes += [*grid.notes, *self._check_others(layout, span, losses, chosen)]
         entries = Entries(grid, rows, losses, chosen, self._opening.decimal)
         body, notes = slice(None), notes + told
         if not chosen.complete:
-            summaries = Summaries(layout, losses, rows, entries.values, entries.marked_values)
-            body, told = summaries.settle(keep=bool(chosen.rows))
+            body, told = Summaries(layout, entries).settle(keep=bool(chosen.rows))
             notes += told
         if not chosen.rows and rows[body][-1] == rows[-1]:
             layout.check_end(losses, rows[body])
@@ -106,18 +133,12 @@ class Table:
             raise InputError(f"rows {first} to {last} hold no numbers; the last row is {end}")
         layout = main if found[0] == main.part else Layout(grid, found[0], self._opening.header)
         span = slice(chosen.argmax(), chosen.nonzero()[0][-1] + 1)
-        # Rows with no header of their own go by that of the table above, or of the longest.
+        # Rows with no header of their own go by that of the longest table that has one.
         headed = [x for x in self._layouts if x.header.rows and x.width == layout.width]
         return layout if layout.header.rows or not headed else headed[0], span
 
     def _check_others(
-        self,
-        layout: Layout,
-        span: slice,
-        losses: Column,
-        column: Choice,
-        weights: Choice,
-        chosen: Selection,
+        self, layout: Layout, span: slice, losses: Column, chosen: Selection
     ) -> Iterator[Note]:
         """Report the rows around the data, or ask if the data may go on in another table."""
         grid, others = self.grid, [x for x in self._layouts if x.part != layout.part]
@@ -125,7 +146,8 @@ class Table:
             others = [x for x in others if x.rows.start < span.stop and span.start < x.rows.stop]
             rivals = [x for x in others if x.has_moved(layout, losses)]
         else:
-            rivals = [x for x in others if x.may_continue(layout, losses, isinstance(column, str))]
+            is_named = isinstance(chosen.column, str)
+            rivals = [x for x in others if x.may_continue(layout, losses, is_named)]
         if rivals:
             tables = sorted([layout, *rivals], key=lambda x: x.rows.start)
             spans = [x.rows for x in tables]
@@ -133,8 +155,7 @@ class Table:
                 spans.insert(0, slice(spans[0].start, spans[-1].stop))
             where = in_rows(grid.numbers[[x.part.start for x in tables[1:]]])
             cause = f"The data start afresh in {where}, so it is unclear which rows to read."
-            answers = [x for span in spans for x in self._offer(span, column, weights)]
-            raise Ambiguous(cause, answers) if answers else InputError(cause)
+            raise Ambiguous(cause, [x for span in spans for x in self._offer(span, chosen)])
 
         header = [row for row in layout.header.rows if row < span.start]
         if len(header) > 1:
@@ -144,29 +165,21 @@ class Table:
         left = np.ones(grid.numbers.size, bool)
         left[span] = left[header] = False
         if (left & grid.numeric).any() and not chosen.rows:
-            offers = (
-                x
-                for other in others
-                if not other.is_summary()
-                for x in self._offer(other.rows, column, weights, "read those instead")
-            )
+            spans = [other.rows for other in others if not other.is_summary()]
+            offers = (x for span in spans for x in self._offer(span, chosen, "read those instead"))
             cause = f"Left out {in_rows(grid.numbers[left])}, where there are other numbers."
             yield Note(cause, True, next(offers, None))
         elif left.any():
             outside = "chosen rows" if chosen.rows else "table"
             yield Note(f"Skipped {in_rows(grid.numbers[left])}, outside the {outside}.")
 
-    def _offer(
-        self, span: slice, column: Choice, weights: Choice, effect: str = ""
-    ) -> Iterator[Answer]:
+    def _offer(self, span: slice, chosen: Selection, effect: str = "") -> Iterator[Answer]:
         """Offer to read some rows without their summaries, if they can be read so."""
         with suppress(InputError):
             layout = self._within(*self.grid.ends(span))[0]
-            losses, rows = choose(layout, column, weights)[0], layout.data_rows(span)[0]
-            entries = Entries(self.grid, rows, losses, Selection(), self._opening.decimal)
-            yield from Summaries(layout, losses, rows, entries.values, entries.marked_values).offer(
-                effect
-            )
+            losses, rows = choose(layout, chosen)[0], layout.data_rows(span)[0]
+            entries = Entries(self.grid, rows, losses, chosen, self._opening.decimal)
+            yield from Summaries(layout, entries).offer(effect)
 
 
 def _check_complete(layout: Layout, span: slice, kept: Rows, blank: Rows) -> None:

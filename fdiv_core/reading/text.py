@@ -99,7 +99,9 @@ def _blocks(stream: io.TextIOWrapper) -> Iterator[str]:
 
 def _head(stream: io.TextIOWrapper) -> list[str]:
     """Return the first lines that are neither blank nor comments. "# id,loss" is a header."""
-    pattern = re.compile(f"(?m)^(?!(?!# ?[^ ,]+,[^ \d\n][^ \n]*$){_COMMENT})(?=.*?[^{PADDING},;|]).+")
+    pattern = re.compile(
+        f"(?m)^(?!(?!# ?[^ ,]+,[^ \\d\n][^ \n]*$){_COMMENT})(?=.*?[^{PADDING},;|]).+"
+    )
     lines = (line[0] for text in _blocks(stream) for line in pattern.finditer(text))
     head = list(islice(lines, 10))
     if not head:

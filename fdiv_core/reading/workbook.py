@@ -34,7 +34,6 @@ from fdiv_core.reading.notation import (
 )
 
 Row = list[Any]
-_OdsRow = tuple[list[tuple[object, int]], int, str]  # cells and their repeats, its own, visibility
 
 _HEAD_ROWS = 300
 # A formula, and then no value. Tags may have a prefix, as in <x:f>.
@@ -48,8 +47,7 @@ _TABLE, _OFFICE, _STYLE = (
 class _Sheet(NamedTuple):
     name: str
     visible: bool
-    rows: Callable[[], Iterable[Row]]
-    hidden_rows: Callable[[], list[int]]
+    rows: Callable[[], Iterable[tuple[Row, bool]]]  # the cells of each, and whether it is hidden
 
 
 def read_workbook(data: bytes, opening: Opening, progress: Callable[[float], None]) -> Grid:
@@ -60,22 +58,21 @@ def read_workbook(data: bytes, opening: Opening, progress: Callable[[float], Non
         sheets = _zipped(data, max_bytes) if data.startswith(archive.ZIP) else _xls(data)
         names = tuple(found.name for found in sheets)
         chosen = _only(sheets, max_bytes) if sheet is None else sheets[find("sheet", sheet, names)]
-        cells, lengths, filled = [], [], list[Row]()
-        for row in _texts(chosen, max_bytes):
+        cells, lengths, filled, hidden = [], [], list[Row](), list[int]()
+        for row, is_hidden in _texts(chosen, max_bytes):
             cells += row or [""]
             lengths.append(len(row) or 1)
             filled += [row] if len(filled) < 2 and any(row) else []
+            hidden += [len(lengths)] if is_hidden and any(row) else []
             if not len(lengths) % 1000:  # a cell takes about ten bytes of the file
                 progress(0.9 * min(10 * len(cells) / len(data), 1))
-        hidden, notes = [row for row in chosen.hidden_rows() if row <= len(lengths)], []
-    if hidden:
-        notes.append(
-            Note(f"A filter or a setting hides {in_rows(hidden)}. Hidden rows are read too.", True)
-        )
     if not filled:
         raise InputError(f"sheet {quote(chosen.name)} is empty")
     is_list = len(filled) == 1 and not opening.header and sum(map(is_number, filled[0])) > 1
     grid = grid_of_rows([pa.array(cells, pa.string())], np.array(lengths, np.int32), is_list)
+    notes = []
+    if hidden:
+        notes.append(Note(f"Also read {in_rows(hidden)}, hidden by a filter or by hand.", True))
     if sheet is None and len(names) > 1:
         notes.append(Note(f"Read sheet {quote(chosen.name)}, the only visible one with numbers."))
     return replace(grid, sheets=names, sheet=chosen.name, notes=tuple(notes))
@@ -84,11 +81,7 @@ def read_workbook(data: bytes, opening: Opening, progress: Callable[[float], Non
 def _only(sheets: list[_Sheet], max_bytes: int) -> _Sheet:
     found = [sheet for sheet in sheets if sheet.visible]
     if len(found) > 1:
-        heads = (islice(filter(any, _texts(sheet, max_bytes)), _HEAD_ROWS) for sheet in found)
-        numeric = [
-            any(is_number(x) or x == UNSAVED_FORMULA for row in head for x in row) for head in heads
-        ]
-        found = [sheet for sheet, wanted in zip(found, numeric, strict=True) if wanted]
+        found = [sheet for sheet in found if _has_numbers(sheet, max_bytes)]
     if len(found) > 1:
         cause = f"The workbook has {len(found)} sheets with numbers."
         raise Ambiguous(cause, [Answer("sheet", sheet.name) for sheet in found])
@@ -97,15 +90,20 @@ def _only(sheets: list[_Sheet], max_bytes: int) -> _Sheet:
     return found[0]
 
 
-def _texts(sheet: _Sheet, max_bytes: int) -> Iterator[list[str]]:
+def _has_numbers(sheet: _Sheet, max_bytes: int) -> bool:
+    head = islice((row for row, _ in _texts(sheet, max_bytes) if any(row)), _HEAD_ROWS)
+    return any(is_number(cell) or cell == UNSAVED_FORMULA for row in head for cell in row)
+
+
+def _texts(sheet: _Sheet, max_bytes: int) -> Iterator[tuple[list[str], bool]]:
     """Write each row's cells as text, within the limits."""
     width = characters = 0
-    for number, row in enumerate(sheet.rows(), 1):
+    for number, (row, is_hidden) in enumerate(sheet.rows(), 1):
         limits.check_sheet(number, width := max(width, len(row)))
         texts = ["" if value is None else _text(value) for value in row]
         characters += len(",".join(texts)) + 1
         limits.check_bytes(characters, "the sheet's text", max_bytes)
-        yield texts
+        yield texts, is_hidden
 
 
 def _text(value: object) -> str:
@@ -147,15 +145,15 @@ def _zipped(data: bytes, max_bytes: int) -> list[_Sheet]:
     load = partial(openpyxl.load_workbook, read_only=True, keep_links=False)
     books = [load(io.BytesIO(data), data_only=x).worksheets for x in (True, False)[: 1 + unsaved]]
 
-    def rows(*copies: Any) -> Iterator[Row]:
+    def rows(*copies: Any) -> Iterator[tuple[Row, bool]]:
         limits.check_shape(copies[0].max_row or 1, copies[0].max_column or 1)
         for copy in copies:
             copy.reset_dimensions()  # some programs declare a range smaller than the data
-        pairs = (x for row in zip(*copies, strict=True) for x in zip(*row, strict=True))
-        formulas = (
-            (x for x, source in pairs if source.data_type == "f") if is_stale and unsaved else ()
-        )
-        calculated = {cell.column for cell in formulas if cell.value}
+        # In read-only mode, openpyxl does not tell which rows are hidden.
+        hidden = {*map(int, re.findall(_HIDDEN_ROW, parts[copies[0]._worksheet_path]))}
+        doubted = zip(*copies, strict=True) if is_stale and unsaved else ()
+        pairs = (pair for row in doubted for pair in zip(*row, strict=True))
+        calculated = {x.column for x, source in pairs if source.data_type == "f" and x.value}
 
         def value(cell: Any, source: Any = None) -> object:
             # A formula that gives "" has the type of a string.
@@ -164,33 +162,20 @@ def _zipped(data: bytes, max_bytes: int) -> list[_Sheet]:
                 return UNSAVED_FORMULA
             return _with_unit(cell.value, cell.number_format)
 
-        return ([*map(value, *row)] for row in zip(*copies, strict=True))
-
-    def hidden_rows(sheet: Any) -> list[int]:
-        # openpyxl does not tell in read-only mode.
-        return [*map(int, re.findall(_HIDDEN_ROW, parts[sheet._worksheet_path]))]
+        numbered = enumerate(zip(*copies, strict=True), 1)
+        return (([*map(value, *row)], number in hidden) for number, row in numbered)
 
     return [
-        _Sheet(
-            str(x[0].title),
-            x[0].sheet_state == "visible",
-            partial(rows, *x),
-            partial(hidden_rows, x[0]),
-        )
-        for x in zip(*books, strict=True)
+        _Sheet(str(copies[0].title), copies[0].sheet_state == "visible", partial(rows, *copies))
+        for copies in zip(*books, strict=True)
     ]
 
 
 def _xls(data: bytes) -> list[_Sheet]:
     import xlrd
 
-    book = xlrd.open_workbook(
-        file_contents=data,
-        logfile=io.StringIO(),
-        ragged_rows=True,
-        on_demand=True,
-        formatting_info=True,
-    )
+    options = {"ragged_rows": True, "on_demand": True, "formatting_info": True}
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), **options)
 
     def value(cell: Any) -> object:
         if cell.ctype == xlrd.XL_CELL_ERROR:
@@ -202,21 +187,14 @@ def _xls(data: bytes) -> list[_Sheet]:
         style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
         return _with_unit(cell.value, style and style.format_str)
 
-    def rows(place: int) -> Iterator[Row]:
+    def rows(place: int) -> Iterator[tuple[Row, bool]]:
         sheet = book.sheet_by_index(place)
         book.unload_sheet(place)
-        return ([*map(value, row)] for row in sheet.get_rows())
-
-    def hidden_rows(place: int) -> list[int]:
-        return sorted(
-            i + 1 for i, row in book.sheet_by_index(place).rowinfo_map.items() if row.hidden
-        )
+        hidden = {i for i, row in sheet.rowinfo_map.items() if row.hidden}
+        return (([*map(value, row)], i in hidden) for i, row in enumerate(sheet.get_rows()))
 
     hidden = book._sheet_visibility  # the public `visibility` is known only once a sheet is loaded
-    return [
-        _Sheet(x, not hidden[i], partial(rows, i), partial(hidden_rows, i))
-        for i, x in enumerate(book.sheet_names())
-    ]
+    return [_Sheet(x, not hidden[i], partial(rows, i)) for i, x in enumerate(book.sheet_names())]
 
 
 def _ods(content: bytes) -> list[_Sheet]:
@@ -228,14 +206,14 @@ def _ods(content: bytes) -> list[_Sheet]:
             cells = [(_ods_value(cell), _repeats(cell, "columns")) for cell in node]
             while cells and cells[-1][0] is None:  # empty cells pad a sheet to its full size
                 cells.pop()
-            rows.append((cells, _repeats(node, "rows"), node.get(f"{_TABLE}visibility", "visible")))
+            is_hidden = node.get(f"{_TABLE}visibility", "visible") != "visible"
+            rows.append((cells, _repeats(node, "rows"), is_hidden))
             node.clear()
         elif node.tag == f"{_TABLE}table":
             while rows and not rows[-1][0]:
                 rows.pop()
             visible = node.get(f"{_TABLE}style-name") not in hidden
-            readers = partial(_ods_rows, rows), partial(_ods_hidden_rows, rows)
-            sheets.append(_Sheet(node.get(f"{_TABLE}name", ""), visible, *readers))
+            sheets.append(_Sheet(node.get(f"{_TABLE}name", ""), visible, partial(_ods_rows, rows)))
             rows = []
     return sheets
 
@@ -257,13 +235,9 @@ def _ods_value(cell: ElementTree.Element) -> object:
     return cell.get(f"{_OFFICE}date-value") or text or cell.get(f"{_OFFICE}string-value")
 
 
-def _ods_rows(rows: list[_OdsRow]) -> Iterator[Row]:
+def _ods_rows(rows: list[tuple[Row, int, bool]]) -> Iterator[tuple[Row, bool]]:
     width = max((sum(count for _, count in cells) for cells, *_ in rows), default=0)
     limits.check_sheet(sum(times for _, times, _ in rows), width)
-    for cells, times, _ in rows:
-        yield from repeat([value for value, count in cells for _ in range(count)], times)
-
-
-def _ods_hidden_rows(rows: list[_OdsRow]) -> list[int]:
-    states = (state for _, times, state in rows for _ in range(times))
-    return [number for number, state in enumerate(states, 1) if state != "visible"]
+    for cells, times, is_hidden in rows:
+        row = [value for value, count in cells for _ in range(count)]
+        yield from repeat((row, is_hidden), times)

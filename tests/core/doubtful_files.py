@@ -32,6 +32,8 @@ DOUBTS = {
     "a stale total": footer(NAMED + "Total,3265\nPlan,3500\n", 3265, 3500),
     "a stale total with no label": footer(CLAIMS + ",3265\n", 3265),
     "a stale total below its label": footer(f"Paid\n{LONE}Total\n3265\n", 3265),
+    "a footer that cannot be kept": (NAMED + "Total,3265\nLoss ratio,65%\n", {}, [PAID]),
+    "nothing but marks": ("loss\n-999\n-999\n", {}, [[-999, -999]]),
     "a stale average": footer(NAMED + "Average,466\n", 466),
     "a person or the largest": footer(NAMED + "Max,2200\n", 2200),
     "a claim below the range of the total": (

@@ -259,7 +259,7 @@ def test_an_ods_workbook_in_two_currencies_or_with_a_filter():
     with pytest.raises(fd.InputError, match="currencies"):
         open_table(ods((euros, 2), (pounds, 1))).select()
     (note,) = open_table(ods((euros, 1), (euros, '2" table:visibility="filter'))).select().notes
-    assert "hides rows 2 and 3" in note.text
+    assert "rows 2 and 3, hidden" in note.text
 
 
 def test_rows_that_a_filter_hides_are_read_and_reported():

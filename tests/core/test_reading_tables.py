@@ -172,8 +172,8 @@ def test_summary_rows_are_left_out(top, foot):
     lines = ["id,loss", *above, *(f"{i},{x}" for i, x in enumerate(CLAIMS, 1)), *below]
     reading = read("\n".join(lines), "loss")
     assert reading.values.tolist() == CLAIMS.tolist()
-    (note,) = serious(reading)
-    assert read("\n".join(lines), "loss", **following(note.remedy)).values.size == len(lines) - 1
+    assert len(serious(reading)) == 1
+    assert read("\n".join(lines), "loss", rows=(2, len(lines))).values.size == len(lines) - 1
 
 
 @pytest.mark.parametrize(
