@@ -241,7 +241,7 @@ def check_agreement(screen, link):
     assert screen.page == link.page, f"the page is {screen.page}, and the link's is {link.page}"
     if not link.is_whole:
         return set()
-    shown = {*screen.numbers, *screen.tables, *(x.name for x in screen.controls)}
+    shown = {*screen.numbers, *screen.tables, *(screen.values.keys() & {"dial"})}
     with np.errstate(all="ignore"):
         check_controls(screen, link)
         if link["controls"]:  # a presentation may leave out those that the numbers follow from

@@ -94,8 +94,9 @@ def unchanged(earlier, except_for=()):
 
     def effect(screen):
         pairs = [(earlier.values, screen.values)]
-        if screen.page:
-            pairs.append((earlier.link.settings, screen.link.settings))
+        if screen.page:  # a λ and c that are out of sight may still be those of an earlier case
+            linked = {k: x for k, x in earlier.link.settings.items() if k not in ("lam", "c")}
+            pairs.append((linked, screen.link.settings))
         for before, after in pairs:
             for name in sorted(before.keys() & after.keys()):
                 was, now = before[name], after[name]

@@ -133,6 +133,7 @@
       "not connected": isApp && app.testConnectionState !== "CONNECTED",
       "the script runs": isApp && (app.testScriptState !== "notRunning" || unanswered),
       "the page is empty": !all(isApp ? ".stMain .stElementContainer" : ".fdiv-board").length,
+      "a widget is loading": seen("[data-testid=stSkeleton]").length,
       "a click is held": all('[style*="cursor: progress"]').length,
       "a panel is not exact": isApp && seen(".fdiv-board:not([data-state=exact])").length,
       "a panel is being drawn": seen(".fdiv-board[data-state=drawing]").length,

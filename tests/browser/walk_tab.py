@@ -20,6 +20,8 @@ class Tab:
         self.page, self.by_touch, self._origin = context.new_page(), by_touch, origin
         self.errors, self.checked, self.screen = [], set(), None
         self._devtools = context.new_cdp_session(self.page) if by_touch else None
+        if by_touch:  # the sidebar slides in or out at most moves
+            self._devtools.send("Animation.setPlaybackRate", {"playbackRate": 20})
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.on("request", lambda request: self._note_request(request.url))
