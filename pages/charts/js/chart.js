@@ -272,7 +272,9 @@ export class Chart {
     element.on("plotly_relayout", (change) => {
       if ("dragmode" in change) element.classList.toggle("tooled", Boolean(change.dragmode));
       if (!Object.keys(change).some((key) => key.includes("range"))) return;
-      const marked = ticksFor(element.layout, (name) => element.layout[name].range, this.scale);
+      // Plotly drops an empty object, such as `warps`, from its own copy of `meta`.
+      const layout = { ...element.layout, meta: this.figure.layout.meta };
+      const marked = ticksFor(layout, (name) => layout[name].range, this.scale);
       const update = marked.flatMap(([name, both]) =>
         Object.entries(both).map(([key, value]) => [`${name}.${key}`, value]),
       );
