@@ -24,6 +24,7 @@ from pages.shell.view import (
     CLIP,
     COMPARED_AT,
     DATA,
+    DIVERGENCE,
     LAM,
     LOSS,
     MATCH,
@@ -139,7 +140,11 @@ class Session:
             view, problems = links.from_query(earlier, self.page, self.known, query)
         view = view.updated({OPENED_AT: view[BUDGET]} if has_budget else {})
         view = view.reconciled(earlier, self.page.settings)
-        self.view = view.updated({PLACEMENT: "keep" if LAM in self.page.settings else "review"})
+        if LAM in self.page.settings:
+            view = view.updated({PLACEMENT: "keep"})
+        elif any(view[x] != earlier[x] for x in (DIVERGENCE, LOSS, CLIP)):
+            view = view.updated({PLACEMENT: "review"})
+        self.view = view
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
         self._supplied = {x: v for x, v in self.page.left_out(query).items() if x.name not in query}
         self._query = self._opened_with[self.page.path] = query
@@ -164,7 +169,7 @@ class Session:
             self.view = self.view.updated({BUDGET: budget})
         self.view = self.view.changed(page.on_arrival(self.view))
         if CLIP in page.settings and not self._loss_chosen and clip != page.clip:
-            self.view = self.view.changed({CLIP: page.clip})
+            self.view = self.view.changed({CLIP: page.clip, PLACEMENT: self.view[PLACEMENT]})
             if clip is not None:
                 level = exact_text(clip)
                 why = f"The clip at {level} was only for the comparison, and is off here."
