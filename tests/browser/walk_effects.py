@@ -133,6 +133,8 @@ def carried(before, *except_for):
 
     def effect(screen):
         names = before.settings.keys() & screen.link.settings.keys()
+        if bool(before["match"]) != bool(screen.link["match"]):  # see `compared_at` in the docs
+            names -= {"budget"}
         if {before["budget"], screen.link["budget"]} == {"0.1", "0.25"}:
             names -= {"budget"} if "Geometry" in (before.page, screen.page) else set()
         for name in names & {"divergence", "loss", "budget"} - {*except_for}:
