@@ -69,7 +69,7 @@ class Link:
         self.settings = {
             name: self.query.get(name, default.split("`")[1] if default[0] == "`" else None)
             for name, pages, _, default in _ROWS
-            if self.page in pages.split(", ")
+            if pages == "All" or self.page in pages.split(", ")
         }
         if self.page == "Tour":  # a step has its own default
             self.settings["follow"] = self.query.get("follow")

@@ -183,6 +183,8 @@ class Walk:
         self._close_overlays()
         if self.tab is not self.app:
             self._turn_page_and_return()
+        elif self.app.screen.link["present"] == "1":
+            self._go_back_and_return()
         elif before.page != now.page and control.role in ("link", "figure"):
             self._return_to(before, effects.CASE if control.role == "figure" else ())
         elif (now.address, now.values) != (start.address, start.values):
@@ -209,9 +211,6 @@ class Walk:
 
     def leave_and_return(self):
         here, page = self.app.screen, self.app.page
-        if here.link["present"] == "1":
-            self._go_back_and_return()
-            return
         title = self.random.choice([x for x in PAGES if x != here.page])
         self.note(f"leave {unquote(here.address)} for {title}")
         page.evaluate("(title) => walk.openPage(title)", title)
