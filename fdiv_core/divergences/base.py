@@ -12,12 +12,13 @@ from fdiv_core.common.arrays import Array, Mask, as_columns, as_probabilities, q
 from fdiv_core.common.errors import InputError
 from fdiv_core.divergences.needs import Need
 from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.losses.cache import Subject
 from fdiv_core.losses.nodes import Growth
 
 _HUGE_RATIO = 1e100
 
 
-class Divergence(ABC):
+class Divergence(Subject, ABC):
     """D_f(ν, π) = E_π f(dν/dπ). Build one with `divergence`.
 
     `between` is public; the rest serves the bounds. It holds mathematical facts only: f, f′, f*,

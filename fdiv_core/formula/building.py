@@ -153,6 +153,7 @@ def reversed_numerically(div: Divergence) -> Tabulated:
         wall = div.f(np.zeros(1)).item()
         need = Wall(slope=wall) if wall < math.inf else Unknown()
         reverse = tabulate(partial(_sample_reversed, div), need, start=None, exact_slopes=False)
+        reverse.nbytes += div.nbytes  # its sampler keeps the original
     reverse.label = f"Reverse of {div.label.removeprefix('From ')}"
     reverse.f_latex = rf"t\,f_0(1/t), \quad f_0(t) = {div.f_latex}"
     return reverse

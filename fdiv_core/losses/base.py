@@ -9,7 +9,7 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.parameters import CLIP
-from fdiv_core.losses.cache import Cache
+from fdiv_core.losses.cache import Cache, Subject
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 
 
@@ -29,7 +29,7 @@ def has_moment(order: float, index: float) -> bool:
     return order * (1 + 1e-15 * max(order, 4)) < index
 
 
-class Loss(ABC):
+class Loss(Subject, ABC):
     """The law π of a loss h. Build one with `loss` or `empirical`.
 
     `mean`, `h_max` and `clip` are public; the rest serves the bounds.

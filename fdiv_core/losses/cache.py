@@ -1,123 +1,103 @@
 """Caches that are bounded in bytes, and that do not keep a user's data alive."""
 
-import gc
 import sys
-from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from threading import RLock
-from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
-from weakref import WeakValueDictionary
 
 import numpy as np
-from scipy.stats import rv_continuous
+from cachetools import LRUCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_Key = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
-_LARGE = 4096  # an object of this many bytes is counted once, however many entries hold it
 _OVERHEAD = 600  # bytes that the bookkeeping of one entry takes
-_MISSING: Any = object()
+
+
+class Subject:
+    """What results are about: a loss or a divergence. Many entries hold one, and it counts once."""
+
+    nbytes = 16_000  # an allowance for one that holds no large array
 
 
 class _Entry(NamedTuple):
-    result: Any
-    small_bytes: int
-    large: list[tuple[Any, int]]  # objects, with their bytes
+    value: Any
+    nbytes: int
+    subjects: tuple[Subject, ...] = ()
+
+
+def _measure(value: Any) -> _Entry:
+    """Add up the bytes of `value`, and list the subjects in it, whose bytes are left out.
+
+    It looks into arrays, containers, partial calls and attributes, but not into closures.
+    """
+    nbytes, subjects, seen, pending = _OVERHEAD, [], set(), [value]
+    while pending:
+        part = pending.pop()
+        if id(part) in seen or isinstance(part, type):
+            continue
+        seen.add(id(part))
+        if isinstance(part, Subject):
+            subjects.append(part)
+            continue
+        nbytes += sys.getsizeof(part)
+        if isinstance(part, np.ndarray):
+            pending.append(part.base)  # a view keeps the whole array alive
+        elif isinstance(part, tuple | list | frozenset):
+            pending += part
+        elif isinstance(part, dict):
+            pending += [*part, *part.values()]
+        elif isinstance(part, partial):
+            pending += part.args, part.keywords
+        else:
+            pending.append(getattr(part, "__dict__", None))
+    return _Entry(value, nbytes, tuple(subjects))
 
 
 class Cache:
-    """The most recently used results, whose arguments and values together fit in `limit` bytes.
-
-    A result that was dropped is still found for as long as someone else holds on to it.
-    """
+    """The most recently used results, which fit in `limit` bytes together with their arguments."""
 
     def __init__(self, limit: float):
-        self.limit, self.size = limit, 0
-        self._entries: OrderedDict[_Key, _Entry] = OrderedDict()
-        self._holders: Counter[int] = Counter()  # how many entries hold each large object, by id
-        self._in_use: WeakValueDictionary[_Key, Any] = WeakValueDictionary()
+        self._entries: LRUCache[Hashable, _Entry] = LRUCache(limit, lambda entry: entry.nbytes)
         self._lock = RLock()
 
     def __reduce__(self) -> tuple[type, tuple[float]]:
-        """A copy, such as that of a pickled sample, starts empty."""
-        return Cache, (self.limit,)
+        """Make a copy, such as that of a pickled sample, start empty."""
+        return Cache, (self._entries.maxsize,)
 
-    def get(self, key: _Key) -> Any:
-        """The result under `key`, or `_MISSING`."""
+    def find(self, key: Hashable) -> _Entry | None:
+        """Find the entry under `key`, and mark it as just used."""
         with self._lock:
-            if (entry := self._entries.get(key)) is not None:
-                self._entries.move_to_end(key)
-                return entry.result
-            result = self._in_use.get(key, _MISSING)
-        return result if result is _MISSING else self.keep(key, result)
+            if entry := self._entries.get(key):
+                self._count_subjects(entry)
+            return entry
 
-    def keep(self, key: _Key, result: Any) -> Any:
+    def keep(self, key: Hashable, result: Any) -> Any:
         """Store `result` and return it, or return the one that another thread stored first."""
-        held_by_key = _reachable(key[1])
-        sizes = [(x, sys.getsizeof(x)) for x in _reachable([result], held_by_key).values()]
-        small_bytes = _OVERHEAD + sum(size for _, size in sizes if size < _LARGE)
-        entry = _Entry(result, small_bytes, [pair for pair in sizes if pair[1] >= _LARGE])
+        entry = _measure((key, result))._replace(value=result)
+        if entry.nbytes + sum(x.nbytes for x in entry.subjects) > self._entries.maxsize:
+            return result
         with self._lock:
-            if key in self._entries:
-                return self._entries[key].result
-            if id(result) not in held_by_key:  # or else the key would keep it alive for good
-                with suppress(TypeError):  # numbers and tuples take no weak references
-                    self._in_use[key] = result
-            if sum(size for _, size in sizes) < self.limit:
-                self._entries[key] = entry
-                self._count(entry, 1)
-            while self.size > self.limit:
-                self._count(self._entries.popitem(last=False)[1], -1)
-        return result
+            entry = self._entries.setdefault(key, entry)
+            self._count_subjects(entry)
+        return entry.value
 
-    def _count(self, entry: _Entry, change: int) -> None:
-        self.size += change * entry.small_bytes
-        for thing, size in entry.large:
-            before = self._holders.pop(id(thing), 0)
-            if after := before + change:
-                self._holders[id(thing)] = after
-            self.size += size * (bool(after) - bool(before))
-
-    def forget(self, function: Callable[..., Any]) -> None:
-        """Drop every result of `function`."""
-        with self._lock:
-            for key in {key for key in (*self._entries, *self._in_use) if key[0] is function}:
-                self._in_use.pop(key, None)
-                if key in self._entries:
-                    self._count(self._entries.pop(key), -1)
+    def _count_subjects(self, entry: _Entry) -> None:
+        """Give each subject an entry that is newer than those that hold it, and so goes last."""
+        for subject in entry.subjects:
+            if self._entries.get(id(subject)) is None:
+                self._entries[id(subject)] = _Entry(subject, subject.nbytes)
 
 
-# These live on whether or not an entry refers to them.
-_PERMANENT = (type, ModuleType, BuiltinFunctionType, np.ufunc, rv_continuous, Cache)
 _SHARED = Cache(200e6)
 
 
-def _reachable(roots: Iterable[Any], known: dict[int, Any] | None = None) -> dict[int, Any]:
-    """Every object that `roots` keep alive, by id, together with those already `known`."""
-    found, pending = dict(known or {}), list(roots)
-    while pending:
-        thing = pending.pop()
-        if id(thing) in found or isinstance(thing, _PERMANENT):
-            continue
-        found[id(thing)] = thing
-        if isinstance(thing, np.ndarray):
-            pending.append(thing.base)
-        elif isinstance(thing, FunctionType):  # without its module's globals
-            pending += thing.__closure__, thing.__defaults__
-        else:
-            pending += gc.get_referents(thing)
-    return found
-
-
 def cache_for_data(nbytes: int) -> Cache:
-    """A cache for one sample, with room for a page's results and a few copies of the data."""
+    """Make a cache for one sample, with room for a page's results and a few copies of the data."""
     return Cache(100e6 + 8 * nbytes)
 
 
-def _own_caches(things: Iterable[Any]) -> set[Cache]:
+def _find_own_caches(things: Iterable[Any]) -> set[Cache]:
     return {cache for x in things if type(cache := getattr(x, "own_cache", None)) is Cache}
 
 
@@ -125,21 +105,21 @@ def cached(function: _Function) -> _Function:
     """Remember the results of a function of hashable, positional arguments.
 
     A result about a user's sample is kept in that sample's `own_cache`, and so goes when the sample
-    does. All other results share one cache. `cache_clear()` drops the function's shared results.
+    does. All other results share one cache. Neither arguments nor results may hide data in a
+    closure, where it would not be seen.
     """
 
     @wraps(function)
     def wrapper(*arguments: Any) -> Any:
-        key, own = (function, arguments), _own_caches(arguments)
-        if (result := next(iter(own), _SHARED).get(key)) is not _MISSING:
-            return result
+        key = function, arguments
+        if entry := next(iter(_find_own_caches(arguments)), _SHARED).find(key):
+            return entry.value
         # A sample may lie inside an argument, such as a tuple.
-        cache, *others = _own_caches(_reachable(arguments).values()) or [_SHARED]
+        cache, *others = _find_own_caches(_measure(arguments).subjects) or [_SHARED]
         if others:  # neither sample may keep the other alive
             return function(*arguments)
-        if (result := cache.get(key)) is not _MISSING:
-            return result
+        if entry := cache.find(key):
+            return entry.value
         return cache.keep(key, function(*arguments))
 
-    vars(wrapper)["cache_clear"] = lambda: _SHARED.forget(function)
     return cast(_Function, wrapper)

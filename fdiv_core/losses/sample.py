@@ -40,6 +40,8 @@ class Sample(Loss):
         self.label = label or f"a sample of {values.size:,} value{'s' * (values.size > 1)}"
         self.h_min = float(values.min())
         self.h_max = float(values.max())
+        # Without weights of its own, it makes a block of equal ones.
+        self.nbytes += values.nbytes + (values[:_BLOCK] if weights is None else weights).nbytes
 
     def _clipped(self, level: float) -> Loss:
         label = f"{self.label} clipped at {level:g}"

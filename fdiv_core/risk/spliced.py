@@ -64,6 +64,7 @@ class Spliced(Loss):
         self.own_cache = body.own_cache
         self.body = Sample(body.values, body.weights, own_cache=body.own_cache)
         self.body.h_max = upper.h_max  # depths are measured from the top of the whole
+        self.nbytes += body.nbytes
         self.label = "the sample with a fitted tail"
         self.h_min, self.h_max, self.tail = body.h_min, upper.h_max, upper.tail
 

@@ -5,6 +5,8 @@ import pickle
 import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from threading import Barrier
 
 import numpy as np
@@ -64,16 +66,24 @@ def test_a_formula_that_many_entries_hold_counts_once():
     assert len(calls) == 100
 
 
-def test_an_object_in_use_comes_back_until_the_cache_is_cleared():
-    build, filler = cached(loss_of), cached(lambda k: np.zeros(10**6))
-    held, dropped = build("normal"), weakref.ref(build("uniform"))
-    itself = weakref.ref(cached(lambda loss: loss)(loss_of("exponential")))
+def test_the_least_recently_used_goes_first_and_one_that_is_too_large_displaces_none():
+    build, filler = cached(loss_of), cached(lambda size, k: np.zeros(size))
+    used, dropped = build("normal"), weakref.ref(build("uniform"))
     for k in range(3):
-        filler(k)
+        filler(10**6, k)
+        filler(10**7, k)
+        assert build("normal") is used
     gc.collect()
-    assert (build("normal"), dropped(), itself()) == (held, None, None)
-    build.cache_clear()
-    assert build("normal") is not held
+    assert dropped() is None
+
+
+def test_an_array_counts_wherever_it_lies():
+    @dataclass(frozen=True)
+    class Result:
+        parts: list
+
+    remembered = cached(lambda k: Result([({"call": partial(np.sum, np.zeros(10**5))},)]))
+    assert 9e6 < bytes_kept_by(lambda: [remembered(k) for k in range(40)]) < 10.5e6
 
 
 def test_threads_that_miss_together_get_one_object():

@@ -34,6 +34,7 @@ class Tabulated(Divergence):
         sampler: Sampler | None,
     ):
         self.spline, self._sampler = spline, sampler
+        self.nbytes += sum(x.nbytes for x in vars(spline).values() if isinstance(x, np.ndarray))
         self.unit_slope = unit_slope
         self._at_zero, self.slope_at_zero = start
         self.slope_at_infinity = need.slope if isinstance(need, Wall) else unit_slope + spline.wall
