@@ -5,7 +5,6 @@ The names below are the public interface. Submodules are internal and may change
 
 from fdiv_core.bounds import bound
 from fdiv_core.common.errors import ConvergenceError, InputError
-from fdiv_core.common.streams import spell_out_symbols as _spell_out_symbols
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.formula.naming import divergence
 from fdiv_core.losses.base import Loss
@@ -54,5 +53,3 @@ __all__ = [
     "worst_quantile",
     "young_fenchel",
 ]
-
-_spell_out_symbols()  # so that printing a result works in any locale

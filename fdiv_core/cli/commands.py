@@ -14,11 +14,11 @@ from runpy import run_module
 from typing import Any, NoReturn
 
 from fdiv_core.bounds import FORMS, bound, check_form, rounded_inside, why_infinite
-from fdiv_core.cli import files
+from fdiv_core.cli import certifying, files
+from fdiv_core.cli.streams import spell_out_symbols
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
 from fdiv_core.common.specs import Spec, exact_text, short_text
-from fdiv_core.common.streams import spell_out_symbols
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.kl import KullbackLeibler
@@ -28,7 +28,6 @@ from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.losses.naming import as_loss
 from fdiv_core.losses.sample import Sample
 from fdiv_core.optimum import Optimum, Status, optimize
-from fdiv_core.pac_bayes import command as certifying
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget, explain_maximum, outlier_alerts
 from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from fdiv_core.common.arrays import Array, Mask, as_columns, as_probabilities, quietly
 from fdiv_core.common.errors import InputError
+from fdiv_core.common.lazy import cached_property
 from fdiv_core.divergences.needs import Need
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import Subject
@@ -27,7 +28,7 @@ class Divergence(Subject, ABC):
 
     label: str
     f_latex: str
-    conjugate_latex: str
+    conjugate_domain = ""  # in LaTeX, as it follows the terms of `write_conjugate`
     unit_slope: float  # f′(1)
     curvature: float  # f″(1)
     slope_at_zero = -math.inf  # f′(0): f* is flat below it
@@ -65,6 +66,15 @@ class Divergence(Subject, ABC):
     def conjugate_prime(self, s: Array) -> Array:
         """The slope f*′(s), which is the density ratio t at which f′(t) = s."""
         return np.where(s > self.slope_at_infinity, np.inf, self._conjugate_prime(s))
+
+    def write_conjugate(self, s: str, minus_s: str) -> list[str]:
+        """Write f*(s) in LaTeX, as the terms of a sum. It has none if no formula is short."""
+        return []
+
+    @cached_property
+    def conjugate_latex(self) -> str:
+        """f*(s) with its domain. A divergence with no short formula sets this itself."""
+        return " ".join(self.write_conjugate("s", "-s")) + self.conjugate_domain
 
     @property
     def has_wall(self) -> bool:

@@ -17,7 +17,7 @@ class TotalVariation(Divergence):
 
     label = "Total variation"
     f_latex = r"\tfrac12 |t - 1|"
-    conjugate_latex = r"\max(s, -\tfrac12),\ s \le \tfrac12"
+    conjugate_domain = r",\ s \le \tfrac12"
     reverse_name = "tv"
     unit_slope = 0.0
     curvature = math.inf
@@ -38,6 +38,9 @@ class TotalVariation(Divergence):
 
     def _conjugate_prime(self, s: Array) -> Array:
         return np.where(s < -0.5, 0.0, 1.0)
+
+    def write_conjugate(self, s: str, minus_s: str) -> list[str]:
+        return [rf"\max({s}, -\tfrac12)"]
 
 
 class Lin(Divergence):

@@ -36,7 +36,6 @@ class Declared:
     f_prime: Callable[[Array], Array]
     need: Need  # a BoundedLoss, an ExponentialMoment or a PowerMoment
     f_latex: str = "f(t)"
-    conjugate_latex: str = ""
     reverse_name: str = ""  # how a link spells t f(1/t), if that is in the catalogue
 
     @cached
@@ -48,7 +47,6 @@ class Declared:
         if isinstance(div.need, ExponentialLike) and not div.need.exact:
             raise self._mismatch()
         div.label, div.f_latex, div.reverse_name = self.label, self.f_latex, self.reverse_name
-        div.conjugate_latex = self.conjugate_latex or div.conjugate_latex
         div.curvature = _tidied(div.curvature)
         return div
 

@@ -17,7 +17,6 @@ class KullbackLeibler(Divergence):
 
     label = "KL"
     f_latex = r"t \log t"
-    conjugate_latex = r"e^{s-1}"
     unit_slope = 1.0
     curvature = 1.0
     slope_at_infinity = math.inf
@@ -37,6 +36,9 @@ class KullbackLeibler(Divergence):
 
     def _conjugate_prime(self, s: Array) -> Array:
         return np.exp(s - 1)
+
+    def write_conjugate(self, s: str, minus_s: str) -> list[str]:
+        return [f"e^{{{s}-1}}"]
 
     def log_cost_per_mass(self, log_ratio: Array) -> Array:
         return np.log(log_ratio - 1)

@@ -13,6 +13,11 @@ from fdiv_core.losses.nodes import Growth
 _NAMED_REVERSES = {2.0: "reverse_chi2", 0.5: "hellinger", -1.0: "chi2"}
 
 
+def _write_exponent(value: float) -> str:
+    """Write an exponent in LaTeX, to four digits. One of 1 is left out."""
+    return "" if f"{value:.4g}" == "1" else f"^{{{value:.4g}}}"
+
+
 class Power(Divergence):
     """f(t) = t^p − 1, or 1 − t^p for 0 < p < 1. Its conjugate has the power q = p/(p − 1)."""
 
@@ -29,19 +34,17 @@ class Power(Divergence):
         self.curvature = self.sign * p * (p - 1)
         self.f_latex = f"1 - t^{{{p:g}}}" if 0 < p < 1 else f"t^{{{p:g}}} - 1"
         if p > 1:
-            self.conjugate_latex = rf"1 + {_factor(p - 1)}(s_+/{p:g})^{{{q:.4g}}}"
             self.slope_at_zero, self.slope_at_infinity = 0.0, math.inf
             self.curvature_at_zero = 2.0 if p == 2 else None
             self.refinable = p <= 2
             self.need = PowerMoment(q, "a finite variance" if p == 2 else "")
             self.growth = Growth(upper=q)
         elif p > 0:
-            pole = "(-s)" if q == -1 else f"(-s)^{{{-q:.4g}}}"
-            self.conjugate_latex = rf"{(1 - p) * p**-q:.4g}/{pole} - 1,\ s < 0"
+            self.conjugate_domain = r",\ s < 0"
             self.largest_budget = 1.0
             self.pole_order = q
         else:
-            self.conjugate_latex = rf"1 - {_factor(1 - p)}(-s{_over(-p)})^{{{q:.4g}}},\ s \le 0"
+            self.conjugate_domain = r",\ s \le 0"
             self.growth = Growth(lower=q, pole=True)
 
     def f(self, t: Array) -> Array:
@@ -59,6 +62,16 @@ class Power(Divergence):
     def _conjugate_prime(self, s: Array) -> Array:
         return np.exp(self._log_ratio(s) / (self.p - 1))
 
+    def write_conjugate(self, s: str, minus_s: str) -> list[str]:
+        p, exponent = self.p, _write_exponent(abs(self.q))
+        if 0 < p < 1:
+            return [f"{(1 - p) * p**-self.q:.4g}/({minus_s}){exponent}", "- 1"]
+        factor = "" if p == 2 else rf"{abs(p - 1):g}\,"
+        if p > 1:
+            return ["1", f"+ {factor}({s}_+/{p:g}){exponent}"]
+        divisor = "" if p == -1 else f"/{-p:g}"
+        return ["1", f"- {factor}({minus_s}{divisor}){exponent}"]
+
     def _log_ratio(self, s: Array) -> Array:
         return np.log(np.maximum(s / self.unit_slope, 0))
 
@@ -73,20 +86,12 @@ class Power(Divergence):
         return float(self.sign * np.expm1((1 - self.p) * log_mass))
 
 
-def _over(value: float) -> str:
-    return "" if value == 1 else f"/{value:g}"
-
-
-def _factor(value: float) -> str:
-    return "" if value == 1 else rf"{value:g}\,"
-
-
 class ReverseKullbackLeibler(Divergence):
     """f(t) = −log t, which gives KL with ν and π swapped."""
 
     label = "Reverse KL"
     f_latex = r"-\log t"
-    conjugate_latex = r"-1 - \log(-s),\ s < 0"
+    conjugate_domain = r",\ s < 0"
     reverse_name = "kl"
     unit_slope = -1.0
     curvature = 1.0
@@ -105,6 +110,9 @@ class ReverseKullbackLeibler(Divergence):
 
     def _conjugate_prime(self, s: Array) -> Array:
         return 1 / np.abs(s)
+
+    def write_conjugate(self, s: str, minus_s: str) -> list[str]:
+        return ["-1", rf"- \log({minus_s})"]
 
 
 class Exponential(Divergence):

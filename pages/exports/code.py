@@ -10,6 +10,12 @@ from fdiv_core.common import exact_text
 from fdiv_core.formula import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
 from fdiv_core.paper import Ranked
 
+_PRINT_ANYWHERE = (
+    'if hasattr(sys.stdout, "reconfigure"):  # not every console can print Greek letters',
+    '    sys.stdout.reconfigure(errors="backslashreplace")',
+    "",
+)
+
 
 def literal(value: Any) -> str:
     """`value` as Python, in ASCII, so that the code can be saved and run in any locale."""
@@ -69,6 +75,6 @@ def paragraphs(parts: Iterable[Iterator[str]]) -> list[str]:
 
 def program(lines: Iterable[str]) -> str:
     """The whole program, with its imports at the top, once each."""
-    lines = [*lines, "import fdiv_core as fd"]
+    lines = ["import sys", *_PRINT_ANYWHERE, *lines, "import fdiv_core as fd"]
     imports = dict.fromkeys(line for line in lines if line.startswith("import "))
     return "\n".join([*imports, "", *(line for line in lines if line not in imports), ""])

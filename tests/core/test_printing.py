@@ -68,12 +68,12 @@ def test_a_threshold_in_a_message_can_be_typed_back(x):
 
 
 SCRIPT = """
-import fdiv_core as fd
+import sys
+before = sys.stdout.errors, sys.stderr.errors
 from fdiv_core.cli import main
-div, loss = fd.divergence("chi2"), fd.loss("frechet", alpha=3)
-best = fd.optimize(div, loss, 0.1)
-found = fd.certificate(fd.divergence("kl"), [0.1], sub_gaussian=1, n=9)
-print(div, loss, best, f"{best.reason}", found.reason, ascii(div.label))
+assert (sys.stdout.errors, sys.stderr.errors) == before
+main("bound --divergence chi2 --loss frechet:alpha=3 --budget 0.1".split())
+main("risk-bound --divergence kl --risk 0.1 --divergence-value 1 --sub-gaussian 1 --n 9".split())
 main("bound --divergence js --loss uniform --budget 1 --lam 1 --c 0".split())
 main("bound --divergence js --loss uniform --budget -1".split())
 """
@@ -82,18 +82,15 @@ main("bound --divergence js --loss uniform --budget -1".split())
 @pytest.mark.parametrize(
     ("encoding", "expected"),
     [
-        (
-            "ascii",
-            ["Pearson chi^2>", "Frechet", "nu* of pi", "<= E_nu r", "lambda sigma^2", ">= 0"],
-        ),
-        ("cp1252", ["Pearson chi²>", "Fréchet", "Jensen–Shannon", "at this lambda", ">= 0"]),
-        ("utf-8", ["Pearson χ²>", "ν* of π", "λσ²/2n", "≥ 0"]),
+        ("ascii", ["Pearson chi^2", "Frechet", "nu* of pi", "<= E_nu r", "lambda sigma^2", ">= 0"]),
+        ("cp1252", ["Pearson chi²", "Fréchet", "Jensen–Shannon", "at this lambda", ">= 0"]),
+        ("utf-8", ["Pearson χ²", "ν* of π", "λσ²/2n", "≥ 0"]),
     ],
 )
-def test_symbols_are_spelt_out_only_where_they_cannot_be_encoded(encoding, expected):
+def test_only_the_command_spells_out_symbols_and_only_where_it_must(encoding, expected):
     environment = os.environ | {"PYTHONIOENCODING": encoding, "PYTHONPATH": str(ROOT)}
     done = subprocess.run(
         [sys.executable, "-c", SCRIPT], env=environment, capture_output=True, check=True
     )
     printed = (done.stdout + done.stderr).decode(encoding)
-    assert [words for words in [*expected, r"Pearson \u03c7\xb2"] if words not in printed] == []
+    assert [words for words in expected if words not in printed] == []

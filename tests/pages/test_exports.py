@@ -146,7 +146,7 @@ def test_the_code_runs_where_only_ascii_can_be_printed():
     done = subprocess.run(
         [sys.executable, "-c", code], env=environment, capture_output=True, check=True
     )
-    assert b"Pearson chi" in done.stdout
+    assert rb"Pearson \u03c7" in done.stdout
 
 
 def test_a_stray_file_among_the_scripts_is_ignored(tmp_path, monkeypatch):

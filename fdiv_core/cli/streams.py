@@ -1,9 +1,7 @@
-"""Printing χ², λ and ≤ where the output's encoding, such as cp1252 or ASCII, does not have them.
-
-The strings themselves never change, since the app shows them in a browser.
-"""
+"""Printing χ², λ and ≤ where the output's encoding, such as cp1252 or ASCII, does not have them."""
 
 import codecs
+import io
 import sys
 import unicodedata
 
@@ -13,7 +11,7 @@ _SIGNS |= {"×": "*", "′": "'", "″": "''", "…": "...", "≈": "~", "‖": 
 _SIGNS |= {"²": "^2", "³": "^3", "λ": "lambda", "“": '"', "”": '"', "‘": "'", "’": "'"}
 
 
-def _spelt(character: str) -> str:
+def _spell(character: str) -> str:
     if character in _SIGNS:
         return _SIGNS[character]
     name = unicodedata.name(character, "").split()
@@ -31,17 +29,12 @@ def _spell_out(error: UnicodeError) -> tuple[str | bytes, int]:
         return bytes([ord(text[at]) - 0xDC00]), at + 1
     # λσ² must not run together as lambdasigma^2.
     crowded = "Α" <= text[at] <= "ω" and text[at + 1 : at + 2].isalpha()
-    return _spelt(text[at]) + " " * crowded, at + 1
+    return _spell(text[at]) + " " * crowded, at + 1
 
 
 def spell_out_symbols() -> None:
-    """Make standard output and error spell out what they cannot encode, instead of raising.
-
-    A stream is left alone if it is Unicode, or if its owner chose another way to handle errors.
-    """
+    """Make standard output and error spell out what they cannot encode, instead of raising."""
     codecs.register_error(_HANDLER, _spell_out)
     for stream in (sys.stdout, sys.stderr):
-        encoding = (getattr(stream, "encoding", None) or "utf").lower()
-        usual = getattr(stream, "errors", "") in ("strict", "surrogateescape", "backslashreplace")
-        if usual and not encoding.startswith("utf") and hasattr(stream, "reconfigure"):
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=_HANDLER)
