@@ -17,7 +17,7 @@ from pages.shell.datasets import Dataset, Source
 from pages.shell.my_lesson import MY_LESSON, SAVED, unpack_lesson
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.streamlit_private import went_through_history
-from pages.shell.settings import Changes
+from pages.shell.settings import Changes, Setting
 from pages.shell.view import (
     AWAITS_DATA,
     BUDGET,
@@ -32,6 +32,8 @@ from pages.shell.view import (
     PLACEMENT,
     View,
 )
+
+_CASE: tuple[Setting[Any], ...] = (DIVERGENCE, LOSS, CLIP)  # what the point (λ, c) is placed for
 
 
 def _is_own_file(value: object) -> bool:
@@ -142,7 +144,7 @@ class Session:
         view = view.reconciled(earlier, self.page.settings)
         if LAM in self.page.settings:
             view = view.updated({PLACEMENT: "keep"})
-        elif any(view[x] != earlier[x] for x in (DIVERGENCE, LOSS, CLIP)):
+        elif any(view[x] != earlier[x] for x in _CASE):
             view = view.updated({PLACEMENT: "review"})
         self.view = view
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
