@@ -180,6 +180,15 @@ def _has_the_entropic_budget(screen):
     assert_printed("the budget", link["budget"], -math.log1p(-link.number("confidence")))
 
 
+def _has_uploaded(before):
+    """One message asks where the file is to go, and another says that it is there."""
+
+    def effect(screen):
+        assert screen.sent >= before.sent + 2, "the file was not uploaded"
+
+    return effect
+
+
 def _of_button(label, before):
     """The settings that a button with this label may change, and its effect, if they are known."""
     if label.startswith("Use KL with ρ"):
@@ -225,6 +234,8 @@ def of_click(control, before):
         ("chart-", "table-")
     ):
         return Outcome(settings=set())
+    if control.label.endswith("Upload"):
+        return Outcome([_has_uploaded(before)])
     if known := _of_button(control.label, before.link):
         return Outcome([known[1]], known[0])
     return Outcome()
