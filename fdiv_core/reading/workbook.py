@@ -153,7 +153,8 @@ def _zipped(data: bytes, max_bytes: int) -> list[_Sheet]:
         hidden = {*map(int, re.findall(_HIDDEN_ROW, parts[copies[0]._worksheet_path]))}
         doubted = zip(*copies, strict=True) if is_stale and unsaved else ()
         pairs = (pair for row in doubted for pair in zip(*row, strict=True))
-        calculated = {x.column for x, source in pairs if source.data_type == "f" and x.value}
+        results = (x for x, source in pairs if source.data_type == "f" and x.data_type == "n")
+        calculated = {cell.column for cell in results if cell.value}
 
         def value(cell: Any, source: Any = None) -> object:
             # A formula that gives "" has the type of a string.
