@@ -132,12 +132,14 @@ def _note(source: Source, note: Note, key: str) -> Block:
     return [plain(note.text, "warning" if note.serious else "caption"), button]
 
 
-def _grid(name: str, table: reading.Table, found: Reading | None) -> ResultTable:
-    """The top and the foot of the file, and the rows where the data start and end."""
+def _grid(source: Source, table: reading.Table) -> ResultTable:
+    """The top and the foot of the file, and the rows where the data start and end, or may."""
+    found = source.outcome if isinstance(source.outcome, Reading) else None
+    answers = source.outcome.answers[:3] if isinstance(source.outcome, Ambiguous) else ()
+    spans = [found.rows[[0, -1]]] if found else [x.value for x in answers if x.setting == "rows"]
     last, header = int(table.grid.numbers[-1]), found.header_rows if found else ()
     wanted = {*range(1, 4 if found else 8), last - 1, last, *header[:4]}
-    if found:
-        wanted |= {int(end) + step for end in found.rows[[0, -1]] for step in (-1, 0, 1)}
+    wanted |= {int(end) + step for span in spans for end in span for step in (-1, 0, 1)}
     numbers = sorted(row for row in wanted if 1 <= row <= last)
     cells = [table.grid.line(number) for number in numbers]
     used = [x.place + 1 for x in (found.column, found.weight_column) if x] if found else []
@@ -164,14 +166,15 @@ def _grid(name: str, table: reading.Table, found: Reading | None) -> ResultTable
         else:
             rows.append(Row([str(row), "data" if found else "", *shown]))
     more = f", in {len(places)} of its {len(every):,} columns" if len(every) > len(places) else ""
-    return ResultTable(f"The top and the foot of {quote(name)}{more}", columns, rows, size="whole")
+    return ResultTable(
+        f"The top and the foot of {quote(source.name)}{more}", columns, rows, size="whole"
+    )
 
 
 def _grid_section(view: View) -> Iterator[Block]:
     source = _in_grid(view)
     if source.table:
-        found = source.outcome if isinstance(source.outcome, Reading) else None
-        yield Panel(tables={"file": _grid(source.name, source.table, found)}, private=True)
+        yield Panel(tables={"file": _grid(source, source.table)}, private=True)
 
 
 def _problem(source: Source) -> Block:

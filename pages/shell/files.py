@@ -59,12 +59,12 @@ def answer_button(holder: Setting[Any], source: Source, answer: Answer, key: str
     if setting in ANSWERS:
         label = ANSWERS[setting][value]
     elif setting == "rows":
-        label = f"{effect}: read" if effect.startswith("leave") else "read"
+        label = f"{effect}: read" if effect.startswith(("leave", "keep")) else "read"
         label = f"{label} rows {value[0]} to {value[1]}".capitalize()
     elif setting == "missing" and value:
         label = f"Treat {', '.join(map(quote, value))} as missing"
     elif setting in ("missing", "keep"):
-        label = "Keep them as data"
+        label = "Keep as data"
     else:
         label = f"Use {'sheet' if setting == 'sheet' else 'column'} {quote(value)}"
     return Button(escaped(label), {holder: source.choosing(**{setting: value})}, key)

@@ -54,6 +54,18 @@ def test_an_upload_gives_the_bound_and_every_rows_weight(visit):
     expect(visit(url=app.page.url)["stAlert"]).to_contain_text("Load that file")
 
 
+def test_a_doubtful_file_is_read_once_its_questions_are_answered(visit):
+    app = visit("/data?budget=2")
+    text = "Claim,Paid\nc1,1\nc2,2\nc3,-9999\nc4,3\nc5,10\n\nVaR 95%,10\n"
+    with app.answered():
+        file = {"name": "claims.csv", "mimeType": "text/csv", "buffer": text.encode()}
+        app.page.locator("input[type=file]").set_input_files(file)
+    for question, answer in (("row 8", "read rows 2 to 6"), ("row 4", "Treat -9999 as missing")):
+        expect(app["stAlert"].first).to_contain_text(question)
+        app.click(answer)
+    expect(app["table-risk"]).to_contain_text("8.979")
+
+
 def test_a_chart_as_png_svg_and_csv(explore):
     app = explore("/compare?compare=chi2;tv;power:p=3;exp&loss=pareto:alpha=3")
     assert from_chart(app, "budgets", "PNG").read_bytes().startswith(b"\x89PNG")

@@ -103,9 +103,14 @@ def test_each_button_of_the_data_page_settles_its_question(name, tmp_path, monke
         assert run_code(loss_in_code, app, content, tmp_path)["loss"].values.tolist() == values
 
 
+def test_the_grid_shows_where_a_doubtful_footer_starts():
+    app = uploaded(opened("data"), DOUBTS["a stale total"][0] + "Reserve,5\nLimit,7\n")
+    assert "Total" in str(panel_with(app, "file")["tables"]["file"]["rows"])
+
+
 def test_keeping_a_value_in_one_column_does_not_answer_for_another():
     app = uploaded(opened("data"), "a,b\n5,6\n-999,-9999\n")
-    for label in ("Use column `'a'`", "Keep them as data"):
+    for label in ("Use column `'a'`", "Keep as data"):
         checked(labelled(app.button, label).click().run())
     checked(labelled(app.selectbox, "Loss column").select("b").run())
     assert answer_buttons(app)[0].label == "Treat -9999 as missing"
@@ -116,7 +121,7 @@ def test_the_calculator_asks_and_its_code_and_link_keep_the_answers(tmp_path, mo
     content = 'n,risk,memo\n5,0.3,"a\n7,99,b\n9,0.1,c"\n'
     typed = calculator(own_input="list", own_risks=content)
     for app in (uploaded(calculator(), content), typed):
-        for label in ("Each line is a row", "Use column `'risk'`", "Keep them as data"):
+        for label in ("Each line is a row", "Use column `'risk'`", "Keep as data"):
             checked(labelled(answer_buttons(app), label).click().run())
         names = run_code(in_code, app, content, tmp_path)
         assert names["listed"].values.tolist() == [0.3, 99, 0.1]
