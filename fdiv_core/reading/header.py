@@ -9,7 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fdiv_core.common.arrays import Mask
-from fdiv_core.reading.grid import DAMAGED, MISSING, NAME, NEAR, NUMBER, Grid, holding, mostly
+from fdiv_core.reading.grid import (
+    AMOUNT,
+    DAMAGED,
+    MISSING,
+    NAME,
+    NEAR,
+    NUMBER,
+    PHRASE,
+    Grid,
+    holding,
+    mostly,
+)
 from fdiv_core.reading.messages import HEADERS, Ambiguous, quote
 from fdiv_core.reading.notation import is_number
 
@@ -69,6 +80,7 @@ def find_header(table: Survey, choice: bool | None) -> Header:
     named = (spans & holding(kinds[table.numeric], NAME)) | (cornerless & holding(kinds, NAME))
     groups = np.cumsum(grid.gaps[top])[named]
     rows = (floor + np.flatnonzero(named)[groups == groups.max(initial=0)][:NEAR]).tolist()
+    rows[1:] = takewhile(lambda row: not _wraps_number(table, row), rows[1:])
     # Without names, the data start at the first entry, even if it is missing or damaged.
     entries = spans & holding(kinds[table.numeric], MISSING | DAMAGED)
     stop = floor + int(np.append(entries, True).argmax())
@@ -135,7 +147,13 @@ def _continues(table: Survey, row: int) -> bool:
     pattern = f"{_UNIT}|{_FORMAT}" if table.used.size > 1 else _UNIT
     if units and all(re.fullmatch(pattern, cell) for cell in units):
         return True
-    return row < table.first and bool(holding(table.grid.kinds[table.dated, row], NAME))
+    is_named = holding(table.grid.kinds[table.dated, row], NAME) and not _wraps_number(table, row)
+    return row < table.first and bool(is_named)
+
+
+def _wraps_number(table: Survey, row: int) -> bool:
+    """Tell whether a row has a cell such as "tensor(0.5)" above the numbers. It is then data."""
+    return bool((table.grid.kinds[table.numeric, row] == PHRASE | AMOUNT).any())
 
 
 def _is_numbered(table: Survey, row: int) -> bool:

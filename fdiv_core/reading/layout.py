@@ -140,9 +140,10 @@ class Layout:
         numeric, filled = mostly(table.kinds, NUMBER | AMOUNT, 0.25).tolist(), {*table.used}
         used = [place for place, name in enumerate(names) if name or place in filled] or [0]
         void = (~holding(table.kinds.T, DIGITS | NAME)).tolist()
-        shown = {(folded(quote(x)), i) for row in header.names for i, x in enumerate(row)}
-        bearers = Counter(name for name, _ in shown)
-        keys = [x if x and bearers[folded(quote(x))] == 1 else i for i, x in enumerate(names, 1)]
+        borne = {(x, i) for row in header.names for i, x in enumerate(row)}
+        shown = {x: folded(x)[:35] for x, _ in borne}  # a message may show no more of a name
+        bearers = Counter(start for start, _ in {(shown[x], i) for x, i in borne})
+        keys = [x if x and bearers[shown[x]] == 1 else i for i, x in enumerate(names, 1)]
         self.columns = tuple(
             Column(names[i], i, keys[i], numeric[i], self._is_index(i, used, numeric), void[i])
             for i in used
@@ -199,15 +200,16 @@ class Layout:
         return bool(column.name) and folded(column.name) in own and own != theirs
 
     def may_continue(self, other: "Layout", column: Column, is_named: bool) -> bool:
-        """Tell whether two tables may be one. `is_named` if a name chose the column."""
+        """Tell whether this table may hold the data too. `is_named` if a name chose the column."""
         later = max(self, other, key=lambda layout: layout.part.start)
         if self.is_summary():
             return False
         if not later.header.rows or (later.width == 1 and not is_named):
             return self.width == other.width
         own, theirs = ({*map(folded, x.header.names[0])} for x in (self, other))
-        if not column.name or folded(column.name) not in own:
-            return False
+        if not column.name or folded(column.name) not in own:  # then only its size can tell
+            size, most = (x.rows.stop - x.rows.start for x in (self, other))
+            return not is_named and bool(self.header.rows) and 2 * size > most
         has_title = later.header.rows[0] > later.part.start
         if own <= theirs or theirs <= own:
             return not has_title or self.has_moved(other, column)

@@ -48,7 +48,7 @@ _ANY_NUMBER = re.compile("|".join(NUMBER.values()))
 
 SHEET_ERROR = "#[A-Z][A-Z/0]*[!?]|###+$"
 INFINITE = f"[{_MINUS}+]?(?i:inf|infinity|∞)$"
-DASH = f"[{_MINUS}—]$"
+DASH = f"(?:[{_MINUS}—]|(?i:nil|zero))$"
 # Surely meant as an amount, such as "12 kg".
 AMOUNT = (
     f"^(?:{SHEET_ERROR}|{INFINITE}|(?:{CURRENCY})?[{_MINUS}]?[0-9][0-9.,]* ?[^-0-9 :/]{{1,8}}$)"
@@ -64,7 +64,7 @@ DAMAGED = (
 )
 # These stand in for a number, and are never taken for the header of a table.
 PLACEHOLDER = (
-    r"^(?i:[-–—*.…:?_=/ ]+|#|tb[acd]|n\.?[/ ]?[acdkr]\.?|pending|unknown|missing|nil|no data"
+    r"^(?i:[-–—*.…:?_=/ ]+|#|tb[acd]|n\.?[/ ]?[acdkr]\.?|pending|unknown|missing|no data"
     r"|not (?:available|applicable|known|reported)|withheld|suppressed|confidential)$"
 )
 SUM = "(?:grand |sub-? ?)?tota+l[es]?|(?:gesamt|zwischen)?summe|sum|summa|suma|somme|(?:ins)?gesamt"

@@ -151,7 +151,7 @@ class Table:
         if rivals:
             tables = sorted([layout, *rivals], key=lambda x: x.rows.start)
             spans = [x.rows for x in tables]
-            if not any(x.has_moved(layout, losses) for x in rivals):
+            if len({(*x.header.names[0],) for x in tables if x.header.rows and x.width > 1}) < 2:
                 spans.insert(0, slice(spans[0].start, spans[-1].stop))
             where = in_rows(grid.numbers[[x.part.start for x in tables[1:]]])
             cause = f"The data start afresh in {where}, so it is unclear which rows to read."

@@ -42,6 +42,7 @@ def read_text(data: bytes, opening: Opening, progress: Callable[[float], None]) 
     """Split a text file into cells."""
     decimal, header = opening.decimal, opening.header
     data = data.removesuffix(b"\x1a")  # DOS ends a text file so
+    data = re.sub(rb"\x1b\[[0-9;]*m", b"", data)  # a terminal's colours, in a saved log
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS.split())
     if not found["encoding"]:
         raise InputError("the file is not text, a workbook, Parquet or .npy; save it as CSV")

@@ -279,7 +279,11 @@ def test_an_encoding(encoding):
 
 @pytest.mark.parametrize(
     ("content", "encoding"),
-    [("loss\n£5\n£7\n", "cp1252"), ("loss\n5\n7\n\x1a", "ascii")],
+    [
+        ("loss\n£5\n£7\n", "cp1252"),
+        ("loss\n5\n7\n\x1a", "ascii"),
+        ("loss\n\x1b[1;31m5\x1b[0m\n7\n", "ascii"),
+    ],
 )
 def test_an_encoding_with_little_to_go_by(content, encoding):
     assert read(content.encode(encoding), content.split()[0]).values.tolist() == [5, 7]
