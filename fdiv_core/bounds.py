@@ -2,6 +2,8 @@
 
 import math
 import reprlib
+from collections.abc import Iterable
+from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any
 
@@ -113,6 +115,26 @@ def rounded_inside(
         least = edge if div.finite_on_limit(loss) else math.nextafter(edge, math.inf)
         short_c = significant(least, digits, ROUND_CEILING)
     return short_lam, short_c
+
+
+def shorten_point(
+    div: Divergence,
+    loss: Loss,
+    budget: float,
+    point: tuple[float, float],
+    allowed: float,
+    lengths: Iterable[int],
+) -> tuple[float, float]:
+    """Round (λ, c) to the first of these `lengths`, in digits, whose bound is at most `allowed`.
+
+    If there is none, the point keeps every digit.
+    """
+    for digits in lengths:
+        shorter = rounded_inside(div, loss, *point, digits)
+        with suppress(ConvergenceError):
+            if bound(div, loss, budget, *shorter) <= allowed:
+                return shorter
+    return point
 
 
 def why_infinite(div: Divergence, loss: Loss, lam: float, c: float, digits: int = 7) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING
 from enum import StrEnum
@@ -11,15 +12,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.bounds import why_infinite
+from fdiv_core.bounds import bound, why_infinite
 from fdiv_core.common.arrays import Array, as_reals, float_if_scalar, quietly
+from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.parameters import BUDGET
-from fdiv_core.common.specs import limit_text, short_repr
+from fdiv_core.common.specs import limit_text, short_repr, significant
 from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.needs import least_power
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.naming import LossLike, as_loss
-from fdiv_core.solver import solve
+from fdiv_core.solver import solve, valley
 from fdiv_core.solver.kernels.points import Solution
 
 
@@ -89,6 +91,33 @@ def optimize_each(div: Divergence, loss: Loss, budgets: Sequence[float]) -> list
     open_budgets = [budget for budget, best in zip(budgets, known, strict=True) if best is None]
     solutions = iter(solve(div, loss, open_budgets))
     return [best or _from_solution(loss, next(solutions)) for best in known]
+
+
+def approach_limit(
+    div: Divergence,
+    loss: Loss,
+    budget: float,
+    best: Optimum,
+    start: tuple[float, float],
+    tolerance: float,
+) -> tuple[float, float]:
+    """Find a point (λ, c) that stands in for an optimum that is only a limit, as λ → 0 or ∞.
+
+    It follows the valley from `start`, until the bound is within `tolerance` of `best` or no longer
+    halves its distance from it.
+    """
+    point = start
+    excess = bound(div, loss, budget, *point) - best.value
+    with suppress(ConvergenceError, InputError):
+        while tolerance < excess < math.inf:
+            factor = 4 * excess / tolerance  # the excess falls about as 1/λ, or as λ towards 0
+            lam = significant(point[0] * factor if best.lam else point[0] / factor, 1)
+            further = lam, valley(div, loss.sketch(), np.array([lam])).item()
+            left = bound(div, loss, budget, *further) - best.value
+            if not left < excess / 2:
+                break
+            point, excess = further, left
+    return point
 
 
 def _without_search(div: Divergence, loss: Loss, budget: float) -> Optimum | None:

@@ -6,14 +6,13 @@ import math
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from runpy import run_module
 from typing import Any, NoReturn
 
-from fdiv_core.bounds import FORMS, bound, check_form, rounded_inside, why_infinite
+from fdiv_core.bounds import FORMS, bound, check_form, shorten_point, why_infinite
 from fdiv_core.cli import certifying, files
 from fdiv_core.cli.streams import spell_out_symbols
 from fdiv_core.common.errors import ConvergenceError, InputError
@@ -154,15 +153,11 @@ def _point_texts(
     div: Divergence, loss: Loss, budget: float, best: Optimum, digits: int
 ) -> list[str]:
     """λ* and c* to `digits` digits, or to as many more as the printed point needs for its value."""
-    if 0 < best.lam < math.inf:
-        allowed = best.value + 10.0**-digits * max(abs(best.value), 1e-3 * loss.spread)
-        for more in range(digits, 16):
-            lam, c = rounded_inside(div, loss, best.lam, best.c, more)
-            with suppress(ConvergenceError):
-                if bound(div, loss, budget, lam, c) <= allowed:
-                    return [f"{lam:.{more}g}", f"{c:.{more}g}"]
-        return [exact_text(best.lam), exact_text(best.c)]
-    return [f"{best.lam:.{digits}g}", f"{best.c:.{digits}g}"]
+    if not 0 < best.lam < math.inf:
+        return [f"{best.lam:.{digits}g}", f"{best.c:.{digits}g}"]
+    allowed = best.value + 10.0**-digits * max(abs(best.value), 1e-3 * loss.spread)
+    point = shorten_point(div, loss, budget, (best.lam, best.c), allowed, range(digits, 16))
+    return [exact_text(x) for x in point]
 
 
 def _ball(options: argparse.Namespace) -> tuple[Divergence, float]:

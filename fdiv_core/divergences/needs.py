@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from fdiv_core.common.specs import significant
+from scipy.optimize import bisect
+
+from fdiv_core.common.specs import Spec, significant
 from fdiv_core.losses.base import Loss, has_moment
 
 
@@ -87,6 +89,24 @@ def least_power(loss: Loss) -> float:
     index = loss.tail.index
     # An index of 1.2 would give 6.000000000000001.
     return significant(1 + 1 / (index - 1), 14) if index > 1 else math.inf
+
+
+def find_frontier(
+    need: Need, spec: Spec[Loss], name: str, span: tuple[float, float]
+) -> tuple[float, float] | None:
+    """Find the value of a law's parameter `name` at which the law stops meeting `need`.
+
+    Also return the end of `span` at which it does meet it. The result is None if both ends agree.
+    """
+
+    def side(value: float) -> float:
+        return 1.0 if need.met_by(spec.changed(name, value).build()) else -1.0
+
+    low, high = span
+    if side(low) == side(high):
+        return None
+    edge = bisect(side, low, high, xtol=1e-13 * (high - low))
+    return significant(round(edge, 9), 9) + 0.0, low if side(low) > 0 else high
 
 
 def describe_tail(loss: Loss) -> str:

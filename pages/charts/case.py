@@ -1,17 +1,17 @@
 """A divergence, a loss and a budget, and the points (λ, c) that pages start from or go to."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.bounds import rounded_inside
+from fdiv_core.bounds import shorten_point
 from fdiv_core.common import Spec, cached_property, significant
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.losses import cached
+from fdiv_core.optimum import approach_limit
 from fdiv_core.solver import valley
 from pages.charts import landscape
 from pages.charts.landscape import Path, Plane, Window
@@ -120,31 +120,15 @@ class Case:
         room = 3 * max(self.best.value - self.loss.centre, self.loss.spread)
         return self.window().holds(*point) and self.bound(point) - self.best.value <= room
 
-    def shortened(self, point: Point) -> Point:
-        """`point` with seven digits, or with as many more as leave its bound the same."""
-        allowed = self.bound(point) + self.rounding / 10
-        for digits in (7, 9, 11, 13, 15):
-            shorter = rounded_inside(self.div, self.loss, *point, digits)
-            if self.bound(shorter) <= allowed:
-                return shorter
-        return point
-
 
 @cached
 def _best_point(div: fd.Divergence, loss: fd.Loss, budget: float) -> Point:
     case = Case(div, loss, budget)
-    if case.has_best_point:
-        return case.shortened((case.best.lam, case.best.c))
-    # The optimum is a limit, so follow the valley until the bound has reached it.
-    window, end = case.window(), 2 if case.best.lam == 0 else -3
-    point = float(window.lam[end]), float(window.valley[end])
-    excess = case.bound(point) - case.best.value
-    with suppress(fd.ConvergenceError, fd.InputError):
-        while 0 < excess < math.inf:
-            factor = 4 * excess / case.rounding  # the excess falls about as 1/λ, or as λ towards 0
-            lam = significant(point[0] * factor if case.best.lam else point[0] / factor, 1)
-            further = lam, valley(div, loss.sketch(), np.array([lam])).item()
-            if not (left := case.bound(further) - case.best.value) < excess / 2:
-                break
-            point, excess = further, left
-    return case.shortened(point)
+    point = case.best.lam, case.best.c
+    if not case.has_best_point:
+        window = case.window()
+        end = 2 if case.best.lam == 0 else -3
+        start = float(window.lam[end]), float(window.valley[end])
+        point = approach_limit(div, loss, budget, case.best, start, case.rounding)
+    allowed = max(case.bound(point) + case.rounding / 10, case.best.value + case.rounding)
+    return shorten_point(div, loss, budget, point, allowed, (7, 9, 11, 13, 15))

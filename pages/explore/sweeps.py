@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.common import Array, Spec, cached_property, check_time, limit_text, significant
+from fdiv_core.common import Array, Spec, cached_property, check_time, limit_text
+from fdiv_core.divergences import find_frontier
 from fdiv_core.losses import cached
 from pages.charts.case import Case, Point, built, clipped
 from pages.charts.figure import Axis, Figure, Trace
@@ -56,19 +57,8 @@ class _Optima(NamedTuple):
 
 @cached
 def _frontier(div: fd.Divergence, laws: _Shape, span: Span) -> tuple[float, float] | None:
-    """Where the bound turns infinite, and the end of the slider at which it is finite."""
-
-    def is_finite(value: float) -> bool:
-        return div.need.met_by(laws.spec.changed(laws.name, value).build())
-
-    if laws.clip is not None or is_finite(span[0]) == is_finite(span[1]):
-        return None
-    good, bad = span if is_finite(span[0]) else span[::-1]
-    end = good
-    for _ in range(44):
-        middle = (good + bad) / 2
-        good, bad = (middle, bad) if is_finite(middle) else (good, middle)
-    return significant(round(good, 9), 9) + 0.0, end
+    """Find where the bound turns infinite, and the end of the slider at which it is finite."""
+    return find_frontier(div.need, laws.spec, laws.name, span) if laws.clip is None else None
 
 
 @cached
