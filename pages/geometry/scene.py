@@ -43,7 +43,9 @@ class Scene:
 
 @cached
 def _loss(losses: Triple, pi: Triple) -> fd.Loss:
-    return fd.empirical(losses, weights=pi)
+    loss = fd.empirical(losses, weights=pi)
+    loss.own_cache = None  # it comes from a link, so results about it count in the shared cache
+    return loss
 
 
 def scene_of(view: View) -> Scene:
