@@ -141,8 +141,8 @@ class Layout:
         used = [place for place, name in enumerate(names) if name or place in filled] or [0]
         void = (~holding(table.kinds.T, DIGITS | NAME)).tolist()
         borne = {(x, i) for row in header.names for i, x in enumerate(row)}
-        shown = {x: folded(x)[:35] for x, _ in borne}  # a message may show no more of a name
-        bearers = Counter(start for start, _ in {(shown[x], i) for x, i in borne})
+        shown = {x: folded(quote(x)) for x in {x for x, _ in borne}}  # messages shorten a name
+        bearers = Counter(name for name, _ in {(shown[x], i) for x, i in borne})
         keys = [x if x and bearers[shown[x]] == 1 else i for i, x in enumerate(names, 1)]
         self.columns = tuple(
             Column(names[i], i, keys[i], numeric[i], self._is_index(i, used, numeric), void[i])
