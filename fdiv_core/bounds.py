@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdiv_core.common.arrays import Array, float_if_scalar, pair_by_label, quietly
+from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.errors import ConvergenceError, InputError
-from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT
+from fdiv_core.common.parameters import BUDGET, LAMBDA, SHIFT, check_together
 from fdiv_core.common.specs import limit_text, significant
 from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.needs import describe_tail
@@ -41,13 +41,7 @@ def check_form(div: Divergence, form: str) -> None:
 
 def check_arguments(budget: ArrayLike, lam: ArrayLike, c: ArrayLike) -> tuple[Array, Array, Array]:
     """The budget, λ and c as checked arrays, with λ and c broadcast against each other."""
-    budget, lam, c = pair_by_label(budget=budget, lam=lam, c=c)
-    budgets, lams, cs = BUDGET.check_all(budget), LAMBDA.check_all(lam), SHIFT.check_all(c)
-    try:
-        np.broadcast_shapes(budgets.shape, lams.shape, cs.shape)
-    except ValueError:
-        shapes = f"{budgets.shape}, {lams.shape} and {cs.shape}"
-        raise InputError(f"budget, lam and c must broadcast, got shapes {shapes}") from None
+    budgets, lams, cs = check_together({BUDGET: budget, LAMBDA: lam, SHIFT: c})
     lams, cs = np.broadcast_arrays(lams, cs)
     return budgets, lams, cs
 
@@ -76,13 +70,13 @@ def bound(
     check_form(div, form)
     budgets, lams, cs = check_arguments(budget, lam, c)
     base = np.full(lams.shape, np.inf)
-    kernel = kernel_for(div)
-    finite = np.asarray(kernel.div.is_finite(loss, lams, cs))
-    if kernel.div.sinks(loss):
+    finite = np.asarray(div.is_finite(loss, lams, cs))
+    if div.sinks(loss):
         base[finite] = -np.inf
     else:
         finite &= np.isfinite(cs + div.unit_slope / lams)
         if finite.any():
+            kernel = kernel_for(div)
             evaluate = kernel.refined if form == "refined" else kernel.plain
             base[finite] = evaluate(loss, lams[finite], cs[finite])
     if np.isnan(base).any():

@@ -1,5 +1,3 @@
 """The `fdiv` command."""
 
 from fdiv_core.cli.commands import main
-
-__all__ = ["main"]

@@ -4,25 +4,5 @@ from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.deadline import check_time, time_limit
 from fdiv_core.common.errors import Undecided
 from fdiv_core.common.lazy import cached_property
-from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry, Parameter
+from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
 from fdiv_core.common.specs import Spec, exact_text, limit_text, short_text, significant
-
-__all__ = [
-    "BUDGET",
-    "CLIP",
-    "LAMBDA",
-    "SHIFT",
-    "Array",
-    "Entry",
-    "Parameter",
-    "Spec",
-    "Undecided",
-    "cached_property",
-    "check_time",
-    "exact_text",
-    "limit_text",
-    "quietly",
-    "short_text",
-    "significant",
-    "time_limit",
-]

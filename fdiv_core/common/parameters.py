@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from fdiv_core.common.arrays import Array, as_reals, require
+from fdiv_core.common.arrays import Array, as_reals, pair_by_label, require
 from fdiv_core.common.errors import InputError
 
 _Built = TypeVar("_Built")
@@ -132,6 +132,19 @@ class Entry(Generic[_Built]):
             if parameter.name not in values and not parameter.optional:
                 raise InputError(f"{self.name} needs {parameter.name}, {parameter.valid_range}")
         return self.build(**(self.examples | values))
+
+
+def check_together(given: Mapping[Parameter, Any]) -> list[Array]:
+    """Check the values of several parameters, and that they broadcast against each other."""
+    paired = pair_by_label(**{parameter.name: x for parameter, x in given.items()})
+    arrays = [parameter.check_all(x) for parameter, x in zip(given, paired, strict=True)]
+    try:
+        np.broadcast_shapes(*(x.shape for x in arrays))
+    except ValueError:
+        names = " and ".join(parameter.name for parameter in given)
+        shapes = " and ".join(str(x.shape) for x in arrays)
+        raise InputError(f"{names} must broadcast, got shapes {shapes}") from None
+    return arrays
 
 
 def look_up(kind: str, catalogue: Mapping[str, Entry[_Built]], name: Any) -> Entry[_Built]:

@@ -1,17 +1,14 @@
-"""The divergences by name. A new divergence is one `Declared` entry here."""
+"""The divergences by name. A new divergence is one `_from_formula` entry here."""
 
+from copy import copy
 from functools import partial
 
-import numpy as np
-
-from fdiv_core.common.arrays import Array
 from fdiv_core.common.parameters import Entry, Parameter
-from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.base import Divergence, as_divergence
 from fdiv_core.divergences.capped import Lin, TotalVariation, VinczeLeCam
-from fdiv_core.divergences.declared import Declared
 from fdiv_core.divergences.kl import KullbackLeibler
-from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.divergences.power import Exponential, Power, ReverseKullbackLeibler
+from fdiv_core.losses.cache import cached
 
 _P = Parameter(
     "p",
@@ -26,12 +23,12 @@ _THETA = Parameter(
 )
 
 
-def _jeffreys(t: Array) -> Array:
-    return (t - 1) * np.log(t)
-
-
-def _jeffreys_prime(t: Array) -> Array:
-    return np.log(t) + (t - 1) / t
+@cached
+def _from_formula(label: str, f: str, f_latex: str, reverse_name: str) -> Divergence:
+    """Build a divergence from the formula of its f, as for a typed one, and give it a name."""
+    div = copy(as_divergence(f"custom:f={f}"))
+    div.label, div.f_latex, div.reverse_name = label, f_latex, reverse_name
+    return div
 
 
 _ENTRIES: list[Entry[Divergence]] = [
@@ -49,14 +46,7 @@ _ENTRIES: list[Entry[Divergence]] = [
     Entry(
         "jeffreys",
         "Jeffreys",
-        Declared(
-            "Jeffreys",
-            f=_jeffreys,
-            f_prime=_jeffreys_prime,
-            need=ExponentialMoment(),
-            f_latex=r"(t - 1) \log t",
-            reverse_name="jeffreys",
-        ),
+        partial(_from_formula, "Jeffreys", "(t - 1) * log(t)", r"(t - 1) \log t", "jeffreys"),
     ),
 ]
 DIVERGENCES = {entry.name: entry for entry in _ENTRIES}

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, NoReturn, Protocol
 
 from scipy.optimize import bisect
 
+from fdiv_core.common.errors import Undecided
 from fdiv_core.common.specs import Spec, significant
 from fdiv_core.losses.base import Loss, has_moment
 
@@ -37,6 +38,13 @@ class Need(Protocol):
         """Whether `loss` satisfies the condition."""
 
 
+def raise_undecided(cause: str, loss: Loss) -> NoReturn:
+    """Refuse to say whether the bound on `loss` is finite."""
+    raise Undecided(
+        f"{cause}, so the bound on {loss.label} may or may not be finite. Clip the loss."
+    )
+
+
 @dataclass(frozen=True)
 class BoundedLoss:
     """The need h_max < ∞."""
@@ -51,14 +59,40 @@ class BoundedLoss:
 
 @dataclass(frozen=True)
 class ExponentialMoment:
-    """The need E e^(λh) < ∞ for some λ > 0."""
+    """The need E exp(λ h^stretch) < ∞ for some λ > 0, as log f*(s) grows as rate · s^stretch."""
 
-    phrase: str = "an exponential moment"
-    brief: str = "exp. moment"
-    strength = Strength(1, 1.0)
+    stretch: float = 1.0
+    rate: float = 1.0
+    exact: bool = True  # whether lesser terms have died out within the spline
+
+    @property
+    def strength(self) -> Strength:
+        return Strength(1, self.stretch)
+
+    @property
+    def phrase(self) -> str:
+        if self.stretch == 1:
+            return "an exponential moment"
+        return f"a finite mean of exp(λ h^{self.stretch:.4g})"
+
+    @property
+    def brief(self) -> str:
+        return "exp. moment" + f" of h^{self.stretch:.3g}" * (self.stretch != 1)
 
     def met_by(self, loss: Loss) -> bool:
-        return loss.tail.rate > 0
+        tail = loss.tail
+        if loss.bounded:
+            return True
+        if tail.index < math.inf or (self.stretch >= 1 and tail.rate == 0):
+            return False
+        if self.stretch > 1 and tail.rate < math.inf:
+            return False
+        blurred = self.stretch == 1 and tail.rate < math.inf and not self.exact
+        if self.stretch > 1 or tail.rate == 0 or blurred:
+            raise_undecided(
+                "The growth of f is too close to the decay of this tail to compare", loss
+            )
+        return True
 
 
 @dataclass(frozen=True)

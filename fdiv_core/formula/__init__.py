@@ -10,14 +10,3 @@ from fdiv_core.formula.naming import (
     parse_divergence,
     reverse_of,
 )
-
-__all__ = [
-    "CUSTOM",
-    "FUNCTIONS",
-    "REVERSE",
-    "DivergenceSpec",
-    "FormulaSpec",
-    "ReverseSpec",
-    "parse_divergence",
-    "reverse_of",
-]

@@ -7,13 +7,8 @@ from typing import TypeVar
 
 from fdiv_core.common.arrays import quietly
 from fdiv_core.common.errors import InputError
-from fdiv_core.divergences.numerical.growth import (
-    ConjugateGrowth,
-    ExponentialLike,
-    PowerLike,
-    Unknown,
-    Wall,
-)
+from fdiv_core.divergences.needs import ExponentialMoment
+from fdiv_core.divergences.numerical.growth import ConjugateGrowth, PowerLike, Unknown, Wall
 from fdiv_core.divergences.numerical.knots import Function
 from fdiv_core.formula.series import ONE, Monomial, Series, T, compare
 
@@ -65,7 +60,7 @@ def growth_from_f(function: Function) -> ConjugateGrowth:
         case (p, slower) if p > 1:
             return PowerLike(float(p / (p - 1)), -compare(slower, ONE))
         case (_, ((1, logs),)):
-            return ExponentialLike(float(1 / logs), math.pow(size, -1 / logs))
+            return ExponentialMoment(float(1 / logs), math.pow(size, -1 / logs))
         case None if (series.log() / LARGE.log()).limit() == math.inf:
             # f* is at most of order s log s exactly when log f is at least of order t.
             return PowerLike(1.0, 1, above_log=(series.log() / LARGE).limit() == 0)
@@ -83,7 +78,7 @@ def growth_from_g(function: Function) -> ConjugateGrowth:
             return PowerLike(float(q), compare(slower, ONE), above_log=above_log)
     match series.log().leading:
         case (((0, stretch),), rate):
-            return ExponentialLike(float(stretch), rate)
+            return ExponentialMoment(float(stretch), rate)
     return Unknown()
 
 

@@ -123,11 +123,13 @@ class Law(Loss):
         if below < 0.5:
             return math.log1p(-below)
         # Integrated, since SciPy's survival functions underflow where KL still feels the atom.
-        log_mass = Law(self.family, self.label).log_expect(
-            lambda nodes: np.where(nodes.offset >= 0, 0.0, -np.inf),
-            Shape(np.array([self._top]), kink=np.zeros(1)),
+        return self.integrate_log_tail(np.array([self._top])).item()
+
+    def integrate_log_tail(self, x: Array) -> Array:
+        """Integrate log π(X > x) for the law's family, before its loc, scale and clip."""
+        return Law(self.family, self.label).log_expect(
+            lambda nodes: np.where(nodes.offset >= 0, 0.0, -np.inf), Shape(x, kink=np.zeros_like(x))
         )
-        return float(log_mass.item())
 
     @property
     def median(self) -> float:

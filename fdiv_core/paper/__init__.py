@@ -10,37 +10,7 @@ from fdiv_core.paper.duality import (
 from fdiv_core.paper.extension import Extended, extension_costs
 from fdiv_core.paper.matching import Matched
 from fdiv_core.paper.ranking import EVERY, MATCHES, Budgeting, Ranked, rank
-from fdiv_core.paper.reweighting import BOOST, TAIL, Split, split
+from fdiv_core.paper.reweighting import BOOST, TAIL, split
 from fdiv_core.paper.tail_assumptions import ASSUMPTIONS, ORDER, flattest_power
 from fdiv_core.paper.tightness import alquier_guedj, as_printed, closed_rungs, improvement
 from fdiv_core.paper.triangle import ball_edge, equal_mean_line
-
-__all__ = [
-    "ASSUMPTIONS",
-    "BOOST",
-    "EVERY",
-    "MATCHES",
-    "ORDER",
-    "TAIL",
-    "Budgeting",
-    "ClosedForm",
-    "Extended",
-    "Matched",
-    "Ranked",
-    "Split",
-    "alquier_guedj",
-    "as_printed",
-    "ball_edge",
-    "closed_rungs",
-    "equal_mean_line",
-    "extension_costs",
-    "flattest_power",
-    "forms_along_c",
-    "improvement",
-    "inverse_curvature",
-    "looks_concave",
-    "mass_along_c",
-    "rank",
-    "rows_for",
-    "split",
-]

@@ -6,7 +6,7 @@ Every row takes Theorem 3's λ and c, so the paper's "h_max + c" is c here, and 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, singledispatch
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -138,9 +138,8 @@ def _bounded_power(
 ) -> tuple[Array, Array]:
     mean, left = _room_mean(loss, div.q, c), np.maximum(1 + div.sign * budget, 0)
     log_left = np.log1p(np.maximum(div.sign * budget, -1))
-    return _beyond_c(loss, div.q, c, -mean, log_left / div.p), abs(div.p) * left ** (
-        1 / div.q
-    ) / mean
+    value = _beyond_c(loss, div.q, c, -mean, log_left / div.p)
+    return value, abs(div.p) * left ** (1 / div.q) / mean
 
 
 def _tv(div: Divergence, loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Array]:
@@ -178,20 +177,7 @@ def _entropy(loss: Loss, budget: Array, lam: Array, c: Array) -> tuple[Array, Ar
     return entropy + np.log(math.e + budget) * mean, (math.e + budget) / mean
 
 
-@singledispatch
-def table_rows(div: Divergence) -> tuple[ClosedForm, ...]:
-    """The rows that hold for `div`, the one that can reach the optimum first."""
-    return ()
-
-
-@table_rows.register
-def _(div: KullbackLeibler) -> tuple[ClosedForm, ...]:
-    latex = r"\frac{\log \mathbb{E}_\pi e^{\lambda h} + \rho}{\lambda}"
-    return (ClosedForm("Donsker–Varadhan", latex, ("lam",), partial(_kl, div)),)
-
-
-@table_rows.register
-def _(div: Power) -> tuple[ClosedForm, ...]:
+def _list_power_rows(div: Power) -> tuple[ClosedForm, ...]:
     powers = rf",\quad p = {div.p:g},\ q = {div.q:.4g}"
     if div.p < 1:
         sign = "-" if div.p > 0 else "+"
@@ -210,39 +196,37 @@ def _(div: Power) -> tuple[ClosedForm, ...]:
     return general, ClosedForm("Table 1, refined at c = 0", latex, (), partial(_refined_power, div))
 
 
-@table_rows.register
-def _(div: TotalVariation) -> tuple[ClosedForm, ...]:
-    latex = r"h_{\max} + \mathbb{E}_\pi \max(h - h_{\max}, -1/\lambda) + \rho/\lambda"
-    return (ClosedForm("Table 1", latex, ("lam",), partial(_tv, div)),)
-
-
-@table_rows.register
-def _(div: ReverseKullbackLeibler) -> tuple[ClosedForm, ...]:
-    latex = r"c - \exp\left(\mathbb{E}_\pi \log(c - h) - \rho\right)"
-    return (ClosedForm("Table 1", latex, ("c",), _reverse_kl),)
-
-
-@table_rows.register
-def _(div: Lin) -> tuple[ClosedForm, ...]:
-    latex = (
-        r"c + \frac1\lambda \bigl[\rho + (1 - \theta) \log(1 - \theta) + \theta \log \theta"
-        r" - (1 - \theta) \, \mathbb{E}_\pi \log(1 - e^{\lambda (h - c)/\theta})\bigr]"
-    )
-    return (ClosedForm("Table 1, corrected", latex, ("lam", "c"), partial(_lin, div)),)
-
-
-@table_rows.register
-def _(div: VinczeLeCam) -> tuple[ClosedForm, ...]:
-    latex = r"2c - \mathbb{E}_\pi h - \frac{4 \, \mathbb{E}_\pi[\sqrt{c - h}]^2}{2 + \rho}"
-    return (
-        ClosedForm("Table 1, by Remark 7", latex, ("c",), _vincze_le_cam, reaches_optimum=False),
-    )
-
-
-@table_rows.register
-def _(div: Exponential) -> tuple[ClosedForm, ...]:
-    latex = r"\operatorname{Ent}_\pi(h) + \log(e + \rho) \, \mathbb{E}_\pi h"
-    return (ClosedForm("Section 5, entropy bound", latex, (), _entropy, needs_positive_loss=True),)
+def table_rows(div: Divergence) -> tuple[ClosedForm, ...]:
+    """List the rows that hold for `div`, the one that can reach the optimum first."""
+    match div:
+        case Power():
+            return _list_power_rows(div)
+        case KullbackLeibler():
+            latex = r"\frac{\log \mathbb{E}_\pi e^{\lambda h} + \rho}{\lambda}"
+            row = ClosedForm("Donsker–Varadhan", latex, ("lam",), partial(_kl, div))
+        case TotalVariation():
+            latex = r"h_{\max} + \mathbb{E}_\pi \max(h - h_{\max}, -1/\lambda) + \rho/\lambda"
+            row = ClosedForm("Table 1", latex, ("lam",), partial(_tv, div))
+        case ReverseKullbackLeibler():
+            latex = r"c - \exp\left(\mathbb{E}_\pi \log(c - h) - \rho\right)"
+            row = ClosedForm("Table 1", latex, ("c",), _reverse_kl)
+        case Lin():
+            latex = (
+                r"c + \frac1\lambda \bigl[\rho + (1 - \theta) \log(1 - \theta) + \theta \log \theta"
+                r" - (1 - \theta) \, \mathbb{E}_\pi \log(1 - e^{\lambda (h - c)/\theta})\bigr]"
+            )
+            row = ClosedForm("Table 1, corrected", latex, ("lam", "c"), partial(_lin, div))
+        case VinczeLeCam():
+            name = "Table 1, by Remark 7"
+            latex = r"2c - \mathbb{E}_\pi h - \frac{4 \, \mathbb{E}_\pi[\sqrt{c - h}]^2}{2 + \rho}"
+            row = ClosedForm(name, latex, ("c",), _vincze_le_cam, reaches_optimum=False)
+        case Exponential():
+            name = "Section 5, entropy bound"
+            latex = r"\operatorname{Ent}_\pi(h) + \log(e + \rho) \, \mathbb{E}_\pi h"
+            row = ClosedForm(name, latex, (), _entropy, needs_positive_loss=True)
+        case _:
+            return ()
+    return (row,)
 
 
 def rows_for(div: Divergence, loss: Loss) -> list[ClosedForm]:

@@ -20,8 +20,8 @@ from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.nodes import Growth, Nodes, Shape
 from fdiv_core.optimum import optimize_each
 from fdiv_core.solver import solve
-from fdiv_core.solver.kernels import Kernel, kernel_for
-from fdiv_core.solver.kernels.points import Points, Slopes, Tilt
+from fdiv_core.solver.kernels import KERNELS, Kernel, kernel_for
+from fdiv_core.solver.kernels.points import Points, Tilt
 
 
 class Extended(Divergence):
@@ -82,11 +82,6 @@ class _ExtendedKernel(Kernel):
     def pole_steepness(self) -> float:
         return self._inner.pole_steepness
 
-    def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
-        moment, surplus, t_prime = self._inner.conjugate_terms(s)
-        bend, short = self.div.bend, self.div.below_zero(s.u + self.div.unit_slope)
-        return moment + bend * short**2 / 2, surplus - short, t_prime + (short > 0) / bend
-
     def shortfall(self, loss: Loss, lam: Array, kink: Array) -> Array:
         """E d^k / f″(0) for k = 0, 1, 2, where d = λ(kink − h)₊."""
 
@@ -121,7 +116,7 @@ class _ExtendedKernel(Kernel):
         )
 
 
-kernel_for.register(Extended, _ExtendedKernel)
+KERNELS[Extended] = _ExtendedKernel
 
 
 @quietly

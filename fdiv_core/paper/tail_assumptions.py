@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from fdiv_core.common.parameters import Parameter
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.needs import BoundedLoss, ExponentialMoment, PowerMoment, Strength
-from fdiv_core.losses.base import Loss, has_moment
+from fdiv_core.divergences.needs import BoundedLoss, ExponentialMoment, Need, PowerMoment
+from fdiv_core.losses.base import Loss
 
 ORDER = Parameter("order", "k", "Highest finite moment", 1.001, 1000, closed=True)
 
@@ -17,13 +17,16 @@ class Assumption(NamedTuple):
 
     title: str
     statement: str  # completes "Assuming …"; it may name {order}
-    strength: Callable[[float], Strength]
-    holds: Callable[[Loss, float], bool]
+    need: Callable[[float], Need]  # from the order
+
+    def holds(self, loss: Loss, order: float) -> bool:
+        """Tell whether `loss` satisfies the assumption."""
+        return self.need(order).met_by(loss)
 
     def allows(self, div: Divergence, order: float) -> bool | None:
         """Whether the assumption makes the bound of `div` finite; None if that cannot be told."""
-        needed, assumed = div.need.strength, self.strength(order)
-        if needed is None:
+        needed, assumed = div.need.strength, self.need(order).strength
+        if needed is None or assumed is None:
             return True if assumed == BoundedLoss.strength else None
         if math.isclose(needed.order, assumed.order, rel_tol=1e-11):  # q = p/(p − 1) is rounded
             needed = needed._replace(order=assumed.order)
@@ -31,29 +34,13 @@ class Assumption(NamedTuple):
 
 
 ASSUMPTIONS = {
-    "bounded": Assumption(
-        "Bounded",
-        "a loss that is bounded above",
-        lambda _: BoundedLoss.strength,
-        lambda loss, _: loss.bounded,
-    ),
+    "bounded": Assumption("Bounded", "a loss that is bounded above", lambda _: BoundedLoss()),
     "exponential": Assumption(
-        "An exponential moment",
-        "an exponential moment",
-        lambda _: ExponentialMoment.strength,
-        lambda loss, _: loss.tail.rate > 0,
+        "An exponential moment", "an exponential moment", lambda _: ExponentialMoment()
     ),
-    "moments": Assumption(
-        "Moments up to order k",
-        "moments up to order {order:g}",
-        lambda order: Strength(0, order),
-        lambda loss, order: has_moment(order, loss.tail.index),
-    ),
+    "moments": Assumption("Moments up to order k", "moments up to order {order:g}", PowerMoment),
     "hlogh": Assumption(
-        "Little more than a finite mean",
-        "a finite mean of h log h",
-        lambda _: PowerMoment(1).strength,
-        lambda loss, _: has_moment(1, loss.tail.index),
+        "Little more than a finite mean", "a finite mean of h log h", lambda _: PowerMoment(1)
     ),
 }
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, Mask, quietly
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.solver.roots import bisected
 
 _RAYS = 360
 _HALVINGS = 55
@@ -29,12 +30,12 @@ def ball_edge(div: Divergence, pi: Array, budget: float, through: Array) -> Arra
     """
     directions = _directions(pi, through)
     to_the_side = np.where(directions < 0, -pi / directions, np.inf).min(axis=1)
-    reach, step = np.zeros_like(to_the_side), to_the_side
-    for _ in range(_HALVINGS):
-        step = step / 2
-        laws = np.maximum(pi + (reach + step)[:, None] * directions, 0)
-        spent = div.above_tangent((laws / pi).ravel()).reshape(laws.shape) @ pi
-        reach += np.where(spent < budget, step, 0)
+
+    def is_inside(reach: Array) -> Mask:
+        laws = np.maximum(pi + reach[:, None] * directions, 0)
+        return div.above_tangent((laws / pi).ravel()).reshape(laws.shape) @ pi < budget
+
+    reach, _ = bisected(is_inside, np.zeros_like(to_the_side), to_the_side, _HALVINGS)
     return np.maximum(pi + reach[:, None] * directions, 0)
 
 

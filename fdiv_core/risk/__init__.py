@@ -6,21 +6,3 @@ from fdiv_core.risk.measures import CONFIDENCE, entropic_budget, row_weights
 from fdiv_core.risk.remarks import Drivers, drivers, explain_maximum, outlier_alerts
 from fdiv_core.risk.spliced import Spliced
 from fdiv_core.risk.tail_estimates import SHARE, UpperTail, upper_tail
-
-__all__ = [
-    "CONFIDENCE",
-    "COVERAGE",
-    "SHARE",
-    "THRESHOLD",
-    "Drivers",
-    "HeavyTail",
-    "Interval",
-    "Spliced",
-    "UpperTail",
-    "drivers",
-    "entropic_budget",
-    "explain_maximum",
-    "outlier_alerts",
-    "row_weights",
-    "upper_tail",
-]

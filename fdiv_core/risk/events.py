@@ -1,16 +1,16 @@
 """How likely an event can become within a budget, and how high a quantile can go."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fdiv_core.common.arrays import Array, float_if_scalar, pair_by_label, quietly
+from fdiv_core.common.arrays import Array, float_if_scalar, quietly
 from fdiv_core.common.deadline import check_time
-from fdiv_core.common.errors import ConvergenceError, InputError
-from fdiv_core.common.parameters import BUDGET, Parameter
+from fdiv_core.common.errors import ConvergenceError
+from fdiv_core.common.parameters import BUDGET, Parameter, check_together
 from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.risk.event_cost import EventCost
@@ -41,7 +41,8 @@ def worst_probability(div: DivergenceLike, probability: ArrayLike, budget: Array
     array([0.  , 0.16, 0.6 ])
     """
     div = as_divergence(div)
-    chances, budgets = _with_budgets(PROBABILITY, probability, budget)
+    checked = check_together({PROBABILITY: probability, BUDGET: budget})
+    chances, budgets = np.broadcast_arrays(*checked)
     worst, cost = np.abs(chances).flatten(), EventCost(div)
     budgets = budgets.ravel()
     movable = np.flatnonzero((worst > 0) & (worst < 1) & (budgets > 0))
@@ -50,18 +51,6 @@ def worst_probability(div: DivergenceLike, probability: ArrayLike, budget: Array
         rows = movable[start : start + _BLOCK]
         worst[rows] = _raised(cost, worst[rows], budgets[rows], div)
     return float_if_scalar(worst.reshape(chances.shape))
-
-
-def _with_budgets(parameter: Parameter, given: ArrayLike, budget: ArrayLike) -> Sequence[Array]:
-    given, budget = pair_by_label(**{parameter.name: given}, budget=budget)
-    values, budgets = parameter.check_all(given), BUDGET.check_all(budget)
-    try:
-        return np.broadcast_arrays(values, budgets)
-    except ValueError:
-        shapes = f"{values.shape} and {budgets.shape}"
-        raise InputError(
-            f"{parameter.name} and budget must broadcast, got shapes {shapes}"
-        ) from None
 
 
 def _raised(cost: EventCost, chance: Array, budget: Array, div: Divergence) -> Array:
@@ -132,7 +121,7 @@ def worst_quantile(div: DivergenceLike, loss: LossLike, budget: ArrayLike, level
     [181.2805, inf]
     """
     div, loss = as_divergence(div), as_loss(loss)
-    levels, budgets = _with_budgets(LEVEL, level, budget)
+    levels, budgets = np.broadcast_arrays(*check_together({LEVEL: level, BUDGET: budget}))
     # Rounding must not decide a tie, such as 95% of 20 values, or a budget of 0.01 at 99%. So the
     # level and the budget are each taken as given, a little leniently, and a little harshly.
     slack = np.outer([0, 1, -1], np.spacing(levels) / 2).ravel()

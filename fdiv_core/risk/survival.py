@@ -60,10 +60,7 @@ def _log_survival(law: Law, x: Array) -> Array:
     logs = np.log1p(-law.family.cdf(x))
     rare = ~(logs > math.log(_RARE)) & (x < law.family.high)
     if rare.any():  # SciPy's survival functions underflow, and some lose their digits sooner
-        logs[rare] = Law(law.family, law.label).log_expect(
-            lambda nodes: np.where(nodes.offset >= 0, 0.0, -np.inf),
-            Shape(x[rare], kink=np.zeros_like(x[rare])),
-        )
+        logs[rare] = law.integrate_log_tail(x[rare])
     return logs
 
 

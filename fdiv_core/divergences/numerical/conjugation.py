@@ -23,7 +23,7 @@ from fdiv_core.divergences.numerical.tabulated import Tabulated
 USUAL = np.exp(GRID[np.abs(GRID) < 6])  # the values of t that are checked first
 
 
-def settles(y: Array) -> bool:
+def _settles(y: Array) -> bool:
     """Whether three values, the one nearest to the limit first, close in on a finite limit."""
     return bool(abs(y[0] - y[1]) <= 0.5 * abs(y[1] - y[2]) + 1e-9 * abs(y[2]))
 
@@ -32,8 +32,8 @@ def limits_at_zero(sampler: Sampler, nearest: float) -> tuple[float, float]:
     """The value and the slope at 0, judged by whether they settle on the way to t = `nearest`."""
     value, slope, _ = sampler(nearest ** np.array([1, 0.5, 0.25]))
     return (
-        float(value[0]) if settles(value) else math.inf,
-        float(slope[0]) if settles(slope) else -math.inf,
+        float(value[0]) if _settles(value) else math.inf,
+        float(slope[0]) if _settles(slope) else -math.inf,
     )
 
 
@@ -66,7 +66,7 @@ def _rise_to_wall(last: Knots, spline: ConjugateSpline) -> float:
     return max(float(last.phi[0] + near * near / (far - near)) - spline.top_phi, 0.0)
 
 
-def graph_of(sampler: Sampler, at_one: float, unit_slope: float, x: Array) -> Knots:
+def _graph_of(sampler: Sampler, at_one: float, unit_slope: float, x: Array) -> Knots:
     """Points of f* from f at t = e^x, since f*(f′(t)) = t f′(t) − f(t)."""
     t = np.exp(x)
     jet = sampler(t)
@@ -91,7 +91,7 @@ def tabulate(
         raise InputError(f"f(1) must be 0, got {at_one:.12g}{remedy}")
     check_convex("f", sampler, USUAL)
 
-    graph = partial(graph_of, sampler, at_one, unit_slope)
+    graph = partial(_graph_of, sampler, at_one, unit_slope)
     knots = usable_part("f", graph, np.exp)
     check_convex("f", sampler, knots.t)
     check_bends_at_one("f must bend at t = 1, and follow its tangent on neither side", knots)

@@ -1,18 +1,15 @@
 """How fast f* grows, which is all that finiteness depends on. Each kind of growth is a `Need`."""
 
-import math
 from dataclasses import dataclass
-from typing import NoReturn
 
-from fdiv_core.common.errors import Undecided
-from fdiv_core.divergences.needs import BoundedLoss, PowerMoment, Strength
+from fdiv_core.divergences.needs import (
+    BoundedLoss,
+    ExponentialMoment,
+    PowerMoment,
+    Strength,
+    raise_undecided,
+)
 from fdiv_core.losses.base import Loss, has_moment
-
-
-def _undecided(cause: str, loss: Loss) -> NoReturn:
-    raise Undecided(
-        f"{cause}, so the bound on {loss.label} may or may not be finite. Clip the loss."
-    )
 
 
 @dataclass(frozen=True)
@@ -50,44 +47,8 @@ class PowerLike:
         met = has_moment(self.order, index)
         on_threshold = not met and not has_moment(index, self.order)
         if (met and index < self.order + self.margin) or (on_threshold and self.factor < 0):
-            _undecided("The growth of f is not known finely enough for this tail", loss)
+            raise_undecided("The growth of f is not known finely enough for this tail", loss)
         return met
-
-
-@dataclass(frozen=True)
-class ExponentialLike:
-    """log f*(s) grows as rate · s^stretch."""
-
-    stretch: float
-    rate: float
-    exact: bool = True  # whether lesser terms have died out within the spline
-
-    @property
-    def strength(self) -> Strength:
-        return Strength(1, self.stretch)
-
-    @property
-    def phrase(self) -> str:
-        if self.stretch == 1:
-            return "an exponential moment"
-        return f"a finite mean of exp(λ h^{self.stretch:.4g})"
-
-    @property
-    def brief(self) -> str:
-        return "exp. moment" + f" of h^{self.stretch:.3g}" * (self.stretch != 1)
-
-    def met_by(self, loss: Loss) -> bool:
-        tail = loss.tail
-        if loss.bounded:
-            return True
-        if tail.index < math.inf or (self.stretch >= 1 and tail.rate == 0):
-            return False
-        if self.stretch > 1 and tail.rate < math.inf:
-            return False
-        blurred = self.stretch == 1 and tail.rate < math.inf and not self.exact
-        if self.stretch > 1 or tail.rate == 0 or blurred:
-            _undecided("The growth of f is too close to the decay of this tail to compare", loss)
-        return True
 
 
 @dataclass(frozen=True)
@@ -101,8 +62,8 @@ class Unknown:
     def met_by(self, loss: Loss) -> bool:
         if not loss.bounded:
             cause = "The growth of f could not be established from its formula or NumPy operations"
-            _undecided(cause, loss)
+            raise_undecided(cause, loss)
         return True
 
 
-ConjugateGrowth = Wall | PowerLike | ExponentialLike | Unknown
+ConjugateGrowth = Wall | PowerLike | ExponentialMoment | Unknown

@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from fdiv_core.common.arrays import Array
-from fdiv_core.divergences.numerical.growth import ConjugateGrowth, ExponentialLike, PowerLike
+from fdiv_core.divergences.needs import ExponentialMoment
+from fdiv_core.divergences.numerical.growth import ConjugateGrowth, PowerLike
 from fdiv_core.divergences.numerical.knots import Knots, mean_slopes
 
 _MOST_JUMPS = 8
@@ -103,10 +104,10 @@ class Continuation:
                 stretch = log_u + np.log1p((reach - self._u) / u) - math.log(reach)
                 log_phi = self._log_phi + order * stretch
                 return log_phi, log_phi + math.log(self._hazard) - stretch
-            case ExponentialLike(stretch=1, rate=rate):
+            case ExponentialMoment(stretch=1, rate=rate):
                 log_phi = self._log_phi + rate * (u - self._u)
                 return log_phi, log_phi + math.log(rate)
-            case ExponentialLike(stretch=power) if power < 1:
+            case ExponentialMoment(stretch=power) if power < 1:
                 stretch = log_u - math.log(self._u)
                 log_phi = self._log_phi + self._hazard * self._u * np.expm1(power * stretch) / power
                 return log_phi, log_phi + math.log(self._hazard) + (power - 1) * stretch
@@ -140,4 +141,4 @@ def vetted(growth: ConjugateGrowth, spline: ConjugateSpline) -> ConjugateGrowth:
             growth,
             margin=25 / max(math.log(spline.top / spline.slope_at(np.array([2.0])).item()), 1e-9),
         )
-    return replace(growth, exact=False) if isinstance(growth, ExponentialLike) else growth
+    return replace(growth, exact=False) if isinstance(growth, ExponentialMoment) else growth

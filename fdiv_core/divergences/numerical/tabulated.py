@@ -6,12 +6,20 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError, Undecided
+from fdiv_core.common.specs import significant
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.numerical.growth import ConjugateGrowth, ExponentialLike, PowerLike, Wall
+from fdiv_core.divergences.needs import ExponentialMoment
+from fdiv_core.divergences.numerical.growth import ConjugateGrowth, PowerLike, Wall
 from fdiv_core.divergences.numerical.knots import Function, Sampler
 from fdiv_core.divergences.numerical.spline import ConjugateSpline, Continuation, vetted
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.nodes import Growth
+
+
+def _tidy(value: float) -> float:
+    """Replace `value` by a short decimal, if only rounding parts the two."""
+    short = significant(value, 6)
+    return short if math.isclose(short, value, rel_tol=1e-11) else value
 
 
 class Tabulated(Divergence):
@@ -51,7 +59,7 @@ class Tabulated(Divergence):
         if not math.isclose(rough, self.curvature, rel_tol=1e-2) or not rough:
             self.curvature = math.inf if self.curvature > rough else 0.0
         else:
-            self.curvature += (self.curvature - rough) / 99
+            self.curvature = _tidy(self.curvature + (self.curvature - rough) / 99)
 
     def _second_difference(self, step: float) -> float:
         return np.diff(self.f_prime(np.array([1 - step, 1 + step]))).item() / (2 * step)
@@ -107,7 +115,7 @@ class Tabulated(Divergence):
 
     def check_reach(self, ratio: Array) -> None:
         match self.need:
-            case PowerLike(factor=0, margin=0) | ExponentialLike(stretch=1, exact=True):
+            case PowerLike(factor=0, margin=0) | ExponentialMoment(stretch=1, exact=True):
                 goes_on = True  # above 1, by its known growth
             case _:
                 goes_on = self.has_wall
@@ -116,7 +124,7 @@ class Tabulated(Divergence):
 
     def lam_limit(self, loss: Loss) -> float:
         limit = super().lam_limit(loss)
-        if limit and isinstance(self.need, ExponentialLike) and self.need.stretch == 1:
+        if limit and isinstance(self.need, ExponentialMoment) and self.need.stretch == 1:
             return loss.tail.rate / self.need.rate
         return limit
 

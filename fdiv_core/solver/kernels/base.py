@@ -1,7 +1,6 @@
 """What the bounds and the searches ask of a kernel."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,18 +14,18 @@ from fdiv_core.solver.kernels.points import Points, Slopes, Solution, Tilt
 _HUGE = 1e100
 
 
-class Kernel(ABC):
+class Kernel:
     """The means of f* and of its derivatives under a loss, computed without cancellation.
 
-    A subclass gives `conjugate_terms`. It may replace the other means with safer or quicker ones.
+    A subclass gives `conjugate_terms`, or replaces the means that use it by safer or quicker ones.
     """
 
     def __init__(self, div: Divergence):
         self.div = div
 
-    @abstractmethod
     def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
         """φ(u) = f*(s) − f′(1), t − 1 and t′ = dt/ds, where t = f*′(s), for s in the domain."""
+        raise NotImplementedError
 
     @property
     def typical_slope(self) -> float:

@@ -14,10 +14,6 @@ from fdiv_core.solver.kernels.points import Points, Slopes, Tilt
 class KullbackLeiblerKernel(Kernel):
     """With f*(s) = e^(s−1), the best c and both forms have closed forms."""
 
-    def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
-        surplus = np.expm1(s.u)
-        return surplus, surplus, 1 + surplus
-
     def _ratio(self, s: Slopes) -> Array:
         return np.exp(s.u)
 

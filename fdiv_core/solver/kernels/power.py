@@ -23,13 +23,6 @@ class PowerKernel(Kernel):
     def pole_steepness(self) -> float:
         return 1 / (1 - self.div.p)
 
-    def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
-        return (
-            self.div.sign * (self.div.p - 1) * np.expm1(self.div.q * s.log_ratio),
-            np.expm1(s.log_ratio / (self.div.p - 1)),
-            np.exp(self._log_t_prime(s)) / self.div.curvature,
-        )
-
     def _log_t_prime(self, s: Slopes) -> Array:
         """log r^(q−2), and −∞ where f* is flat."""
         logs = (self.div.q - 2) * s.log_ratio
@@ -116,9 +109,6 @@ def _log_above_tangent(p: float, log_t: Array) -> Array:
 
 class ReverseKullbackLeiblerKernel(Kernel):
     """For reverse KL, φ = −log r and t = 1/r."""
-
-    def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
-        return -s.log_ratio, np.expm1(-s.log_ratio), np.exp(-2 * s.log_ratio)
 
     def _ratio(self, s: Slopes) -> Array:
         return 1 / s.ratio

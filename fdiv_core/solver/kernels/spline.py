@@ -1,4 +1,4 @@
-"""The default kernel, for any divergence that is given by its f alone."""
+"""The kernel for any divergence that is given by its f alone."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fdiv_core.common.arrays import Array
-from fdiv_core.divergences.numerical.growth import ExponentialLike
+from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.divergences.numerical.tabulated import Tabulated
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.nodes import Nodes, Shape
@@ -63,12 +63,9 @@ class SplineKernel(Kernel):
         spread = second_moment - first_moment * centre
         return Tilt(moment, surplus, work - moment, t_prime, centre, spread, 0 * points.intercept)
 
-    def conjugate_terms(self, s: Slopes) -> tuple[Array, Array, Array]:
-        phi, t, t_prime = self._values(s)
-        return phi, t - 1, t_prime
-
     def _ratio(self, s: Slopes) -> Array:
-        return self._values(s)[1]
+        t, far = self._near(s)[1], self._far(s)
+        return np.where(s.u > self.div.spline.top, np.exp(far[2]), t) if far else t
 
     def _shape(self, points: Points) -> Shape:
         # An f that is flatter than a parabola at 1 gives t an infinite slope there.
@@ -78,7 +75,7 @@ class SplineKernel(Kernel):
         )
         if shape.kink is not None:
             shape = replace(shape, kink=(self.div.spline.starts[0] - points.intercept) / points.lam)
-        if isinstance(self.div.need, ExponentialLike) and self.div.need.stretch == 1:
+        if isinstance(self.div.need, ExponentialMoment) and self.div.need.stretch == 1:
             return replace(shape, rate=self.div.need.rate * points.lam)
         return shape
 
@@ -93,12 +90,6 @@ class SplineKernel(Kernel):
             return None
         log_u = np.where(s.u < np.inf, np.log(s.u), s.nodes.log_offset + np.log(s.lam))
         return log_u, *self.div.beyond.logs(s.u, log_u)
-
-    def _values(self, s: Slopes) -> tuple[Array, Array, Array]:
-        phi, t, t_prime = self._near(s)
-        if far := self._far(s):
-            phi, t = np.where(s.u > self.div.spline.top, np.exp(far[1:]), (phi, t))
-        return phi, t, t_prime
 
     def _weighted(self, s: Slopes, near: Sequence[Array], far: Sequence[Array]) -> list[Array]:
         """Terms with their weights. Those beyond the spline come as logarithms."""
