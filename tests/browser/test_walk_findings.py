@@ -11,3 +11,10 @@ def test_a_chart_with_even_axes_can_be_zoomed_after_a_redraw(explore):
     area.drag_to(area, force=True, steps=3, **corners)
     app.next_frame()
     assert app.layout("conjugate")["xaxis"]["range"] != before
+
+
+def test_a_press_on_the_help_tip_of_a_switch_leaves_the_switch_alone(explore):
+    app = explore("/duality")
+    app.page.get_by_label("Help for Clip the loss").click()
+    app["stTooltipContent"].wait_for()
+    assert not app.page.get_by_role("switch", name="Clip the loss").is_checked()

@@ -89,8 +89,8 @@ def only(before, *settings):
     return effect
 
 
-def unchanged(earlier, except_for=()):
-    """The controls and the link are as they were before the page was left."""
+def unchanged(earlier, except_for=(), by="a trip"):
+    """The controls and the link are as they were on the earlier screen."""
 
     def effect(screen):
         pairs = [(earlier.values, screen.values)]
@@ -101,7 +101,7 @@ def unchanged(earlier, except_for=()):
             for name in sorted(before.keys() & after.keys()):
                 was, now = before[name], after[name]
                 is_free = setting_of(name) in except_for or _is_pages_choice(name, was)
-                assert is_free or same(now, was), f"after a trip, {name} is {now}, and it was {was}"
+                assert is_free or same(now, was), f"after {by}, {name} is {now}, and it was {was}"
 
     return effect
 
@@ -230,10 +230,9 @@ def of_click(control, before):
         return Outcome()
     if control.role == "link":  # one with no query carries the settings along
         return Outcome([at_address(control.href)] if "?" in control.href else [])
-    if control.role in ("fold", "tab", "combobox") or control.label.startswith(
-        ("chart-", "table-")
-    ):
-        return Outcome(settings=set())
+    is_aid = control.label.startswith(("chart-", "table-", "Help for"))
+    if is_aid or control.role in ("fold", "tab", "combobox"):
+        return Outcome([unchanged(before, by=control.id)], set())
     if control.label.endswith("Upload"):
         return Outcome([_has_uploaded(before)])
     if known := _of_button(control.label, before.link):

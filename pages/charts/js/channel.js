@@ -15,6 +15,7 @@ import {
   LINKS,
   mendLink,
   onReconnection,
+  shieldSwitch,
 } from "./streamlit_private.js";
 
 const OUR_BUTTONS =
@@ -100,6 +101,7 @@ function start() {
   mergeSteps();
   onReconnection(resume);
   addEventListener("click", holdClick, true);
+  for (const type of ["pointerdown", "click"]) addEventListener(type, shieldSwitch, true);
   watchLesson((lesson) => post({ sender: "storage", lesson }));
   for (const type of ["input", "focusout"]) {
     addEventListener(type, ({ target }) => {

@@ -15,6 +15,13 @@ export function mendLink({ target }) {
   if (href === "" || href?.startsWith("?")) link.setAttribute("href", `./${href}`);
 }
 
+/** A switch's help tip lies inside its label, so a tap to read the tip would also flip it. */
+export function shieldSwitch(event) {
+  if (!event.target.closest?.('label:has([role="switch"]) [data-testid="stTooltipIcon"]')) return;
+  event.stopPropagation();
+  if (event.type === "click") event.preventDefault();
+}
+
 export const BUTTONS = ".stButton button, .stDownloadButton button";
 
 /** Whether a change of this element's text makes Streamlit run the script. */
