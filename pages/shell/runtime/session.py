@@ -14,7 +14,7 @@ from pages.charts.panel import Panel
 from pages.shell import links
 from pages.shell.blocks import Block, Button, Download, Group, Page, Text, plain
 from pages.shell.datasets import Dataset, Source
-from pages.shell.my_lesson import MY_LESSON, SAVED, unpack_lesson
+from pages.shell.my_lesson import MY_LESSON, SAVED, has_own_data, unpack_lesson
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.streamlit_private import went_through_history
 from pages.shell.settings import Changes, Setting
@@ -179,6 +179,7 @@ class Session:
                 self.notices = [Group("row", [Text(why, "info"), again])]
         bare = links.from_query(self.view, page, self.known, {})[0]
         self._edited = links.to_query(self.view, page) != links.to_query(bare, page)
+        self._edited |= has_own_data(self.view, page)  # a bare link would stand for other data
 
     def _receive(self, message: Mapping[str, Any]) -> None:
         """js/channel.js sends a message again until it is acknowledged."""
