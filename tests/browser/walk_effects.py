@@ -19,6 +19,9 @@ POINT = {"lam", "c", "follow"}
 _BOTH_POINTS = frozenset({"lam", "c", "shared_lam", "shared_c"})
 # What a click on a chart may choose, when it opens another page.
 CASE = {"divergence", "loss", "clip", "form", *POINT, *_BOTH_POINTS}
+# A link's text for these may change while the screen does not. A λ and c that are out of sight may
+# be those of an earlier case, and Geometry compares the chosen divergence whether listed or not.
+_READ_FROM_CONTROLS = {"lam", "c", "compare"}
 # The other settings that a change of one may take with it.
 _FOLLOWERS = {
     "divergence": {"lam", "c", "s", "form"},
@@ -94,8 +97,10 @@ def unchanged(earlier, except_for=(), by="a trip"):
 
     def effect(screen):
         pairs = [(earlier.values, screen.values)]
-        if screen.page:  # a λ and c that are out of sight may still be those of an earlier case
-            linked = {k: x for k, x in earlier.link.settings.items() if k not in ("lam", "c")}
+        if screen.page:
+            linked = {
+                k: x for k, x in earlier.link.settings.items() if k not in _READ_FROM_CONTROLS
+            }
             pairs.append((linked, screen.link.settings))
         for before, after in pairs:
             for name in sorted(before.keys() & after.keys()):
@@ -235,7 +240,9 @@ def of_click(control, before):
         return Outcome([unchanged(before, by=control.id)], set())
     if control.label.endswith("Upload"):
         return Outcome([_has_uploaded(before)])
-    if known := _of_button(control.label, before.link):
+    # A lesson's step may show such a button without the numbers that it changes.
+    is_unseen = control.label in ("Close the gap", "Go to c*") and not before.numbers
+    if not is_unseen and (known := _of_button(control.label, before.link)):
         return Outcome([known[1]], known[0])
     return Outcome()
 
