@@ -56,12 +56,17 @@ class Outcome:
         return Outcome([] if is_overridden else self.effects, self.settings | later.settings)
 
 
+def _drop_symbols(value):
+    """In the lesson editor, a pill has a symbol before its name only while that slider exists."""
+    return sorted(x.split(": ")[-1] for x in value) if isinstance(value, list) else value
+
+
 def entered(name, value):
     """The control keeps its new value, or else a message says why not."""
 
     def effect(screen):
         control = screen.control(name)
-        is_kept = not control or same(control.value, value)
+        is_kept = not control or same(_drop_symbols(control.value), _drop_symbols(value))
         assert is_kept or screen.complains_of(name) or "goes as far as" in screen.words, (
             f"{name} was given {value!r}, but shows {control.value!r} and there is no message"
         )
