@@ -4,6 +4,7 @@ A step has a view of its own, so that going through a lesson leaves the user's s
 """
 
 from collections.abc import Mapping, Set
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from pages.exports import lesson
 from pages.exports.lesson import Lesson, Step
 from pages.shell.links import texts_of
 from pages.shell.my_lesson import MINE, MY_LESSON, SAVED
-from pages.shell.point import own_point
+from pages.shell.point import PointSettings, own_point
 from pages.shell.settings import Changes, Setting, choice, numeric
 from pages.shell.view import DATA, FOLLOW, LAM, PLACEMENT, C, View
 from pages.tour import staging
@@ -47,8 +48,9 @@ def _check_step(view: View) -> None:
         raise fd.InputError(f"step must be at most {count} in this lesson, got {view[STEP]}")
 
 
-def _is_another_step(_: View, changed: Set[Setting[Any]]) -> bool:
-    return not changed.isdisjoint((LESSON, STEP, MY_LESSON))
+def _is_another_step(view: View, changed: Set[Setting[Any]]) -> bool:
+    is_edited = MY_LESSON in changed and view[LESSON] == MINE
+    return is_edited or not changed.isdisjoint((LESSON, STEP))
 
 
 LESSON = choice(
@@ -82,7 +84,7 @@ MOVED: Setting[str | None] = Setting(
     values="settings, spelt as in a link",
     is_stale=_is_another_step,
 )
-POINT = own_point(LESSON, STEP, MY_LESSON)
+POINT = PointSettings._make(replace(x, is_stale=_is_another_step) for x in own_point())
 SETTINGS: tuple[Setting[Any], ...] = (LESSON, STEP, DIAL, MOVED, *POINT, MY_LESSON, SAVED)
 
 

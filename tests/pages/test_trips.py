@@ -1,8 +1,8 @@
-"""Leaving a page and returning changes no setting."""
+"""Leaving a page and returning changes no setting, and nor does adding its view to a lesson."""
 
 import pytest
 
-from tests.pages.running import link_of, opened, uploaded, visited
+from tests.pages.running import labelled, link_of, opened, panel_of, state_of, uploaded, visited
 
 
 @pytest.mark.parametrize(("page", "query"), [("compare", {}), ("tour", {"step": 2})])
@@ -17,3 +17,11 @@ def test_the_link_still_tells_of_the_users_data_after_a_trip():
     app = uploaded(opened("data"), "1\n2\n5\n9")
     visited(app, "duality")
     assert link_of(visited(app, "data"))["loss"] == "data"
+
+
+@pytest.mark.parametrize("moved", [{"step": 6, "dial": 0.004}, {"step": 12, "lam": 2, "c": 1}])
+def test_adding_a_step_to_my_lesson_leaves_its_sliders_alone(moved):
+    app = opened("tour", lesson="gallery", **moved)
+    before = state_of(panel_of(app))
+    labelled(app.button, "Add this view to my lesson").click().run()
+    assert state_of(panel_of(app)) == before
