@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.pages.running import labelled, link_of, opened, panel_of, state_of, uploaded, visited
+from tests.pages.running import (
+    labelled,
+    link_of,
+    messages_of,
+    opened,
+    panel_of,
+    state_of,
+    uploaded,
+    visited,
+)
 
 
 @pytest.mark.parametrize(("page", "query"), [("compare", {}), ("tour", {"step": 2})])
@@ -25,3 +34,9 @@ def test_adding_a_step_to_my_lesson_leaves_its_sliders_alone(moved):
     before = state_of(panel_of(app))
     labelled(app.button, "Add this view to my lesson").click().run()
     assert state_of(panel_of(app)) == before
+
+
+def test_a_view_that_is_added_goes_to_the_browsers_storage():
+    app = opened()
+    labelled(app.button, "Add this view to my lesson").click().run()
+    assert any("[[step]]" in (x.get("lesson") or "") for x in messages_of(app))
