@@ -88,7 +88,8 @@ def _uploader(block: Input) -> None:
     megabytes = min(block.streamlit.get("max_upload_size", allowed), allowed)
 
     def take() -> None:
-        if (file := st.session_state[key]) is not None:
+        # After an interrupted run this is called again, with a stand-in for the forgotten file.
+        if hasattr(file := st.session_state[key], "getvalue"):
             source = Source(file.name, file.getvalue(), max_bytes=megabytes * 10**6)
             mine.change(block.accept(mine.view, source))
             forget_upload(file.file_id)

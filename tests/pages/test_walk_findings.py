@@ -1,4 +1,4 @@
-"""Leaving a page and returning changes no setting, and nor does adding its view to a lesson."""
+"""Faults that the random walk has found, and that show without a browser."""
 
 import pytest
 
