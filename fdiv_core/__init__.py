@@ -6,6 +6,7 @@ The names below are the public interface. Submodules are internal and may change
 from fdiv_core.bounds import bound
 from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.door import chart, show
 from fdiv_core.formula.naming import divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.naming import loss
@@ -34,6 +35,7 @@ __all__ = [
     "bound",
     "budget_for",
     "certificate",
+    "chart",
     "closed_forms",
     "conditional_value_at_risk",
     "divergence",
@@ -47,6 +49,7 @@ __all__ = [
     "optimize",
     "read_losses",
     "risk_bound",
+    "show",
     "survival",
     "value_at_risk",
     "worst_probability",

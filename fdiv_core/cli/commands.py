@@ -7,7 +7,6 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from runpy import run_module
 from typing import Any, NoReturn
@@ -21,6 +20,7 @@ from fdiv_core.common.specs import Spec, exact_text, short_text
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.kl import KullbackLeibler
+from fdiv_core.door import find_app, import_app
 from fdiv_core.formula.naming import parse_divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.catalogue import LOSSES
@@ -28,6 +28,7 @@ from fdiv_core.losses.naming import as_loss
 from fdiv_core.losses.sample import Sample
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
+from fdiv_core.reading import quote
 from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget, explain_maximum, outlier_alerts
 from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile
 from fdiv_core.risk.interval import COVERAGE, FLOOR, HeavyTail, mean_interval
@@ -325,21 +326,26 @@ def _print(report: _Report, as_json: bool) -> None:
         print(f"{key:<11}{value:.{digits}g}" if isinstance(value, float) else f"{key:<11}{value}")
 
 
-def _app_folder() -> Path:
-    package = Path(__file__).parents[1]
-    # A wheel carries the app inside the package; a checkout has it next door.
-    return package / "_app" if (package / "_app").is_dir() else package.parent
-
-
 def _write_lesson(name: str | None, out: Path) -> None:
-    sys.path.insert(0, str(_app_folder()))
-    import_module("pages.tour.saving").command(name, out)
+    app = import_app()
+    lesson = app.read_lesson(name)
+    # A mistake in `out` is found before the wait, and not after it.
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"--out must name a file in a folder that exists, got {quote(str(out))}")
+    if out.suffix.lower() == ".toml" or (name and out.resolve() == Path(name).resolve()):
+        raise InputError(f"--out would write over a lesson, {quote(str(out))}: name it .html")
+    content = app.write_lesson(lesson, partial(print, file=sys.stderr)).encode()
+    try:
+        out.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"cannot write {quote(str(out))}: {error.strerror}") from None
+    print(f"Wrote {out} ({len(content) / 1e6:.1f} MB)")
 
 
 def _serve(port: int | None, address: str) -> None:
     if port is not None and not 1 <= port <= 65535:
         raise InputError(f"--port must be between 1 and 65535, got {port}")
-    sys.argv = ["streamlit", "run", str(_app_folder() / "app.py"), f"--server.address={address}"]
+    sys.argv = ["streamlit", "run", str(find_app() / "app.py"), f"--server.address={address}"]
     if port is not None:
         sys.argv.append(f"--server.port={port}")
     run_module("streamlit", run_name="__main__")

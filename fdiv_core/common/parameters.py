@@ -131,7 +131,10 @@ class Entry(Generic[_Built]):
         for parameter in self.parameters:
             if parameter.name not in values and not parameter.optional:
                 raise InputError(f"{self.name} needs {parameter.name}, {parameter.valid_range}")
-        return self.build(**(self.examples | values))
+        made = self.build(**(self.examples | values))
+        pairs = ",".join(f"{name}={value!r}" for name, value in values.items())
+        vars(made)["spelling"] = f"{self.name}:{pairs}"
+        return made
 
 
 def check_together(given: Mapping[Parameter, Any]) -> list[Array]:

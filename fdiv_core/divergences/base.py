@@ -27,6 +27,7 @@ class Divergence(Subject, ABC):
     """
 
     label: str
+    spelling = ""  # how a link names it, if one can
     f_latex: str
     conjugate_domain = ""  # in LaTeX, as it follows the terms of `write_conjugate`
     unit_slope: float  # f′(1)

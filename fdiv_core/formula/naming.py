@@ -49,7 +49,9 @@ def divergence(name: str, **parameters: Any) -> Divergence:
         if list(parameters) not in (["f"], ["g"]):
             raise InputError("custom needs either f, or a moment function g")
         ((key, given),) = parameters.items()
-        return _BUILDERS[key](given)
+        made = _BUILDERS[key](given)
+        vars(made)["spelling"] = f"{CUSTOM}:{key}={given}" if isinstance(given, str) else ""
+        return made
     if isinstance(name, str) and name == REVERSE:
         if list(parameters) != ["of"]:
             raise InputError("reverse needs of, the divergence to reverse")

@@ -40,13 +40,19 @@ class Loss(Subject, ABC):
     h_max: float
     tail: Tail
     own_cache: Cache | None = None  # for a user's data, which no shared cache may keep
+    spelling = ""  # how a link names it, if it is from the catalogue
+    clipped_from: "tuple[Loss, float] | None" = None  # the loss before its clip, and the level
 
     def clip(self, level: float) -> "Loss":
         """The law of min(h, level), which has an atom at `level`."""
         if isinstance(level, float) and level == math.inf:
             return self
         level = CLIP.check(level)
-        return self if level >= self.h_max else self._clipped(level)
+        if level >= self.h_max:
+            return self
+        clipped = self._clipped(level)
+        vars(clipped)["clipped_from"] = (self.clipped_from or (self,))[0], level
+        return clipped
 
     @abstractmethod
     def _clipped(self, level: float) -> "Loss": ...

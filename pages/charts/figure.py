@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from fdiv_core.common import Array, quietly
+from pages.charts.landscape import Surface
 from pages.charts.scales import Scale, Span, Warp, number
 from pages.charts.theme import GRID, INK, MUTED, PAPER, VEIL, Line, Marker
 
@@ -28,11 +29,7 @@ class Axis:
     symbol: str = ""
     offset: float = 0.0  # the ticks show each value less this
     plotly: Plotly = field(default_factory=dict)
-
-    @property
-    def bare_title(self) -> str:
-        """Without what it says of clicking, for where a click does nothing."""
-        return self.title.partition(" (click ")[0]
+    hint: str = ""  # what a click does, which only the app says
 
     def position(self, values: Any) -> Any:
         """The coordinates at which Plotly draws these values."""
@@ -49,7 +46,7 @@ class Axis:
         """The axis as Plotly takes it."""
         is_log = self.scale == "log"
         return {
-            "title": {"text": self.title, "standoff": 6},
+            "title": {"text": self.title + (self.hint and f" ({self.hint})"), "standoff": 6},
             "type": "log" if is_log else "linear",
             "range": [math.log10(end) if is_log else end for end in self.span],
             "gridcolor": GRID,
@@ -171,12 +168,14 @@ class Figure:
     labels: Sequence[Label] = ()
     _: KW_ONLY
     size: str = ""
+    hint: str = ""  # what to do with the mouse. It goes before the title, but not on paper
     drags: str = ""
     opens: Mapping[str, str] | None = None  # a `page` and its settings, for a click anywhere on it
     to_scale: bool = False  # a unit is as long on one axis as on the other
     more_axes: Mapping[str, Axis] = field(default_factory=dict)  # "x2" and "y2"
     margin: Mapping[str, int] = field(default_factory=dict)
     background: str = PAPER
+    surface: Surface | None = None
 
     @quietly
     def message(self) -> Plotly:
@@ -188,11 +187,12 @@ class Figure:
             for name, axis in named.items()
             if isinstance(axis.scale, Warp)
         }
-        shape = {"toScale": self.to_scale, "opens": self.opens}
+        bare = {"title": self.title} | {name: axis.title for name, axis in named.items()}
+        shape = {"toScale": self.to_scale, "opens": self.opens, "bareTitles": bare}
         layout = {
             **_LAYOUT,
             **{name: axis.message() for name, axis in named.items()},
-            "title": {"text": self.title, **_TITLE},
+            "title": {"text": f"{self.hint}. {self.title}" if self.hint else self.title, **_TITLE},
             "annotations": [label.message(self.x) for label in self.labels],
             "plot_bgcolor": self.background,
             "margin": {"l": 60, "r": 12, "b": 42, **self.margin},  # the browser works out the top

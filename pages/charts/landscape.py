@@ -5,6 +5,7 @@ of every budget on the slider, so nothing moves when the budget does.
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Matched
 from fdiv_core.solver import valley
-from pages.charts.scales import Span, Warp, holding
+from pages.charts.scales import Span, Warp, holding, padded
 
 _SIDE, BUDGETS = 80, 60  # a grid has as many rows as columns
 _USUAL_DECADES, _MOST_DECADES = 3.2, 7.0  # of λ
@@ -30,6 +31,16 @@ class Path:
     value: Array
     lam: Array
     c: Array
+
+
+@dataclass(frozen=True)
+class Surface:
+    """The bound over a part of the (λ, c) plane, for a figure that no browser fills in."""
+
+    bound: Callable[[Array, Array], Array]
+    least: float
+    lam_span: Span
+    c_span: Span
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +58,16 @@ class Window:
         """Whether this point is in view."""
         low, high = self.c_span
         return self.lam[0] <= lam <= self.lam[-1] and low <= self.c_warp.position(c) <= high
+
+    def zoom(
+        self, points: Sequence[tuple[float, float]], bound: Callable[..., Array], least: float
+    ) -> Surface:
+        """Zoom in on these points and the valley near them, so that a linear c can show both."""
+        lam, c = np.transpose(points)
+        lam = np.clip(lam, *self.lam_span)
+        low, high = np.clip([lam.min() / 1.5, lam.max() * 4], *self.lam_span)
+        floor = np.interp(np.geomspace(low, high), self.lam, self.valley)
+        return Surface(bound, least, (low, high), padded(np.r_[floor, c], 0.2))
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,6 @@ class Slider:
     snap: float | None = None  # a value that a drag lands on exactly when it comes near
     hidden: bool = False
     also: Mapping[str, str] = field(default_factory=dict)  # settings that a move sends along
-    test_id: str = ""  # if its `data-testid` does not end in its name
 
     @property
     def setting(self) -> str:
@@ -59,10 +58,7 @@ class Controls:
 
     def keeping(self, keeps: Callable[[str], bool]) -> "Controls":
         """Without the controls of the settings that a teacher has left out."""
-        sliders = [
-            x if keeps(x.setting) or keeps(x.test_id) else replace(x, hidden=True)
-            for x in self.sliders
-        ]
+        sliders = [x if keeps(x.setting) else replace(x, hidden=True) for x in self.sliders]
         changed = set(self.action.changes if self.action else ()) - {"follow", "exercise"}
         action = self.action if all(map(keeps, changed)) else None
         handles = list(filter(keeps, self.handles))
@@ -90,7 +86,7 @@ class Readout:
     target: Place | None = None  # where "Go to the optimum" leads
     status: str = ""
     why_infinite: str = ""
-    hunting: bool = False  # the optimum is hidden, and the student is told only how close it is
+    hides_optimum: bool = False  # the student is told only how close it is
     extra_digits: int = 0  # that all the values of the loss share
 
 
@@ -152,7 +148,7 @@ class ResultTable:
 class Live:
     """The preview of a drag. Each `kind` has a script in js/, and a subclass has its tables."""
 
-    kind: Literal["cursor", "plane", "planes", "tangents", "triangle"]
+    kind: Literal["plane", "planes", "tangents", "triangle"]
     follows: ClassVar[tuple[str, ...]] = ()  # the sliders that it can show, in any combination
 
 
@@ -161,15 +157,21 @@ class Frames:
     """What a panel shows at several values `at` of one slider. js/frames.js interpolates them.
 
     `curves` has the true heights of a trace's points, by its uid, with one row for each value.
-    `numbers` are interpolated on `scale`.
+    `numbers` are interpolated on `scale`. Charts that are drawn along the slider need neither: a
+    line and some dots move along their curves.
     """
 
     slider: str
-    at: Array
+    at: Sequence[float] | Array = ()
     curves: Mapping[str, Array] = field(default_factory=dict)
     numbers: Mapping[str, Array] = field(default_factory=dict)
     scale: Scale = "linear"
     words: Mapping[str, str] = field(default_factory=dict)  # the caption's, during the drag
+
+    @property
+    def follows(self) -> tuple[str]:
+        """The sliders that it can show, as for `Live`."""
+        return (self.slider,)
 
 
 @dataclass(frozen=True)
@@ -197,16 +199,7 @@ class Panel:
     live: Live | None = None
     caption: Caption | None = None
     frames: Sequence[Frames] = ()
-    supplemented: bool = False  # a `Supplement` follows
-    left_out: Sequence[str] = ()  # charts, and "readout", that only the preview needs
+    awaits_rest: bool = False  # its late charts follow in a second message
+    hides_readout: bool = False  # which only the preview needs
     private: bool = False  # it shows the cells of a user's file, which no export may hold
     own_data: bool = False  # it is made from a user's data, and each image and CSV of it says so
-
-
-@dataclass(frozen=True)
-class Supplement:
-    """The slow parts of the panel of the section `of`. They go after it, so as not to delay it."""
-
-    of: str
-    figures: Mapping[str, Figure] = field(default_factory=dict)
-    frames: Sequence[Frames] = ()

@@ -1,13 +1,17 @@
 """The budget that each divergence gets, under each way of comparing."""
 
 from collections.abc import Callable
+from functools import partial
 
 import fdiv_core as fd
-from fdiv_core.paper import MATCHES, split
+from fdiv_core.paper import MATCHES, Ranked, split
 from pages.charts.panel import Slider
+from pages.charts.ranking import ranked
 from pages.charts.scales import holding
 from pages.compare.settings import BOOST, TAIL
-from pages.shell.view import BUDGET, MATCH, View
+from pages.exports import code
+from pages.shell.several import COMPARED
+from pages.shell.view import BUDGET, MATCH, View, once_per_view
 
 
 def main_slider(view: View) -> Slider:
@@ -15,6 +19,12 @@ def main_slider(view: View) -> Slider:
     if view[MATCH] == "nu":
         return BOOST.slider(view[BOOST], holding((1, 100), view[BOOST]))
     return BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))
+
+
+def tail_slider(view: View) -> Slider:
+    """The slider for the share of π whose odds ν multiplies."""
+    share = view[TAIL]
+    return TAIL.slider(share, (min(share, 1e-3), max(share, 0.5)), stream=True)
 
 
 def budget_rule(view: View) -> Callable[[float, fd.Divergence], float]:
@@ -29,6 +39,20 @@ def budget_of(view: View, div: fd.Divergence) -> float:
     return budget_rule(view)(main_slider(view).value, div)
 
 
+@once_per_view
+def rank(view: View) -> list[Ranked]:
+    """Rank the chosen divergences, the tightest first."""
+    return ranked(view[COMPARED], view.loss, partial(budget_of, view))
+
+
+@once_per_view
 def at_own_budget(view: View) -> View:
     """The view with the chosen divergence's own budget in place of the shared one."""
     return view.updated({BUDGET: budget_of(view, view.div)})
+
+
+def write_budget(view: View, div: fd.Divergence) -> str:
+    """Write a divergence's own budget as Python."""
+    if view[MATCH] == "nu":
+        return code.literal(budget_of(view, div))
+    return code.scale_budget(MATCHES[view[MATCH]](1.0, div))

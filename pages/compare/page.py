@@ -1,34 +1,22 @@
 """Compare's layout."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
-from pages.charts.case import USUAL_FOUR
-from pages.compare import settings
-from pages.compare.budgets import budget_of
-from pages.compare.ranking import densities_section, nu_code, ranking_code, ranking_section
-from pages.compare.reweighting import reweighting
-from pages.compare.settings import BOOST, DETAIL, LAST_SEEN, PRINTED, SHARED_C, SHARED_LAM, TAIL
-from pages.compare.tightness import tightness_code, tightness_section
+from pages.compare.budgets import budget_of, write_budget
+from pages.compare.ranking import DENSITIES, RANKING, nu_code, ranking_code
+from pages.compare.reweighting import REWEIGHTING
+from pages.compare.settings import DETAIL, PRINTED, RANKED, SHARED_C, SHARED_LAM
+from pages.compare.shared_plane import build_shared_plane
+from pages.compare.tightness import LADDER, resolve_ladder, tightness_code
 from pages.exports import code
 from pages.shell import controls
-from pages.shell.blocks import (
-    Block,
-    Columns,
-    Export,
-    Group,
-    Heading,
-    Input,
-    Page,
-    Remember,
-    Section,
-    Text,
-)
+from pages.shell.blocks import Block, Columns, Group, Heading, Input, Text
+from pages.shell.page import Export, Page
 from pages.shell.settings import Changes
-from pages.shell.several import COMPARED, choose_several
+from pages.shell.several import COMPARED, choose_several, with_the_chosen
 from pages.shell.summary import case_export
-from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
+from pages.shell.view import CLIP, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
 
 _WAYS = {
     "raw": "Every divergence gets the same number ρ. That is simple but not fair: doubling f "
@@ -45,65 +33,53 @@ def _set_detail(_: View, on: bool) -> Changes:
 
 
 def _show(view: View) -> Iterator[Block]:
-    yield Remember({LAST_SEEN: view[DIVERGENCE]})
     yield Group("sidebar", [choose_several(view), controls.loss(view)])
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
     yield Group("row", [way, Text(_WAYS[view[MATCH]], "caption")])
-    yield Section("ranking", ranking_section)
+    yield RANKING
     if view.offers(DETAIL):
         label = "Show more: the worst cases themselves, and every bound for one divergence"
         yield Input("toggle", DETAIL.name, label, view[DETAIL] == "full", _set_detail)
     if view[DETAIL] == "brief":
         return
-    yield Section("densities", densities_section)
+    yield DENSITIES
     yield Heading(
         "A ladder of tightness",
         "Every bound on offer for one divergence, at the budget that it gets above.",
     )
     yield Columns([controls.divergence(view), controls.control(view, PRINTED)], [1, 2])
-    yield Section("ladder", tightness_section)
+    yield LADDER
 
 
 def _export(view: View) -> Export:
     form = "plain" if view[DETAIL] == "full" else None
-    parts = tightness_code, nu_code, ranking_code  # the last one reuses the name div
-    export = case_export(
-        view, form, code.paragraphs(part(view) for part in parts), partial(budget_of, view)
-    )
+    parts = tightness_code, nu_code, ranking_code
+    lines = code.paragraphs(part(view) for part in parts)
+    export = case_export(view, form, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
     way = f"The ranking is by this rule: {MATCH.titles[view[MATCH]].lower()}."
     return replace(export, summary=[*export.summary, way])
 
 
-def _left_out(query: Mapping[str, str]) -> Changes:
-    """A link with any setting in it keeps the meaning that it had in version 1."""
-    if query:
-        return {}
-    return {COMPARED: USUAL_FOUR, MATCH: "curvature", DETAIL: "brief"}
+def _choose_defaults(view: View) -> Changes:
+    """Choose an opening case in which every divergence takes part, the chosen one among them."""
+    return {COMPARED: with_the_chosen(view), MATCH: "curvature", CLIP: 20.0}
 
 
-_SETTINGS = (
-    COMPARED,
-    *CASE,
-    MATCH,
-    SHARED_LAM,
-    SHARED_C,
-    TAIL,
-    BOOST,
-    DETAIL,
-    LAM,
-    C,
-    FOLLOW,
-    PRINTED,
-)
+def _resolve(view: View) -> View:
+    if view[DIVERGENCE] not in view[COMPARED]:  # or else it would join them on the next visit
+        view = view.updated({COMPARED: view[COMPARED]})
+    if shared := build_shared_plane(view):
+        view = view.updated({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})
+    return resolve_ladder(view) if view[DETAIL] == "full" else view
+
+
 PAGE = Page(
     "compare",
     "Compare",
-    _SETTINGS,
+    (*RANKED, SHARED_LAM, SHARED_C, DETAIL, DIVERGENCE, LAM, C, FOLLOW, PRINTED),
+    [RANKING, DENSITIES, LADDER, REWEIGHTING],
     _show,
-    _export,
-    20.0,
-    settings.on_arrival,
-    _left_out,
-    lesson_charts={"reweighting": reweighting},
-    minor_controls=[SHARED_C.name],
+    export=_export,
+    defaults=_choose_defaults,
+    resolve=_resolve,
 )

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdiv_core.common import exact_text
+import fdiv_core as fd
+from fdiv_core.common import Array, exact_text
 from fdiv_core.paper import Ranked
 from pages.charts.figure import Axis, Figure, Trace
+from pages.charts.landscape import Surface
 from pages.charts.panel import Live, Slider
 from pages.charts.parts import (
     BANDS,
@@ -23,12 +25,14 @@ from pages.charts.parts import (
     top_line,
 )
 from pages.charts.preview import Tables, tables_of
-from pages.charts.scales import number
+from pages.charts.scales import Scale, number
 from pages.charts.theme import PAPER, STAR, Line, Marker, divergence_line
+from pages.compare.budgets import rank
 from pages.compare.settings import SHARED_C, SHARED_LAM
-from pages.compare.shared_plane import Member, SharedPlane
+from pages.compare.shared_plane import Member, SharedPlane, build_shared_plane
 from pages.shell.links import texts_of
-from pages.shell.view import BUDGET, CLIP, COMPARED_AT, LOSS, MATCH
+from pages.shell.migration import VERSION
+from pages.shell.view import BUDGET, CLIP, COMPARED_AT, LOSS, MATCH, View, once_per_view
 
 MOST_PLANES = 8
 _NO_GRID = {"showgrid": False}
@@ -36,10 +40,10 @@ _NO_GRID = {"showgrid": False}
 
 def point_sliders(shared: SharedPlane) -> list[Slider]:
     """For λ and c."""
-    lam = SHARED_LAM.slider(shared.point[0], shared.lam_span, test_id="lambda")
+    lam = SHARED_LAM.slider(shared.point[0], shared.lam_span)
     if shared.view[MATCH] == "curvature":
         lam = replace(lam, label="scale, divided by f″(1)")
-    return [lam, SHARED_C.slider(shared.point[1], shared.c_span, shared.warp, test_id="c")]
+    return [lam, SHARED_C.slider(shared.point[1], shared.c_span, shared.warp)]
 
 
 def _lam_axis(shared: SharedPlane) -> Axis:
@@ -72,11 +76,16 @@ def _floor(shared: SharedPlane, member: Member) -> Trace:
     return Trace(f"{member.uid}-floor", name, divergence_line(member.row.spec), lam, y, label=name)
 
 
-def along_lam(shared: SharedPlane) -> Figure:
-    """Each divergence's bound at its best c, with a star at its optimum."""
-    loss, members = shared.view.loss, shared.members
-    optima = np.concatenate([np.r_[x.path.value, x.case.best.value] for x in members])
-    up = bound_axis("bound", loss.centre, optima, loss.spread)
+def _bound_axis(shared: SharedPlane) -> Axis:
+    optima = np.concatenate([np.r_[x.path.value, x.case.best.value] for x in shared.members])
+    return bound_axis("bound", shared.view.loss.centre, optima, shared.view.loss.spread)
+
+
+def draw_along_lam(view: View) -> Figure | None:
+    """Draw each divergence's bound at its best c, with a star at its optimum."""
+    if not (shared := build_shared_plane(view)):
+        return None
+    loss, members, up = view.loss, shared.members, _bound_axis(shared)
     traces = [cursor(shared.point[0], "lam-"), *mean_line(loss), *top_line(loss, up)]
     traces += [_floor(shared, member) for member in members]
     traces += [_star(shared, member, "least", member.case.best.value) for member in members]
@@ -103,8 +112,20 @@ def _link(shared: SharedPlane, row: Ranked, member: Member | None) -> Mapping[st
         numbers[COMPARED_AT.name] = shared.view[BUDGET]
     if member:
         numbers["lam"], numbers["c"] = member.matched.own_point(*shared.point)
-    link = {"page": "", "divergence": str(row.spec), **texts_of(shared.view, (LOSS, CLIP))}
+    link = {"page": "", **VERSION, "divergence": str(row.spec)}
+    link |= texts_of(shared.view, (LOSS, CLIP))
     return link | {name: exact_text(value) for name, value in numbers.items()}
+
+
+def _zoom(shared: SharedPlane, member: Member) -> Surface:
+    case, points = member.case, [shared.point, member.star or shared.point]
+
+    def bound(lam: Array, c: Array) -> Array:
+        return fd.bound(
+            case.div, case.loss.sketch(), case.budget, *member.matched.own_point(lam, c)
+        )
+
+    return shared.planes[member.uid].window.zoom(points, bound, case.best.value)
 
 
 def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> Figure:
@@ -128,17 +149,20 @@ def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> F
         opens=_link(shared, row, member),
         margin={"l": 44, "r": 66 if has_key else 4, "t": 28},
         background="var(--band-out)" if member else PAPER,
+        surface=_zoom(shared, member) if member else None,
     )
 
 
-def small_planes(shared: SharedPlane, rows: Sequence[Ranked]) -> dict[str, Figure]:
-    """The first few rows' planes. One whose bound is always +∞ is red all over."""
-    shown = [
-        (k, row)
-        for k, row in enumerate(rows)
-        if f"div{k}" in shared.planes or (row.best and row.best.value == math.inf)
-    ][:MOST_PLANES]
-    return {f"plane-{k}": _small_plane(shared, f"div{k}", x, k == shown[-1][0]) for k, x in shown}
+def draw_small_plane(place: int, view: View) -> Figure | None:
+    """Draw the plane of the row at this place. If its bound is always +∞, it is red all over."""
+    if not (shared := build_shared_plane(view)):
+        return None
+    rows = rank(view)[:MOST_PLANES]
+    is_infinite = [bool(row.best and row.best.value == math.inf) for row in rows]
+    shown = [k for k in range(len(rows)) if f"div{k}" in shared.planes or is_infinite[k]]
+    if place not in shown:
+        return None
+    return _small_plane(shared, f"div{place}", rows[place], has_key=place == shown[-1])
 
 
 @dataclass(frozen=True)
@@ -147,13 +171,19 @@ class _PlanesPreview(Live):
 
     tables: dict[str, Tables]
     bands: list[float]
+    value_scale: Scale
     drawn: list[str]  # those that have a small plane
 
 
-def planes_preview(shared: SharedPlane) -> Live:
-    """What the browser needs to follow a drag of λ, c or the budget."""
+@once_per_view
+def preview_planes(view: View) -> Live | None:
+    """Gather what the browser needs to follow a drag of λ, c or the budget."""
+    if not (shared := build_shared_plane(view)):
+        return None
     tables = {
         uid: tables_of(case.div, case.loss, path, shared.planes[uid])
         for uid, _, _, case, path in shared.members
     }
-    return _PlanesPreview("planes", tables, _bands(shared), [*tables][:MOST_PLANES])
+    return _PlanesPreview(
+        "planes", tables, _bands(shared), _bound_axis(shared).scale, [*tables][:MOST_PLANES]
+    )

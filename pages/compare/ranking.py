@@ -16,30 +16,32 @@ from fdiv_core.risk import outlier_alerts
 from pages.charts.densities import Grid, grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, overlaid
-from pages.charts.panel import Caption, Controls, Live, Panel, ResultTable, Row
+from pages.charts.panel import Caption, Controls, Frames, ResultTable, Row
 from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line, top_line
-from pages.charts.ranking import ranked, ranking_table
+from pages.charts.ranking import ranking_table
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
-from pages.compare.budgets import budget_of, budget_rule, main_slider
-from pages.compare.planes import MOST_PLANES, along_lam, planes_preview, point_sliders, small_planes
-from pages.compare.settings import BOOST, DETAIL, PRINTED, SHARED_C, SHARED_LAM, TAIL
-from pages.compare.shared_plane import SharedPlane, members_of
+from pages.compare.budgets import budget_rule, main_slider, rank, tail_slider, write_budget
+from pages.compare.planes import (
+    MOST_PLANES,
+    draw_along_lam,
+    draw_small_plane,
+    point_sliders,
+    preview_planes,
+)
+from pages.compare.settings import BOOST, DETAIL, PRINTED, RANKED, SHARED_C, SHARED_LAM, TAIL
+from pages.compare.shared_plane import build_shared_plane
 from pages.exports import code
-from pages.shell.blocks import Block, Group, Remember, Text
+from pages.shell.blocks import Block, Group, Text
+from pages.shell.boards import Board, Chart
 from pages.shell.remedies import offer_clip
 from pages.shell.several import COMPARED
 from pages.shell.summary import caption
-from pages.shell.view import BUDGET, MATCH, View
+from pages.shell.view import BUDGET, MATCH, View, once_per_view
 
 Ratio = Callable[[Array], Array]  # dν/dπ
 
 _POINTS = 41
-
-
-def ranking(view: View) -> list[Ranked]:
-    """The chosen divergences, the tightest first."""
-    return ranked(view[COMPARED], view.loss, partial(budget_of, view))
 
 
 @cached
@@ -55,28 +57,27 @@ def _optima(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Ar
     return np.array(values)
 
 
-def _along_slider(view: View, rows: Sequence[Ranked], size: str) -> dict[str, Figure]:
-    """Each optimum against the main slider."""
+def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
+    """Draw each optimum against the main slider, if that is k for one ν, or else if it is ρ."""
+    if is_nu != (view[MATCH] == "nu"):
+        return None
     loss, rule, slider = view.loss, budget_rule(view), main_slider(view)
     x, found = np.geomspace(*slider.span, _POINTS), []
-    for place, row in enumerate(rows):
+    for place, row in enumerate(rank(view)):
         if row.best and row.is_finite:
             y = _optima(row.div, loss, tuple(rule(at, row.div) for at in x.tolist()))
             found += [(place, row, y, row.best.value)] if np.isfinite(y[1:]).any() else []
     if not found:
-        return {}
-    is_nu = view[MATCH] == "nu"
+        return None
     curves = []
     for k, row, y, now in found:
         name, line = row.div.label, divergence_line(row.spec)
         curves.append((Trace(f"div{k}", name, line, x[: y.size], y, label=name), now))
-    name = "budgets"
     label = "budget ρ"
     title = "The same budget ρ gives very different optima"
     if view[MATCH] == "curvature":
         title = "Matched by curvature, the optima come together as the budget shrinks"
     if is_nu:
-        name = "boosts"
         label = "factor k on the tail's odds"
         title = "The true mean lies below every bound"
         mean = split(loss, view[TAIL]).mean_under
@@ -93,10 +94,18 @@ def _along_slider(view: View, rows: Sequence[Ranked], size: str) -> dict[str, Fi
     traces = [cursor(at), *mean_line(loss), *top_line(loss, up), *(one for one, _ in curves)]
     traces += [follower(one, at, now) for one, now in curves]
     across = log_axis(label, x, slider.symbol)
-    return {name: Figure(title, across, up, traces, size=size, drags=slider.name)}
+    size = "trail" if build_shared_plane(view) else "lead tall"
+    return Figure(title, across, up, traces, size=size, drags=slider.name)
 
 
-def _ratios(grid: Grid, drawn: Sequence[tuple[Drawn, Ratio]]) -> Figure:
+def _preview_slider(view: View) -> Frames:
+    return Frames(main_slider(view).name)
+
+
+def _draw_ratios(view: View) -> Figure | None:
+    if not (found := _find_worst_cases(view)):
+        return None
+    grid, drawn = found
     h = atoms = grid.pi.atoms
     if grid.h.size:
         first, last = grid.warp.position(grid.h[[0, -1]])
@@ -116,10 +125,9 @@ def _ratios(grid: Grid, drawn: Sequence[tuple[Drawn, Ratio]]) -> Figure:
     return Figure(title, grid.axis, up, traces, size="trail")
 
 
-def _worst_cases(
-    view: View, rows: Sequence[Ranked]
-) -> tuple[Grid, list[tuple[Drawn, Ratio]]] | None:
-    solved = [(k, row, row.best) for k, row in enumerate(rows) if row.best and row.is_finite]
+@once_per_view
+def _find_worst_cases(view: View) -> tuple[Grid, list[tuple[Drawn, Ratio]]] | None:
+    solved = [(k, row, row.best) for k, row in enumerate(rank(view)) if row.best and row.is_finite]
     if not solved:
         return None
     grid = grid_for(view.loss, max(best.value for *_, best in solved))
@@ -139,9 +147,12 @@ def _worst_cases(
     return grid, drawn
 
 
-def _caption(view: View, rows: Sequence[Ranked], then: str = "", budget: str = "") -> Caption:
-    """The page has room only for "each divergence". A saved image names them."""
-    names = ", ".join(row.div.label for row in rows)
+def _write_caption(view: View, has_sliders: bool = True) -> Caption:
+    """Write the caption. It has room only for "each divergence", but a saved image names them."""
+    names = ", ".join(row.div.label for row in rank(view))
+    budget = "" if has_sliders else number(view[BUDGET])
+    has_point = has_sliders and build_shared_plane(view)
+    then = "Any scale <i>λ</i> and shift <i>c</i> bound its mean." if has_point else ""
     matched = ", matched by curvature" if view[MATCH] == "curvature" else ""
     made = caption(view, then, "each matched divergence" if matched else "each divergence", budget)
     if view[MATCH] == "nu":
@@ -156,16 +167,14 @@ def _caption(view: View, rows: Sequence[Ranked], then: str = "", budget: str = "
     return Caption(made.html, brief, {**made.words, "names": names + matched})
 
 
-def densities_section(view: View) -> Iterator[Block]:
-    """π beside the worst case of each divergence."""
-    if found := _worst_cases(view, rows := ranking(view)):
-        title = "Each divergence has its own worst case ν*"
-        chart = overlaid(title, found[0], [one for one, _ in found[1]])
-        named = _caption(view, rows, budget=number(view[BUDGET]))
-        yield Panel(figures={"measures": chart}, caption=named)
+def _draw_densities(view: View) -> Figure | None:
+    if not (found := _find_worst_cases(view)):
+        return None
+    title = "Each divergence has its own worst case ν*"
+    return overlaid(title, found[0], [one for one, _ in found[1]])
 
 
-def _for_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
+def _tabulate_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
     loss, boost, has_points = view.loss, view[BOOST], view[DETAIL] == "full"
     parts = split(loss, view[TAIL])
     before, after = (number(100 * parts.masses(k)[1], 3) for k in (1.0, boost))
@@ -177,14 +186,16 @@ def _for_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
     return ranking_table(title, rows, loss, "D(ν, π)", points=has_points, first=first, notes=[odds])
 
 
-def _for_one_budget(view: View, rows: Sequence[Ranked], has_planes: bool) -> ResultTable:
-    loss, has_points = view.loss, view[DETAIL] == "full"
+def _tabulate(view: View) -> ResultTable:
+    rows, loss, has_points = rank(view), view.loss, view[DETAIL] == "full"
+    if view[MATCH] == "nu":
+        return _tabulate_one_nu(view, rows)
     notes = [
         f"As printed, the {row.div.label} row gives {number(value)}."
         for row in (rows if view[PRINTED] else ())
         if row.budget is not None and (value := as_printed(row.div, loss, row.budget)) is not None
     ]
-    if has_planes:
+    if build_shared_plane(view):
         which = f"first {MOST_PLANES}" if len(rows) > MOST_PLANES else "bounds"
         notes.append(
             f"The planes below show the {which} at every λ and c, with red for +∞. Each is "
@@ -198,24 +209,15 @@ def _for_one_budget(view: View, rows: Sequence[Ranked], has_planes: bool) -> Res
     )
 
 
-def _shared_plane(view: View, rows: Sequence[Ranked]) -> SharedPlane | None:
-    """None if no bound is finite, or if the plane is too extreme to draw."""
-    if view[MATCH] != "nu" and (members := members_of(view, rows, main_slider(view).span)):
-        with suppress(fd.InputError, fd.ConvergenceError):
-            shared = SharedPlane(view, members)
-            return shared if shared.planes and shared.bounds else None
-    check_time()
-    return None
-
-
 def ranking_code(view: View) -> Iterator[str]:
     """Python that prints the table, and each bound at the point that the planes share."""
     yield "print('mean under pi', loss.mean)"
-    yield from code.ranking(rows := ranking(view))
-    if shared := _shared_plane(view, rows):
-        for _, row, matched, case, _ in shared.members:
-            given = ", ".join(map(code.literal, (case.budget, *matched.own_point(*shared.point))))
-            yield f"print(fd.bound({code.divergence(row.spec)}, loss, {given}))"
+    yield from code.ranking(rows := rank(view), partial(write_budget, view))
+    if shared := build_shared_plane(view):
+        for _, row, matched, _, _ in shared.members:
+            point = ", ".join(map(code.literal, matched.own_point(*shared.point)))
+            case = f"{code.divergence(row.spec)}, loss, {write_budget(view, row.div)}"
+            yield f"print({row.div.label!a}, 'at the point', fd.bound({case}, {point}))"
     for row in rows if view[PRINTED] and view[MATCH] != "nu" else ():
         if row.budget is not None and row.spec.name in ("lin", "js"):
             yield code.as_printed(row.spec, row.div, row.budget)
@@ -237,26 +239,41 @@ def nu_code(view: View) -> Iterator[str]:
     yield "    print(other, fd.divergence(other).between([raised, 1 - raised], [share, 1 - share]))"
 
 
-def ranking_section(view: View) -> Iterator[Block]:
-    """The table, the bounds over λ and c, the optima against the slider, and the worst cases."""
-    rows, sliders, is_nu = ranking(view), [main_slider(view)], view[MATCH] == "nu"
-    if not rows:
+def _advise(view: View) -> Iterator[Block]:
+    if not rank(view):
         yield Text("Choose one or more divergences in the sidebar.", "info")
-    elif not view.loss.bounded and not all(row.is_finite for row in rows):
+    elif not view.loss.bounded and not all(row.is_finite for row in rank(view)):
         why = Text("On a bounded loss, every divergence takes part.", "caption")
         yield Group("row", [offer_clip(view, "ranking-clip"), why])
-    figures, live, then = {}, Live("cursor"), ""
-    if is_nu:
-        share = view[TAIL]
-        sliders.insert(0, TAIL.slider(share, (min(share, 1e-3), max(share, 0.5)), stream=True))
-    elif shared := _shared_plane(view, rows):
-        yield Remember({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})
-        sliders[:0] = point_sliders(shared)
-        figures = {"lambdas": along_lam(shared), **small_planes(shared, rows)}
-        live, then = planes_preview(shared), "Any scale <i>λ</i> and shift <i>c</i> bound its mean."
-    figures |= _along_slider(view, rows, "trail" if figures else "lead tall")
-    if found := _worst_cases(view, rows):
-        figures["ratios"] = _ratios(*found)
-    table = _for_one_nu(view, rows) if is_nu else _for_one_budget(view, rows, "lambdas" in figures)
-    named = _caption(view, rows, then)
-    yield Panel(Controls(sliders), figures, {"ranking": table}, live=live, caption=named)
+
+
+def _list_controls(view: View) -> Controls:
+    if view[MATCH] == "nu":
+        return Controls([tail_slider(view), main_slider(view)])
+    shared = build_shared_plane(view)
+    return Controls([*(point_sliders(shared) if shared else []), main_slider(view)])
+
+
+_AT_POINT = (*RANKED, SHARED_LAM, SHARED_C)
+RANKING = Board(
+    "ranking",
+    [
+        Chart("lambdas", draw_along_lam, _AT_POINT, preview_planes),
+        *(
+            Chart(f"plane-{k}", partial(draw_small_plane, k), _AT_POINT, preview_planes)
+            for k in range(MOST_PLANES)
+        ),
+        Chart("budgets", partial(_draw_along_slider, False), RANKED, _preview_slider),
+        Chart("boosts", partial(_draw_along_slider, True), RANKED, _preview_slider),
+        Chart("ratios", _draw_ratios, RANKED),
+    ],
+    _list_controls,
+    tables=[Chart("ranking", _tabulate, (*RANKED, DETAIL, PRINTED), _preview_slider)],
+    caption=_write_caption,
+    above=_advise,
+)
+DENSITIES = Board(
+    "densities",
+    [Chart("measures", _draw_densities, RANKED)],
+    caption=partial(_write_caption, has_sliders=False),
+)

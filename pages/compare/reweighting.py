@@ -4,26 +4,35 @@ from functools import partial
 
 from fdiv_core.paper import split
 from pages.charts.densities import grid_for
+from pages.charts.figure import Figure
 from pages.charts.measures import Drawn, overlaid
-from pages.charts.panel import Caption, Controls, Panel
+from pages.charts.panel import Caption, Controls
 from pages.charts.scales import holding, number
 from pages.charts.theme import TRUTH
+from pages.compare.budgets import tail_slider
 from pages.compare.settings import BOOST, TAIL
-from pages.shell.view import View
+from pages.shell.boards import Board, Chart
+from pages.shell.view import CLIP, LOSS, View
 
 
-def reweighting(view: View) -> Panel:
-    """The two densities and their means, with the sliders that shape ν."""
-    loss, boost, share = view.loss, view[BOOST], view[TAIL]
-    parts, span = split(loss, share), holding((1, 100), boost)
-    grid = grid_for(loss, parts.mean_under(span[1]))
+def _draw(view: View) -> Figure:
+    parts, boost = split(view.loss, view[TAIL]), view[BOOST]
+    grid = grid_for(view.loss, parts.mean_under(holding((1, 100), boost)[1]))
     nu = grid.reweighted(partial(parts.ratio, boost), parts.mean_under(boost))
     title = "More weight on the largest losses makes a larger mean"
-    sliders = [BOOST.slider(boost, span), TAIL.slider(share, (min(share, 1e-3), max(share, 0.5)))]
+    return overlaid(title, grid, [Drawn("nu", "ν", TRUTH, nu)], means=True)
+
+
+def _list_controls(view: View) -> Controls:
+    return Controls([BOOST.slider(view[BOOST], holding((1, 100), view[BOOST])), tail_slider(view)])
+
+
+def _write_caption(view: View) -> Caption:
     named = "Loss {loss}; ν multiplies the odds of its largest {share}% by {times}"
-    words = {"loss": loss.label, "share": number(100 * parts.share), "times": number(boost)}
-    return Panel(
-        Controls(sliders),
-        {"reweighting": overlaid(title, grid, [Drawn("nu", "ν", TRUTH, nu)], means=True)},
-        caption=Caption(named, named, words),
-    )
+    share = 100 * split(view.loss, view[TAIL]).share
+    words = {"loss": view.loss.label, "share": number(share), "times": number(view[BOOST])}
+    return Caption(named, named, words)
+
+
+_CHART = Chart("reweighting", _draw, (LOSS, CLIP, TAIL, BOOST))
+REWEIGHTING = Board("reweighting", [_CHART], _list_controls, caption=_write_caption)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from fdiv_core import paper
 from pages.shell.point import own_point
-from pages.shell.settings import Changes, Setting, choice, numeric, switch
-from pages.shell.several import COMPARED, with_the_chosen
-from pages.shell.view import CLIP, DIVERGENCE, LOSS, MATCH, View
+from pages.shell.settings import choice, numeric, switch
+from pages.shell.several import COMPARED
+from pages.shell.view import BUDGET, CLIP, LOSS, MATCH
 
 TAIL = numeric(paper.TAIL, 0.05, "share of π in the tail", "moment")
 BOOST = numeric(paper.BOOST, 4.0, "times the odds", "price")
@@ -17,11 +17,10 @@ PRINTED = switch(
 )
 DETAIL = choice(
     "detail",
-    "full",
+    "brief",
     {"brief": "Brief", "full": "Full"},
     "Show more",
     doc="`full` adds each optimum's λ and c, the densities of the worst cases, and the ladder.",
-    if_left_out="`full`, but `brief` in a link with no settings",
 )
 _SHARED = "for all the compared divergences: see [the plane that they share](maths.md#matching)."
 _OWN = own_point(LOSS, CLIP, MATCH)
@@ -29,9 +28,6 @@ SHARED_LAM, SHARED_C = (
     replace(setting, name=f"shared_{setting.name}", doc=f"The {setting.label} {_SHARED}")
     for setting in (_OWN.lam, _OWN.c)
 )
-LAST_SEEN = Setting("last_seen", DIVERGENCE.default)  # the chosen divergence, when last here
 
-
-def on_arrival(view: View) -> Changes:
-    """A divergence that was chosen on another page joins the comparison."""
-    return {} if view[DIVERGENCE] == view[LAST_SEEN] else {COMPARED: with_the_chosen(view)}
+BUDGETING = (LOSS, CLIP, MATCH, BUDGET, TAIL, BOOST)  # what each divergence's optimum depends on
+RANKED = (COMPARED, *BUDGETING)

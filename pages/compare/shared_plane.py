@@ -17,8 +17,9 @@ from pages.charts import landscape
 from pages.charts.case import Case, Point
 from pages.charts.landscape import Path, Plane, Window
 from pages.charts.scales import Span, Warp, rounded
+from pages.compare.budgets import main_slider, rank
 from pages.compare.settings import SHARED_C, SHARED_LAM
-from pages.shell.view import MATCH, View
+from pages.shell.view import MATCH, View, once_per_view
 
 _SIDE = 48  # of a plane's grid
 
@@ -53,10 +54,10 @@ def _plane(matched: Matched, loss: fd.Loss, span: Span, warp: Warp, c_span: Span
     return landscape.plane_over(matched.div, loss, window, c_span, "plain")
 
 
-def members_of(view: View, rows: Sequence[Ranked], budgets: Span) -> list[Member]:
-    """The rows that have a plane. One that is too extreme to draw stays in the table alone."""
-    found = []
-    for place, row in enumerate(rows):
+def _list_members(view: View) -> list[Member]:
+    """List the rows that have a plane. One that is too extreme to draw stays in the table alone."""
+    found, budgets = [], main_slider(view).span
+    for place, row in enumerate(rank(view)):
         case = Case(row.div, view.loss, row.budget or 0.0)
         check_time()
         with suppress(fd.InputError, fd.ConvergenceError):
@@ -126,3 +127,14 @@ class SharedPlane:
     def bounds(self) -> dict[str, float]:
         """Each member's bound at the point."""
         return {x.uid: x.case.bound(x.matched.own_point(*self.point)) for x in self.members}
+
+
+@once_per_view
+def build_shared_plane(view: View) -> SharedPlane | None:
+    """Build the plane, unless no bound is finite or it is too extreme to draw."""
+    if view[MATCH] != "nu" and (members := _list_members(view)):
+        with suppress(fd.InputError, fd.ConvergenceError):
+            shared = SharedPlane(view, members)
+            return shared if shared.planes and shared.bounds else None
+    check_time()
+    return None

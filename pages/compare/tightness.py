@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,18 +17,19 @@ from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from pages.charts.case import Case, built, optimum
 from pages.charts.figure import Axis, Figure
-from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row
+from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row
 from pages.charts.parts import bar_rows, bound_axis, dot, guide
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
-from pages.compare.budgets import at_own_budget, budget_of, main_slider
-from pages.compare.settings import BOOST, DETAIL, PRINTED, TAIL
+from pages.compare.budgets import at_own_budget, budget_of, main_slider, write_budget
+from pages.compare.settings import BOOST, BUDGETING, DETAIL, PRINTED, TAIL
 from pages.exports import code
 from pages.shell.blocks import Block, Text, plain
+from pages.shell.boards import Board, Chart
 from pages.shell.point import POINT, point_controls
 from pages.shell.remedies import explain_infinity
 from pages.shell.summary import caption
-from pages.shell.view import DIVERGENCE, FOLLOW, MATCH, View
+from pages.shell.view import DIVERGENCE, FOLLOW, LAM, MATCH, C, View, once_per_view
 
 
 class _Bound(NamedTuple):
@@ -100,8 +102,74 @@ def _verdict(case: Case) -> str:
     )
 
 
-def _caption(view: View, case: Case) -> Caption:
-    """It says where the budget comes from, unless that is the slider's own."""
+def _find_case(view: View) -> Case | None:
+    """Find the case at the divergence's own budget, if it has one, and a finite bound there."""
+    with suppress(fd.InputError):
+        case = at_own_budget(view).case
+        return case if case.has_finite_points else None
+    return None
+
+
+def resolve_ladder(view: View) -> View:
+    """Write the place of the ladder's point into the view."""
+    return POINT.keep(view, POINT.place(view, case)) if (case := _find_case(view)) else view
+
+
+@once_per_view
+def _list_rungs(view: View) -> tuple[list[_Bound], list[_Bound]]:
+    """List the divergence's own bounds, the tightest first, and then those with a misprint."""
+    if not (case := _find_case(view)):
+        return [], []
+    rungs = _at_their_best(case.div, case.loss, case.budget)
+    own = [one._replace(value=case.smoothed(one.value)) for one in rungs]
+    for form in reversed(forms_of(case.div)):
+        name, value = f"The {form} form at your λ and c", case.bound(POINT.place(view, case), form)
+        own.append(_Bound(name, value, FORM_LINES[form].color))
+    own.sort(key=lambda one: one.value)  # those that tie keep the order of the theory
+    divs = map(built, _with_misprints(view))
+    return own, [x for div in divs for x in _misprinted(div, view.loss, budget_of(view, div))]
+
+
+def _draw(view: View) -> Figure | None:
+    own, others = _list_rungs(view)
+    return _chart(own + others, view.loss) if own else None
+
+
+def _tabulate(view: View) -> ResultTable | None:
+    own, others = _list_rungs(view)
+    if not own:
+        return None
+    above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
+    digits = max(digits_apart(one.value for one in own), DIGITS + extra_digits(view.loss))
+    rows = [
+        Row([one.name, number(one.value, digits), text], Line(one.colour))
+        for one, text in zip(own + others, above, strict=True)
+    ]
+    columns: dict[str, Kind] = {"Rung": "name", "Bound": "value", "Above the optimum": "number"}
+    return ResultTable("The same in numbers", columns, rows, size="broad")
+
+
+def _explain(view: View) -> Iterator[Block]:
+    try:
+        own = at_own_budget(view)
+    except fd.InputError as error:
+        yield plain(f"{error} Choose another divergence, or another way to compare.", "info")
+    else:
+        yield Text(_verdict(own.case)) if own.case.has_finite_points else explain_infinity(own)
+
+
+def _list_controls(view: View) -> Controls:
+    slider = replace(main_slider(view), stream=True)
+    if not (case := _find_case(view)):
+        return Controls([slider])
+    controls = point_controls(case, POINT.place(view, case), view[FOLLOW], stream=True)
+    return replace(controls, sliders=[*controls.sliders[:2], slider])
+
+
+def _write_caption(view: View) -> Caption | None:
+    """Write the caption. It says where the budget comes from, unless that is the slider's own."""
+    if not (case := _find_case(view)):
+        return None
     if view[MATCH] == "raw":
         return caption(view)
     source = "the slider's ρ times the curvature f″(1)"
@@ -111,47 +179,15 @@ def _caption(view: View, case: Case) -> Caption:
     return caption(view, f"That budget is {source}.", budget=number(case.budget))
 
 
-def _misprints(view: View) -> list[_Bound]:
-    divs = map(built, _with_misprints(view))
-    return [one for div in divs for one in _misprinted(div, view.loss, budget_of(view, div))]
-
-
-def tightness_section(view: View) -> Iterator[Block]:
-    """The bounds as bars and as a table, with the plain and refined forms at the user's point."""
-    slider = replace(main_slider(view), stream=True)
-    try:
-        case = at_own_budget(view).case
-    except fd.InputError as error:
-        yield plain(f"{error} Choose another divergence, or another way to compare.", "info")
-        yield Panel()
-        return
-    if not case.has_finite_points:
-        yield explain_infinity(at_own_budget(view))
-        yield Panel(Controls([slider]))
-        return
-    point, given = POINT.placed(view, case), (case.loss, case.budget)
-    own = [one._replace(value=case.smoothed(one.value)) for one in _at_their_best(case.div, *given)]
-    for form in reversed(forms_of(case.div)):
-        name = f"The {form} form at your λ and c"
-        own.append(_Bound(name, case.bound(point, form), FORM_LINES[form].color))
-    own.sort(key=lambda one: one.value)  # those that tie keep the order of the theory
-    others = _misprints(view)
-
-    above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
-    digits = max(digits_apart(one.value for one in own), DIGITS + extra_digits(case.loss))
-    rows = [
-        Row([one.name, number(one.value, digits), excess], Line(one.colour))
-        for one, excess in zip(own + others, above, strict=True)
-    ]
-    columns: dict[str, Kind] = {"Rung": "name", "Bound": "value", "Above the optimum": "number"}
-    yield [POINT.kept(point), Text(_verdict(case))]
-    controls = point_controls(case, point, view[FOLLOW], stream=True)
-    yield Panel(
-        replace(controls, sliders=[*controls.sliders[:2], slider]),
-        {"ladder": _chart(own + others, case.loss)},
-        {"ladder": ResultTable("The same in numbers", columns, rows, size="broad")},
-        caption=_caption(view, case),
-    )
+_READS = (DIVERGENCE, *BUDGETING, LAM, C, FOLLOW, PRINTED)
+LADDER = Board(
+    "ladder",
+    [Chart("ladder", _draw, _READS)],
+    _list_controls,
+    tables=[Chart("ladder", _tabulate, _READS)],
+    caption=_write_caption,
+    above=_explain,
+)
 
 
 def tightness_code(view: View) -> Iterator[str]:
@@ -159,13 +195,14 @@ def tightness_code(view: View) -> Iterator[str]:
     case = at_own_budget(view).case
     if view[DETAIL] == "brief" or not case.has_finite_points:
         return
-    lam, c = POINT.placed(view, case)
-    yield f"budget, lam, c = {', '.join(map(code.literal, (case.budget, lam, c)))}"
-    yield "rungs = fd.closed_forms(div, loss, budget)"
+    lam, c = POINT.place(view, case)
+    yield f"own_budget = {write_budget(view, case.div)}"
+    yield f"lam, c = {code.literal(lam)}, {code.literal(c)}"
+    yield "rungs = fd.closed_forms(div, loss, own_budget)"
     for form in forms_of(case.div):
-        yield f"rungs[{form!r}] = fd.bound(div, loss, budget, lam, c, {form!r})"
+        yield f"rungs['{form} form'] = fd.bound(div, loss, own_budget, lam, c, {form!r})"
     if paper.alquier_guedj(case.div, case.loss, case.budget) is not None:
-        yield "earlier = fd.closed_forms(div, loss, budget, lam, c=0)['Table 1, power row']"
+        yield "earlier = fd.closed_forms(div, loss, own_budget, lam, c=0)['Table 1, power row']"
         yield "rungs['Alquier and Guedj'] = earlier"
         if case.div.refinable:
             yield "gain = earlier - rungs['Table 1, refined at c = 0']"
@@ -174,5 +211,6 @@ def tightness_code(view: View) -> Iterator[str]:
     yield "    print(name, value, value - best.value)"
     for spec in _with_misprints(view):
         own = budget_of(view, built(spec))
-        yield f"print('corrected', fd.optimize({code.divergence(spec)}, loss, {own!r}).value)"
+        yield f"row = {code.divergence(spec)}"
+        yield f"print(row.label, 'row, corrected', fd.optimize(row, loss, {own!r}).value)"
         yield code.as_printed(spec, built(spec), own)

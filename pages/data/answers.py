@@ -1,6 +1,7 @@
 """A sample's risk measures, its tail, and who bears the worst case."""
 
 from collections.abc import Iterator, Set
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,19 +16,21 @@ from fdiv_core.losses import cached
 from fdiv_core.risk import Spliced, drivers, entropic_budget
 from pages.charts.case import CHI2, KL, built, optimum
 from pages.charts.densities import grid_for
+from pages.charts.figure import Figure
 from pages.charts.measures import beside_worst_case
-from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Slider
+from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row, Slider
 from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
 from pages.data import figures
 from pages.data.figures import Level
 from pages.shell import files
 from pages.shell.blocks import Block, Text, plain
+from pages.shell.boards import Board, Chart
 from pages.shell.datasets import Dataset, example
 from pages.shell.point import budget_slider
 from pages.shell.settings import Setting, numeric
 from pages.shell.summary import caption
-from pages.shell.view import AWAITS_DATA, BUDGET, CLIP, DATA, DIVERGENCE, LOSS, View
+from pages.shell.view import AWAITS_DATA, BUDGET, CLIP, DATA, DIVERGENCE, LOSS, View, once_per_view
 
 CONFIDENCE: Setting[float] = numeric(
     risk.CONFIDENCE,
@@ -51,10 +54,11 @@ LEVEL: Setting[float | None] = numeric(
     None,
     "mean to reach",
     "shift",
-    if_left_out="one between the mean and the 90% CVaR",
+    doc="A mean to reach. With none, it lies between the mean and the 90% CVaR.",
     is_stale=is_new_data,
 )
 
+READS = (DATA, LOSS, DIVERGENCE, BUDGET)  # by every chart of the page
 LISTED_ROWS = 10
 _NEAR_ONE = Warp(1.0, 1e-6)
 
@@ -67,6 +71,7 @@ def dataset_of(view: View) -> Dataset:
     return view[DATA] or example()
 
 
+@once_per_view
 def on_the_sample(view: View) -> View:
     """This page is about the data whatever loss is chosen, and ignores the clip."""
     return view.updated({LOSS: dataset_of(view), CLIP: None})
@@ -108,23 +113,25 @@ def driving(view: View) -> tuple[risk.Drivers | None, bool]:
     return drivers(built(KL), case.loss, entropic, evar), True
 
 
-def risk_section(view: View) -> Iterator[Block]:
-    """The usual risk measures beside the bound."""
-    view = on_the_sample(view)
+def _list_levels(view: View) -> tuple[list[Level], int]:
+    """List the usual risk measures and the bound, and count the digits that tell them apart."""
     case, loss, beta = view.case, view.loss, view[CONFIDENCE]
     evar, at = optimum(built(KL), loss, entropic_budget(beta)).value, percent(beta)
     cvar = conditional_value_at_risk(loss, beta)
     own, line = f"{case.div.label} ≤ {number(case.budget)}", divergence_line(view[DIVERGENCE])
-    entropic = Level("EVaR", f"Entropic value at risk, {at}", evar)
     levels = [
         Level("mean", "Mean", loss.mean),
         Level("VaR", f"Value at risk, {at}", value_at_risk(loss, beta)),
         Level("CVaR", f"Conditional value at risk, {at}", cvar),
-        entropic,
+        Level("EVaR", f"Entropic value at risk, {at}", evar),
         Level("bound", f"The bound: {own}", case.best.value, line.wide(3.4)),
         Level("max", "Maximum", loss.h_max),
     ]
-    digits = max(digits_apart(one.value for one in levels), DIGITS + extra_digits(loss))
+    return levels, max(digits_apart(one.value for one in levels), DIGITS + extra_digits(loss))
+
+
+def _tabulate_risk(view: View) -> ResultTable:
+    levels, digits = _list_levels(view)
     rows = [Row([one.title, number(one.value, digits)], one.line) for one in levels]
     note = (
         "The bound is the largest mean of any such ν. A share β of the losses lies at or below the "
@@ -133,16 +140,32 @@ def risk_section(view: View) -> Iterator[Block]:
     )
     driven, is_entropic = driving(view)
     alerts = [f"Entropic value at risk: {driven}" if is_entropic else str(driven)] if driven else []
-    table = ResultTable("In numbers", {"Measure": "name", "Value": "value"}, rows, [note], alerts)
-    drawn = [one for one in levels if not (one is entropic and _is_entropic(view))]
-    mean, bound = (number(x, digits) for x in (loss.mean, case.best.value))
-    title = f"The mean is {mean}, and the budget lets it reach {bound}"
-    yield Panel(
-        Controls([budget_slider(case, stream=streams(view)), share_slider(view, CONFIDENCE)]),
-        {"risk": figures.risk_levels(title, grid_for(loss, case.best.value), drawn)},
-        {"risk": table},
-        caption=caption(view),
+    return ResultTable("In numbers", {"Measure": "name", "Value": "value"}, rows, [note], alerts)
+
+
+def _draw_risk(view: View) -> Figure:
+    levels, digits = _list_levels(view)
+    loss, bound = view.loss, view.case.best.value
+    drawn = [one for one in levels if not (one.name == "EVaR" and _is_entropic(view))]
+    mean, reach = number(loss.mean, digits), number(bound, digits)
+    title = f"The mean is {mean}, and the budget lets it reach {reach}"
+    return figures.risk_levels(title, grid_for(loss, bound), drawn)
+
+
+def _list_risk_controls(view: View) -> Controls:
+    return Controls(
+        [budget_slider(view.case, stream=streams(view)), share_slider(view, CONFIDENCE)]
     )
+
+
+RISK = Board(
+    "risk",
+    [Chart("risk", _draw_risk, (*READS, CONFIDENCE))],
+    _list_risk_controls,
+    tables=[Chart("risk", _tabulate_risk, (*READS, CONFIDENCE))],
+    caption=caption,
+    sees=on_the_sample,
+)
 
 
 def fitted_under(view: View) -> list[DivergenceSpec]:
@@ -150,7 +173,16 @@ def fitted_under(view: View) -> list[DivergenceSpec]:
     return list(dict.fromkeys([view[DIVERGENCE], CHI2, KL]))
 
 
-def _beside_the_fit(view: View, fit: Spliced) -> ResultTable:
+def find_fit(view: View) -> Spliced | None:
+    """Fit the tail, if the sample allows it."""
+    with suppress(fd.InputError):  # `_explain_tail` says why
+        return fd.fitted_tail(view.loss, view[TOP])
+    return None
+
+
+def _tabulate_fit(view: View) -> ResultTable | None:
+    if not (fit := find_fit(view)):
+        return None
     budget, digits, rows = view[BUDGET], DIGITS + extra_digits(view.loss), []
     notes = [
         f"The fitted tail replaces the {number(100 * fit.share)}% of losses above "
@@ -175,56 +207,77 @@ def _beside_the_fit(view: View, fit: Spliced) -> ResultTable:
     return ResultTable(f"The largest mean within ρ = {number(budget)}", columns, rows, notes)
 
 
-def tail_section(view: View) -> Iterator[Block]:
-    """The Hill plot, and the bound with a fitted tail."""
-    view = on_the_sample(view)
-    tail, share, fit, charts = risk.upper_tail(view.loss), view[TOP], None, {}
+def _draw_hill(view: View) -> Figure | None:
+    tail = risk.upper_tail(view.loss)
+    return figures.hill(tail, find_fit(view), view[TOP]) if tail.index.size > 1 else None
+
+
+def _explain_tail(view: View) -> Iterator[Block]:
     try:
-        fit = fd.fitted_tail(view.loss, share)
+        fd.fitted_tail(view.loss, view[TOP])
     except fd.InputError as error:
         yield plain(f"No fitted tail: {error}.", "info")
-    if tail.index.size > 1:
-        charts["hill"] = figures.hill(tail, fit, share)
-    else:
-        yield Text(
-            "No Hill plot: it needs several distinct positive values above the median.", "info"
-        )
+    if risk.upper_tail(view.loss).index.size < 2:
+        why = "No Hill plot: it needs several distinct positive values above the median."
+        yield Text(why, "info")
+
+
+def _list_tail_controls(view: View) -> Controls:
+    share = view[TOP]
     span = (min(share, max(10 / view.size, 1e-5), 0.05), max(share, 0.5))
-    slider = TOP.slider(share, span, stream=streams(view))
-    tables = {"fit": _beside_the_fit(view, fit)} if fit else {}
-    yield Panel(Controls([slider]), charts, tables, caption=replace(reminder(view), html=""))
+    return Controls([TOP.slider(share, span, stream=streams(view))])
 
 
-def rows_section(view: View) -> Iterator[Block]:
-    """The rows that the worst case weighs most."""
-    view = on_the_sample(view)
-    loss, best, reading = view.loss, view.case.best, dataset_of(view).reading
+TAIL = Board(
+    "tail",
+    [Chart("hill", _draw_hill, (*READS, TOP))],
+    _list_tail_controls,
+    tables=[Chart("fit", _tabulate_fit, (*READS, TOP))],
+    caption=lambda view: replace(reminder(view), html=""),
+    above=_explain_tail,
+    sees=on_the_sample,
+)
 
-    def every_row() -> dict[str, Any]:
-        prior, worst = risk.row_weights(reading.values, reading.weights, best)
-        return {
-            "row": reading.rows,
-            "loss": reading.values,
-            "weight": prior,
-            "worst_case_weight": worst,
-        }
 
-    _, values, prior, worst = every_row().values()
-    rows = [
-        Row(
-            [
-                str(reading.rows[k]),
-                number(values[k], DIGITS + extra_digits(loss)),
-                *map(number, (prior[k], worst[k], worst[k] / prior[k])),
-            ]
-        )
-        for k in files.heaviest(worst, LISTED_ROWS)
-    ]
+def _weigh_rows(view: View) -> dict[str, Any]:
+    reading = dataset_of(view).reading
+    prior, worst = risk.row_weights(reading.values, reading.weights, view.case.best)
+    return {
+        "row": reading.rows,
+        "loss": reading.values,
+        "weight": prior,
+        "worst_case_weight": worst,
+    }
+
+
+def _tabulate_rows(view: View) -> ResultTable:
+    places, values, prior, worst = _weigh_rows(view).values()
+    digits, rows = DIGITS + extra_digits(view.loss), []
+    for k in files.heaviest(worst, LISTED_ROWS):
+        weights = map(number, (prior[k], worst[k], worst[k] / prior[k]))
+        rows.append(Row([str(places[k]), number(values[k], digits), *weights]))
     columns: dict[str, Kind] = {"Row": "name", "Loss": "number", "Weight": "number"}
     columns |= {"Worst case": "value", "Ratio": "number"}
     note = "The worst case ν* is the reweighting of the rows that has the largest mean."
-    table = ResultTable("The heaviest rows in the worst case", columns, rows, [note])
-    grid = grid_for(loss, best.value)
-    chart = beside_worst_case(grid, grid.worst_case(best), divergence_line(view[DIVERGENCE]))
-    yield Panel(figures={"measures": chart}, tables={"rows": table}, caption=reminder(view))
-    yield files.csv_download("Every row's weight, as CSV", "worst-case-weights.csv", every_row)
+    return ResultTable("The heaviest rows in the worst case", columns, rows, [note])
+
+
+def _draw_worst_case(view: View) -> Figure:
+    grid = grid_for(view.loss, view.case.best.value)
+    worst = grid.worst_case(view.case.best)
+    return beside_worst_case(grid, worst, divergence_line(view[DIVERGENCE]))
+
+
+def _offer_rows(view: View) -> Iterator[Block]:
+    label = "Every row's weight, as CSV"
+    yield files.csv_download(label, "worst-case-weights.csv", lambda: _weigh_rows(view))
+
+
+ROWS = Board(
+    "rows",
+    [Chart("measures", _draw_worst_case, READS)],
+    tables=[Chart("rows", _tabulate_rows, READS)],
+    caption=reminder,
+    below=_offer_rows,
+    sees=on_the_sample,
+)

@@ -1,8 +1,9 @@
 """Ways to choose the budget: each is a sentence, and a button that applies it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import fdiv_core as fd
@@ -10,11 +11,12 @@ from fdiv_core import risk
 from fdiv_core.common import Parameter
 from fdiv_core.losses import cached
 from pages.charts.case import KL
-from pages.charts.panel import Controls, Panel, Slider
+from pages.charts.panel import Controls, Slider
 from pages.charts.scales import DIGITS, Warp, digits_apart, extra_digits, holding, number, rounded
 from pages.data.answers import (
     CONFIDENCE,
     LEVEL,
+    READS,
     conditional_value_at_risk,
     is_new_data,
     on_the_sample,
@@ -22,8 +24,9 @@ from pages.data.answers import (
     share_slider,
     streams,
 )
-from pages.data.events import threshold
-from pages.shell.blocks import Block, Button, Columns, Section, Text, escaped, offer, plain
+from pages.data.events import ABOVE, threshold
+from pages.shell.blocks import Block, Button, Text, escaped, offer, plain
+from pages.shell.boards import Board
 from pages.shell.settings import Changes, Setting, numeric
 from pages.shell.view import BUDGET, DIVERGENCE, View
 
@@ -39,7 +42,7 @@ TIMES = numeric(
 def _limit(name: str, side: str) -> Setting[float | None]:
     meaning = f"For the confidence interval, a loss {side} this counts as this"
     parameter = Parameter(f"interval_{name}", "M", meaning)
-    return numeric(parameter, None, "", if_left_out="none", is_stale=is_new_data)
+    return numeric(parameter, None, "", is_stale=is_new_data)
 
 
 _SIDES = {"floor": "below", "clip": "above"}  # by the arguments of `mean_interval`
@@ -79,10 +82,6 @@ def _use(view: View, budget: float, key: str) -> Block:
     return offer(view, f"Use ρ = {number(budget)}", {BUDGET: budget}, f"use-{key}")
 
 
-def _panel(slider: Slider) -> Panel:
-    return Panel(Controls([slider]))
-
-
 def _describe_limits(levels: dict[str, float]) -> str:
     return " and ".join(
         f"{side} at {number(levels[name], 15)}" for name, side in _SIDES.items() if name in levels
@@ -90,8 +89,6 @@ def _describe_limits(levels: dict[str, float]) -> str:
 
 
 def _sampling(view: View) -> Iterator[Block]:
-    view = on_the_sample(view)
-    yield _panel(share_slider(view, COVERAGE))
     try:
         found = interval(view)
     except risk.HeavyTail as doubt:
@@ -116,13 +113,16 @@ def _sampling(view: View) -> Iterator[Block]:
         yield Button("Remove the clip", dict.fromkeys(LIMITS.values()), "interval-unclip")
 
 
-def _stressed_mean(view: View) -> Iterator[Block]:
-    view = on_the_sample(view)
-    loss, mean, digits = view.loss, mean_to_reach(view), DIGITS + extra_digits(view.loss)
+def _mean_slider(view: View) -> Slider:
+    loss, mean = view.loss, mean_to_reach(view)
     warp = Warp(loss.mean, loss.spread)
     span = (min(warp.position(mean), 0.0), max(warp.position(max(mean, loss.h_max)), 0.1))
-    yield _panel(LEVEL.slider(mean, span, warp, stream=streams(view)))
-    digits = max(digits, digits_apart([loss.mean, mean, loss.h_max]))
+    return LEVEL.slider(mean, span, warp, stream=streams(view))
+
+
+def _stressed_mean(view: View) -> Iterator[Block]:
+    loss, mean = view.loss, mean_to_reach(view)
+    digits = max(DIGITS + extra_digits(loss), digits_apart([loss.mean, mean, loss.h_max]))
     subject, needed = f"a mean of {number(mean, digits)}", _budget_for(view.div, loss, mean)
     if mean > loss.h_max:
         yield Text(f"No budget allows {subject}: the largest loss is {number(loss.h_max, digits)}.")
@@ -135,10 +135,12 @@ def _stressed_mean(view: View) -> Iterator[Block]:
         yield _use(view, needed, "mean")
 
 
+def _times_slider(view: View) -> Slider:
+    return TIMES.slider(view[TIMES], holding((1, 100), view[TIMES]), stream=streams(view))
+
+
 def _stressed_event(view: View) -> Iterator[Block]:
-    view = on_the_sample(view)
     times, x = view[TIMES], threshold(view)
-    yield _panel(TIMES.slider(times, holding((1, 100), times), stream=streams(view)))
     chance = fd.survival(view.loss, x)
     event = f"a loss above {number(x, 15)}"
     wish = f"{event} become {number(times)} times as likely"
@@ -154,7 +156,7 @@ def _stressed_event(view: View) -> Iterator[Block]:
         yield _use(view, needed, "event")
 
 
-def _entropic(view: View) -> Block:
+def _entropic(view: View) -> Iterator[Block]:
     budget, level = risk.entropic_budget(view[CONFIDENCE]), percent(view[CONFIDENCE])
     sentence = (
         f"By convention, the **entropic value at risk** at the level β = {level} is the bound for "
@@ -162,19 +164,30 @@ def _entropic(view: View) -> Block:
         "cautious you are. It says nothing about sampling error."
     )
     changes: Changes = {DIVERGENCE: KL, BUDGET: budget}
-    return [
-        Text(sentence),
-        offer(view, f"Use KL with ρ = {number(budget)}", changes, "use-entropic"),
-    ]
+    yield Text(sentence)
+    yield offer(view, f"Use KL with ρ = {number(budget)}", changes, "use-entropic")
 
 
-def ways(view: View, size: int) -> Block:
-    """Four cards. `size` is the sample's."""
-    cards: dict[str, Block] = {
-        "Cover the sampling error": Section("sampling", _sampling, size=size),
-        "Follow a convention": _entropic(view),
-        "Stress the mean": Section("stress-mean", _stressed_mean, size=size),
-        "Stress the large losses": Section("stress-event", _stressed_event, size=size),
-    }
-    titled = [[Text(f"**{title}**"), card] for title, card in cards.items()]
-    return [Columns(titled[:2], border=True), Columns(titled[2:], border=True)]
+def _make_card(
+    title: str,
+    slider: Callable[[View], Slider] | None,
+    words: Callable[[View], Iterator[Block]],
+    *reads: Setting[Any],
+) -> Board:
+    return Board(
+        title.lower().replace(" ", "-"),
+        controls=lambda view: slider and Controls([slider(view)]),
+        above=lambda view: [Text(f"**{title}.**")],
+        below=words,
+        also_reads=(*READS, *reads),
+        sees=on_the_sample,
+    )
+
+
+_coverage_slider = partial(share_slider, setting=COVERAGE)
+CARDS = [
+    _make_card("Cover the sampling error", _coverage_slider, _sampling, COVERAGE, *LIMITS.values()),
+    _make_card("Follow a convention", None, _entropic, CONFIDENCE),
+    _make_card("Stress the mean", _mean_slider, _stressed_mean, LEVEL),
+    _make_card("Stress the large losses", _times_slider, _stressed_event, TIMES, ABOVE),
+]

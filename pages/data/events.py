@@ -1,20 +1,20 @@
 """How likely a large loss can become, and how high the value at risk can go."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-
 import numpy as np
 
 import fdiv_core as fd
 from fdiv_core import risk
 from fdiv_core.losses import cached
-from pages.charts.panel import Controls, Kind, Panel, ResultTable, Row
+from pages.charts.figure import Figure
+from pages.charts.panel import Controls, Kind, ResultTable, Row
 from pages.charts.scales import DIGITS, Warp, extra_digits, number, rounded
 from pages.charts.theme import divergence_line
 from pages.data import figures
 from pages.data.answers import (
     CONFIDENCE,
+    READS,
     TOP,
+    find_fit,
     is_new_data,
     on_the_sample,
     percent,
@@ -22,7 +22,7 @@ from pages.data.answers import (
     streams,
     value_at_risk,
 )
-from pages.shell.blocks import Block
+from pages.shell.boards import Board, Chart
 from pages.shell.settings import Setting, numeric
 from pages.shell.view import BUDGET, DIVERGENCE, View
 
@@ -31,7 +31,7 @@ ABOVE: Setting[float | None] = numeric(
     None,
     "a large loss is one above",
     "shift",
-    if_left_out="about the 99% value at risk",
+    doc="The event is a loss above this. With none, it is about the 99% value at risk.",
     is_stale=is_new_data,
 )
 
@@ -54,8 +54,8 @@ def levels(view: View) -> list[float]:
     return sorted({view[CONFIDENCE], 0.99})
 
 
-def _table(view: View, x: float) -> ResultTable:
-    div, loss, budget = view.div, view.loss, view[BUDGET]
+def _tabulate(view: View) -> ResultTable:
+    div, loss, budget, x = view.div, view.loss, view[BUDGET], threshold(view)
     chance, digits = fd.survival(loss, x), DIGITS + extra_digits(loss)
     chances = chance, fd.worst_probability(div, chance, budget)
     rows = [Row([f"Chance of a loss above {number(x, 15)}", *map(number, chances)])]
@@ -69,15 +69,23 @@ def _table(view: View, x: float) -> ResultTable:
     return ResultTable("What the budget allows", columns, rows, [note], alerts)
 
 
-def events_section(view: View) -> Iterator[Block]:
-    """The sample's tail under its envelope, and the two answers in numbers."""
-    view = on_the_sample(view)
-    loss, x, fit = view.loss, threshold(view), None
-    with suppress(fd.InputError):  # the next section says why there is none
-        fit = fd.fitted_tail(loss, view[TOP])
+def _draw(view: View) -> Figure:
+    line = divergence_line(view[DIVERGENCE])
+    return figures.survival(view.case, line, threshold(view), find_fit(view))
+
+
+def _list_controls(view: View) -> Controls:
+    loss, x = view.loss, threshold(view)
     warp = Warp(loss.mean, loss.spread)
     low, high = warp.position(np.array([min(x, loss.h_min), max(x, loss.h_max)]))
-    slider = ABOVE.slider(x, (low, max(high, low + 0.1)), warp, stream=streams(view))
-    chart = figures.survival(view.case, divergence_line(view[DIVERGENCE]), x, fit)
-    tables = {"events": _table(view, x)}
-    yield Panel(Controls([slider]), {"survival": chart}, tables, caption=reminder(view))
+    return Controls([ABOVE.slider(x, (low, max(high, low + 0.1)), warp, stream=streams(view))])
+
+
+EVENTS = Board(
+    "events",
+    [Chart("survival", _draw, (*READS, ABOVE, TOP))],
+    _list_controls,
+    tables=[Chart("events", _tabulate, (*READS, ABOVE, CONFIDENCE))],
+    caption=reminder,
+    sees=on_the_sample,
+)

@@ -16,7 +16,7 @@ from pages.shell.view import BUDGET, View
 
 def _measures(view: View) -> Iterator[str]:
     yield "import numpy as np"
-    yield f"budget, beta = {literal(view[BUDGET])}, {literal(view[CONFIDENCE])}"
+    yield f"beta = {literal(view[CONFIDENCE])}"
     yield "kl, entropic = fd.divergence('kl'), -np.log1p(-beta)"
     weighted = isinstance(view.loss, Sample) and view.loss.weights is not None
     equal = "np.full(loss.values.size, 1 / loss.values.size)"

@@ -215,4 +215,4 @@ def status(view: View) -> Block:
         return Group("row", line)
     notes = [_note(source, note, f"remedy-{k}") for k, note in enumerate(found.notes)]
     beside = [_problem(pending) if pending else notes, _rows_and_marks(_in_grid(view))]
-    return [Group("row", line), Columns([Section("file", _grid_section, size=0), beside], [3, 2])]
+    return [Group("row", line), Columns([Section("file", _grid_section), beside], [3, 2])]

@@ -13,7 +13,7 @@ from fdiv_core.optimum import optimize_each
 from pages.charts.case import CHI2, Case
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
-from pages.charts.panel import Controls, Panel
+from pages.charts.panel import Controls
 from pages.charts.parts import dot, follower, guide, log_axis
 from pages.charts.scales import digits_apart, number, padded
 from pages.charts.theme import (
@@ -27,11 +27,11 @@ from pages.charts.theme import (
     divergence_line,
 )
 from pages.duality.young_fenchel import CURVE
-from pages.exports.code import literal
 from pages.shell.blocks import Block, Columns, Text, offer
+from pages.shell.boards import Board, Chart
 from pages.shell.point import budget_slider
 from pages.shell.summary import caption
-from pages.shell.view import DIVERGENCE, View
+from pages.shell.view import CASE, DIVERGENCE, View
 
 _costs = cached(paper.extension_costs)
 
@@ -46,8 +46,15 @@ def _cost_of(case: Case) -> float:
     return _costs(case.div, case.loss, (case.budget,)).item() if case.budget else 0.0
 
 
-def _envelope(case: Case, line: Line) -> Figure:
-    """Each λ gives a line in ρ, and the optimum is their lower envelope."""
+def _can_extend(case: Case) -> bool:
+    return case.has_finite_points and case.div.curvature_at_zero is not None
+
+
+def _draw_envelope(view: View) -> Figure | None:
+    """Draw the line in ρ that each λ gives, and the optimum, which is their lower envelope."""
+    case, line = view.case, divergence_line(view[DIVERGENCE])
+    if not case.has_finite_points:
+        return None
     # A round number beyond the budget, which seldom changes as that is dragged.
     top = 5 * 10.0 ** math.ceil(math.log10(max(case.budget, 1e-300) / 4)) if case.budget else 0.5
     budgets, optima = _optima_up_to(case.div, case.loss, top)
@@ -68,8 +75,10 @@ def _envelope(case: Case, line: Line) -> Figure:
     return Figure("The optimum lies under every line", *axes, traces, size="narrow")
 
 
-def _extension(div: fd.Divergence) -> Figure:
-    start = div.slope_at_zero
+def _draw_extension(view: View) -> Figure | None:
+    if not _can_extend(view.case):
+        return None
+    div, start = view.div, view.div.slope_at_zero
     s = np.unique(np.r_[np.linspace(2 * start - div.unit_slope, div.unit_slope, 120), start])
     plain, extended = div.conjugate(s), paper.Extended(div).conjugate(s)
     traces = [
@@ -84,22 +93,23 @@ def _extension(div: fd.Divergence) -> Figure:
     return Figure(title, *axes, [guide("start", DOTTED, start, ...), *traces], size="narrow")
 
 
-def _cost(case: Case, now: float) -> dict[str, Figure]:
+def _draw_cost(view: View) -> Figure | None:
+    if not _can_extend(case := view.case):
+        return None
     budgets = np.geomspace(*budget_span(case.div, case.budget), 33)
     costs = _costs(case.div, case.loss.sketch(), tuple(budgets.tolist()))
     if not np.isfinite(costs).all():
-        return {}
+        return None
     top = 1.1 * float(costs.max()) or 1.0
     curve = Trace("cost", "cost", Line(CLOSED), budgets, costs, listed=False)
-    traces = [curve, follower(curve, max(case.budget, budgets[0]), now)]
+    traces = [curve, follower(curve, max(case.budget, budgets[0]), _cost_of(case))]
     up = Axis("extended optimum − optimum", (-0.05 * top, top), symbol="cost")
     title = "The cost of extending f, by budget"
     across = log_axis("budget ρ", budgets, "ρ")
-    return {"cost": Figure(title, across, up, traces, size="narrow", drags="budget")}
+    return Figure(title, across, up, traces, size="narrow", drags="budget")
 
 
-def remarks_section(view: View) -> Iterator[Block]:
-    """Each remark in a sentence, with its charts."""
+def _explain(view: View) -> Iterator[Block]:
     case = view.case
     if not case.has_finite_points:
         yield Text("These charts need a finite bound. Clip the loss, or change the divergence.")
@@ -110,7 +120,6 @@ def remarks_section(view: View) -> Iterator[Block]:
         r"optimum follows the lowest of these lines. At the best scale λ\*, the slope is the price "
         f"of a little more budget: here **{price}** for each unit."
     )
-    figures = {"envelope": _envelope(case, divergence_line(view[DIVERGENCE]))}
     seventh: Block = [
         Text(
             "Remark 7 extends f to negative ratios by a parabola. This f cannot be extended, "
@@ -126,9 +135,25 @@ def remarks_section(view: View) -> Iterator[Block]:
             "That costs nothing while the worst ν gives every loss some weight. Here the best "
             f"bound is then {number(extended, digits)}, which costs **{number(cost)}**."
         )
-        figures |= {"extension": _extension(case.div), **_cost(case, cost)}
     yield Columns([sixth, seventh])
-    yield Panel(Controls([budget_slider(case, stream=True)]), figures, caption=caption(view))
+
+
+def _list_controls(view: View) -> Controls | None:
+    slider = budget_slider(view.case, stream=True)
+    return Controls([slider]) if view.case.has_finite_points else None
+
+
+REMARKS = Board(
+    "remarks",
+    [
+        Chart("envelope", _draw_envelope, CASE),
+        Chart("extension", _draw_extension, CASE),
+        Chart("cost", _draw_cost, CASE),
+    ],
+    _list_controls,
+    caption=caption,
+    above=_explain,
+)
 
 
 def remarks_code(view: View) -> Iterator[str]:
@@ -140,5 +165,5 @@ def remarks_code(view: View) -> Iterator[str]:
         yield "print('price of the budget', 1 / best.lam)"
     if case.div.curvature_at_zero is not None:
         _cost_of(case)
-        yield f"extended = fd.extended_bound(div, loss, {literal(case.budget)})"
+        yield "extended = fd.extended_bound(div, loss, budget)"
         yield "print('best extended bound, and its cost', extended, extended - best.value)"

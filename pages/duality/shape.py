@@ -9,11 +9,12 @@ from fdiv_core.formula import reverse_of
 from fdiv_core.paper import inverse_curvature, looks_concave
 from pages.charts.case import built
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.panel import Caption, Panel
+from pages.charts.panel import Caption
 from pages.charts.parts import guide
 from pages.charts.scales import padded
 from pages.charts.theme import DASHED, INFINITE, MUTED, Line, divergence_line
 from pages.shell.blocks import Block, Columns, Group, Text, escaped, offer, plain
+from pages.shell.boards import Board, Chart
 from pages.shell.view import DIVERGENCE, View, checked_divergence
 
 _VERDICTS = {
@@ -26,7 +27,12 @@ _VERDICTS = {
 _RATIOS = Axis("density ratio t", (0, 4), symbol="t")
 
 
-def _curvature(div: fd.Divergence, line: Line, verdict: str) -> Figure:
+def _judge(div: fd.Divergence) -> str:
+    return "is" if div.refinable else "looks" if looks_concave(div) else "is not"
+
+
+def _draw_curvature(view: View) -> Figure:
+    div, line = view.div, divergence_line(view[DIVERGENCE])
     t = np.linspace(0.01, 4, 200)
     values = inverse_curvature(div, t)
     traces = [Trace("inverse", "1/f″", line, t, values, label="1/f″")]
@@ -40,11 +46,12 @@ def _curvature(div: fd.Divergence, line: Line, verdict: str) -> Figure:
             guide("straight", Line(INFINITE, 14), t, straight, "1/f″ = +∞: f is straight")
         )
     up = Axis("1/f″(t)", (0, top), symbol="1/f″")
-    return Figure(f"1/f″ {verdict} concave", _RATIOS, up, traces, size="low")
+    return Figure(f"1/f″ {_judge(div)} concave", _RATIOS, up, traces, size="low")
 
 
-def _mirrored(div: fd.Divergence, line: Line, reverse_line: Line) -> Figure:
-    """Each without its tangent at 1, which changes neither divergence."""
+def _draw_reverse(view: View) -> Figure:
+    """Draw f and its reverse, each without its tangent at 1, which changes neither divergence."""
+    div, line, reverse_line = view.div, divergence_line(view[DIVERGENCE]), _reverse(view)[1]
     t = np.unique(np.r_[np.linspace(0.004, 4, 250), 1])
     own, other = div.above_tangent(t), t * div.above_tangent(1 / t)
     top = padded(np.minimum(own, other)[t > 0.1] * 2.5)[1]
@@ -72,18 +79,21 @@ def _reverse(view: View) -> tuple[Block, Line]:
     return [Text(f"**The reverse** swaps ν and π. It is {text}"), use], divergence_line(spec)
 
 
-def shape_section(view: View) -> Iterator[Block]:
-    """The two charts, each under its verdict."""
-    div = view.div
-    line = divergence_line(view[DIVERGENCE])
-    about, reverse_line = _reverse(view)
-    verdict = "is" if div.refinable else "looks" if looks_concave(div) else "is not"
-    yield Columns([Text(_VERDICTS[verdict]), Group("row", about)])
-    figures = {
-        "curvature": _curvature(div, line, verdict),
-        "reverse": _mirrored(div, line, reverse_line),
-    }
-    about_f = "These charts depend only on the divergence, <b>{divergence}</b>."
-    yield Panel(
-        figures=figures, caption=Caption(about_f, "{divergence}", {"divergence": div.label})
-    )
+def _explain(view: View) -> Iterator[Block]:
+    yield Columns([Text(_VERDICTS[_judge(view.div)]), Group("row", _reverse(view)[0])])
+
+
+def _write_caption(view: View) -> Caption:
+    html = "These charts depend only on the divergence, <b>{divergence}</b>."
+    return Caption(html, "{divergence}", {"divergence": view.div.label})
+
+
+SHAPE = Board(
+    "shape",
+    [
+        Chart("curvature", _draw_curvature, [DIVERGENCE]),
+        Chart("reverse", _draw_reverse, [DIVERGENCE]),
+    ],
+    caption=_write_caption,
+    above=_explain,
+)

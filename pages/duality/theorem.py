@@ -12,15 +12,16 @@ from fdiv_core.common import Array, exact_text
 from fdiv_core.losses import cached
 from fdiv_core.paper import forms_along_c, mass_along_c
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.panel import Action, Caption, Controls, Live, Panel, Term, Terms, Tone
+from pages.charts.panel import Action, Caption, Controls, Frames, Term, Terms, Tone
 from pages.charts.parts import cursor, dot, follower
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import CLOSED_LINES, FORM_LINES, GOLD, MOMENT, STAR, Line
 from pages.exports.code import literal
 from pages.shell.blocks import Block, plain
+from pages.shell.boards import Board, Chart
 from pages.shell.point import POINT
 from pages.shell.remedies import explain_infinity
-from pages.shell.view import FOLLOW, LAM, C, View
+from pages.shell.view import CASE, FOLLOW, LAM, C, View, once_per_view
 
 DERIVATION = (
     r"Choose any scale $\lambda > 0$ and shift $c$. Put $t = d\nu/d\pi$ and "
@@ -82,91 +83,136 @@ def _printable_best(div: fd.Divergence, loss: fd.Loss, lam: float, search: _Sear
     return next((c for c in shorter if fd.bound(div, loss, 0, lam, c) <= allowed), search.best_c)
 
 
-def _charts(search: _Search, c: float, now: dict[str, float], loss: fd.Loss) -> dict[str, Figure]:
-    exact, plain_form = search.exact, search.forms["plain"]
-    rise = float(np.quantile(plain_form[np.isfinite(plain_form)], 0.8)) - exact or loss.spread
-    up = Axis("bound, without ρ/λ", (exact - 0.12 * rise, exact + 1.1 * rise), symbol="bound")
-    if not up.span[0] < up.span[1] < math.inf:
-        raise fd.ConvergenceError("The bound is too flat or too steep here to be drawn.")
-
-    def chart(
-        name: str, title: str, up: Axis, level: Trace, star: float, curves: list[Trace]
-    ) -> Figure:
-        best = dot("star", STAR, search.best_c, star, "c*")
-        dots = [follower(curve, c, now[curve.uid]) for curve in curves]
-        return Figure(
-            title, search.axis, up, [cursor(c, name), level, *curves, best, *dots], drags="c"
-        )
-
-    forms = [Trace(k, k, _LINES[k], search.c, y, label=k) for k, y in search.forms.items()]
-    mass = Trace("mass", "E f*′", Line(MOMENT, 2.4), search.c, search.mass, label="total")
-    touching = "At the best shift, the star, the inequality loses nothing"
-    balanced = "There the ν that closes every gap has a total of 1"
-    if abs(search.best_mass - 1) >= 1e-6:
-        balanced = "No shift gives a total of 1, so the best is at the edge"
-    masses = Axis("total of ν: the mean of f*′(s)", (0, 2.5), symbol="E f*′")
-    one = Trace("one", "mass 1", GOLD, ..., 1, label="any law")
-    least = Trace("exact", "exact transform", GOLD, ..., exact, label="exact")
-    return {
-        "forms": chart("forms", touching, up, least, exact, forms),
-        "mass": chart("mass", balanced, masses, one, search.best_mass, [mass]),
-    }
+class _Scene(NamedTuple):
+    lam: float
+    c: float
+    search: _Search
+    now: dict[str, float]  # the exact transform, each form from the tightest on, and the mass
+    best_c: float
 
 
-def theorem_section(view: View) -> Iterator[Block]:
-    """The chain from the exact transform to the loosest form, and the two charts."""
-    case = view.case
-    if not case.has_finite_points:
-        yield explain_infinity(view)
-        return
-    div, loss, (lam, c) = case.div, case.loss, (point := POINT.placed(view, case))
-    lams = LAM.slider(lam, case.window_at(point)[0].lam_span, stream=True)
-    yield POINT.kept(point)
+@once_per_view
+def _build_scene(view: View) -> _Scene | None:
+    """Build the numbers at the user's point, unless the bound is infinite at its λ."""
+    div, loss = view.div, view.loss
+    if not view.case.has_finite_points:
+        return None
+    lam, c = POINT.place(view, view.case)
     if lam >= div.lam_limit(loss):
-        why = why_infinite(div, loss, lam, c, DIGITS)
-        yield plain(f"The bound is +∞ at this λ, for every c. {why}")
-        yield Panel(Controls([lams]))
-        return
+        return None
     search, here = _search(div, loss, lam, c), (div, loss, lam, np.array([c]))
     forms = forms_along_c(*here)
     now = {"transform": search.exact, "mass": mass_along_c(*here).item()}
-    parts: list[Term | str] = [Term("transform", "exact")]
     before = search.exact
     for form in (form for form in _TIGHTEST_FIRST if form in forms):
         # Two terms that differ only by rounding could be printed in the wrong order.
         tied = abs(forms[form].item() - before) <= 1e-9 * (abs(before) + loss.spread) < math.inf
         now[form] = before = before if tied else forms[form].item()
-        parts += ["≤", Term(form, form, form)]
-    best_c = _printable_best(div, loss, lam, search)
-    note = (
-        f"The best shift is c* = {number(best_c, DIGITS + extra_digits(loss))}. The total of ν is "
-        f"{number(search.best_mass)} there, and {{mass}} at your c."
+    return _Scene(lam, c, search, now, _printable_best(div, loss, lam, search))
+
+
+def _list_traces(
+    scene: _Scene, name: str, level: Trace, star: float, *curves: Trace
+) -> list[Trace]:
+    best = dot("star", STAR, scene.search.best_c, star, "c*")
+    dots = [follower(curve, scene.c, scene.now[curve.uid]) for curve in curves]
+    return [cursor(scene.c, name), level, *curves, best, *dots]
+
+
+def _draw_forms(view: View) -> Figure | None:
+    if not (scene := _build_scene(view)):
+        return None
+    search = scene.search
+    exact, plain_form = search.exact, search.forms["plain"]
+    rise = float(np.quantile(plain_form[np.isfinite(plain_form)], 0.8)) - exact or view.loss.spread
+    up = Axis("bound, without ρ/λ", (exact - 0.12 * rise, exact + 1.1 * rise), symbol="bound")
+    if not up.span[0] < up.span[1] < math.inf:
+        raise fd.ConvergenceError("The bound is too flat or too steep here to be drawn.")
+    forms = [Trace(k, k, _LINES[k], search.c, y, label=k) for k, y in search.forms.items()]
+    least = Trace("exact", "exact transform", GOLD, ..., exact, label="exact")
+    title = "At the best shift, the star, the inequality loses nothing"
+    return Figure(
+        title, search.axis, up, _list_traces(scene, "forms", least, exact, *forms), drags="c"
     )
+
+
+def _draw_mass(view: View) -> Figure | None:
+    if not (scene := _build_scene(view)):
+        return None
+    search = scene.search
+    title = "There the ν that closes every gap has a total of 1"
+    if abs(search.best_mass - 1) >= 1e-6:
+        title = "No shift gives a total of 1, so the best is at the edge"
+    up = Axis("total of ν: the mean of f*′(s)", (0, 2.5), symbol="E f*′")
+    one = Trace("one", "mass 1", GOLD, ..., 1, label="any law")
+    mass = Trace("mass", "E f*′", Line(MOMENT, 2.4), search.c, search.mass, label="total")
+    traces = _list_traces(scene, "mass", one, search.best_mass, mass)
+    return Figure(title, search.axis, up, traces, drags="c")
+
+
+def _explain(view: View) -> Iterator[Block]:
+    if not view.case.has_finite_points:
+        yield explain_infinity(view)
+    elif not _build_scene(view):
+        why = why_infinite(view.div, view.loss, *POINT.place(view, view.case), DIGITS)
+        yield plain(f"The bound is +∞ at this λ, for every c. {why}")
+
+
+def _list_controls(view: View) -> Controls | None:
+    if not view.case.has_finite_points:
+        return None
+    point = POINT.place(view, view.case)
+    lams = LAM.slider(point[0], view.case.window_at(point)[0].lam_span, stream=True)
+    if not (scene := _build_scene(view)):
+        return Controls([lams])
+    shifts = C.slider(scene.c, scene.search.axis.span, scene.search.axis.scale, snap=scene.best_c)
+    action = Action("Go to c*", {C.name: exact_text(scene.best_c), FOLLOW.name: "0"})
+    return Controls([lams, shifts], action, follow=view[FOLLOW])
+
+
+def _read_out(view: View) -> Terms | None:
+    """Write the chain from the exact transform to the loosest form."""
+    if not (scene := _build_scene(view)):
+        return None
+    parts: list[Term | str] = [Term("transform", "exact")]
+    for form in (form for form in _TIGHTEST_FIRST if form in scene.now):
+        parts += ["≤", Term(form, form, form)]
+    note = (
+        f"The best shift is c* = {number(scene.best_c, DIGITS + extra_digits(view.loss))}. The "
+        f"total of ν is {number(scene.search.best_mass)} there, and {{mass}} at your c."
+    )
+    return Terms(parts, scene.now, note)
+
+
+def _write_caption(view: View) -> Caption | None:
+    if not (scene := _build_scene(view)):
+        return None
     meanings = (
         "For <b>{divergence}</b> and the loss <b>{loss}</b>, <b>exact</b> is the largest that the "
-        f"left side can be. {' '.join(_MEANINGS[form] for form in forms)}"
+        f"left side can be. {' '.join(_MEANINGS[form] for form in scene.search.forms)}"
     )
-    words = {"divergence": div.label, "loss": loss.label}
-    action = Action("Go to c*", {C.name: exact_text(best_c), FOLLOW.name: "0"})
-    sliders = [lams, C.slider(c, search.axis.span, search.axis.scale, snap=best_c)]
-    yield Panel(
-        Controls(sliders, action, follow=view[FOLLOW]),
-        _charts(search, c, now, loss),
-        terms=Terms(parts, now, note),
-        live=Live("cursor"),
-        caption=Caption(meanings, "{divergence}; loss {loss}; λ = {lam}; budget ρ = 0", words),
-    )
+    words = {"divergence": view.div.label, "loss": view.loss.label}
+    return Caption(meanings, "{divergence}; loss {loss}; λ = {lam}; budget ρ = 0", words)
+
+
+THEOREM = Board(
+    "theorem",
+    [
+        Chart(name, draw, (*CASE, LAM, C, FOLLOW), lambda view: Frames(C.name))
+        for name, draw in (("forms", _draw_forms), ("mass", _draw_mass))
+    ],
+    _list_controls,
+    caption=_write_caption,
+    readout=_read_out,
+    above=_explain,
+)
 
 
 def theorem_code(view: View) -> Iterator[str]:
     """Python that prints the numbers of this section."""
-    div, loss = view.div, view.loss
-    if not view.case.has_finite_points:
+    if not (scene := _build_scene(view)):
         return
-    lam, c = POINT.placed(view, view.case)
-    if lam >= div.lam_limit(loss):
-        return
-    inset = _search(div, loss, lam, c).inset
+    div, lam, c, inset = view.div, scene.lam, scene.c, scene.search.inset
     yield f"lam, c = {literal(lam)}, {literal(c)}  # Theorem 1, at the budget 0"
     yield "exact = fd.exact_transform(div, loss, lam)"
     yield "print('exact, and c*', exact.value, exact.c)"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,15 +10,15 @@ import fdiv_core as fd
 from fdiv_core.common import Array, Parameter, exact_text, significant
 from fdiv_core.losses import cached
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.panel import Action, Controls, Live, Panel, Term, Terms
+from pages.charts.panel import Action, Caption, Controls, Live, Term, Terms
 from pages.charts.parts import box, dot, guide
 from pages.charts.scales import Span, number, padded, rounded
 from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
 from pages.exports.code import literal
-from pages.shell.blocks import Block, Remember
+from pages.shell.boards import Board, Chart
 from pages.shell.settings import Setting, numeric
 from pages.shell.summary import caption
-from pages.shell.view import BUDGET, DIVERGENCE, View
+from pages.shell.view import BUDGET, CASE, DIVERGENCE, View
 
 T = numeric(
     Parameter("t", "t", "A density ratio: the point on f", 0, 1e6), 2.0, "density ratio", "moment"
@@ -27,7 +28,7 @@ S: Setting[float | None] = numeric(
     None,
     "slope",
     "shift",
-    if_left_out="a slope that leaves a gap",
+    doc="A slope: the point on f\\*. With none, it leaves a gap.",
     is_stale=lambda view, changed: DIVERGENCE in changed,  # another f has slopes on another scale
 )
 
@@ -105,9 +106,14 @@ def _first_slope(div: fd.Divergence, t: float) -> float:
     return rounded(min(max(slope, low), high), (high - low) / 50)
 
 
-def _slope_of(view: View) -> float:
+def choose_slope(view: View) -> float:
+    """Choose s: the user's, or else the first."""
     s = view[S]
     return _first_slope(view.div, view[T]) if s is None else s
+
+
+def _preview(view: View) -> _Pair:
+    return _pair(view.div, view[T], choose_slope(view))
 
 
 def _closing_slope(div: fd.Divergence, t: float, slope: float) -> float:
@@ -116,45 +122,54 @@ def _closing_slope(div: fd.Divergence, t: float, slope: float) -> float:
     return next((s for s in shorter if fd.young_fenchel(div, t, s).gap == 0), slope)
 
 
-def _marks(prefix: str, own: str, other: str) -> list[Trace]:
-    """The point that matches the other chart's, and this chart's own."""
+def _draw_line(
+    uid: str, looks: Line, span: Any, slope: float, intercept: float, name: str
+) -> Trace:
+    ends = np.array(span)
+    is_finite = np.isfinite([slope, intercept]).all()
+    return guide(uid, looks, ends, intercept + slope * ends if is_finite else np.inf, name)
+
+
+def _draw_marks(prefix: str, at: tuple[float, float], own: str, other: str) -> list[Trace]:
+    """Draw the point that matches the other chart's, and this chart's own."""
     hollow = Marker(PAPER, 9, line=Line(other))
     return [
         dot(f"{prefix}-twin", hollow),
-        dot(f"{prefix}-point", Marker(own, 13), name="your point"),
+        dot(f"{prefix}-point", Marker(own, 13), *at, "your point"),
     ]
 
 
-def _f_chart(pair: _Pair) -> Figure:
+def _draw_f(view: View) -> Figure:
+    pair, t, s = _preview(view), view[T], choose_slope(view)
+    found, span = fd.young_fenchel(view.div, t, s), (0, pair.t[-1])
     traces = [
-        guide("f-support", _AT_S, name="the line st − f*(s)"),
-        guide("f-tangent", _AT_T, name="tangent at t"),
+        _draw_line("f-support", _AT_S, span, s, -found.conjugate, "the line st − f*(s)"),
+        _draw_line("f-tangent", _AT_T, span, found.slope, found.intercept, "tangent at t"),
         Trace("f", "f", CURVE, pair.t, pair.f, listed=False),
-        guide("f-gap", _GAP, name="gap"),
-        dot("f-intercept", Marker(MOMENT, 11, "diamond")),
-        *_marks("f", MOMENT, SHIFT),
+        guide("f-gap", _GAP, t, [found.f - found.gap, found.f], "gap"),
+        dot("f-intercept", Marker(MOMENT, 11, "diamond"), 0, found.intercept),
+        *_draw_marks("f", (t, found.f), MOMENT, SHIFT),
     ]
     across = Axis(
         "density ratio t", (-0.04 * pair.t[-1], pair.t[-1]), symbol="t", plotly=_WITH_ZERO
     )
     up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
-    title = "Drag t: f never dips below the line of slope s"
-    return Figure(title, across, up, traces, size="tall", drags="t")
+    title = "f never dips below the line of slope s"
+    return Figure(title, across, up, traces, size="tall", hint="Drag t", drags="t")
 
 
-def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
-    (low, high), labels = pair.s_span, []
+def _draw_conjugate(view: View) -> Figure:
+    div, pair, t, s = view.div, _preview(view), view[T], choose_slope(view)
+    found, (low, high), labels = fd.young_fenchel(div, t, s), pair.s_span, []
+    tangent = found.ratio, found.conjugate - s * found.ratio
+    wall = box("wall", "f* = +∞", (pair.wall, high), pair.conjugate_span)
     traces = [
-        *(
-            [box("wall", "f* = +∞", (pair.wall, high), pair.conjugate_span)]
-            if pair.wall < high
-            else []
-        ),
-        guide("conjugate-support", _AT_T, name="the line st − f(t)"),
-        guide("conjugate-tangent", _AT_S, name="tangent at s"),
+        *([wall] if pair.wall < high else []),
+        _draw_line("conjugate-support", _AT_T, pair.s_span, t, -found.f, "the line st − f(t)"),
+        _draw_line("conjugate-tangent", _AT_S, pair.s_span, *tangent, "tangent at s"),
         Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate, listed=False),
-        guide("conjugate-gap", _GAP, name="gap"),
-        *_marks("conjugate", SHIFT, MOMENT),
+        guide("conjugate-gap", _GAP, s, [s * t - found.f, found.conjugate], "gap"),
+        *_draw_marks("conjugate", (s, found.conjugate), SHIFT, MOMENT),
     ]
     for name, slope, end, side, arrow in (
         ("f′(0)", div.slope_at_zero, low, "left", "← {}"),
@@ -166,51 +181,64 @@ def _conjugate_chart(pair: _Pair, div: fd.Divergence) -> Figure:
         labels.append(
             label if low < slope < high else replace(label, text=arrow.format(label.text), x=end)
         )
-    title = "Drag s: f* shows the same gap, with t as the slope"
+    title = "f* shows the same gap, with t as the slope"
     up = Axis("f*(s)", pair.conjugate_span, symbol="f*", plotly=_WITH_ZERO)
     across = Axis("slope s", pair.s_span, symbol="s")
-    return Figure(title, across, up, traces, labels, size="tall", drags="s")
+    return Figure(title, across, up, traces, labels, size="tall", hint="Drag s", drags="s")
 
 
-def fallback(view: View) -> Panel:
-    """The sliders alone, for when the charts cannot be drawn."""
+def _list_fallback(view: View) -> Controls:
     s = view[S] or 0.0
     t_slider = T.slider(view[T], (0.02, max(view[T], 3)), "linear")
-    return Panel(Controls([t_slider, S.slider(s, (s - abs(s) - 1, s + abs(s) + 1), "linear")]))
+    return Controls([t_slider, S.slider(s, (s - abs(s) - 1, s + abs(s) + 1), "linear")])
 
 
-def pair_section(view: View) -> Iterator[Block]:
-    """The two charts, with the terms of the inequality above them."""
-    div, t, s = view.div, view[T], _slope_of(view)
-    pair, found = _pair(div, t, s), fd.young_fenchel(div, t, s)
-    closing = _closing_slope(div, t, found.slope)
-    parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
-    parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
-    parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
-    note = "The gap closes at s = {slope}, the slope of the tangent at t. Its intercept is −f*."
-    then = (
-        "The divergence is the mean of <i>f</i>&hairsp;(<i>t</i>) under <i>π</i>, where <i>t</i> "
-        "is the ratio of <i>ν</i> to <i>π</i>. Every bound rests on the <b>conjugate</b> "
-        "<i>f</i>&hairsp;*, the least function that keeps this gap from being negative:"
-    )
+def _list_controls(view: View) -> Controls:
+    pair, t, s = _preview(view), view[T], choose_slope(view)
+    found = fd.young_fenchel(view.div, t, s)
+    closing = _closing_slope(view.div, t, found.slope)
     matching_t = significant(found.ratio, 9) if 0 < found.ratio < 1e6 else None
     sliders = [
         T.slider(t, (min(t, 0.02), pair.t[-1]), "linear", snap=matching_t),
         S.slider(s, pair.s_span, "linear", snap=closing),
     ]
-    yield Remember({S: s})
-    yield Panel(
-        Controls(sliders, Action("Close the gap", {S.name: exact_text(closing)})),
-        {"f": _f_chart(pair), "conjugate": _conjugate_chart(pair, div)},
-        terms=Terms(parts, found._asdict(), note),
-        live=pair,
-        caption=caption(view, then, budget=exact_text(view[BUDGET])),
+    return Controls(sliders, Action("Close the gap", {S.name: exact_text(closing)}))
+
+
+def _read_out(view: View) -> Terms:
+    parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
+    parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
+    parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
+    note = "The gap closes at s = {slope}, the slope of the tangent at t. Its intercept is −f*."
+    return Terms(parts, fd.young_fenchel(view.div, view[T], choose_slope(view))._asdict(), note)
+
+
+def _write_caption(view: View) -> Caption:
+    then = (
+        "The divergence is the mean of <i>f</i>&hairsp;(<i>t</i>) under <i>π</i>, where <i>t</i> "
+        "is the ratio of <i>ν</i> to <i>π</i>. Every bound rests on the <b>conjugate</b> "
+        "<i>f</i>&hairsp;*, the least function that keeps this gap from being negative:"
     )
+    return caption(view, then, budget=exact_text(view[BUDGET]))
+
+
+PAIR = Board(
+    "pair",
+    [
+        Chart("f", _draw_f, (DIVERGENCE, T, S), _preview),
+        Chart("conjugate", _draw_conjugate, (DIVERGENCE, T, S), _preview),
+    ],
+    _list_controls,
+    caption=_write_caption,
+    readout=_read_out,
+    also_reads=CASE,
+    fallback=_list_fallback,
+)
 
 
 def pair_code(view: View) -> Iterator[str]:
     """Python that prints the numbers of this section."""
-    t, s = view[T], _slope_of(view)
+    t, s = view[T], choose_slope(view)
     fd.young_fenchel(view.div, t, s)
     yield f"pair = fd.young_fenchel(div, t={literal(t)}, s={literal(s)})"
     yield "print('f(t), f*(s), st and the gap', pair.f, pair.conjugate, pair.product, pair.gap)"

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+import fdiv_core as fd
 from pages.charts.densities import grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, beside_worst_case
@@ -38,8 +40,9 @@ _AT_POINT = ("λ", "c", "bound")
 _NO_GRID = {"showgrid": False}
 
 
-def _yours(uid: str, *columns: str, **more: Any) -> Trace:
-    return Trace(uid, "your point", marker=Marker(), listed=False, columns=columns, **more)
+def _draw_point(uid: str, x: float, y: float, *columns: str, **more: Any) -> Trace:
+    looks: dict[str, Any] = {"marker": Marker(), "listed": False, "columns": columns}
+    return Trace(uid, "your point", None, x, y, **looks, **more)
 
 
 def _c_axis(scene: Scene, name: str, **plotly: Any) -> Axis:
@@ -64,15 +67,8 @@ def _ghost_on_plane(scene: Scene) -> list[Trace]:
     return traces
 
 
-def ghost_level(ghost: Scene | None) -> list[Trace]:
-    """A line at the height of the pinned optimum."""
-    if not ghost:
-        return []
-    return [Trace("pin-level", "pinned optimum", GHOST, ..., ghost.case.best.value, label="pinned")]
-
-
-def plane(scene: Scene, size: str = "") -> Figure:
-    """The bound's height above the optimum, over λ and c."""
+def draw_plane(scene: Scene) -> Figure:
+    """Draw the bound's height above the optimum, over λ and c."""
     case, window = scene.case, scene.window
     has_edge = case.div.has_wall or case.div.lam_limit(case.loss) < window.lam_span[1]
     edge = [shade("infinite", "bound = +∞")] if has_edge else []
@@ -80,11 +76,12 @@ def plane(scene: Scene, size: str = "") -> Figure:
         guide("guideLam", Line(MOMENT, 1.2, "3px,3px")),
         guide("guideC", Line(SHIFT, 1.2, "3px,3px")),
     ]
-    title, traces = "where is the bound lowest?", [*edge, *guides]
-    if not scene.hunting:
-        title = "the bound is lowest at the star"
+    title, traces = "Where is the bound lowest?", [*edge, *guides]
+    star, surface = (case.best.lam, case.best.c) if case.has_best_point else (), None
+    if not scene.hides_optimum:
+        title = "The bound is lowest at the star"
         if not case.has_best_point:
-            title = f"the bound keeps falling as λ → {number(case.best.lam).lstrip('+')}"
+            title = f"The bound keeps falling as λ → {number(case.best.lam).lstrip('+')}"
         traces = [
             *band_shades(),
             band_key("bound − optimum", scene.band_levels),
@@ -95,17 +92,22 @@ def plane(scene: Scene, size: str = "") -> Figure:
                 "valley", "best c for each λ", Line("var(--valley)", 1.6), window.lam, window.valley
             ),
             *guides,
-            Trace("best", "optimum", marker=STAR, listed=case.has_best_point, columns=_AT_POINT),
+            Trace(
+                "best", "optimum", None, *star, marker=STAR, listed=bool(star), columns=_AT_POINT
+            ),
         ]
+        bound = partial(fd.bound, case.div, case.loss.sketch(), case.budget, form=scene.form)
+        surface = window.zoom([scene.point, star or scene.point], bound, case.best.value)
     return Figure(
-        f"Drag the point: {title}",
+        title,
         Axis("scale λ", window.lam_span, "log", "λ", plotly=_NO_GRID),
         _c_axis(scene, "shift c", **_NO_GRID),
-        [*traces, _yours("point", *_AT_POINT)],
-        size=size,
+        [*traces, _draw_point("point", *scene.point, *_AT_POINT)],
+        hint="Drag the point",
         drags="point",
-        margin={"r": 12 if scene.hunting else 76},
+        margin={"r": 12 if scene.hides_optimum else 76},
         background="var(--band-out)",
+        surface=surface,
     )
 
 
@@ -118,31 +120,37 @@ def _slice(prefix: str, scene: Scene, along: Callable[[Scene], Curves], axes: An
     if ghost := scene.ghost:
         pinned = along(ghost)
         traces.append(line("pin", "pinned", GHOST, pinned.along, pinned.forms[ghost.form]))
-    if not scene.hunting:
+    if not scene.hides_optimum:
         traces.append(line("best", "optimum", GOLD, ..., scene.case.best.value))
     for form, y in forms.items():
         traces.append(line(form, form if len(forms) > 1 else "bound", FORM_LINES[form], x, y))
-    return [*traces, _yours(f"{prefix}-point", *_AT_POINT, axes=axes)]
+    here = scene.point[prefix == "c"], scene.readout.value
+    return [*traces, _draw_point(f"{prefix}-point", *here, *_AT_POINT, axes=axes)]
 
 
-def slices(scene: Scene, size: str = "") -> Figure:
-    """The bound along the two lines of the plane that cross at the user's point."""
+def draw_slices(scene: Scene) -> Figure:
+    """Draw the bound along the two lines of the plane that cross at the user's point."""
     lower = replace(scene.value_axis, plotly={"domain": [0, 0.425], "anchor": "x2"})
     return Figure(
         "Along λ or along c, "
-        + ("where is the bound lowest?" if scene.hunting else "the bound never beats the optimum"),
+        + (
+            "where is the bound lowest?"
+            if scene.hides_optimum
+            else "the bound never beats the optimum"
+        ),
         Axis("λ, with your c fixed", scene.window.lam_span, "log", "λ"),
         replace(scene.value_axis, plotly={"domain": [0.575, 1]}),
         _slice("lam", scene, Scene.along_lam, ("x", "y"))
         + _slice("c", scene, Scene.along_c, ("x2", "y2")),
-        size=size,
         more_axes={"x2": _c_axis(scene, "c, with your λ fixed", anchor="y2"), "y2": lower},
     )
 
 
-def against_budget(scene: Scene, line: Line) -> Figure:
-    """The optimum at each budget, beside the bound at the user's point."""
-    loss, path, name = scene.case.loss, scene.case.path, "your λ and c"
+def draw_against_budget(scene: Scene) -> Figure | None:
+    """Draw the optimum at each budget, beside the bound at the user's point."""
+    if scene.hides_optimum:
+        return None
+    case, loss, path, name = scene.case, scene.case.loss, scene.case.path, "your λ and c"
     budgets, yours = scene.along_budget()
     traces = [*top_line(loss, scene.value_axis), *mean_line(loss, "budget-mean")]
     if scene.ghost:
@@ -153,22 +161,24 @@ def against_budget(scene: Scene, line: Line) -> Figure:
         ]
     form = scene.form
     traces += [
-        Trace("optima", "optimum", line, path.budget, path.value, label="optimum"),
+        Trace("optima", "optimum", scene.line, path.budget, path.value, label="optimum"),
         Trace(f"budget-{form}", name, FORM_LINES[form], budgets, yours[form], label=name),
-        Trace("budget-best", "optimum at your budget", marker=STAR, listed=False),
-        _yours("budget-point"),
+        dot("budget-best", STAR, case.budget, case.best.value, "optimum at your budget"),
+        _draw_point("budget-point", case.budget, scene.readout.value),
     ]
     title = "A fixed λ and c hold for every budget, but each budget has its own best pair"
     across = log_axis("budget ρ", path.budget, "ρ")
     return Figure(title, across, scene.value_axis, traces, drags="budget")
 
 
-def worst_case(scene: Scene, line: Line) -> Figure:
-    """π and ν*, and the ν* of the pinned case."""
+def draw_worst_case(scene: Scene) -> Figure | None:
+    """Draw π and ν*, and the ν* of the pinned case."""
+    if scene.hides_optimum:
+        return None
     case, ghosts = scene.case, []
     if scene.ghost:
         then = scene.ghost.case
         own = grid_for(then.loss, then.best.value)
         ghosts.append(Drawn("pin", "pinned ν*", GHOST, own.worst_case(then.best)))
     grid = grid_for(case.loss, case.best.value)
-    return beside_worst_case(grid, grid.worst_case(case.best), line, ghosts=ghosts)
+    return beside_worst_case(grid, grid.worst_case(case.best), scene.line, ghosts=ghosts)

@@ -16,10 +16,11 @@ from fdiv_core.optimum import optimize_each
 from pages.charts.case import Point, built, clipped, power
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
-from pages.charts.panel import Frames, Panel
+from pages.charts.panel import Frames
 from pages.charts.parts import bound_axis, box, cursor, dot, mean_line
 from pages.charts.scales import DIGITS, rounded
 from pages.charts.theme import Marker, divergence_line
+from pages.explore.pin import draw_pinned_level
 from pages.shell.remedies import clip_levels, clip_warp, usual_power
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
 
@@ -64,11 +65,11 @@ def _usable(curve: Trace, at: Point | None, **pick: str) -> list[Trace]:
     )
 
 
-def _hint(at: Point | None) -> str:
-    return "" if at else " (click a point to use it)"
+def _hint_at_click(axis: Axis, at: Point | None) -> Axis:
+    return axis if at else replace(axis, hint="click a point to use it")
 
 
-def against_clip(
+def _draw_against_clip(
     names: Mapping[DivergenceSpec, str],
     loss: fd.Loss,
     budget: float,
@@ -82,13 +83,13 @@ def against_clip(
         curves.append(Trace(f"clipped{k}", name, divergence_line(spec), levels, values, label=name))
     return Figure(
         "Clipping at M makes the bound finite, but it grows with M without limit",
-        Axis(f"clip level M{_hint(at)}", (0, 1.03 * warp.position(levels[-1])), warp, "M"),
+        _hint_at_click(Axis("clip level M", (0, 1.03 * warp.position(levels[-1])), warp, "M"), at),
         _value_axis(np.concatenate([curve.y for curve in curves]), loss),
         [*_usable(curves[0], at, clip="{0}"), *curves[1:]],
     )
 
 
-def against_power(loss: fd.Loss, budget: float, at: Point | None = None) -> Figure:
+def _draw_against_power(loss: fd.Loss, budget: float, at: Point | None = None) -> Figure:
     """The optimum of each power divergence, which is finite only above some p."""
     least, powers, (values,) = least_power(loss), _powers(loss), _by_power(loss, budget)
     span = (least - 0.2 * (powers[-1] - least), 1.02 * powers[-1])
@@ -100,12 +101,12 @@ def against_power(loss: fd.Loss, budget: float, at: Point | None = None) -> Figu
         *mean_line(loss),
         *_usable(curve, at, divergence="power:p={0}"),
     ]
-    across = Axis(f"power p{_hint(at)}", span, symbol="p")
+    across = _hint_at_click(Axis("power p", span, symbol="p"), at)
     return Figure("A steeper f(t) = t<sup>p</sup> − 1 needs fewer moments", across, up, traces)
 
 
-def _contrast(view: View) -> dict[DivergenceSpec, str]:
-    """The infinite divergence, and a finite one if there is any. None, if clipping is no help."""
+def choose_contrast(view: View) -> dict[DivergenceSpec, str]:
+    """Choose the infinite divergence and any finite one, or none if clipping is no help."""
     loss, budget = view.loss, view[BUDGET]
     # The lower tail's infinity is left by clipping.
     if view.case.best.value < math.inf or _by_clip(view.div, loss, budget).min() == -math.inf:
@@ -114,41 +115,47 @@ def _contrast(view: View) -> dict[DivergenceSpec, str]:
     return {spec: built(spec).label for spec in specs}
 
 
-def remedy_figures(view: View, more: Sequence[Trace]) -> dict[str, Figure]:
-    """Both pictures, or as many as apply, with `more` traces on each."""
-    names, given = _contrast(view), (view.loss, view[BUDGET])
-    found = {"clip": against_clip(names, *given)} if names else {}
-    found |= {"power": against_power(*given)} if len(names) > 1 else {}
-    return {name: replace(x, traces=[*x.traces, *more]) for name, x in found.items()}
+def _add_pin(figure: Figure, view: View) -> Figure:
+    return replace(figure, traces=[*figure.traces, *draw_pinned_level(view)])
 
 
-def along_the_clip(view: View) -> Panel:
-    """For a lesson on a clipped loss: the optimum at each clip level, beside a steeper f's."""
+def draw_clip_remedy(view: View) -> Figure | None:
+    """Draw how a clip makes an infinite bound finite."""
+    if not (names := choose_contrast(view)):
+        return None
+    return _add_pin(_draw_against_clip(names, view.loss, view[BUDGET]), view)
+
+
+def draw_power_remedy(view: View) -> Figure | None:
+    """Draw how a steeper f makes an infinite bound finite."""
+    if len(choose_contrast(view)) < 2:
+        return None
+    return _add_pin(_draw_against_power(view.loss, view[BUDGET]), view)
+
+
+def draw_clips(view: View) -> Figure | None:
+    """Draw the optimum at each clip level of a clipped loss, beside a steeper f's."""
     if (level := view[CLIP]) is None:
-        return Panel()
-    names = _contrast(view.reset(CLIP))
-    figure = against_clip(
-        names or {view[DIVERGENCE]: view.div.label},
-        view.unclipped,
-        view[BUDGET],
-        (level, view.case.best.value),
-    )
-    title = figure.title if names else "The best bound at each clip level M"
-    return Panel(figures={"clips": replace(figure, title=title)})
+        return None
+    names = choose_contrast(view.updated({CLIP: None}))
+    shown = names or {view[DIVERGENCE]: view.div.label}
+    figure = _draw_against_clip(shown, view.unclipped, view[BUDGET], (level, view.case.best.value))
+    return figure if names else replace(figure, title="The best bound at each clip level M")
 
 
-def along_the_power(view: View) -> Panel:
-    """For a lesson on a power divergence: the optimum for each p that leaves it finite."""
+def draw_powers(view: View) -> Figure | None:
+    """Draw the optimum of a power divergence, for each p that leaves it finite."""
     p = getattr(view.div, "p", 0)
     if p <= 1 or least_power(view.loss) == math.inf:
-        return Panel()
-    figure = against_power(view.loss, view[BUDGET], (p, view.case.best.value))
-    return Panel(figures={"powers": figure})
+        return None
+    return _draw_against_power(view.loss, view[BUDGET], (p, view.case.best.value))
 
 
-def budget_frames(view: View) -> Frames:
-    """The curves of those pictures at each budget. No budget makes the bound finite."""
-    names, loss = _contrast(view), view.loss
+def preview_budget(view: View) -> Frames | None:
+    """Compute the curves of the remedies at each budget. No budget makes the bound finite."""
+    if view.case.has_finite_points:
+        return None
+    names, loss = choose_contrast(view), view.loss
     at = np.geomspace(*budget_span(view.div, view[BUDGET]), _BUDGETS)
     curves = {f"clipped{k}": _by_clip(built(x), loss, *at.tolist()) for k, x in enumerate(names)}
     curves |= {"powers": _by_power(loss, *at.tolist())} if len(names) > 1 else {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fdiv_core.paper import rows_for
 from fdiv_core.risk import drivers
-from pages.explore.pin import pinned_view
+from pages.explore.pin import get_pinned_view
 from pages.explore.settings import FORM
 from pages.exports import code
 from pages.exports.code import literal
@@ -14,7 +14,6 @@ from pages.shell.view import BUDGET, DIVERGENCE, View
 
 
 def _optimum(view: View) -> Iterator[str]:
-    yield f"budget = {literal(view[BUDGET])}"
     yield "print(best.reason)"
     yield "print('mean under pi, and the gap of the optimum', loss.mean, best.gap)"
 
@@ -22,7 +21,7 @@ def _optimum(view: View) -> Iterator[str]:
 def _at_the_point(view: View) -> Iterator[str]:
     if not view.case.has_finite_points:
         return
-    lam, c = POINT.placed(view, view.case)
+    lam, c = POINT.place(view, view.case)
     yield f"lam, c = {literal(lam)}, {literal(c)}"
     yield f"moment = fd.bound(div, loss, 0, lam, c, {view[FORM]!r}) - c"
     yield "print('the three terms', c, moment, budget / lam)"
@@ -43,7 +42,7 @@ def _without_the_largest(view: View) -> Iterator[str]:
 
 
 def _pinned(view: View) -> Iterator[str]:
-    if then := pinned_view(view):
+    if then := get_pinned_view(view):
         yield from loss_in_code(then, "pinned")
         case = f"{code.divergence(then[DIVERGENCE])}, pinned, {literal(then[BUDGET])}"
         yield f"print('the pinned optimum', fd.optimize({case}).value)"
@@ -53,19 +52,3 @@ def lines(view: View) -> list[str]:
     """A paragraph for each part of the page."""
     parts = _optimum, _at_the_point, _without_the_largest, _pinned
     return code.paragraphs(part(view) for part in parts)
-
-
-def plane(view: View) -> list[str]:
-    """The contours and the star, for the `fig` of `pages.exports.drawing`."""
-    budget, form = literal(view.case.budget), literal(view[FORM])
-    return [
-        "lam = np.logspace(*fig.layout.xaxis.range, 40)",
-        "y = np.linspace(*fig.layout.yaxis.range, 60)",
-        "c = y_centre + y_width * np.sinh(y)",
-        f"bounds = fd.bound(div, loss, {budget}, lam[None, :], c[:, None], {form})",
-        "above = np.log10(np.where(bounds > best.value, bounds - best.value, np.nan))",
-        "bar = dict(title='log10(bound - optimum)', title_side='right')",
-        "fig.add_contour(x=lam, y=y, z=above, colorscale='Blues_r', colorbar=bar, line_width=0)",
-        "star = dict(mode='markers', marker=dict(symbol='star', size=18, color='orange'))",
-        "fig.add_scatter(x=[best.lam], y=y_at([best.c]), name='optimum', **star)",
-    ]

@@ -17,6 +17,7 @@ from pages.charts.panel import Live, Place, Readout
 from pages.charts.parts import BANDS
 from pages.charts.preview import Tables, tables_of
 from pages.charts.scales import DIGITS, Span, Warp, extra_digits
+from pages.charts.theme import Line
 from pages.explore.headline import moment_markup
 
 _SLICE_POINTS = 90
@@ -46,7 +47,8 @@ class Scene:
     case: Case
     form: str
     point: Point
-    hunting: bool = False  # the optimum is hidden
+    line: Line  # of its divergence
+    hides_optimum: bool = False
     ghost: "Scene | None" = None  # a pinned case, which is drawn faintly beside this one
 
     @cached_property
@@ -70,7 +72,7 @@ class Scene:
         digits = extra_digits(case.loss)
         why = why_infinite(case.div, case.loss, lam, c, DIGITS + digits) if value == np.inf else ""
         numbers = value, moment_markup(case.div, self.form), base, *places
-        return Readout(self.form, *numbers, best.status, why, self.hunting, digits)
+        return Readout(self.form, *numbers, best.status, why, self.hides_optimum, digits)
 
     @cached_property
     def rows(self) -> list[ClosedForm]:
@@ -112,7 +114,9 @@ class Scene:
 
     def _curves(self, along: Array, lam: Array | float, c: Array | float) -> Curves:
         div, loss, budget = self.case.div, self.case.loss.sketch(), self.case.budget
-        names = {self.form} if self.hunting else {"plain", self.form}  # refined is set beside plain
+        names = (
+            {self.form} if self.hides_optimum else {"plain", self.form}
+        )  # refined is set beside plain
         return Curves(along, {x: fd.bound(div, loss, budget, lam, c, x) for x in sorted(names)})
 
     def along_lam(self) -> Curves:

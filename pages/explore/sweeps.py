@@ -18,9 +18,13 @@ from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Frames, Slider
 from pages.charts.parts import box, cursor, follower
 from pages.charts.scales import DIGITS, Span, Warp, number
-from pages.charts.theme import DASHED, FORM_LINES, Line
+from pages.charts.theme import DASHED, FORM_LINES, Line, divergence_line
+from pages.explore.infinite import preview_budget
+from pages.explore.pin import draw_pinned_level
+from pages.explore.settings import EXERCISE, FORM
+from pages.shell.point import POINT
 from pages.shell.remedies import clip_levels, clip_warp
-from pages.shell.view import CLIP, LOSS, View
+from pages.shell.view import CLIP, DIVERGENCE, FOLLOW, LOSS, View, once_per_view
 
 _EVEN_NODES = 19
 _NEAR_FRONTIER = np.geomspace(1e-3, 0.1, 9)  # as shares of the slider's length
@@ -194,9 +198,8 @@ def _shapes(view: View) -> Iterator[Sweep]:
         name, value = parameter.name, dict(spec.values)[parameter.name]
         span = min(parameter.slider[0], value), max(parameter.slider[1], value)
         label = parameter.meaning.partition(":")[0].partition(",")[0].lower()
-        test_id = f"loss-{name}" if name == "c" else name
         looks = f"{LOSS.name}.{name}", parameter.symbol, label if len(label) < 19 else "shape"
-        slider = Slider(*looks, "", value, span, "linear", test_id=test_id)
+        slider = Slider(*looks, "", value, span, "linear")
         # A law changes fastest where a positive parameter is small.
         spaced = np.geomspace if span[0] > 0 else np.linspace
         nodes = np.r_[spaced(*span, _EVEN_NODES)[::2], np.linspace(*span, _EVEN_NODES)[1:-1]]
@@ -218,7 +221,32 @@ def _clip(view: View, level: float) -> Sweep:
     return Sweep("clip", view.case, slider, _Clip(loss), nodes, f"{loss.label} clipped at {{clip}}")
 
 
-def sweeps_of(view: View) -> list[Sweep]:
-    """One for each shape parameter of the loss, and one for its clip if it has one."""
+@once_per_view
+def list_sweeps(view: View) -> dict[str, Sweep]:
+    """List one for each shape parameter of the loss, and one for its clip if it has one."""
     level = view[CLIP]
-    return [*_shapes(view), *([] if level is None else [_clip(view, level)])]
+    found = [*_shapes(view), *([] if level is None else [_clip(view, level)])]
+    return {sweep.name: sweep for sweep in found}
+
+
+def _bound_at_point(sweep: Sweep, view: View) -> Array | None:
+    """Compute the bound along a slider at the user's λ and c, if those stay where they are."""
+    if view[FOLLOW] or not sweep.case.has_finite_points:
+        return None
+    return sweep.at_point(POINT.place(view, sweep.case), view[FORM])
+
+
+def draw_sweep(name: str, view: View) -> Figure | None:
+    """Draw the optimum along one slider of the loss."""
+    if view[EXERCISE] or not (sweep := list_sweeps(view).get(name)):
+        return None
+    line = divergence_line(view[DIVERGENCE])
+    return sweep.figure(line, _bound_at_point(sweep, view), draw_pinned_level(view))
+
+
+def preview_sweep(name: str, view: View) -> Frames | None:
+    """Compute the read-out along that slider. A loss with no clip may need one to be finite."""
+    if not (sweep := list_sweeps(view).get(name)):
+        return preview_budget(view) if name == "clip" else None
+    yours = _bound_at_point(sweep, view)
+    return None if view[EXERCISE] and yours is None else sweep.frames(yours)

@@ -1,7 +1,7 @@
 """Python that reproduces the numbers on screen, through the public interface alone."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -41,21 +41,26 @@ def divergence(spec: DivergenceSpec) -> str:
     return call("divergence", spec.name, spec.given)
 
 
-def ranking(rows: Iterable[Ranked]) -> list[str]:
-    """Lines that print the optimum of each row that has one."""
+def ranking(rows: Iterable[Ranked], write_budget: Callable[[fd.Divergence], str]) -> list[str]:
+    """Write lines that print the optimum of each row that has one. They go on in the loop."""
     return [
-        "for div, budget in [",
-        *(f"    ({divergence(x.spec)}, {literal(x.budget)})," for x in rows if x.best),
+        "for other, own_budget in [",
+        *(f"    ({divergence(x.spec)}, {write_budget(x.div)})," for x in rows if x.best),
         "]:",
-        "    best = fd.optimize(div, loss, budget)",
-        "    print(div, budget, best.value, best.lam, best.c, best.status)",
+        "    found = fd.optimize(other, loss, own_budget)",
+        "    print(other.label, own_budget, found.value, found.lam, found.c, found.status)",
     ]
+
+
+def scale_budget(factor: float) -> str:
+    """Write the variable `budget`, times a divergence's curvature if that is matched."""
+    return "budget" if factor == 1 else f"{literal(factor)} * budget"
 
 
 def as_printed(spec: DivergenceSpec, div: fd.Divergence, budget: float) -> str:
     """A line that prints Lin's row as version 1 has it. Its sign error adds to the budget."""
     case = f"{divergence(spec)}, loss, {literal(budget)} + {literal(-2 * div.unit_slope)}"
-    return f"print('as printed', fd.optimize({case}).value)"
+    return f"print({div.label!a}, 'row, as printed', fd.optimize({case}).value)"
 
 
 def guarded(lines: Iterable[str]) -> list[str]:

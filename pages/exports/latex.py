@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from fdiv_core.common import exact_text, short_text
 from pages.charts.panel import Panel, ResultTable
@@ -94,9 +94,9 @@ def _table(table: ResultTable) -> list[str]:
     ]
 
 
-def document(summary: Iterable[str], formulas: Iterable[str], shown: Sequence[str | Panel]) -> str:
-    """`shown` holds a page's headings and panels, of which the tables are used."""
-    tables = [x for panel in shown if isinstance(panel, Panel) for x in panel.tables.values()]
+def document(summary: Iterable[str], formulas: Iterable[str], shown: Iterable[Panel]) -> str:
+    """Write a document with the summary, the formulas, and the tables of the `shown` panels."""
+    tables = [x for panel in shown for x in panel.tables.values()]
     lines = [
         r"\documentclass{article}",
         r"\usepackage{amsmath,amssymb}",

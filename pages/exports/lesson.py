@@ -7,6 +7,8 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -89,6 +91,11 @@ class Step:
     def is_wide(self) -> bool:
         """Whether its charts need the whole width, so that its words go above them."""
         return len(self.charts) + len(self.tables) > 1
+
+    @property
+    def has_point(self) -> bool:
+        """Whether the reader can move its point (λ, c)."""
+        return not {"lam", "c", "follow"}.isdisjoint(self.controls)
 
     @property
     def query(self) -> dict[str, str]:
@@ -252,3 +259,11 @@ def read(content: str | bytes) -> Lesson:
     lesson = Lesson(table["title"], tuple(_step(k, step) for k, step in enumerate(steps, 1)))
     _check_escapes(source)
     return lesson
+
+
+@cache
+def read_shipped() -> dict[str, Lesson]:
+    """Read the lessons that come with the app, by the names of their files. The Tour is first."""
+    paths = sorted((Path(__file__).parents[1] / "tour" / "lessons").glob("[!.]*.toml"))
+    found = {path.stem: read(path.read_bytes()) for path in paths}
+    return {"tour": found["tour"], **found}

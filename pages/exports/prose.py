@@ -60,3 +60,8 @@ def list_undrawn(markdown: str) -> list[str]:
     """Each formula of a text that cannot be drawn, with the reason, as plain text."""
     marked = re.findall(r'<span class="undrawn">([^<]*)</span>', html(markdown))
     return [unescape(text) for text in marked]
+
+
+def strip_marks(markdown: str) -> str:
+    """Give a text's words without their Markdown."""
+    return unescape(re.sub("<[^>]*>", "", html(markdown))).strip()

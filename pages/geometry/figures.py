@@ -14,8 +14,9 @@ from pages.charts.panel import Live
 from pages.charts.parts import guide, shade
 from pages.charts.scales import number
 from pages.charts.theme import DOTTED, INK, MUTED, PAPER, STAR, Line, Marker, divergence_line
-from pages.geometry.scene import Ball, Scene
+from pages.geometry.scene import Ball, Scene, build_scene, compute_bound
 from pages.geometry.settings import LEAST_PROBABILITY
+from pages.shell.view import MATCH, View, once_per_view
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, math.sqrt(0.75)]])
 _HEIGHTS = (-0.075, 0.935)
@@ -54,13 +55,14 @@ def _ball(scene: Scene, ball: Ball) -> list[Trace]:
     ]
 
 
-def triangle(scene: Scene, bound: float) -> Figure:
-    """The balls, each with the line of equal mean that touches it, and the line of the `bound`."""
+def draw_triangle(view: View) -> Figure:
+    """Draw the balls, each with the line of equal mean that touches it, and the bound's line."""
+    scene = build_scene(view)
     traces = [guide("sides", Line(MUTED, 1.2), *_CORNERS[[0, 1, 2, 0]].T)]
     if scene.chosen:
         colour, (x, y) = divergence_line(scene.chosen.spec).color, (scene.chosen.edge @ _CORNERS).T
         traces.append(shade("chosen", "", x, y, colour, plotly={"opacity": 0.12}))
-        traces.append(_level("bound", Line(colour, 3), scene, bound, "bound"))
+        traces.append(_level("bound", Line(colour, 3), scene, compute_bound(view), "bound"))
     means = [float(law @ scene.losses) for law in (scene.pi, scene.probe)]
     traces.append(_level("probe-level", DOTTED, scene, means[1]))
     parts = [_ball(scene, ball) for ball in scene.balls]
@@ -79,15 +81,23 @@ def triangle(scene: Scene, bound: float) -> Figure:
         for k, h, (x, y), side in zip("₁₂₃", scene.losses, places, sides, strict=True)
     ]
     return Figure(
-        "Drag π or ν. Each star is the law ν* of highest mean in its ball",
+        "Each star is the law ν* of highest mean in its ball",
         Axis("x", (-0.02, 1.19), plotly=_HIDDEN),
         Axis("y", _HEIGHTS, plotly=_HIDDEN),
         traces,
         names,
+        hint="Drag π or ν",
         drags="laws",
         to_scale=True,
         margin={"l": 2, "r": 2, "b": 2},
     )
+
+
+def draw_balls(view: View) -> Figure:
+    """Draw the balls alone, for a lesson that has not yet come to a bound or to a law ν."""
+    whole = draw_triangle(view)
+    traces = [trace for trace in whole.traces if trace.uid not in ("bound", "probe", "probe-level")]
+    return replace(whole, traces=traces, hint="Drag π")
 
 
 def _overlay(
@@ -104,22 +114,21 @@ def _overlay(
     return traces
 
 
-def shapes(scene: Scene, is_matched: bool) -> dict[str, Figure]:
-    """Each f and each f*, less the tangent at t = 1, and divided by f″(1) if `is_matched`."""
-    t, s = 6 * np.linspace(0, 1, 200) ** 2, np.linspace(-3, 3, 301)
+def draw_f(view: View) -> Figure | None:
+    """Draw each f, less its tangent at t = 1, and divided by f″(1) if they are matched."""
+    traces = _overlay(build_scene(view), "f", 6 * np.linspace(0, 1, 200) ** 2, Matched.f)
+    is_matched = view[MATCH] == "curvature"
     title = "Matched, all agree near t = 1" if is_matched else "A steep f makes a small ball"
-    f = Axis("ratio t = ν/π", (0, 6), symbol="t"), Axis("f(t)", (-0.1, 6))
-    conjugate = Axis("s = λ(h − c)", (-3, 3), symbol="s"), Axis("f*(s)", (-2, 7))
-    more: dict[str, Any] = {"size": "keyed", "margin": {"l": 40}}
-    return {
-        "f": Figure(title, *f, _overlay(scene, "f", t, Matched.f), **more),
-        "conjugate": Figure(
-            "The flatter f, the steeper f*",
-            *conjugate,
-            _overlay(scene, "conjugate", s, Matched.conjugate),
-            **more,
-        ),
-    }
+    axes = Axis("ratio t = ν/π", (0, 6), symbol="t"), Axis("f(t)", (-0.1, 6))
+    return Figure(title, *axes, traces, size="keyed", margin={"l": 40}) if traces else None
+
+
+def draw_conjugate(view: View) -> Figure | None:
+    """Draw the conjugate of each of those."""
+    traces = _overlay(build_scene(view), "conjugate", np.linspace(-3, 3, 301), Matched.conjugate)
+    title = "The flatter f, the steeper f*"
+    axes = Axis("s = λ(h − c)", (-3, 3), symbol="s"), Axis("f*(s)", (-2, 7))
+    return Figure(title, *axes, traces, size="keyed", margin={"l": 40}) if traces else None
 
 
 @dataclass(frozen=True)
@@ -145,8 +154,10 @@ class _TrianglePreview(Live):
     chosen: str
 
 
-def preview(scene: Scene) -> Live:
-    """What js/triangle.js needs to follow a drag: a table of each f."""
+@once_per_view
+def preview(view: View) -> Live:
+    """Gather what js/triangle.js needs to follow a drag: a table of each f."""
+    scene = build_scene(view)
     charges = [
         _Charge(uid, div.label, scale * x.f(_RATIOS), scale, div.unit_slope, div.slope_at_infinity)
         for uid, _, x, *_ in scene.balls

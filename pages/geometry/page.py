@@ -1,23 +1,21 @@
 """Geometry's layout."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from fdiv_core.common import exact_text
-from pages.charts.case import USUAL_FOUR
-from pages.charts.panel import Caption, Controls, Kind, Panel, ResultTable, Row, Slider, Term, Terms
+from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row, Slider, Term, Terms
 from pages.charts.scales import digits_apart, holding, number
 from pages.charts.theme import divergence_line
 from pages.exports import code
 from pages.geometry import figures
-from pages.geometry.scene import Scene, scene_of
+from pages.geometry.scene import build_scene, compute_bound, place_point
 from pages.geometry.settings import LOSSES, PI, POINT, PROBE, Triple, loss_boxes
 from pages.shell import controls
-from pages.shell.blocks import Block, Export, Group, Page, Section
+from pages.shell.blocks import Block, Group
+from pages.shell.boards import Board, Chart
+from pages.shell.page import Export, Page
 from pages.shell.point import point_controls
-from pages.shell.settings import Changes, Setting
 from pages.shell.several import COMPARED, choose_several
 from pages.shell.view import BUDGET, DIVERGENCE, MATCH, PRESENT, View
 
@@ -34,8 +32,7 @@ def _show(view: View) -> Iterator[Block]:
         None if view[PRESENT] else Group("fold", laws, "Type π and ν"),
     ]
     yield Group("sidebar", choices)
-    stream = _budget_slider(view, stream=True)
-    yield Section("triangle", _triangle, fallback=Panel(Controls([stream])), size=0)
+    yield TRIANGLE
 
 
 def _budget_slider(view: View, stream: bool = False) -> Slider:
@@ -46,7 +43,7 @@ def _listed(values: Triple) -> str:
     return f"({', '.join(map(number, values))})"
 
 
-def _caption(view: View, scene: Scene) -> Caption:
+def _write_caption(view: View) -> Caption:
     budget = ", times <i>f</i>″(1)" if view[MATCH] == "curvature" else ""
     html = (
         "Three outcomes have the losses <i>h</i> = <b>{losses}</b>, so each law is a point of the "
@@ -54,13 +51,14 @@ def _caption(view: View, scene: Scene) -> Caption:
         f"at most the budget <i>ρ</i> = <b>{{budget}}</b>{budget}. "
         "The laws on each straight line have one mean loss."
     )
-    names = ", ".join(ball.case.div.label for ball in scene.balls)
+    names = ", ".join(ball.case.div.label for ball in build_scene(view).balls)
     names += ", matched by curvature" if budget else ""
     words = {"losses": _listed(view[LOSSES]), "pi": _listed(view[PI]), "divergences": names}
     return Caption(html, "{divergences}; losses {losses}; π = {pi}; budget ρ = {budget}", words)
 
 
-def _inequality(view: View, scene: Scene, bound: float) -> Terms | None:
+def _read_out(view: View) -> Terms | None:
+    scene = build_scene(view)
     if not scene.chosen:
         return None
     budget = "<i>ρ</i> <i>f</i>″(1)" if view[MATCH] == "curvature" else "<i>ρ</i>"
@@ -73,10 +71,11 @@ def _inequality(view: View, scene: Scene, bound: float) -> Terms | None:
         f"The thick line is the bound of {view.div.label}. No scale λ and shift c take it into the "
         f"shaded ball. Above {number(scene.losses.max())}, it is off the triangle."
     )
-    return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": bound}, note)
+    return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": compute_bound(view)}, note)
 
 
-def _table(scene: Scene) -> ResultTable:
+def _tabulate(view: View) -> ResultTable:
+    scene = build_scene(view)
     digits = digits_apart(ball.case.best.value for ball in scene.balls)
     rows = []
     for uid, spec, _, case, *_ in scene.balls:
@@ -91,74 +90,73 @@ def _table(scene: Scene) -> ResultTable:
     return ResultTable("Each ball, and where your ν stands", columns, rows, notes)
 
 
-def _triangle(view: View) -> Iterator[Block]:
-    scene, bound = scene_of(view), math.inf
-    sliders = Controls([_budget_slider(view)])
-    if scene.chosen:
-        if view[POINT.lam] is view[POINT.c] is None:  # start well clear of the other balls
-            view = view.updated(POINT.kept(scene.chosen.case.first_point(4)).values)
-        point = POINT.placed(view, scene.chosen.case)
-        yield POINT.kept(point)
-        bound, own = scene.chosen.case.bound(point), point_controls(scene.chosen.case, point, None)
-        sliders = replace(own, sliders=[*sliders.sliders, *own.sliders[:2]])
-    yield Panel(
-        replace(sliders, handles=[PI.name, PROBE.name]),
-        {"triangle": figures.triangle(scene, bound)}
-        | (figures.shapes(scene, view[MATCH] == "curvature") if scene.balls else {}),
-        {"balls": _table(scene)},
-        terms=_inequality(view, scene, bound),
-        live=figures.preview(scene),
-        caption=_caption(view, scene),
-    )
+def _list_controls(view: View) -> Controls:
+    chosen, point = build_scene(view).chosen, place_point(view)
+    controls = point_controls(chosen.case, point, None) if chosen and point else Controls([])
+    sliders = [_budget_slider(view), *controls.sliders[:2]]
+    return replace(controls, sliders=sliders, handles=[PI.name, PROBE.name])
 
 
-def _balls_alone(view: View) -> Panel:
-    """For a lesson that has not yet come to a bound, or to a law ν of the user's."""
-    scene = scene_of(view)
-    whole, later = figures.triangle(scene, math.inf), ("bound", "probe", "probe-level")
-    traces = [trace for trace in whole.traces if trace.uid not in later]
-    figure = replace(whole, title=whole.title.replace(" or ν", ""), traces=traces)
-    controls, caption = Controls([_budget_slider(view)], handles=[PI.name]), _caption(view, scene)
-    return Panel(controls, {"balls": figure}, live=figures.preview(scene), caption=caption)
+def _resolve(view: View) -> View:
+    return POINT.keep(view, point) if (point := place_point(view)) else view
 
 
 def _export(view: View) -> Export:
-    scene = scene_of(view)
+    scene = build_scene(view)
     h, pi, probe = (code.literal(list(view[setting])) for setting in (LOSSES, PI, PROBE))
+    budgets = {ball.spec: code.scale_budget(ball.matched.scale) for ball in scene.balls}
     lines = [
         f"h, pi, nu = {h}, {pi}, {probe}",
+        f"budget = {code.literal(view[BUDGET])}",
         "loss = fd.empirical(h, weights=pi)",
-        "print(*(fd.empirical(h, weights=law).mean for law in (pi, nu)))",
-        "for div, budget in [",
-        *(f"    ({code.divergence(x.spec)}, {code.literal(x.case.budget)})," for x in scene.balls),
+        "print('mean under pi, and under your nu', loss.mean, fd.empirical(h, weights=nu).mean)",
+        "for div, own_budget in [",
+        *(f"    ({code.divergence(spec)}, {budget})," for spec, budget in budgets.items()),
         "]:",
-        "    best = fd.optimize(div, loss, budget)",
-        "    print(div, budget, best.value, best.nu.density(h) * pi, div.between(nu, pi))",
+        "    best = fd.optimize(div, loss, own_budget)",
+        "    print(div.label, own_budget, best.value, div.between(nu, pi))",
+        "    print(div.label, 'worst law', best.nu.density(h) * pi)",
     ]
-    if chosen := scene.chosen:
-        numbers = chosen.case.budget, *POINT.placed(view, chosen.case)
-        given = ", ".join(map(code.literal, numbers))
-        lines.append(f"print(fd.bound({code.divergence(chosen.spec)}, loss, {given}))")
+    if (chosen := scene.chosen) and (point := place_point(view)):
+        case = f"{code.divergence(chosen.spec)}, loss, {budgets[chosen.spec]}"
+        lines.append(f"print('the bound', fd.bound({case}, {', '.join(map(code.literal, point))}))")
     each = ", times each divergence's f″(1)" if view[MATCH] == "curvature" else ""
     summary = [
         f"The losses are {_listed(view[LOSSES])}, and π is {_listed(view[PI])}.",
         f"The budget is ρ = {exact_text(view[BUDGET])}{each}.",
     ]
-    return Export(summary, lines)
+    return Export(summary, lines, variables={LOSSES: "h", PI: "pi", PROBE: "nu", BUDGET: "budget"})
 
 
-def _left_out(_: Mapping[str, str]) -> Changes:
-    return {COMPARED: USUAL_FOUR, MATCH: "curvature", BUDGET: 0.25}
-
-
-_SETTINGS: list[Setting[Any]] = [COMPARED, MATCH, BUDGET, LOSSES, PI, PROBE, DIVERGENCE]
-_SETTINGS += POINT.offered
+_OF_F = (COMPARED, MATCH, DIVERGENCE)
+_OF_BALLS = (*_OF_F, BUDGET, LOSSES, PI, PROBE)
+TRIANGLE = Board(
+    "triangle",
+    [
+        Chart("triangle", figures.draw_triangle, (*_OF_BALLS, POINT.lam, POINT.c), figures.preview),
+        Chart("f", figures.draw_f, _OF_F),
+        Chart("conjugate", figures.draw_conjugate, _OF_F),
+    ],
+    _list_controls,
+    tables=[Chart("balls", _tabulate, _OF_BALLS, figures.preview)],
+    caption=_write_caption,
+    readout=_read_out,
+    fallback=lambda view: Controls([_budget_slider(view, stream=True)]),
+    size=lambda view: 0,
+)
+BALLS = Board(
+    "balls",
+    [Chart("balls", figures.draw_balls, _OF_BALLS, figures.preview)],
+    lambda view: Controls([_budget_slider(view)], handles=[PI.name]),
+    caption=_write_caption,
+)
 PAGE = Page(
     "geometry",
     "Geometry",
-    _SETTINGS,
+    (*_OF_BALLS, *POINT.offered),
+    [TRIANGLE, BALLS],
     _show,
-    _export,
-    left_out=_left_out,
-    lesson_charts={"balls": _balls_alone},
+    export=_export,
+    defaults=lambda view: {MATCH: "curvature", BUDGET: 0.25},
+    resolve=_resolve,
 )

@@ -1,5 +1,6 @@
 """The numbers that Geometry shows."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -11,11 +12,11 @@ from fdiv_core.common import Array
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from fdiv_core.paper import MATCHES, Matched, Ranked, ball_edge
-from pages.charts.case import Case
+from pages.charts.case import Case, Point
 from pages.charts.ranking import ranked
-from pages.geometry.settings import LOSSES, PI, PROBE, Triple
+from pages.geometry.settings import LOSSES, PI, POINT, PROBE, Triple
 from pages.shell.several import with_the_chosen
-from pages.shell.view import BUDGET, DIVERGENCE, MATCH, View
+from pages.shell.view import BUDGET, DIVERGENCE, MATCH, View, once_per_view
 
 
 class Ball(NamedTuple):
@@ -48,8 +49,9 @@ def _loss(losses: Triple, pi: Triple) -> fd.Loss:
     return loss
 
 
-def scene_of(view: View) -> Scene:
-    """The balls keep the order in which they were chosen, so that no row jumps after a drag."""
+@once_per_view
+def build_scene(view: View) -> Scene:
+    """Build the balls. They keep the order of choosing, so that no row jumps after a drag."""
     losses, pi, probe = (np.array(view[setting]) for setting in (LOSSES, PI, PROBE))
     loss, budget_of = _loss(view[LOSSES], view[PI]), MATCHES.get(view[MATCH], MATCHES["raw"])
     balls, refused = [], []
@@ -64,3 +66,15 @@ def scene_of(view: View) -> Scene:
         balls.append(Ball(f"div{place}", row.spec, matched, case, worst, edge))
     chosen = next((ball for ball in balls if ball.spec == view[DIVERGENCE]), None)
     return Scene(losses, pi, probe, balls, refused, chosen)
+
+
+def place_point(view: View) -> Point | None:
+    """Place the point of the chosen ball's bound. It starts well clear of the other balls."""
+    chosen = build_scene(view).chosen
+    return POINT.place(view, chosen.case, factor=4) if chosen else None
+
+
+def compute_bound(view: View) -> float:
+    """Compute the chosen divergence's bound at the point."""
+    chosen, point = build_scene(view).chosen, place_point(view)
+    return chosen.case.bound(point) if chosen and point else math.inf

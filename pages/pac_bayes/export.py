@@ -20,9 +20,9 @@ from pages.pac_bayes.settings import (
     setup_of,
     tried,
 )
-from pages.shell.blocks import Export
+from pages.shell.page import Export
 from pages.shell.summary import loss_in_code
-from pages.shell.view import CLIP, SEED, View
+from pages.shell.view import CLIP, LOSS, SEED, View
 
 _STATEMENTS = (
     r"\mathbb{E}_\nu R \le \mathbb{E}_\nu r + (M/\varepsilon)^{1/q}"
@@ -43,7 +43,7 @@ def _certificates(view: View) -> Iterator[str]:
     setup = setup_of(view)
     n, cap, repeat = map(literal, (setup.n, setup.cap, setup.repeat))
     yield "import numpy as np"
-    yield from loss_in_code(view.reset(CLIP), "noise")
+    yield from loss_in_code(view.updated({CLIP: None}), "noise")
     yield f"setting, epsilon = dict(n={n}, cap={cap}, repeat={repeat}), {literal(setup.epsilon)}"
     yield f"problem = fd.location_problem(noise, **setting, seed={setup.seed})"
     yield "risks, true_risks = problem.risks, problem.true_risks"
@@ -55,7 +55,7 @@ def _certificates(view: View) -> Iterator[str]:
     yield from _each(experiment_of(view).outcomes)
     yield "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)"
     yield "    truth, budget = found.posterior @ true_risks, div.between(found.posterior, prior)"
-    yield "    print(div, found.value, truth, found.empirical_risk, budget, assumed)"
+    yield "    print(div.label, found.value, truth, found.empirical_risk, budget, assumed)"
 
 
 def _experiments(view: View) -> Iterator[str]:
@@ -69,7 +69,8 @@ def _experiments(view: View) -> Iterator[str]:
     yield "    assumed |= dict(epsilon=epsilon, prior=prior)"
     yield "    each = [fd.certificate(div, r, **assumed) for r in runs]"
     yield "    slack = np.array([x.value - x.posterior @ true_risks for x in each])"
-    yield "    print(div, (slack < 0).sum(), epsilon * len(runs), slack.min(), np.median(slack))"
+    yield "    failures = (slack < 0).sum()"
+    yield "    print(div.label, failures, epsilon * len(runs), slack.min(), np.median(slack))"
 
 
 def _realised(view: View) -> Iterator[str]:
@@ -96,4 +97,4 @@ def export(view: View) -> Export:
     problem = code.paragraphs([_certificates(view)])
     more = [_experiments(view), _realised(view)] if problem else []
     lines = [*problem, *code.paragraphs([*more, calculator.in_code(view)])]
-    return Export(summary, lines[1:], _STATEMENTS)
+    return Export(summary, lines[1:], _STATEMENTS, {LOSS: "noise"})

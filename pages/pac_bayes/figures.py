@@ -1,7 +1,7 @@
 """The learning problem, its certificates, and how they fare."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,17 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.common import Array
-from fdiv_core.pac_bayes import EPSILONS, MISAPPLIED, ONE_SIDED, SIZES, Candidate, Experiment, Setup
+from fdiv_core.pac_bayes import (
+    EPSILONS,
+    MISAPPLIED,
+    ONE_SIDED,
+    SIZES,
+    Candidate,
+    Experiment,
+    Setup,
+    against_epsilon,
+    against_n,
+)
 from pages.charts.case import Case
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis
@@ -40,6 +50,9 @@ _DASHES = {
 }
 
 
+_SMALL = "shallow narrow"
+
+
 def candidate_line(candidate: Candidate) -> Line:
     """The colour of its divergence, and a dash for its method."""
     line = divergence_line(candidate.spec)
@@ -50,9 +63,11 @@ def _curve(uid: str, candidate: Candidate, x: Any, y: Any) -> Trace:
     return Trace(uid, candidate.label, candidate_line(candidate), x, y, label=candidate.label)
 
 
-def certificates(experiment: Experiment, size: str = "") -> Figure:
-    """Each certificate as a bar, beside the true risk of its posterior."""
+def draw_certificates(experiment: Experiment) -> Figure | None:
+    """Draw each certificate as a bar, beside the true risk of its posterior."""
     outcomes, traces = experiment.outcomes, []
+    if not outcomes:
+        return None
     least = min(min(one.true_risk, one.certificate.empirical_risk) for one in outcomes)
     most = max(max(one.certificate.value, one.true_risk) for one in outcomes)
     compressed = most > 20 * least > 0  # else the small bars could not be seen
@@ -81,14 +96,16 @@ def certificates(experiment: Experiment, size: str = "") -> Figure:
     up, labels = bar_rows([one.candidate.label for one in outcomes], 0, 0.08)
     hold = all(one.certificate.value >= one.true_risk for one in outcomes)
     title = "Each bar reaches past the true risk" if hold else "A bar falls short of the true risk"
-    size = (
-        size or f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'shallow'}"
-    )
+    size = f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'shallow'}"
     return Figure(title, across, up, traces, labels, size=size, margin={"l": 8})
 
 
-def _posteriors(experiment: Experiment, predictors: Axis, size: str) -> Figure:
-    """Each is named beside its peak, since they all end at 0 and could not be told apart there."""
+def _predictor_axis(experiment: Experiment) -> Axis:
+    return Axis("predictor θ", tuple(experiment.task.grid[[0, -1]]), symbol="θ")
+
+
+def draw_posteriors(experiment: Experiment) -> Figure:
+    """Draw the prior and the posteriors. Each is named beside its peak, since all end at 0."""
     theta, shaded = experiment.task.grid, {"fill": "tozeroy"}
     traces = [Trace("prior", "prior π", GREY, theta, experiment.prior, fill=GRID, plotly=shaded)]
     for k, one in enumerate(experiment.outcomes):
@@ -104,55 +121,39 @@ def _posteriors(experiment: Experiment, predictors: Axis, size: str) -> Figure:
         x = theta[0] + place * np.ptp(theta)
         colour = trace.line.color if trace.line else INK
         labels.append(Label(trace.name, float(x), float(height), colour, side, "middle"))
-    up, unlisted = (
-        Axis("weight", (0, top), symbol="mass"),
-        [replace(x, listed=False) for x in traces],
-    )
-    return Figure("Each ν favours the θ of low risk", predictors, up, unlisted, labels, size=size)
+    axes = _predictor_axis(experiment), Axis("weight", (0, top), symbol="mass")
+    unlisted = [replace(x, listed=False) for x in traces]
+    return Figure("Each ν favours the θ of low risk", *axes, unlisted, labels, size=_SMALL)
 
 
-def problem(experiment: Experiment) -> dict[str, Figure]:
-    """The data, the risk of each predictor, and the prior beside each best posterior."""
-    task = experiment.task
-    shown = experiment.data[:_DRAWN_POINTS]
-    theta = experiment.task.grid
-    warp = Warp(float(theta.mean()), 3 * task.unit)
+def draw_data(experiment: Experiment) -> Figure:
+    """Draw the first observations, over the range of the predictors."""
+    shown, theta = experiment.data[:_DRAWN_POINTS], experiment.task.grid
+    warp = Warp(float(theta.mean()), 3 * experiment.task.unit)
     count = Axis("observation i", (0, shown.size + 1), symbol="i")
-    data = [
+    places, dots = np.arange(shown.size) + 1, Marker(SHIFT, 4, line=None)
+    traces = [
         box("grid", "the range of θ", count.span, theta[[0, -1]], fill="var(--band-6)"),
-        Trace(
-            "data",
-            "observation",
-            None,
-            np.arange(shown.size) + 1,
-            shown,
-            marker=Marker(SHIFT, 4, line=None),
-            listed=False,
-        ),
+        Trace("data", "observation", None, places, shown, marker=dots, listed=False),
     ]
-    risks = [
-        Trace("true", "true risk R", GOLD.wide(3), theta, task.true_risks, label="true R"),
-        Trace(
-            "empirical",
-            "empirical r",
-            Line(INK, 2, "5px,3px"),
-            theta,
-            experiment.risks,
-            label="empirical r",
-        ),
-    ]
-    title = "The data" + (
-        f": the first {shown.size:,}" if experiment.data.size > shown.size else ""
+    which = f": the first {shown.size:,}" if experiment.data.size > shown.size else ""
+    up = Axis("Y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
+    return Figure(f"The data{which}", count, up, traces, size=_SMALL)
+
+
+def draw_risks(experiment: Experiment) -> Figure:
+    """Draw the true and the empirical risk of each predictor."""
+    theta, truths, dashed = (
+        experiment.task.grid,
+        experiment.task.true_risks,
+        Line(INK, 2, "5px,3px"),
     )
-    predictors = Axis("predictor θ", (theta[0], theta[-1]), symbol="θ")
-    size = "shallow narrow"
-    y = Axis("Y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
-    risk = Axis("risk", padded(np.r_[task.true_risks, experiment.risks]))
-    return {
-        "data": Figure(title, count, y, data, size=size),
-        "risks": Figure("They give a noisy view of the risk", predictors, risk, risks, size=size),
-        "posteriors": _posteriors(experiment, predictors, size),
-    }
+    traces = [
+        Trace("true", "true risk R", GOLD.wide(3), theta, truths, label="true R"),
+        Trace("empirical", "empirical r", dashed, theta, experiment.risks, label="empirical r"),
+    ]
+    axes = _predictor_axis(experiment), Axis("risk", padded(np.r_[truths, experiment.risks]))
+    return Figure("They give a noisy view of the risk", *axes, traces, size=_SMALL)
 
 
 def _margins(
@@ -165,27 +166,27 @@ def _margins(
     return Figure(title, across, up, [cursor(at), *curves], size="low")
 
 
-def rates(
-    candidates: Sequence[Candidate], setup: Setup, by_n: Array, by_epsilon: Array
-) -> dict[str, Figure]:
-    """Each certificate minus its empirical risk, against n and against ε."""
+def draw_rate(noise: fd.Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Figure:
+    """Draw each certificate minus its empirical risk, against n."""
+    margins = dict(zip(candidates, against_n(noise, setup, candidates), strict=True))
+    across = log_axis("observations n", SIZES, "n")
+    return _margins("More data narrow the margin", across, SIZES, setup.n, margins)
+
+
+def draw_price(noise: fd.Loss, setup: Setup, candidates: tuple[Candidate, ...]) -> Figure:
+    """Draw the same against ε."""
+    by_epsilon = against_epsilon(noise, setup, candidates)
     growth = by_epsilon[:, 0] / by_epsilon[:, -1]
     title = "A smaller ε needs a wider margin"
     if growth.max() > 3 * growth.min():
         title = f"A smaller ε costs {candidates[int(growth.argmax())].label} the most"
-    n, epsilon = (
-        log_axis("observations n", SIZES, "n"),
-        log_axis("failure probability ε", EPSILONS, "ε"),
-    )
-    against_n, against_epsilon = (dict(zip(candidates, x, strict=True)) for x in (by_n, by_epsilon))
-    return {
-        "rate": _margins("More data narrow the margin", n, SIZES, setup.n, against_n),
-        "price": _margins(title, epsilon, EPSILONS, setup.epsilon, against_epsilon),
-    }
+    across = log_axis("failure probability ε", EPSILONS, "ε")
+    margins = dict(zip(candidates, by_epsilon, strict=True))
+    return _margins(title, across, EPSILONS, setup.epsilon, margins)
 
 
-def realised(case: Case, truth: float) -> Figure:
-    """Both forms at c = 0 against λ, on the gaps that this data set really has."""
+def draw_realised(case: Case, truth: float) -> Figure:
+    """Draw both forms at c = 0 against λ, on the gaps that this data set really has."""
     ball, unit = (case.div, case.loss, case.budget), case.loss.h_max or 1.0
     wide = np.geomspace(0.01, 1e4, 60) / unit
     lam = wide[fd.bound(*ball, wide, 0).argmin()] * np.geomspace(0.12, 25, 90)
@@ -204,8 +205,8 @@ def realised(case: Case, truth: float) -> Figure:
     return Figure(title, log_axis("scale λ", lam, "λ", 1), up, levels + forms, size="low")
 
 
-def slack(by_candidate: Mapping[Candidate, Array], epsilon: float) -> Figure:
-    """How far each certificate lay above the true risk, over the experiments."""
+def draw_slack(by_candidate: Mapping[Candidate, Array], epsilon: float) -> Figure:
+    """Draw how far each certificate lay above the true risk, over the experiments."""
     candidates, slacks = list(by_candidate), np.array(list(by_candidate.values()))
     warp = Warp(0.0, float(np.median(np.abs(slacks), axis=1).min()) or 1.0)
     shares = np.arange(1, slacks.shape[1] + 1) / slacks.shape[1]

@@ -67,7 +67,6 @@ TYPED: Setting[Source] = Setting(
     _typed,
     doc="One predictor's empirical risk a line. A second column may hold the prior's weights.",
     values=f"up to {MOST_LINKED:,} characters",
-    if_left_out="none",
     in_link=lambda view: view[INPUT] == "list" and len(str(view[TYPED])) <= MOST_LINKED,
 )
 FILE: Setting[Source | None] = Setting("own_file", None)

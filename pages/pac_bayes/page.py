@@ -1,14 +1,16 @@
 """The layout of the PAC-Bayes page: the problem, its certificates, and how they fare."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from fdiv_core import pac_bayes
-from fdiv_core.common import significant
-from fdiv_core.pac_bayes import BATCHES, REACH, Candidate
-from pages.charts.panel import Caption, Controls, Panel
+from fdiv_core.common import Array, significant
+from fdiv_core.pac_bayes import BATCHES, REACH, Candidate, Experiment
+from pages.charts.figure import Figure
+from pages.charts.panel import Caption, Controls, ResultTable
 from pages.charts.scales import holding, number
 from pages.pac_bayes import calculator, figures, own_model, tables
 from pages.pac_bayes.export import export
@@ -32,9 +34,11 @@ from pages.pac_bayes.settings import (
     tried,
 )
 from pages.shell import controls
-from pages.shell.blocks import Block, Group, Heading, Page, Progress, Section, Text, offer
+from pages.shell.blocks import Block, Group, Heading, Progress, Section, Text, offer
+from pages.shell.boards import Board, Chart, T
+from pages.shell.page import Page
 from pages.shell.settings import Changes
-from pages.shell.view import PRESENT, SEED, View
+from pages.shell.view import PRESENT, SEED, View, once_per_view
 
 
 def _usual_cap(view: View) -> float:
@@ -80,22 +84,38 @@ def _show(view: View) -> Iterator[Block]:
         controls.control(view, SEED),
     ]
     yield Group("sidebar", choices)
-    yield Section("problem", _problem, fallback=Panel(_sliders(view)))
+    yield _PROBLEM
+    if has_mean(view):
+        yield _CERTIFICATES
+        yield [Heading("What do fewer data and more certainty cost?"), _RATES]
+        yield [Heading("Do they hold?"), _EXPERIMENTS]
+        yield Group("fold", _REALISED, "Where does the margin come from?")
     if not view[PRESENT]:
         yield Heading("A certificate for your own model")
-        yield Section("own", calculator.calculator_section)
+        yield Section("own", calculator.calculator_section, size=view.size)
 
 
-def _problem(view: View) -> Iterator[Block]:
-    """The problem, and then the sections that there is no point in without it."""
+def _offer_cap(view: View) -> Iterator[Block]:
     if not has_mean(view):
-        yield Text(
-            "This noise has no mean, so every true risk is +∞ and no certificate applies.", "info"
-        )
+        why = "This noise has no mean, so every true risk is +∞ and no certificate applies."
+        yield Text(why, "info")
         yield offer(view, "Clip the loss", {CAP: _usual_cap(view)}, "cap-it", primary=True)
-        yield Panel(_sliders(view))
-        return
-    main = main_experiment(view)
+
+
+def _if_posed(build: Callable[[View], T | None]) -> Callable[[View], T | None]:
+    """Make a function give None where the true risks are infinite."""
+    return lambda view: build(view) if has_mean(view) else None
+
+
+def _declare(name: str, build: Callable[[View], T | None]) -> Chart[T]:
+    return Chart(name, _if_posed(build), (*PROBLEM, EXPERIMENTS))
+
+
+def _draw_main(draw: Callable[[Experiment], Figure], view: View) -> Figure:
+    return draw(main_experiment(view))
+
+
+def _describe_problem(view: View) -> Caption:
     about = (
         "<b>The problem.</b> Predict <i>Y</i>, drawn from <b>{noise}</b>, by a number <i>θ</i>, at "
         "the loss <i>ℓ</i> = <b>{loss}</b>. Its mean is the true risk <i>R</i>, but we see only "
@@ -103,73 +123,128 @@ def _problem(view: View) -> Iterator[Block]:
         "the last with chance <i>s</i>. The prior <i>π</i> weights each <i>θ</i> before the data, "
         "and a posterior <i>ν</i> does so after them."
     )
-    caption = _caption(view, about, main.candidates)
-    yield Panel(_sliders(view), figures.problem(main), caption=caption)
-    yield Section("certificates", _certificates)
-    if main.outcomes:
-        yield Heading("What do fewer data and more certainty cost?")
-        yield Section("rates", _rates, deferred=True)
-    if tried(view):
-        work = 2_000_000 + 30 * view[N] if view[EXPERIMENTS] else 0
-        yield Heading("Do they hold?")
-        yield Section("experiments", _experiments, size=work, deferred=True)
-    yield Group("fold", Section("realised", _realised), "Where does the margin come from?")
+    return _caption(view, about, main_experiment(view).candidates)
 
 
-def _certificates(view: View) -> Iterator[Block]:
-    experiment = experiment_of(view)
+_PROBLEM = Board(
+    "problem",
+    [
+        _declare("data", partial(_draw_main, figures.draw_data)),
+        _declare("risks", partial(_draw_main, figures.draw_risks)),
+        _declare("posteriors", partial(_draw_main, figures.draw_posteriors)),
+    ],
+    _sliders,
+    caption=_if_posed(_describe_problem),
+    above=_offer_cap,
+    fallback=_sliders,
+)
+
+
+def _tabulate_certificates(view: View) -> ResultTable:
+    return tables.certificates(experiment_of(view), view[EPSILON], false_assumptions(view))
+
+
+def _describe_certificates(view: View) -> Caption:
     about = (
         "<b>A certificate</b> bounds the true risk of <i>ν</i>, except with chance <i>ε</i> = "
         "<b>{epsilon}</b>. Its margin grows with the budget <i>ρ</i>, the divergence of <i>ν</i> "
         "from <i>π</i>."
     )
-    yield Panel(
-        None,
-        {"certificates": figures.certificates(experiment)} if experiment.outcomes else {},
-        {"certificates": tables.certificates(experiment, view[EPSILON], false_assumptions(view))},
-        caption=_caption(view, about, experiment.candidates),
-    )
+    return _caption(view, about, experiment_of(view).candidates)
 
 
-def _rates(view: View) -> Iterator[Block]:
-    main, setup = main_experiment(view), setup_of(view)
-    case = noise_of(view), setup, main.candidates
-    margins = pac_bayes.against_n(*case), pac_bayes.against_epsilon(*case)
+_CERTIFICATES = Board(
+    "certificates",
+    [_declare("certificates", lambda view: figures.draw_certificates(experiment_of(view)))],
+    tables=[_declare("certificates", _tabulate_certificates)],
+    caption=_if_posed(_describe_certificates),
+)
+
+
+def _draw_margins(draw: Callable[..., Figure], view: View) -> Figure | None:
+    candidates = main_experiment(view).candidates
+    return draw(noise_of(view), setup_of(view), candidates) if candidates else None
+
+
+def _describe_rates(view: View) -> Caption:
+    main = main_experiment(view)
     words = {f"name{k}": one.label for k, one in enumerate(main.candidates)}
-    about = " ".join(
-        f"<b>{{name{k}}}</b> {tables.explained(one)}" for k, one in enumerate(main.outcomes)
-    )
-    caption = _caption(view, about, main.candidates, **words)
-    yield Panel(figures=figures.rates(main.candidates, setup, *margins), caption=caption)
+    about = [f"<b>{{name{k}}}</b> {tables.explained(one)}" for k, one in enumerate(main.outcomes)]
+    return _caption(view, " ".join(about) or "No certificate applies.", main.candidates, **words)
 
 
-def _experiments(view: View) -> Iterator[Block]:
+_RATES = Board(
+    "rates",
+    [
+        _declare("rate", partial(_draw_margins, figures.draw_rate)),
+        _declare("price", partial(_draw_margins, figures.draw_price)),
+    ],
+    caption=_if_posed(_describe_rates),
+    is_slow=True,
+)
+
+
+def _run_batch(view: View, batch: int) -> Array:
+    candidates = tuple(x.candidate for x in tried(view))
+    return pac_bayes.slacks(noise_of(view), setup_of(view), candidates, batch)
+
+
+def _is_running(view: View) -> bool:
+    return view[EXPERIMENTS] and has_mean(view) and bool(tried(view))
+
+
+def _offer_experiments(view: View) -> Iterator[Block]:
+    """Offer the button, and run the experiments with a report of each batch."""
     count, running = pac_bayes.EXPERIMENTS, view[EXPERIMENTS]
     label = f"Run {count:,} experiments" + (" with the next seed" if running else "")
     changes: Changes = {EXPERIMENTS: True, SEED: (view[SEED] + running) % 1_000_000}
-    about = Text(
-        "Each draws new data, and checks every certificate against the true risk.", "caption"
-    )
-    yield Group("row", [offer(view, label, changes, "run-experiments", not running), about])
-    if not running:
-        yield Panel()
-        return
-    candidates, batches = tuple(x.candidate for x in tried(view)), []
-    for batch in range(BATCHES):
+    about = "Each draws new data, and checks every certificate against the true risk."
+    button = offer(view, label, changes, "run-experiments", not running)
+    yield Group("row", [button, Text(about, "caption")])
+    for batch in range(BATCHES if _is_running(view) else 0):
         yield Progress(batch / BATCHES, f"Experiment {batch * count // BATCHES + 1:,} of {count:,}")
-        batches.append(pac_bayes.slacks(noise_of(view), setup_of(view), candidates, batch))
-    slacks, main = dict(zip(candidates, np.hstack(batches), strict=True)), main_experiment(view)
-    drawn = {x: slacks[x] for x in slacks if x in main.candidates or x.kind == pac_bayes.MISAPPLIED}
+        _run_batch(view, batch)  # the core keeps the result
+
+
+@once_per_view
+def _gather_slacks(view: View) -> dict[Candidate, Array]:
+    if not _is_running(view):
+        return {}
+    slacks = np.hstack([_run_batch(view, batch) for batch in range(BATCHES)])
+    return {outcome.candidate: row for outcome, row in zip(tried(view), slacks, strict=True)}
+
+
+def _choose_drawn(view: View) -> dict[Candidate, Array]:
+    slacks, main = _gather_slacks(view), main_experiment(view).candidates
+    return {x: slacks[x] for x in slacks if x in main or x.kind == pac_bayes.MISAPPLIED} or slacks
+
+
+def _draw_slack(view: View) -> Figure | None:
+    return figures.draw_slack(_choose_drawn(view), view[EPSILON]) if _is_running(view) else None
+
+
+def _tabulate_failures(view: View) -> ResultTable | None:
+    slacks = _gather_slacks(view)
+    return tables.failures(slacks, view[EPSILON], false_assumptions(view)) if slacks else None
+
+
+def _describe_experiments(view: View) -> Caption | None:
     meaning = "The <b>slack</b> is a certificate minus the true risk. Below 0, it has failed."
-    yield Panel(
-        None,
-        {"slack": figures.slack(drawn or slacks, view[EPSILON])},
-        {"failures": tables.failures(slacks, view[EPSILON], false_assumptions(view))},
-        caption=_caption(view, meaning, list(drawn)),
-    )
+    return _caption(view, meaning, list(_choose_drawn(view))) if _is_running(view) else None
 
 
-def _realised(view: View) -> Iterator[Block]:
+_EXPERIMENTS = Board(
+    "experiments",
+    [_declare("slack", _draw_slack)],
+    tables=[_declare("failures", _tabulate_failures)],
+    caption=_describe_experiments,
+    above=_offer_experiments,
+    size=lambda view: 2_000_000 + 30 * view[N] if view[EXPERIMENTS] else 0,
+    is_slow=True,
+)
+
+
+def _describe_realised(view: View) -> Caption:
     _, case, truth = realised_case(view)
     about = (
         "This chart uses the true risk, which a learner never has. Take the gap "
@@ -180,16 +255,19 @@ def _realised(view: View) -> Iterator[Block]:
     )
     numbers = {"truth": truth, "budget": case.budget, "best": case.best.value}
     words = {name: number(x) for name, x in numbers.items()}
-    caption = _caption(view, about, (), divergence=case.div.label, **words)
-    yield Panel(figures={"realised": figures.realised(case, truth)}, caption=caption)
+    return _caption(view, about, (), divergence=case.div.label, **words)
 
 
+_REALISED = Board(
+    "realised",
+    [_declare("realised", lambda view: figures.draw_realised(*realised_case(view)[1:]))],
+    caption=_if_posed(_describe_realised),
+)
 PAGE = Page(
     "pac-bayes",
     "PAC-Bayes",
     (*PROBLEM, EXPERIMENTS, *own_model.SETTINGS),
+    [_PROBLEM, _CERTIFICATES, _RATES, _EXPERIMENTS, _REALISED],
     _show,
-    export,
-    minor_controls=[EPSILON.name, REPEAT.name],
-    left_out=lambda query: {LISTED: "all"} if query else {},  # as released links have it
+    export=export,
 )

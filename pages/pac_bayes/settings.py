@@ -14,7 +14,7 @@ from fdiv_core.losses import has_moment
 from fdiv_core.pac_bayes import MISAPPLIED, ONE_SIDED, REACH, Candidate, Experiment, Outcome, Setup
 from pages.charts.case import CHI2, HELLINGER, KL, Case, built, power
 from pages.shell.settings import Setting, choice, numeric, switch
-from pages.shell.view import DIVERGENCE, LOSS, SEED, View
+from pages.shell.view import DIVERGENCE, LOSS, SEED, View, once_per_view
 
 CAP: Setting[float | None] = numeric(
     Parameter("cap", "M", "Clip level: the loss becomes min(|Y − θ|, M)", 1e-60, 1e60), None, "Clip"
@@ -42,7 +42,6 @@ LISTED = choice(
     {"main": "The main ones", "all": "All"},
     "Certificates",
     doc="The main ones are a power and KL, each under the least that it can assume of this loss.",
-    if_left_out="`all`, or `main` in a link with no settings",
 )
 PROBLEM: tuple[Setting[Any], ...] = (
     LOSS,
@@ -83,7 +82,8 @@ def _task(view: View) -> pac_bayes.Task:
 
 def has_mean(view: View) -> bool:
     """Whether the true risks are finite."""
-    return has_moment(1, _task(view).index)
+    tail = view.unclipped.tail
+    return bool(view[CAP]) or has_moment(1, min(tail.index, tail.lower_index))
 
 
 def false_assumptions(view: View) -> list[str]:
@@ -121,6 +121,7 @@ def _experiment(view: View, kinds: _Kinds) -> Experiment:
     return pac_bayes.experiment(noise_of(view), setup_of(view), candidates)
 
 
+@once_per_view
 def main_experiment(view: View) -> Experiment:
     """One data set, and the few certificates that the charts draw as lines."""
     return _experiment(view, _main_kinds(view))
@@ -142,6 +143,7 @@ def realised_divergence(view: View) -> DivergenceSpec:
     return view[DIVERGENCE] if view.div.refinable else CHI2
 
 
+@once_per_view
 def realised_case(view: View) -> tuple[Outcome | None, Case, float]:
     """A certificate, its posterior's ball with the gap |R − r| as loss, and its true mean gap."""
     main, div = main_experiment(view), built(realised_divergence(view))

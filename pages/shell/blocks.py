@@ -1,15 +1,17 @@
 """What a page is made of. A page returns these, and runtime/drawing.py draws them."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fdiv_core.common import Parameter
-from pages.charts.panel import Panel, Supplement
-from pages.exports.lesson import Step
-from pages.shell.settings import Changes, Setting
+from pages.charts.panel import Controls, Panel
+from pages.shell.settings import Changes
 from pages.shell.view import View
+
+if TYPE_CHECKING:
+    from pages.shell.boards import Board
 
 Accept = Callable[[View, Any], Changes]  # from what the user entered; it may raise `InputError`
 Style = Literal["plain", "caption", "info", "success", "warning", "error"]
@@ -21,7 +23,7 @@ class Heading:
 
     title: str
     text: str = ""
-    anchor: str = ""  # it then belongs to the app, and to no export
+    anchor: str = ""  # its text then belongs to the app, and to no export
 
 
 @dataclass(frozen=True)
@@ -137,65 +139,36 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Remember:
-    """Values that the page has settled on, such as where the point (λ, c) is."""
-
-    values: Changes
-
-
-@dataclass(frozen=True)
 class Section:
     """A part of the page that takes computing. If that fails, the rest of the page still shows.
 
-    `build` gives its blocks, among them at most one `Panel` or `Supplement`.
+    `build` gives its blocks, among them at most one `Panel`. Each `Board` becomes one of these.
     """
 
     key: str
     build: Callable[[View], Iterable["Block"]]
     _: KW_ONLY
-    fallback: Panel | Supplement | None = None  # the controls that can get it out of a failure
-    size: int | None = None  # of the sample that it works on, if that is not the view's loss
-    optional: bool = False  # if it fails or the server is crowded, the page does without it
-    deferred: bool = False  # it is too slow to follow a drag, and waits for the end
+    fallback: Callable[[View], Controls | None] = lambda view: None  # to get out of a failure
+    size: int = 0  # of the sample that it works on, which sets its deadline
+    is_slow: bool = False  # it cannot follow a drag, and waits for the end
 
 
 Block: TypeAlias = (
     "Heading | Text | Button | Link | Download | Input | NumberInput | Group | Columns | Progress"
-    " | Remember | Section | Panel | Supplement | Prose | Pager | Sequence[Block] | None"
+    " | Board | Section | Panel | Prose | Pager | Sequence[Block] | None"
 )
 
 
-@dataclass(frozen=True)
-class Export:
-    """What a page's exports hold besides its panels."""
-
-    summary: Sequence[str]  # plain sentences that say what the case is
-    code: Sequence[str]  # lines of Python that print the numbers on screen
-    formulas: Sequence[str] = ()  # LaTeX, never a user's own text
-    # Lines that draw what the browser adds to a chart, by what is dragged on that chart:
-    drawing: Mapping[str, Sequence[str]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, eq=False)
-class Page:
-    """`show` and `export` are functions of the view alone. `settings` are those it offers."""
-
-    path: str
-    title: str
-    settings: Sequence[Setting[Any]]
-    show: Callable[[View], Iterable[Block]]
-    export: Callable[[View], Export]
-    clip: float | None = None  # until the user has chosen a loss
-    on_arrival: Callable[[View], Changes] = lambda view: {}  # from another page
-    # Its own values for the settings that a link with this query leaves out:
-    left_out: Callable[[Mapping[str, str]], Changes] = lambda query: {}
-    # Panels of one chart that it has no room for, and that a lesson may show:
-    lesson_charts: Mapping[str, Callable[[View], Panel]] = field(default_factory=dict)
-    minor_controls: Sequence[str] = ()  # settings whose sliders a new step of a lesson leaves out
-    # For a page that shows another page's panel. The first gives the changes that the panel's
-    # message asks for, and why any is refused. The second gives what is on screen as a step.
-    receive: Callable[[View, Mapping[str, str]], tuple[Changes, dict[str, str]]] | None = None
-    as_step: Callable[[View], Step] | None = None
+def flatten(block: "Block | Iterable[Block]", with_sidebar: bool = True) -> Iterator[Block]:
+    """List the blocks themselves, without their layout."""
+    if isinstance(block, Group):
+        if with_sidebar or block.kind != "sidebar":
+            yield from flatten(block.blocks, with_sidebar)
+    elif isinstance(block, Columns | Iterable):
+        for inner in block.columns if isinstance(block, Columns) else block:
+            yield from flatten(inner, with_sidebar)
+    elif block:
+        yield block
 
 
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")

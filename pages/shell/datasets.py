@@ -9,7 +9,8 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core import reading
-from fdiv_core.reading import OPENING, Opening, Reading
+from fdiv_core.losses import Sample
+from fdiv_core.reading import OPENING, Column, Opening, Reading
 
 OWN_DATA, EXAMPLE = "data", "example"  # how a link spells the loss
 
@@ -78,6 +79,14 @@ class Dataset:
     source: Source
     reading: Reading
     name = OWN_DATA
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Dataset":
+        """Wrap a sample that came from Python, and not from a file."""
+        rows = np.arange(1, sample.values.size + 1)
+        column = Column("loss", 0, "loss", numeric=True, is_index=False, is_void=False)
+        found = Reading(sample, sample.values, sample.weights, rows, column, None, (), ())
+        return cls(Source("your values", b"", is_file=False, outcome=found), found)
 
     def __str__(self) -> str:
         return EXAMPLE if self is example() else OWN_DATA

@@ -7,24 +7,32 @@ from typing import Any
 import fdiv_core as fd
 from fdiv_core.common import Spec
 from pages.charts.case import built
-from pages.shell.blocks import Page
 from pages.shell.datasets import EXAMPLE, OWN_DATA
+from pages.shell.migration import VERSION, migrate
+from pages.shell.page import Page
 from pages.shell.settings import Changes, Setting, spelt
 from pages.shell.view import (
     AWAITS_DATA,
+    BUDGET,
     CLIP,
+    COMPARED_AT,
     CONTROLS,
     DATA,
+    DIVERGENCE,
     EVERYWHERE,
     FOLLOW,
     LAM,
     LOSS,
+    OPENED_AT,
+    PLACEMENT,
     C,
     View,
 )
 
 Known = Mapping[str, Setting[Any]]
 
+_PLACED_FOR: tuple[Setting[Any], ...] = (DIVERGENCE, LOSS, CLIP)  # the case of a point (λ, c)
+_NONE = "none"  # spells a setting that has no value, such as no clip
 _NEEDS_DATA = (
     "its loss is a file of data, which no link holds. Load that file on the Data page. Until "
     "then, the numbers here are for another loss"
@@ -58,6 +66,8 @@ def _parsed(view: View, known: Known, name: str, text: str) -> Changes:
         if not view[DATA]:
             raise fd.InputError(_NEEDS_DATA)
         return {setting: view[DATA]}
+    if text == _NONE and setting.default is None:
+        return {setting: None}
     value = setting.parse(text)
     if setting is CONTROLS and (odd := [x for x in value if x not in known]):
         raise fd.InputError(f"controls must name settings, got {reprlib.repr(odd[0])}")
@@ -78,13 +88,20 @@ def parsed(view: View, known: Known, texts: Mapping[str, str]) -> tuple[Changes,
     return changes, problems
 
 
-def from_query(
-    view: View, page: Page, known: Known, query: Mapping[str, str]
-) -> tuple[View, list[str]]:
-    """The view that a link to `page` shows, and why any part of the link was left out."""
-    view = view.reset(*_held(view, page)).updated(page.left_out(query))
-    if CLIP in page.settings and LOSS.name not in query:
-        view = view.updated({CLIP: page.clip})
+def move(view: View, known: Known, texts: Mapping[str, str]) -> tuple[View, dict[str, str]]:
+    """Move controls, one after another. Return the view, and why any move was refused."""
+    problems: dict[str, str] = {}
+    for name, text in texts.items():
+        changes, refused = parsed(view, known, {name: text})
+        view = view.changed(changes)
+        problems |= refused
+    return view, problems
+
+
+def _parse_link(
+    view: View, known: Known, query: Mapping[str, str]
+) -> tuple[Changes, dict[str, str]]:
+    """As `parsed`, for just the settings that a link may hold."""
     linked = {name: setting for name, setting in known.items() if setting.linked}
     changes, problems = parsed(view, linked, {k: x for k, x in query.items() if k in linked})
     unknown = {k: f"there is no setting {reprlib.repr(k)}" for k in query if k not in linked}
@@ -92,21 +109,56 @@ def from_query(
     for name in problems:
         if "=" in query[name] and " " in query[name]:  # an address turns each + into a space
             problems[name] += ". In a link, write + as %2B"
-    awaits_data = query.get(LOSS.name) == OWN_DATA and not view[DATA]
-    view = view.updated(changes | {AWAITS_DATA: awaits_data})
+    return changes, problems
+
+
+def from_query(
+    earlier: View, page: Page, known: Known, link: Mapping[str, str]
+) -> tuple[View, list[str]]:
+    """The view that a link to `page` shows, and why any part of the link was left out."""
+    has_budget = BUDGET in page.settings
+    view = page.enter(earlier.reset(*_held(earlier, page), *[COMPARED_AT] * has_budget))
+    try:
+        query = migrate(page.path, link)
+    except fd.InputError as error:
+        return view, [str(error)]
+    changes, problems = _parse_link(view, known, query)
+    view = view.updated(changes)
+    implied: Changes = {
+        AWAITS_DATA: query.get(LOSS.name) == OWN_DATA and not view[DATA],
+        OPENED_AT: view[BUDGET if has_budget else OPENED_AT],
+    }
+    if LAM in page.settings:
+        implied[PLACEMENT] = "keep"
+    elif any(view[x] != page.enter(earlier)[x] for x in _PLACED_FOR):
+        implied[PLACEMENT] = "review"
+    if view[LOSS] != LOSS.default:  # so that no other page's default clips it
+        implied[CLIP] = view[CLIP]
+    view = view.updated(implied).reconciled(earlier, page.settings)
     conflicts = view.conflicts()
     problems |= {x.name: problem for x, problem in conflicts.items() if x in changes}
     return view.reset(*conflicts), list(problems.values())
 
 
+def spell_changes(changes: Changes) -> dict[str, str]:
+    """Spell each of these values that has a text, those that are off or unset too."""
+    texts = {}
+    for setting, value in changes.items():
+        if setting.parse:
+            unset = _NONE if value is None else "0"
+            texts[setting.name] = unset if (text := spelt(value)) is None else text
+    return texts
+
+
 def texts_of(view: View, settings: Iterable[Setting[Any]]) -> dict[str, str]:
-    """The text of each of these settings that has one."""
-    return {x.name: text for x in settings if (text := spelt(view[x])) is not None}
+    """Spell these settings. One that is off or unset is left out, if that is its default here."""
+    shown = [x for x in settings if spelt(view[x]) is not None or x in view.defaults]
+    return spell_changes({setting: view[setting] for setting in shown})
 
 
 def to_query(view: View, page: Page) -> dict[str, str]:
     """The link to this view. It spells out the defaults too, so as to outlive a change of them."""
-    query = texts_of(view, _held(view, page))
+    query = VERSION | texts_of(view, _held(view, page))
     if FOLLOW.name in query:
         query = {name: text for name, text in query.items() if name not in (LAM.name, C.name)}
     if DATA in page.settings and view[DATA]:  # so that whoever opens it is told what it lacks

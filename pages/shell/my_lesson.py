@@ -11,13 +11,15 @@ import fdiv_core as fd
 from pages.charts.panel import Panel
 from pages.exports import lesson
 from pages.exports.lesson import Lesson, Step
-from pages.shell.blocks import Page, Progress
+from pages.shell.blocks import Progress
 from pages.shell.datasets import OWN_DATA, Source
 from pages.shell.links import to_query
+from pages.shell.page import Page
 from pages.shell.settings import Changes, Setting
 from pages.shell.view import CONTROLS, DATA, FOLLOW, PRESENT, View
 
 MINE = "mine"  # how the Tour's link names it
+_FIRST_SLIDERS = 3  # that a new step gets. With more, each would have few stops in a file
 
 
 @dataclass(eq=False)
@@ -68,9 +70,9 @@ def unpack_lesson(stored: str) -> Changes:
 
 def has_own_data(view: View, page: Page) -> bool:
     """Whether the page shows the user's own data at this view."""
-    if page.as_step:
+    if page.host:
         with suppress(fd.InputError):  # no step is on screen
-            return OWN_DATA in page.as_step(view).query.values()
+            _, page, view = page.host.unwrap(view)
     sources = (x for setting in page.settings if isinstance(x := view[setting], Source))
     return OWN_DATA in to_query(view, page).values() or any(x.content for x in sources)
 
@@ -80,13 +82,14 @@ def link_to(view: View, page: Page) -> str:
     return f"/{page.path}?{lesson.query_text(to_query(view.reset(PRESENT, CONTROLS), page))}"
 
 
-def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
+def step_of(view: View, page: Page, shown: Iterable[Panel]) -> Step:
     """A step with what is at the top of the page: the first charts, and their sliders."""
-    if page.as_step:
-        return page.as_step(view)
-    panel = next((x for x in shown if isinstance(x, Panel) and (x.figures or x.tables)), Panel())
+    if page.host:
+        step, page, view = page.host.unwrap(view)
+        return replace(step, view=link_to(view, page))
+    panel = next((x for x in shown if x.figures or x.tables), Panel())
     sliders = panel.controls.sliders if panel.controls else ()
-    controls = [x.name for x in sliders if not (x.hidden or x.setting in page.minor_controls)]
+    controls = [x.name for x in sliders if not x.hidden][:_FIRST_SLIDERS]
     controls += panel.controls.handles if panel.controls else ()
     controls += [FOLLOW.name] * bool(panel.controls and panel.controls.seek)
     tables, charts = tuple(panel.tables)[:1], tuple(panel.figures)
@@ -96,7 +99,7 @@ def step_of(view: View, page: Page, shown: Iterable[str | Panel]) -> Step:
         charts[: 1 if tables else 3 if len(charts) == 3 else 2],
         tables,
         bool(panel.readout or panel.terms),
-        tuple(controls[: lesson.MOST_NAMES["controls"]]),
+        tuple(controls),
     )
 
 

@@ -7,34 +7,33 @@ from typing import Any, NamedTuple
 from pages.charts.case import Case, Point
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Action, Controls, Slider
-from pages.shell.blocks import Remember
 from pages.shell.settings import Setting
 from pages.shell.view import BUDGET, FOLLOW, LAM, PLACEMENT, C, View
 
 
 class PointSettings(NamedTuple):
-    """The settings of one point. The Tour has its own, so that it leaves the user's alone."""
+    """The settings of one point. Geometry has its own, since its loss is another."""
 
     lam: Setting[float | None]
     c: Setting[float | None]
     follow: Setting[bool]
     placement: Setting[str]
 
-    def placed(self, view: View, case: Case) -> Point:
-        """The point to show."""
+    def place(self, view: View, case: Case, factor: float = 2.2) -> Point:
+        """Find the point to show. If it has no place yet, λ starts a `factor` below its best."""
         lam, c, placement = view[self.lam], view[self.c], view[self.placement]
         if view[self.follow] or placement == "optimum":
             return case.best_point()
         if lam is None or c is None:
-            first = case.first_point()
+            first = case.first_point(factor)
             return lam or first[0], first[1] if c is None else c
-        return (
-            case.first_point() if placement == "review" and not case.suits((lam, c)) else (lam, c)
-        )
+        if placement == "review" and not case.suits((lam, c)):
+            return case.first_point(factor)
+        return lam, c
 
-    def kept(self, point: Point) -> Remember:
-        """The block that makes the view, and so the link, hold the point that is shown."""
-        return Remember({self.lam: point[0], self.c: point[1], self.placement: "keep"})
+    def keep(self, view: View, point: Point) -> View:
+        """Write a point into the view, so that the link holds it."""
+        return view.updated({self.lam: point[0], self.c: point[1], self.placement: "keep"})
 
     @property
     def offered(self) -> tuple[Setting[Any], ...]:
@@ -43,6 +42,12 @@ class PointSettings(NamedTuple):
 
 
 POINT = PointSettings(LAM, C, FOLLOW, PLACEMENT)
+
+
+def resolve_point(view: View) -> View:
+    """Write the place of the point into the view, if its case has a finite bound."""
+    case = view.case
+    return POINT.keep(view, POINT.place(view, case)) if case.has_finite_points else view
 
 
 def own_point(*afresh_on: Setting[Any]) -> PointSettings:

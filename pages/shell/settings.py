@@ -27,7 +27,6 @@ class Setting(Generic[T]):
     label: str = ""  # of its control
     doc: str = ""  # its meaning, for the control's tip and docs/links.md
     values: str = ""  # the texts that are valid, for docs/links.md
-    if_left_out: str = ""  # for docs/links.md, if the default does not speak for itself
     linked: bool = True
     in_link: Callable[["View"], bool] = lambda view: True  # False while it has no effect
     presented: bool = False  # whether a presentation that lists no controls keeps this one

@@ -31,12 +31,11 @@ def _parse(text: str) -> Several:
 
 COMPARED: Setting[Several] = Setting(
     "compare",
-    tuple(paper.EVERY),
+    USUAL_FOUR,
     _parse,
     "Divergences",
     "The divergences that are compared.",
     f"up to {_MOST}, between semicolons",
-    "the catalogue and `power:p=1.5`, but four on Geometry, and in a link with no settings",
 )
 
 

@@ -1,18 +1,19 @@
 """The view's case in words, in code and in LaTeX, for a page's `Export`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import fdiv_core as fd
-from fdiv_core.paper import Budgeting
 from fdiv_core.reading import quote
 from pages.charts.case import Case
 from pages.charts.panel import Caption
 from pages.charts.scales import number
 from pages.exports import code, latex
 from pages.exports.code import literal
-from pages.shell.blocks import Export
 from pages.shell.datasets import EXAMPLE_CODE, Dataset, example
-from pages.shell.view import CLIP, DIVERGENCE, LAM, LOSS, C, View
+from pages.shell.page import Export, Page
+from pages.shell.settings import Changes
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, C, View
 
 _MOST_WRITTEN_OUT = 20_000
 
@@ -79,30 +80,57 @@ def case_export(
     view: View,
     form: str | None = None,
     more_code: Sequence[str] = (),
-    budgeting: Budgeting | None = None,
+    budgeting: Callable[[fd.Divergence], tuple[float, str]] | None = None,
 ) -> Export:
-    """The optimum of the view's case, and given a `form`, its bound at the view's point.
+    """Export the optimum of the view's case, and given a `form`, its bound at the view's point.
 
-    A page that gives each divergence a budget of its own passes its `budgeting`.
+    On a page where each divergence has its own budget, `budgeting` gives that, and code for it.
     """
     div, lam, c = view.div, view[LAM], view[C]
     summary, lines = loss_in_words(view), []
     given = [*loss_in_code(view), f"div = {code.divergence(view[DIVERGENCE])}"]
+    given.append(f"budget = {literal(view[BUDGET])}")
     formulas = [f"f(t) = {div.f_latex}", f"f^*(s) = {div.conjugate_latex}"]
     try:
-        case = Case(div, view.loss, budgeting(div)) if budgeting else view.case
-        budget = literal(case.budget)
-        summary.append(f"The divergence is {div.label}, with budget ρ = {budget}.")
-        lines.append(f"best = fd.optimize(div, loss, budget={budget})")
-        lines.append("print(best.value, best.lam, best.c, best.status)")
+        own, budget = budgeting(div) if budgeting else (view[BUDGET], "budget")
+        case = Case(div, view.loss, own)
+        summary.append(f"The divergence is {div.label}, with budget ρ = {literal(own)}.")
+        lines.append(f"best = fd.optimize(div, loss, {budget})")
+        lines.append("print('the optimum', best.value, best.lam, best.c, best.status)")
         summary.append(f"The best bound is {number(case.best.value, 10)}. {case.best.reason}")
         worst = rf"\sup \{{\mathbb{{E}}_\nu h : D_f(\nu, \pi) \le {latex.number(case.budget)}\}}"
         formulas.append(f"{worst} = {latex.number(case.best.value, 10)}")
         if form and lam and c is not None and case.has_finite_points:
             formulas += _inequality(lam, c, form, case.bound((lam, c), form))
             point = f"lam={literal(lam)}, c={literal(c)}, form={form!r}"
-            lines.append(f"print(fd.bound(div, loss, {budget}, {point}))")
+            lines.append(f"print('the bound', fd.bound(div, loss, {budget}, {point}))")
     except (fd.InputError, fd.ConvergenceError) as error:
         summary.append(str(error))
         lines = lines and code.guarded(lines)  # so that the rest of the page's code still runs
-    return Export(summary, [*given, *lines, *more_code], formulas)
+    variables: Changes = {LOSS: "loss", DIVERGENCE: "div", BUDGET: "budget"}
+    return Export(summary, [*given, *lines, *more_code], formulas, variables)
+
+
+def _write_value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_write_value, value))}]"
+    return literal(value if isinstance(value, int | float) else str(value))
+
+
+def write_chart_code(page: Page, view: View, name: str, export: Export) -> list[str]:
+    """Write the lines that draw a chart, from the variables of the page's code."""
+    charts = [chart for board in page.boards for chart in board.charts if chart.name == name]
+    reads = {x for chart in charts for x in chart.reads}
+    arguments = {x.name: source for x, source in export.variables.items() if x in reads}
+    for setting in page.settings:
+        is_set = view[setting] is not None and view[setting] is not False
+        if is_set and setting in reads and setting.parse and setting is not CLIP:
+            arguments.setdefault(setting.name, _write_value(view[setting]))
+    return [
+        "",
+        "fig = fd.chart(",
+        f"    '{page.path}/{name}',",
+        *(f"    {key}={source}," for key, source in arguments.items()),
+        ")",
+        "# fig.show() opens it. With kaleido installed, fig.write_image('figure.pdf') saves it.",
+    ]

@@ -1,13 +1,14 @@
 """The settings that several pages share, and the `View` that holds the value of every setting."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from typing import Any
 
 import fdiv_core as fd
 from fdiv_core import common
-from fdiv_core.common import Parameter, Spec
+from fdiv_core.common import Parameter, Spec, cached_property
 from fdiv_core.formula import DivergenceSpec, FormulaSpec, parse_divergence
 from fdiv_core.losses import LOSSES
 from pages.charts.case import CHI2, Case, built, clipped
@@ -20,13 +21,17 @@ class View:
     """What a user has chosen. One view serves every page, so a choice carries to the next."""
 
     values: Changes = field(default_factory=dict)  # the settings that have been given a value
+    defaults: Changes = field(default_factory=dict)  # of the page that is shown
+    results: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def __getitem__(self, setting: Setting[T]) -> T:
-        return self.values.get(setting, setting.default)
+        if setting in self.values:
+            return self.values[setting]
+        return self.defaults.get(setting, setting.default)
 
     def updated(self, changes: Changes) -> "View":
         """The view with just these `changes`."""
-        return View(self.values | changes)
+        return replace(self, values=self.values | changes)
 
     def changed(self, changes: Changes) -> "View":
         """The view with these `changes`, and with whatever follows from them."""
@@ -46,7 +51,7 @@ class View:
 
     def reset(self, *settings: Setting[Any]) -> "View":
         """The view with these settings at their defaults."""
-        return View({key: value for key, value in self.values.items() if key not in settings})
+        return replace(self, values={x: v for x, v in self.values.items() if x not in settings})
 
     def conflicts(self) -> dict[Setting[Any], str]:
         """Each setting whose value does not go with the others, and why."""
@@ -86,7 +91,7 @@ class View:
         level = self[CLIP]
         return self.unclipped if level is None else clipped(self.unclipped, level)
 
-    @property
+    @cached_property
     def case(self) -> Case:
         """The chosen divergence, loss and budget."""
         return Case(self.div, self.loss, self[BUDGET])
@@ -98,18 +103,35 @@ class View:
         return loss.reading.values.size if isinstance(loss, Dataset) else 0
 
 
+def once_per_view(function: Callable[[View], T]) -> Callable[[View], T]:
+    """Keep a function's result on the view, so that several charts can share it."""
+
+    @wraps(function)
+    def look_up(view: View) -> T:
+        if function not in view.results:
+            view.results[function] = function(view)
+        return view.results[function]
+
+    return look_up
+
+
 def checked_divergence(text: str) -> DivergenceSpec:
     """The divergence that `text` names. A formula that is not convex is refused."""
     built(spec := parse_divergence(text))
     return spec
 
 
-def _parse_loss(text: str) -> Spec[fd.Loss] | Dataset:
+def parse_loss(text: str) -> Spec[fd.Loss] | Dataset:
+    """Parse the name of a law, or that of the synthetic example."""
     return example() if text == EXAMPLE else Spec.parse("loss", LOSSES, text)
 
 
 def _new_case(view: View, _: object) -> Changes:
     return {PLACEMENT: "review"}
+
+
+def _new_loss(view: View, _: object) -> Changes:
+    return {PLACEMENT: "review", CLIP: view[CLIP]}  # so that no page's default clips a chosen loss
 
 
 def _new_divergence(view: View, spec: DivergenceSpec) -> Changes:
@@ -135,17 +157,16 @@ DIVERGENCE: Setting[DivergenceSpec] = Setting(
 LOSS: Setting[Spec[fd.Loss] | Dataset] = Setting(
     "loss",
     Spec.of(LOSSES["pareto"], alpha=3),
-    _parse_loss,
+    parse_loss,
     "Loss",
     "The law π of the loss h.",
     "as on the command line; `example` for the synthetic file; or `data`, which asks for your file",
-    implies=_new_case,
+    implies=_new_loss,
 )
 CLIP: Setting[float | None] = numeric(
     common.CLIP,
     None,
     "Clip",
-    if_left_out="none, but 20 on Compare if `loss` is left out too",
     implies=_new_case,
 )
 BUDGET = numeric(replace(common.BUDGET, high=1e300), 0.1, "budget", "price")
@@ -155,14 +176,19 @@ COMPARED_AT: Setting[float | None] = numeric(
     "",
     doc="The budget of the comparison that this case was opened from. Pages with a `match` return "
     "to it, until the budget is changed.",
-    if_left_out="none",
     is_stale=lambda view, changed: BUDGET in changed,
 )
 OPENED_AT = replace(BUDGET, name="opened_at", linked=False)  # that case's own budget
 LAM: Setting[float | None] = numeric(
-    common.LAMBDA, None, "scale", "moment", if_left_out="a round number near the optimum"
+    common.LAMBDA,
+    None,
+    "scale",
+    "moment",
+    doc="Scale of the bound. With none, it is near its best.",
 )
-C: Setting[float | None] = numeric(common.SHIFT, None, "shift", "shift", if_left_out="the same")
+C: Setting[float | None] = numeric(
+    common.SHIFT, None, "shift", "shift", doc="Shift of the bound. With none, it is near its best."
+)
 FOLLOW = switch(
     "follow",
     "Go to the optimum",
@@ -175,7 +201,6 @@ MATCH = choice(
     {"raw": "Same budget", "curvature": "Matched by curvature", "nu": "Same ν"},
     "Way to compare",
     doc="How divergences are compared. Tails and Geometry read the last way as the first.",
-    if_left_out="`raw`, but `curvature` on Geometry, and on Compare in a link with no settings",
 )
 SEED = numeric(
     Parameter("seed", "seed", "The same seed draws the same data", 0, 999_999, True, whole=True),
@@ -187,9 +212,9 @@ CONTROLS: Setting[tuple[str, ...] | None] = Setting(
     "controls",
     None,
     lambda text: tuple(re.findall(r"[^\s,;]+", text)),
-    doc="The controls that a presentation keeps. `follow` stands for *Go to the optimum*.",
+    doc="The controls that a presentation keeps. `follow` stands for *Go to the optimum*. "
+    "With none, it keeps the sliders above the charts.",
     values="names of settings, between commas or semicolons",
-    if_left_out="the sliders above the charts",
 )
 
 # What to do with (λ, c) once the case is solved: keep it, keep it only if it still suits the case,

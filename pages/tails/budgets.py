@@ -7,7 +7,10 @@ import fdiv_core as fd
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.paper import MATCHES, Ranked
 from pages.charts.ranking import ranked
-from pages.shell.view import BUDGET, MATCH, View
+from pages.exports import code
+from pages.shell.view import BUDGET, CASE, MATCH, View
+
+READS = (*CASE, MATCH)
 
 
 def is_matched(view: View) -> bool:
@@ -18,6 +21,11 @@ def is_matched(view: View) -> bool:
 def budget_of(view: View, div: fd.Divergence) -> float:
     """A divergence's own budget. One that cannot be matched raises `InputError`."""
     return MATCHES["curvature" if is_matched(view) else "raw"](view[BUDGET], div)
+
+
+def write_budget(view: View, div: fd.Divergence) -> str:
+    """Write a divergence's own budget as Python."""
+    return code.scale_budget(div.curvature if is_matched(view) else 1)
 
 
 def ranking(view: View, specs: Iterable[DivergenceSpec]) -> list[Ranked]:

@@ -16,19 +16,20 @@ from fdiv_core.paper import Ranked
 from fdiv_core.risk import outlier_alerts
 from pages.charts.case import CHI2, USUAL_FOUR
 from pages.charts.figure import Figure
-from pages.charts.panel import Controls, Frames, Kind, Panel, ResultTable, Row
+from pages.charts.panel import Caption, Controls, Frames, Kind, ResultTable, Row
 from pages.charts.parts import guide
 from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holding, number
 from pages.charts.tail_curve import MODEL, tail_curve
 from pages.charts.theme import DOTTED, MUTED, Line, divergence_line
-from pages.shell.blocks import Block
+from pages.shell.boards import Board, Chart
 from pages.shell.summary import caption
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
-from pages.tails.budgets import is_matched, ranking
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View, once_per_view
+from pages.tails.budgets import READS, is_matched, ranking
 
 _FRAMES = 25
 
 
+@once_per_view
 def compared(view: View) -> list[Ranked]:
     """The usual four, and the chosen divergence unless it is one of them under another name."""
     usual = [divergence_line(spec) for spec in USUAL_FOUR]
@@ -45,7 +46,8 @@ def _verdict(rows: Sequence[Ranked]) -> str:
     return f": the mean stays finite only under {', '.join(finite)}"
 
 
-def _figure(view: View, rows: Sequence[Ranked]) -> Figure:
+def _draw(view: View, rows: Sequence[Ranked]) -> Figure:
+    rows = [row for row in rows if row.budget is not None]
     curve = tail_curve(view.loss)
     across, traces = curve.across, [curve.model("π, the model")]
     for row in rows:
@@ -84,8 +86,8 @@ def _notes(view: View) -> Iterator[str]:
         )
 
 
-def _table(view: View, rows: Sequence[Ranked]) -> ResultTable:
-    loss = view.loss
+def _tabulate(view: View) -> ResultTable:
+    loss, rows = view.loss, compared(view)
     means = [row.best.value for row in rows if row.best]
     digits = max(digits_apart([loss.mean, *means]), DIGITS + extra_digits(loss))
     columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value"}
@@ -108,33 +110,39 @@ def _along(div: fd.Divergence, loss: fd.Loss, span: Span, factor: float) -> tupl
     return fd.worst_probability(div, tail_curve(loss).chance, budgets[:, None]), np.array(means)
 
 
-def budget_controls(view: View) -> Controls:
-    """The page's one slider for the budget."""
+def _list_controls(view: View) -> Controls:
     return Controls([BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))])
 
 
-def envelope_section(view: View) -> Iterator[Block]:
-    """The chart, and the largest means beside it."""
-    rows, controls = compared(view), budget_controls(view)
-    drawn, span = [row for row in rows if row.budget is not None], controls.sliders[0].span
+def _preview(view: View) -> Frames:
+    span = _list_controls(view).sliders[0].span
     curves, means = {}, {}
-    for row in drawn:
-        factor = row.div.curvature if is_matched(view) else 1.0
-        curves[_uid(row)], means[_uid(row)] = _along(row.div, view.loss, span, factor)
+    for row in compared(view):
+        if row.budget is not None:
+            factor = row.div.curvature if is_matched(view) else 1.0
+            curves[_uid(row)], means[_uid(row)] = _along(row.div, view.loss, span, factor)
     means = {uid: values for uid, values in means.items() if values.size}
+    return Frames(BUDGET.name, np.geomspace(*span, _FRAMES), curves, means)
+
+
+def _write_caption(view: View) -> Caption:
     each = "each divergence, matched by curvature" if is_matched(view) else "each divergence"
-    yield Panel(
-        controls,
-        {"envelope": _figure(view, drawn)},
-        {"means": _table(view, rows)},
-        caption=caption(view, "How likely can it make a loss above <i>x</i>?", each),
-        frames=[Frames(BUDGET.name, np.geomspace(*span, _FRAMES), curves, means)],
-    )
+    return caption(view, "How likely can it make a loss above <i>x</i>?", each)
 
 
-def without_the_clip(view: View) -> Panel:
-    """For a lesson on a clipped loss: the tails that χ² and the chosen divergence allow without."""
-    view = view.reset(CLIP)
+def _draw_unclipped(view: View) -> Figure:
+    """Draw the tails that χ² and the chosen divergence would allow if the loss had no clip."""
+    view = view.updated({CLIP: None})
     rows = ranking(view, list(dict.fromkeys([CHI2, view[DIVERGENCE]])))
-    figure = _figure(view, [row for row in rows if row.budget is not None])
-    return Panel(figures={"unclipped": replace(figure, title=f"With no clip{_verdict(rows)}")})
+    return replace(_draw(view, rows), title=f"With no clip{_verdict(rows)}")
+
+
+ENVELOPE = Board(
+    "envelope",
+    [Chart("envelope", lambda view: _draw(view, compared(view)), READS, _preview)],
+    _list_controls,
+    tables=[Chart("means", _tabulate, READS, _preview)],
+    caption=_write_caption,
+    fallback=_list_controls,
+)
+FOR_LESSONS = replace(ENVELOPE, charts=[Chart("unclipped", _draw_unclipped, READS)], tables=[])

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from pages.charts.case import CHI2, KL, built, optimum
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.panel import Caption, Panel
+from pages.charts.panel import Caption
 from pages.charts.parts import log_axis
 from pages.charts.scales import DIGITS, extra_digits, number, padded
 from pages.charts.theme import GOLD, INFINITE, Marker, divergence_line
 from pages.shell.blocks import Block, Text
+from pages.shell.boards import Board, Chart
 from pages.shell.view import BUDGET, DIVERGENCE, SEED, View
-from pages.tails.budgets import budget_of, is_matched
+from pages.tails.budgets import READS, budget_of, is_matched
 
 RUNS = 5
 SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
@@ -56,44 +58,55 @@ def from_draws(view: View) -> Array:
     return _from_draws(balls, view.loss, view[SEED])
 
 
-def illusion_section(view: View) -> Iterator[Block]:
-    """A chart for the chosen divergence and one for KL, on a common axis."""
-    loss = view.loss
-    specs = contrasted(view)
-    if loss.bounded:
-        yield Text(
-            "This loss is bounded, so here every bound settles. Try an unclipped Pareto.", "caption"
-        )
-    truths = [optimum(built(spec), loss, budget).value for spec, budget in specs.items()]
-    found = from_draws(view)
-    values = np.r_[found.ravel(), truths]
+def _find_truths(view: View) -> list[float]:
+    balls = contrasted(view).items()
+    return [optimum(built(spec), view.loss, budget).value for spec, budget in balls]
+
+
+def _common_axis(view: View) -> Axis:
+    values = np.r_[from_draws(view).ravel(), _find_truths(view)]
     values, title = values[np.isfinite(values)], "largest mean, from the draws"
-    up = Axis(title, padded(values, 0.15), symbol="bound")
     if values.max() > 10 * values.min() > 0:
-        up = log_axis(title, values, "bound", 2)
-    across, figures = log_axis("number of draws n", SIZES, "n", 1.3), {}
-    for place, (spec, runs, truth) in enumerate(zip(specs, found, truths, strict=True)):
-        name, line = built(spec).label, divergence_line(spec).wide(1.6)
-        dots = Marker(line.color, 4, line=None)
-        traces = [
-            Trace(f"seed{k}", f"run {k + 1}", line, SIZES, run, marker=dots, listed=False)
-            for k, run in enumerate(runs)
-        ]
-        title, labels = f"{name} tends to its true value", []
-        if math.isfinite(truth):
-            label = f"true: {number(truth, DIGITS + extra_digits(loss))}"
-            traces.append(Trace("truth", "true value", GOLD.wide(3), ..., truth, label=label))
-        else:
-            title = f"{name} never settles: its true value is {number(truth)}"
-            labels = [
-                Label(f"↑ true value {number(truth)}", 3000, 1, side="center", background=INFINITE)
-            ]
-        figures[f"illusion{place}"] = Figure(title, across, up, traces, labels, size="low")
+        return log_axis(title, values, "bound", 2)
+    return Axis(title, padded(values, 0.15), symbol="bound")
+
+
+def _draw(place: int, view: View) -> Figure:
+    """Draw the bounds on growing samples, for the first or the second divergence."""
+    spec, truth = list(contrasted(view))[place], _find_truths(view)[place]
+    name, line = built(spec).label, divergence_line(spec).wide(1.6)
+    dots = Marker(line.color, 4, line=None)
+    traces = [
+        Trace(f"seed{k}", f"run {k + 1}", line, SIZES, run, marker=dots, listed=False)
+        for k, run in enumerate(from_draws(view)[place])
+    ]
+    title, labels = f"{name} tends to its true value", []
+    if math.isfinite(truth):
+        label = f"true: {number(truth, DIGITS + extra_digits(view.loss))}"
+        traces.append(Trace("truth", "true value", GOLD.wide(3), ..., truth, label=label))
+    else:
+        title = f"{name} never settles: its true value is {number(truth)}"
+        text = f"↑ true value {number(truth)}"
+        labels = [Label(text, 3000, 1, side="center", background=INFINITE)]
+    across = log_axis("number of draws n", SIZES, "n", 1.3)
+    return Figure(title, across, _common_axis(view), traces, labels, size="low")
+
+
+def _advise(view: View) -> Iterator[Block]:
+    if view.loss.bounded:
+        advice = "This loss is bounded, so here every bound settles. Try an unclipped Pareto."
+        yield Text(advice, "caption")
+
+
+def _write_caption(view: View) -> Caption:
     html = (
         f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>{{way}}, on one of {RUNS} growing "
         "samples from <b>{loss}</b>."
     )
-    words = {"budget": number(view[BUDGET]), "loss": loss.label}
+    words = {"budget": number(view[BUDGET]), "loss": view.loss.label}
     words["way"] = ", matched by curvature" if is_matched(view) else ""
-    caption = Caption(html, "Samples from {loss}; budget ρ = {budget}{way}", words)
-    yield Panel(figures=figures, caption=caption)
+    return Caption(html, "Samples from {loss}; budget ρ = {budget}{way}", words)
+
+
+_CHARTS = [Chart(f"illusion{k}", partial(_draw, k), (*READS, SEED)) for k in range(2)]
+ILLUSION = Board("illusion", _CHARTS, caption=_write_caption, above=_advise, is_slow=True)

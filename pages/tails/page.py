@@ -1,7 +1,6 @@
 """The settings and layout of Tails, and its table of the divergences that an assumption allows."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
@@ -9,18 +8,21 @@ from fdiv_core.formula import DivergenceSpec
 from fdiv_core.paper import ASSUMPTIONS, EVERY, Ranked, flattest_power
 from fdiv_core.risk import outlier_alerts
 from pages.charts.case import built, power
-from pages.charts.panel import Caption, Controls, Panel
+from pages.charts.figure import Figure
+from pages.charts.panel import Caption, Controls, ResultTable
 from pages.charts.ranking import ranking_table
 from pages.charts.scales import number
 from pages.shell import controls
-from pages.shell.blocks import Block, Export, Group, Heading, Page, Section, offer
+from pages.shell.blocks import Block, Group, Heading, offer
+from pages.shell.boards import Board, Chart
+from pages.shell.page import Export, Page
 from pages.shell.settings import choice, numeric
 from pages.shell.summary import case_export
-from pages.shell.view import BUDGET, CASE, DIVERGENCE, MATCH, SEED, View
+from pages.shell.view import BUDGET, DIVERGENCE, MATCH, SEED, View
 from pages.tails import program
-from pages.tails.budgets import budget_of, is_matched, ranking
-from pages.tails.envelope import budget_controls, compared, envelope_section, without_the_clip
-from pages.tails.illusion import illusion_section
+from pages.tails.budgets import READS, budget_of, is_matched, ranking, write_budget
+from pages.tails.envelope import ENVELOPE, FOR_LESSONS, compared
+from pages.tails.illusion import ILLUSION
 from pages.tails.tail_map import tail_map
 
 ASSUME = choice(
@@ -36,20 +38,20 @@ ORDER = numeric(paper.ORDER, 2.5, "highest finite moment", "moment")
 def _show(view: View) -> Iterator[Block]:
     sidebar = [controls.divergence(view), controls.loss(view), controls.matching(view)]
     yield Group("sidebar", sidebar)
-    yield Section("envelope", envelope_section, fallback=Panel(budget_controls(view)))
+    yield ENVELOPE
     yield Heading(
         "Which divergences does your tail allow?",
         "Choose what you can assume of the loss. Its *moment* of order *k* is the mean of *hᵏ*, "
         "and an *exponential moment* is the mean of exp(*λh*) for some *λ* > 0.",
     )
     yield controls.control(view, ASSUME, streamlit={"label_visibility": "collapsed"})
-    yield Section("usable", _usable)
+    yield USABLE
     yield Heading(
         "Could a sample have warned you?",
         "A sample is always bounded, so every bound computed from it is finite. Only the law's "
         "tail says whether the true one is.",
     )
-    yield Section("illusion", illusion_section)
+    yield ILLUSION
     yield offer(view, "Draw new samples", {SEED: (view[SEED] + 1) % 1_000_000}, "new-samples")
 
 
@@ -82,45 +84,56 @@ def _notes(view: View, count: int) -> Iterator[str]:
         yield "All get the same ρ here. It is fairer to match them by curvature, in the sidebar."
 
 
-def _usable(view: View) -> Iterator[Block]:
+def _tabulate(view: View) -> ResultTable:
     assumption, loss, order = ASSUMPTIONS[view[ASSUME]], view.loss, view[ORDER]
-    rows, by_order, matched = _ranking(view), view[ASSUME] == "moments", is_matched(view)
-    broken = [f"{loss.label} does not satisfy this assumption."]
-    table = ranking_table(
+    rows = _ranking(view)
+    is_broken = not assumption.holds(loss, order)
+    broken = [f"{loss.label} does not satisfy this assumption."] if is_broken else []
+    return ranking_table(
         f"Finite given {assumption.statement.format(order=order)}; the best on {loss.label} first",
         rows,
         loss,
-        "Its budget" if matched else "",
+        "Its budget" if is_matched(view) else "",
         points=False,
         notes=list(_notes(view, len(rows))),
-        alerts=([] if assumption.holds(loss, order) else broken)
-        + outlier_alerts(rows, loss, view.size),
+        alerts=broken + outlier_alerts(rows, loss, view.size),
     )
+
+
+def _draw_map(view: View) -> Figure | None:
+    if not view[BUDGET]:  # each bound is the mean, and there is no frontier
+        return None
+    order = view[ORDER] if view[ASSUME] == "moments" else None
+    return tail_map(view[BUDGET], is_matched(view), order)
+
+
+def _list_controls(view: View) -> Controls | None:
+    order = view[ORDER]
     slider = ORDER.slider(order, (min(order, 1.1), max(order, 6)), "linear", stream=True)
-    charts = {}
-    if view[BUDGET]:  # otherwise each bound is the mean, and there is no frontier
-        charts["map"] = tail_map(view[BUDGET], matched, order if by_order else None)
-    caption = Caption(  # the saved image is the map, which is about every Pareto law
+    return Controls([slider]) if view[ASSUME] == "moments" else None
+
+
+def _write_caption(view: View) -> Caption:
+    way = ", matched by curvature" if is_matched(view) else ""
+    return Caption(  # the saved image is the map, which is about every Pareto law
         "Each bound is the largest mean within <i>ρ</i> = <b>{budget}</b>{way}.",
         "Power divergences on Pareto laws; budget ρ = {budget}{way}",
-        {"budget": number(view[BUDGET]), "way": ", matched by curvature" if matched else ""},
-    )
-    yield Panel(
-        Controls([slider]) if by_order else None, charts, {"usable": table}, caption=caption
+        {"budget": number(view[BUDGET]), "way": way},
     )
 
 
 def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
     lines = program.lines(view, rows.values())
-    return case_export(view, more_code=lines, budgeting=partial(budget_of, view))
+    return case_export(view, None, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
 
 
-PAGE = Page(
-    "tails",
-    "Tails",
-    (ASSUME, ORDER, MATCH, *CASE, SEED),
-    _show,
-    _export,
-    lesson_charts={"unclipped": without_the_clip},
+USABLE = Board(
+    "usable",
+    [Chart("map", _draw_map, (ASSUME, ORDER, MATCH, BUDGET))],
+    _list_controls,
+    tables=[Chart("usable", _tabulate, (ASSUME, ORDER, *READS))],
+    caption=_write_caption,
 )
+_BOARDS = [ENVELOPE, USABLE, ILLUSION, FOR_LESSONS]
+PAGE = Page("tails", "Tails", (ASSUME, ORDER, *READS, SEED), _BOARDS, _show, export=_export)

@@ -12,6 +12,7 @@ from pages.charts.figure import Axis, Figure, Label, Plotly, Trace
 from pages.charts.parts import bands, guide, shade
 from pages.charts.scales import number
 from pages.charts.theme import INFINITE, INK, PAPER, Line
+from pages.shell.migration import VERSION
 from pages.shell.view import COMPARED_AT
 
 _INDICES, _POWERS = np.arange(5, 25) / 4, np.arange(5, 21) / 4  # of the cells that answer hover
@@ -82,6 +83,7 @@ def _contours(budget: float, matched: bool, *levels: float) -> tuple[Array, Arra
 def _pick(alpha: str, p: str, budget: str, origin: Mapping[str, str]) -> dict[str, str]:
     return {
         "page": "",
+        **VERSION,
         "divergence": f"power:p={p}",
         "loss": f"pareto:alpha={alpha}",
         "budget": budget,
@@ -166,7 +168,7 @@ def tail_map(budget: float, matched: bool, order: float | None) -> Figure:
     plain = {"showgrid": False, "dtick": 1}
     return Figure(
         "On Pareto(α), a power's bound is finite when p > α/(α − 1)",
-        Axis("tail index α (click to explore a case)", (_ACROSS[0], _ACROSS[-1]), plotly=plain),
+        Axis("tail index α", tuple(_ACROSS[[0, -1]]), plotly=plain, hint="click to explore a case"),
         Axis("power p, with f(t) = t<sup>p</sup> − 1", (_UP[0], _UP[-1]), plotly=plain),
         traces,
         labels,

@@ -16,7 +16,6 @@ from pages.shell.blocks import (
     Download,
     Group,
     Input,
-    Remember,
     Section,
     Text,
     plain,
@@ -47,7 +46,7 @@ class _Message(NamedTuple):
 
 
 _MESSAGE: Setting[_Message | None] = Setting("message", None, is_stale=lambda view, changed: True)
-_UNCHECKED = Setting("unchecked", False)  # a file is open, and its steps have not been tried
+_UNCHECKED = Setting("unchecked", False, is_stale=lambda view, changed: True)  # a file just opened
 
 EMPTY = Text(
     "Your lesson has no steps yet. Set up a view on any page, and press **Add this view to my "
@@ -83,9 +82,9 @@ def _opened(view: View, source: Source) -> Changes:
         new = lesson.read(source.content)
         for place, step in enumerate(new.steps, 1):
             with in_step(place, step.title):
-                staging.page_at(step.path)
+                staging.find_page(step.path)
                 if not staging.needs_data(step):
-                    staging.first_view(step, None)
+                    staging.open_step(step, None)
     except fd.InputError as error:
         why = plain(f"{quote(source.name)} was not opened: {error}.", "error")
         return {_MESSAGE: _Message(why, {})}
@@ -103,7 +102,7 @@ def _retitled(view: View, title: str) -> Changes:
 
 def files(view: View) -> Block:
     """The ways to start a lesson of one's own, and to keep it."""
-    one = settings.lesson_of(view)
+    one = settings.get_lesson(view)
     if view[LESSON] != MINE:
         return Button("Edit a copy of this lesson", _adopted(view, one, {}), "copy-lesson")
     saved: Changes = {SAVED: fingerprint(one)}
@@ -136,15 +135,14 @@ def messages(view: View) -> Block:
 
 def _checked(view: View) -> Iterator[Block]:
     try:
-        yield from staging.checked(view[MY_LESSON], view[DATA], may_lack_data=True)
+        yield from staging.check_lesson(view[MY_LESSON], view[DATA], may_lack_data=True)
     except fd.InputError as error:
         yield plain(f"The lesson has a fault, in {error}.", "error")
-    yield Remember({_UNCHECKED: False})
 
 
 def checks(view: View) -> Block:
     """After a file is opened, each step is tried. A fault in one can then be mended here."""
-    return Group("sidebar", Section("checks", _checked, size=0)) if view[_UNCHECKED] else None
+    return Group("sidebar", Section("checks", _checked)) if view[_UNCHECKED] else None
 
 
 def _edited(place: int, key: str, view: View, value: Any) -> Changes:
@@ -156,7 +154,7 @@ def _edited(place: int, key: str, view: View, value: Any) -> Changes:
         edits["ranges"] = {name: x for name, x in steps[place].ranges.items() if name in value}
     steps[place] = replace(steps[place], **edits)
     if key == "view" and not staging.needs_data(steps[place]):
-        staging.first_view(steps[place], None)
+        staging.open_step(steps[place], None)
     return with_steps(view, steps)
 
 
@@ -191,15 +189,14 @@ def words(view: View, step: Step) -> Block:
 
 def _titles(stage: Stage, key: str) -> dict[str, str]:
     """The names that can be picked. They are the file's own, with a slider's symbol in front."""
-    names, sliders = [*stage.offered[key], *getattr(stage.step, key)], stage.sliders
+    names, sliders = [*stage.list_names()[key], *getattr(stage.step, key)], stage.sliders
     symbols = {x: f"{sliders[x].symbol}: " for x in sliders if key == "controls"}
     return {name: verbatim(symbols.get(name, "") + name) for name in names}
 
 
 def _parts(step: Step, view: View) -> Iterator[Block]:
     with suppress(fd.InputError):  # the picture has said why
-        inner = settings.inner_view(view, step)[0]
-        stage = yield from Stage(step, inner).gather(everything=True)
+        stage = yield from staging.build_page(step, settings.unwrap(view)[2])
         for key, tip in _TIPS.items():
             if titles := _titles(stage, key):
                 yield _field(view, step, "pills", key, key.capitalize(), tip=tip, titles=titles)
@@ -215,6 +212,6 @@ def parts(view: View, step: Step) -> Block:
     tip = "The view that the step opens on. You can paste what *Copy the link* gives on any page."
     size = view.size if staging.needs_data(step) else 0
     return [
-        Section("parts", partial(_parts, step), size=size, deferred=True),
+        Section("parts", partial(_parts, step), size=size, is_slow=True),
         _field(view, step, "text", "view", "Link", tip=tip, keeps_draft=True),
     ]

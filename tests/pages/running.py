@@ -47,12 +47,12 @@ def messages_of(app):
 
 
 def panels_of(app):
-    """Each panel, together with its supplement."""
+    """Each panel, together with its late charts."""
     messages = messages_of(app)
-    panels = {x["sender"]: x["content"] for x in messages if "content" in x}
-    for late in (x["supplement"] for x in messages if "supplement" in x):
-        panels[late["of"]]["figures"] |= late["figures"]
-        panels[late["of"]]["frames"] = late["frames"]
+    panels = {x["sender"]: x["content"] for x in messages if "sender" in x}
+    for rest in (x for x in messages if "restOf" in x):
+        panels[rest["restOf"]]["figures"] |= rest["content"]["figures"]
+        panels[rest["restOf"]]["frames"] += rest["content"]["frames"]
     return list(panels.values())
 
 
@@ -142,7 +142,7 @@ def assert_drawable(content):
             for t in figure["data"]
             if "y" in t and (t.get("hoverinfo") != "skip" or t["uid"] == "straight")
         ]
-        is_exercise = name == "plane" and content["readout"]["hunting"]  # blank by design
+        is_exercise = name == "plane" and content["readout"]["hidesOptimum"]  # blank by design
         assert is_exercise or any(np.isfinite(y).any() for y in heights), name
 
 

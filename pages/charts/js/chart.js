@@ -4,7 +4,7 @@ import { saveChart } from "./csv.js";
 import { placeLabels } from "./labels.js";
 import { axesOf, laidOut, ticksFor, wrapped, zoom } from "./layout.js";
 import { askForFigure } from "./paper.js";
-import { draft, erase, paint, shiftAnnotation } from "./stand_ins_private.js";
+import { erase, paint, shiftAnnotation } from "./stand_ins_private.js";
 
 const GRID_ICON = {
   width: 14,
@@ -136,11 +136,13 @@ export class Chart {
     const layout = structuredClone(this.figure.layout);
     for (const name of axesOf(layout)) layout[name].range = [...this.element.layout[name].range];
     // What it says to do with the mouse means nothing on paper.
-    const title = layout.title.text.replace(/^Drag [^:.]*[:.] (.)/, (_, first) => first);
-    layout.title.text = titled ? title.replace(/^[a-z](?=\w)/, (x) => x.toUpperCase()) : "";
-    for (const { title } of axesOf(layout).map((name) => layout[name])) {
-      [title.text] = title.text.split(" (click ");
-      title.font = { size: layout.font.size };
+    const { bareTitles } = layout.meta;
+    layout.title.text = titled ? bareTitles.title : "";
+    for (const name of axesOf(layout)) {
+      Object.assign(layout[name].title, {
+        text: bareTitles[name],
+        font: { size: layout.font.size },
+      });
     }
     copy.paper = { scale: font / layout.font.size };
     const footed = (figure) => withCaption(figure, named && this.caption.brief, copy.scale);
@@ -202,7 +204,7 @@ export class Chart {
     element.classList.remove("behind");
     const { traces, layout, labels } = laidOut(this, figure, marks, approximate);
     erase(element);
-    if (this.shows(traces, layout)) return;
+    if (isSame({ traces, layout }, this.drawn)) return; // Plotly would take as long again
     this.labels = labels;
     this.drawn = { traces, layout: structuredClone(layout) }; // Plotly edits its own layout
     if (layout.meta.opens) element.tabIndex = 0;
@@ -210,21 +212,6 @@ export class Chart {
     this.cachedConfig ??= this.config();
     Plotly.react(element, traces, layout, this.cachedConfig);
     if (first) this.listen();
-  }
-
-  /** Whether Plotly has drawn just this already. It would take as long to draw it again. */
-  shows(traces, layout) {
-    return isSame({ traces, layout }, this.drawn);
-  }
-
-  /** Show a figure's lines and ticks ahead of `draw`, which is slow. Says whether that can be done. */
-  draft(figure, marks = {}) {
-    if (!this.figure) return false;
-    const { traces, layout, labels, ranges } = laidOut(this, figure, marks, false);
-    if (this.shows(traces, layout) || !draft(this.element, traces, layout, ranges)) return false;
-    this.element.classList.remove("behind");
-    this.moveLabels(this.labels, labels, ({ text }) => text);
-    return true;
   }
 
   /** Show `marks` during a drag. The labels follow their lines. A chart that is left behind fades. */
@@ -239,15 +226,10 @@ export class Chart {
     const [before, now] = [this.labels.map(({ trace }) => trace), traces].map((lines) =>
       placeLabels(lines, { ...this.drawn.layout, xaxis, yaxis }, zoom()),
     );
-    this.moveLabels(before, now, ({ trace }) => marks[trace.uid]?.label);
-  }
-
-  /** Take the labels from where Plotly drew them to their places `now`, or else hide them. */
-  moveLabels(drawn, now, textOf) {
-    for (const { trace, left, y } of drawn) {
+    for (const { trace, left, y } of before) {
       const moved = now.find((label) => label.trace.uid === trace.uid);
       const shift = moved && [moved.left - left, y - moved.y];
-      shiftAnnotation(this.element, trace.uid, shift, moved && textOf(moved));
+      shiftAnnotation(element, trace.uid, shift, moved && marks[trace.uid]?.label);
     }
   }
 

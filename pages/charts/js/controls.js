@@ -11,9 +11,13 @@ const SEEK = `
   <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
   <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>`;
 
+/** A slider's name in words. A parameter of a law has its own, unless that is the shift's too. */
+const spellOut = (name) =>
+  name === "lam" ? "lambda" : name.replace(/^\w+\.(?!c$)/, "").replace(/[_.]/g, "-");
+
 class Slider {
-  constructor({ name, tone, testId: given }, panel) {
-    const testId = given || (name === "lam" ? "lambda" : name.replaceAll("_", "-"));
+  constructor({ name, tone }, panel) {
+    const testId = spellOut(name);
     const id = `fdiv-${name}-${Math.random().toString(36).slice(2)}`;
     this.box = element("input", { type: "text", spellcheck: false, autocomplete: "off" });
     this.box.setAttribute("aria-label", `${testId}, typed`);
@@ -179,10 +183,10 @@ export class Controls {
     });
   }
 
-  /** Without Python, a control works only if the panel can preview it. */
-  keepOnlyPreviewed({ live, frames, stops }) {
+  /** Without Python, a control works only if it has stops, or the panel can preview it. */
+  keepOnlyPreviewed({ live, stops }) {
     for (const [name, { box, range, play = {}, stream }] of this.sliders) {
-      const works = stops?.has(name) || (!stream && (live || frames.has(name)));
+      const works = stops.has(name) || (!stream && live);
       box.disabled = range.disabled = play.hidden = !works;
     }
     this.action.remove();

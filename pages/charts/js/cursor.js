@@ -5,18 +5,8 @@ import { axisScale, scaleOf } from "./scales.js";
 
 /** Traces named `${uid}-dot` follow the trace `uid`. Those ending in `cursor` mark the place. */
 export class Cursor {
-  constructor({ figures }, answered) {
-    this.answered = answered;
+  constructor({ figures }) {
     this.figures = Object.values(figures).filter(({ layout }) => layout.meta.drags);
-  }
-
-  still() {
-    return {};
-  }
-
-  /** Whether the charts that have no preview are for another case than `state`. */
-  changesCase(state) {
-    return Object.keys(state).some((name) => state[name] !== this.answered[name]);
   }
 
   preview(state) {

@@ -17,7 +17,7 @@ const onPlane = ({ lam, c }, { live }) => [lam, live.cScale.position(c)];
 function overPlane(panel, area, event) {
   const { live, state } = panel;
   const free = ["lam", "c"].filter((name) => panel.controls.offers(name));
-  const snaps = free.length === 2 && !panel.content.readout.hunting;
+  const snaps = free.length === 2 && !panel.content.readout.hidesOptimum;
   if (snaps && distance(onPlane(live.best(state.budget), panel), area, event) <= STAR_RADIUS) {
     panel.move(live.target(state.budget));
     return panel.note({ placement: "optimum" });

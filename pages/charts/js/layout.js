@@ -123,8 +123,7 @@ function makeRoom(traces, layout, scale, onPaper) {
 
 /**
  * Plotly's `traces` and `layout` for a figure in a chart, and the `labels` of its lines. `marks`
- * gives the coordinates of the traces that the browser places. `ranges` are the axes' as they will
- * be seen, which differ from the layout's while the user has zoomed.
+ * gives the coordinates of the traces that the browser places.
  */
 export function laidOut({ element, scale, paper, id }, figure, marks, approximate) {
   const [styles, known] = [getComputedStyle(element), {}];
@@ -146,7 +145,7 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
     for (const trace of traces) trace.meta = { ...trace.meta, label: undefined };
   }
 
-  const ranges = {};
+  const ranges = {}; // as they will be seen, which differs while the user has zoomed
   for (const name of axesOf(layout)) {
     const [warp, axis, earlier] = [layout.meta.warps[name], layout[name], element.layout?.[name]];
     // A zoom lasts for as long as the axis that it was made on.
@@ -167,5 +166,5 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
   }
   const labels = placeLabels(traces, layout, scale);
   layout.annotations.push(...labels.map((label) => annotation(label, lookUp("--veil"))));
-  return { traces, layout, labels, ranges };
+  return { traces, layout, labels };
 }

@@ -5,7 +5,6 @@ import { Caption } from "./caption.js";
 import { post, settled } from "./channel.js";
 import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
-import { Cursor } from "./cursor.js";
 import { element } from "./dom.js";
 import { makeDraggable } from "./dragging.js";
 import { Frames } from "./frames.js";
@@ -21,19 +20,11 @@ import { Terms } from "./terms.js";
 import { Triangle } from "./triangle.js";
 
 // Each places marks by trace uid: `still` for given numbers, and `preview` during a drag.
-const LIVE = {
-  plane: Marks,
-  planes: Planes,
-  cursor: Cursor,
-  tangents: Tangents,
-  triangle: Triangle,
-};
+const LIVE = { plane: Marks, planes: Planes, tangents: Tangents, triangle: Triangle };
 
-const PAINT_MS = 30; // for drafts to reach the screen, and for a quick supplement to join them
-
-// By the key of a section: its panel, and the last supplement that came for it.
+// By the key of a board: its panel, and the last message that had its late charts.
 const panels = new Map();
-const supplements = new Map();
+const rests = new Map();
 
 /** The inverse of `encoded` in pages/charts/bundle.py. */
 function decoded(value) {
@@ -109,25 +100,24 @@ export class Panel {
     this.complete();
   }
 
-  /** Take in the supplement, if it has come. Until then, the last one's charts keep their place. */
+  /** Take in the late charts, if they have come. Until then, the last ones keep their place. */
   complete() {
     const { content } = this;
-    const late = supplements.get(this.sender);
-    this.awaitsSupplement = content.supplemented && late?.stamp !== content.stamp;
-    const added = content.supplemented && !this.awaitsSupplement ? late : undefined;
-    this.figures = { ...content.figures, ...added?.figures };
-    for (const id of content.leftOut) delete this.figures[id];
+    const rest = rests.get(this.sender);
+    this.awaitsRest = content.awaitsRest && rest?.stamp !== content.stamp;
+    const added = content.awaitsRest && !this.awaitsRest ? rest : { frames: [] };
+    this.figures = { ...content.figures, ...added.figures };
     const whole = { ...content, figures: this.figures };
-    const frames = (added ?? content).frames.map((one) => new Frames(one, whole));
+    const frames = [...content.frames, ...added.frames].map((one) => new Frames(one, whole));
     this.frames = new Map(frames.map((one) => [one.slider, one]));
   }
 
-  /** It only adds to what is shown, so it need not wait for the end of a drag. */
-  takeSupplement() {
-    const late = supplements.get(this.sender);
-    if (late.stamp !== this.content?.stamp) return;
+  /** Draw the late charts. They only add to what is shown, so a drag need not end first. */
+  takeRest() {
+    const rest = rests.get(this.sender);
+    if (rest.stamp !== this.content?.stamp) return;
     this.complete();
-    this.drawCharts(Object.keys(late.figures));
+    this.drawCharts(Object.keys(rest.figures));
     this.repaint();
   }
 
@@ -165,7 +155,7 @@ export class Panel {
 
   draw() {
     const { caption, tables, readout, terms } = this.content;
-    this.element.classList.toggle("quiet", this.content.leftOut.includes("readout"));
+    this.element.classList.toggle("quiet", this.content.hidesReadout);
     this.element.classList.remove("other-loss");
     this.controls.show(this.state);
     this.caption.configure(caption, this.content.ownData);
@@ -183,35 +173,26 @@ export class Panel {
     this.drawCharts(Object.keys(this.figures));
   }
 
-  /** Those in the window change at once, as drafts if they can. Plotly follows, one at a time. */
+  /** Draw the charts in the window at once, and the others one at a time after that. */
   drawCharts(ids) {
-    const kept = this.awaitsSupplement ? Object.fromEntries(this.charts) : {};
+    const kept = this.awaitsRest ? Object.fromEntries(this.charts) : {};
     this.keep(this.charts, { ...this.figures, ...kept }, (id) => this.newChart(id));
     for (const [id, chart] of this.charts) chart.fit(this.figures[id]);
-    const earlier = this.undrawn.filter((id) => id in this.figures && !ids.includes(id));
-    const due = ids.filter((id) => id in this.figures);
+    const due = [...new Set([...this.undrawn, ...ids])].filter((id) => id in this.figures);
     const seen = due.filter((id) => this.charts.get(id).inView);
-    // A drag that redraws at every step gets no drafts, since their words would flicker.
-    const mayDraft = this.sender && !this.streaming;
-    const drafted = [];
-    for (const id of seen) {
-      const [chart, figure] = [this.charts.get(id), this.figures[id]];
-      if (mayDraft && chart.draft(figure, this.marks)) drafted.push(id);
-      else chart.draw(figure, this.marks);
-    }
-    this.undrawn = [...drafted, ...earlier, ...due.filter((id) => !seen.includes(id))];
-    this.drawNext(PAINT_MS);
+    this.undrawn = [...seen, ...due.filter((id) => !seen.includes(id))];
+    this.drawUndrawn(seen.length);
   }
 
-  /** Draw one more chart, this many milliseconds after the browser has begun its next frame. */
-  drawNext(delay = 0) {
+  /** Draw one more chart, once the browser has painted. */
+  drawNext() {
     this.stopDrawing();
     const { dataset } = this.element;
     if (this.undrawn.length) {
       this.nextFrame = requestAnimationFrame(() => {
-        this.timer = setTimeout(() => this.drawUndrawn(1), delay);
+        this.timer = setTimeout(() => this.drawUndrawn(1));
       });
-    } else if (dataset.state === "drawing" && !this.awaitsSupplement) {
+    } else if (dataset.state === "drawing" && !this.awaitsRest) {
       dataset.version = Number(dataset.version ?? 0) + 1;
       dataset.state = "exact";
     }
@@ -363,11 +344,10 @@ export class Panel {
       return this.draw();
     }
     const { numbers, marks } = this.repaint();
-    const live = this.previewer() === this.live ? this.live : undefined;
-    const all = { ...live?.still(this.state, numbers), ...marks };
+    const all = { ...this.live.still(this.state, numbers), ...marks };
     for (const chart of this.charts.values()) {
       if (chart.figure.data.some(({ uid }) => uid in all)) chart.draw(chart.figure, all, true);
-      else chart.setOutdated(live?.changesCase(this.state) ?? true);
+      else chart.setOutdated(this.live.changesCase(this.state));
     }
   }
 
@@ -414,10 +394,9 @@ export class Panel {
 }
 
 export function mount(host, data, { Plotly }) {
-  if (data.supplement) {
-    const late = { ...decoded(data.supplement), stamp: data.stamp };
-    supplements.set(late.of, late);
-    return panels.get(late.of)?.takeSupplement();
+  if (data.restOf) {
+    rests.set(data.restOf, { ...decoded(data.content), stamp: data.stamp });
+    return panels.get(data.restOf)?.takeRest();
   }
   if (!host.isConnected) return; // the user has already gone on to another step
   host.panel ??= new Panel(host, Plotly);

@@ -2,7 +2,7 @@
 
 import { Cursor } from "./cursor.js";
 import { Preview } from "./preview.js";
-import { axisScale, format, warpScale } from "./scales.js";
+import { format, warpScale } from "./scales.js";
 
 const OUT_OF_VIEW = 1e3;
 
@@ -13,8 +13,8 @@ export class Planes {
     Object.assign(this, { answered, bands: live.bands, drawn: live.drawn });
     Object.assign(this, { lamSpan: lam.span, cSpan: c.span, cScale: warpScale(c.scale) });
     this.names = [lam.name, c.name];
-    this.valueScale = axisScale(figures.lambdas.layout, "y");
-    this.cursor = new Cursor(content, answered);
+    this.valueScale = warpScale(live.valueScale);
+    this.cursor = new Cursor(content);
     this.points = Object.values(figures).flatMap(({ data }) =>
       data.filter(({ uid }) => uid.endsWith("-point")),
     );

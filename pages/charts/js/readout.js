@@ -92,7 +92,7 @@ export class Readout {
   /** Where the tables do not reach, the value is NaN. A saved page will get no better one. */
   show({ lam, c, budget, follow }, numbers, saved = false) {
     if (!this.setup) return;
-    const { extraDigits, hunting } = this.setup;
+    const { extraDigits, hidesOptimum } = this.setup;
     const exact = numbers.exact !== false;
     if ("optimum" in numbers) numbers = alongTheLoss(numbers, this.setup, { lam, budget, follow });
     const { base, value, best } = numbers;
@@ -109,11 +109,11 @@ export class Readout {
       for (const name of ["shift", "price"]) this.write(`.${name} .number`, "");
       this.write(".moment .number", Number.isFinite(value) ? "" : format(value, digits));
     }
-    const [verdict, share] = hunting
+    const [verdict, share] = hidesOptimum
       ? closeness(numbers)
       : [distance(numbers, digits, extraDigits), 0];
     const unknown = saved && Number.isNaN(numbers.value);
     this.write(".distance", unknown ? "This saved file cannot answer at this point." : verdict);
-    Object.assign(this.element.querySelector("meter"), { hidden: !hunting, value: share });
+    Object.assign(this.element.querySelector("meter"), { hidden: !hidesOptimum, value: share });
   }
 }

@@ -9,11 +9,15 @@ const WAYS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 const ONE_AT_A_TIME = "Put back: in this file, these sliders move one at a time.";
 
 export class RecordedPanel extends Panel {
-  constructor(host, Plotly, { frames, stops }) {
+  /** It is the next of the step's `panels`, which all show one frame. */
+  constructor(host, Plotly, { frames, stops }, panels) {
     super(host, Plotly);
-    Object.assign(this, { recorded: frames, stops: new Map(Object.entries(stops)), index: 0 });
+    Object.assign(this, { recorded: frames, panels, place: panels.length, index: 0 });
+    this.first = frames[0].panels[this.place];
+    const recorded = this.first.controls?.sliders.filter((x) => x.stream && x.name in stops) ?? [];
+    this.stops = new Map(recorded.map(({ name }) => [name, stops[name]]));
     this.placed = {}; // what the reader has done to the controls that the preview follows
-    this.receive({ content: frames[0] });
+    this.receive({ content: this.first });
     this.element.addEventListener("keydown", (event) => this.stepByKey(event));
   }
 
@@ -39,9 +43,9 @@ export class RecordedPanel extends Panel {
 
   /** The frame that has the last chosen value, and as many of the others as any has. */
   nearestFrame() {
-    const fit = ({ name, value }) =>
-      this.stops.has(name) && value === this.state[name] ? (name === this.chosen ? 100 : 1) : 0;
-    const fits = this.recorded.map((x) => x.controls.sliders.reduce((sum, y) => sum + fit(y), 0));
+    const fit = (sum, [name, value]) =>
+      sum + (value === this.state[name] ? (name === this.chosen ? 100 : 1) : 0);
+    const fits = this.recorded.map(({ values }) => Object.entries(values).reduce(fit, 0));
     return fits.indexOf(Math.max(...fits));
   }
 
@@ -51,28 +55,9 @@ export class RecordedPanel extends Panel {
       if (this.stops.has(name)) this.choose(name, value);
       else free[name] = value;
     }
-    if (Object.keys(free).length) super.move(free);
+    if (Object.keys(free).length) return super.move(free);
     this.controls.show(this.state);
     this.turning ??= requestAnimationFrame(() => this.turn());
-  }
-
-  /** `Frames` hold one slider's values, so that slider moves alone. Moving it puts the rest back. */
-  show(changes) {
-    const { state, answered } = this;
-    const isAlone = (name) => this.frames.has(name);
-    const isMoved = (name) => !(name in changes) && Number(state[name]) !== Number(answered[name]);
-    const moved = [...this.controls.sliders.keys(), ...(this.live ? ["follow"] : [])].filter(
-      isMoved,
-    );
-    const returned = Object.keys(changes).some(isAlone) ? moved : moved.filter(isAlone);
-    if (returned.length) {
-      for (const name of returned) state[name] = answered[name];
-      this.draw();
-      this.returned = returned.find((name) => name !== "follow");
-    }
-    super.show(changes);
-    if (this.returned in changes) this.returned = undefined;
-    this.controls.complain({ [this.returned]: ONE_AT_A_TIME });
   }
 
   type(name, text) {
@@ -87,20 +72,29 @@ export class RecordedPanel extends Panel {
     this.controls.complain(this.state[name] === value ? {} : { [name]: problem });
   }
 
-  /** Show the frame that the sliders stand at, under whatever the preview had moved. */
+  /** Turn every panel to the frame that this one's sliders stand at. */
   turn() {
     this.turning = undefined;
-    const { state, answered, held } = this;
     const index = this.nearestFrame();
-    if (index === this.index) return;
+    if (index !== this.index) for (const panel of this.panels) panel.showFrame(index);
+  }
+
+  /** Show a frame, under whatever the preview had moved. */
+  showFrame(index) {
+    const { state, answered, held } = this;
+    const [before, wanted] = [this.index, index].map((k) => this.recorded[k].panels[this.place]);
+    this.index = index;
+    this.element.classList.toggle("outdated", wanted === "outdated");
+    const content = wanted?.figures ? wanted : this.first;
+    if (content === (before?.figures ? before : this.first)) return this.controls.complain({});
     const free = Object.entries(state).filter(([name]) => !this.stops.has(name));
     const offered = free.filter(([name]) => !this.controls.sliders.get(name)?.element.hidden);
     if (this.live) {
       const isMoved = offered.some(([name, value]) => value !== answered[name]);
       this.placed = isMoved ? Object.fromEntries(offered) : {};
     }
-    Object.assign(this, { index, held: false, moved: false });
-    this.receive({ content: this.recorded[index] });
+    Object.assign(this, { held: false, moved: false });
+    this.receive({ content });
     this.held = held;
     const returned = [...this.stops.keys()].filter((name) => this.state[name] !== state[name]);
     if (returned.length) this.controls.complain({ [returned[0]]: ONE_AT_A_TIME });

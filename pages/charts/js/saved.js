@@ -21,16 +21,20 @@ async function loadPlotly() {
 
 const plotly = loadPlotly();
 
-/** A panel is made when it is first seen, since its charts need to know their size. */
-async function open(host) {
+/** A step's panels are made when it is first seen, since their charts need to know their size. */
+async function open(step) {
   try {
     const [Plotly, recording] = await Promise.all([
       plotly,
-      unpacked(host.querySelector("template")).json(),
+      unpacked(step.querySelector("template")).json(),
     ]);
-    if (host.clientWidth) host.panel ??= new RecordedPanel(host, Plotly, recording);
+    if (step.hidden || step.panels) return;
+    step.panels = [];
+    for (const host of step.querySelectorAll("section")) {
+      step.panels.push(new RecordedPanel(host, Plotly, recording, step.panels));
+    }
   } catch (error) {
-    host.append(`This browser could not show the charts (${error.message}).`);
+    step.append(`This browser could not show the charts (${error.message}).`);
     throw error;
   }
 }
@@ -50,8 +54,7 @@ function startLesson(steps) {
       link.ariaDisabled = !to;
     }
     scrollTo(0, 0);
-    const host = steps[place].querySelector("section");
-    if (!host.panel) open(host);
+    if (!steps[place].panels) open(steps[place]);
   }
 
   const screen = nav.querySelector("button");
@@ -69,5 +72,5 @@ function startLesson(steps) {
 }
 
 const steps = [...document.querySelectorAll("article")];
-if (steps.length) startLesson(steps);
-else document.querySelectorAll("section").forEach(open);
+if (steps.length > 1) startLesson(steps);
+else open(steps[0]);

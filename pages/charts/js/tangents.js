@@ -5,12 +5,10 @@ import { interpolate } from "./preview.js";
 const FAR = 1e3;
 
 export class Tangents {
-  constructor({ live, figures }) {
+  constructor({ live }) {
     Object.assign(this, live);
-    [this.tSpan, this.sSpan] = [figures.f, figures.conjugate].map(
-      ({ layout }) => layout.xaxis.range,
-    );
-    const [low, high] = figures.conjugate.layout.yaxis.range;
+    this.tSpan = [-this.t.at(-1), this.t.at(-1)];
+    const [low, high] = this.conjugateSpan;
     this.ceiling = high + FAR * (high - low);
   }
 

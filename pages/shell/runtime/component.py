@@ -12,7 +12,7 @@ import plotly
 from streamlit.components import v1, v2
 
 from pages.charts.bundle import SCRIPTS, encoded, plotly_folder, script_files
-from pages.charts.panel import Panel, Supplement
+from pages.charts.panel import Panel
 from pages.exports import prose
 from pages.shell.blocks import Pager, Prose
 from pages.shell.links import to_query
@@ -21,8 +21,8 @@ from pages.shell.runtime.session import session
 
 
 @cache
-def _fingerprint() -> str:
-    """It defeats stale browser caches."""
+def _hash_scripts() -> str:
+    """Hash the scripts, so that a browser that has cached older ones fetches these."""
     return hashlib.sha256("".join(script_files().values()).encode()).hexdigest()[:10]
 
 
@@ -36,7 +36,7 @@ def _mount(script: str, key: str, data: Mapping[str, Any], **more: Any) -> Any:
     files = script_files()
     css = files.get(f"{script}.css")
     mount = v2.component(f"fdiv_{script}", js=files["loader.js"], css=css, isolate_styles=False)
-    address = f"{_served(f'js_{_fingerprint()}', SCRIPTS)}{script}.js"
+    address = f"{_served(f'js_{_hash_scripts()}', SCRIPTS)}{script}.js"
     return mount(key=key, data={"script": address, **data}, **more)
 
 
@@ -58,7 +58,7 @@ def close_channel() -> None:
 def draw_panel(panel: Panel, key: str) -> None:
     """Send a panel, with the answer to whatever it last sent."""
     mine = session()
-    if panel.controls:
+    if panel.controls and not (mine.page.host and mine.view.keeps("moved")):
         panel = replace(panel, controls=panel.controls.keeping(mine.view.keeps))
     panel = replace(panel, own_data=has_own_data(mine.view, mine.page))
     if not panel.private:
@@ -69,23 +69,25 @@ def draw_panel(panel: Panel, key: str) -> None:
         "acknowledged": mine.acknowledged.get(key, 0),
         "problems": mine.problems.get(key, {}),
         "content": encoded(panel),
-        "stamp": _stamp() if panel.supplemented else "",
+        "stamp": _spell_view() if panel.awaits_rest else "",
     }
     _mount("panel", key, data)
 
 
-def _stamp() -> str:
-    """It tells the browser whether a panel and a supplement are for the same view."""
+def _spell_view() -> str:
+    """Spell the view, so that the browser can tell whether two messages are for the same one."""
     return urlencode(to_query(session().view, session().page))
 
 
-def draw_supplement(late: Supplement) -> None:
-    """Send the slow parts of a panel. Exports get the two as one."""
+def draw_rest(rest: Panel, key: str) -> None:
+    """Send the late charts of a panel. Exports get the two as one."""
     shown = session().shown
-    if isinstance(panel := shown[late.of], Panel) and panel.supplemented:
-        figures = {**panel.figures, **late.figures}
-        shown[late.of] = replace(panel, figures=figures, frames=late.frames, supplemented=False)
-        _mount("panel", f"{late.of}-supplement", {"supplement": encoded(late), "stamp": _stamp()})
+    shown[key] = replace(shown[key], figures={**shown[key].figures, **rest.figures})
+    _mount(
+        "panel",
+        f"{key}-late-charts",
+        {"restOf": key, "content": encoded(rest), "stamp": _spell_view()},
+    )
 
 
 def draw_prose(block: Prose) -> None:

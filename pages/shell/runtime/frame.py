@@ -24,7 +24,7 @@ _COMPACT = """<style>
 [data-testid="stMain"]:has(.st-key-wide-words) .fdiv-board { --step-above: 15rem; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-channel-ends) { display: none; }
-[class*="st-key-"][class*="-supplement"] { display: none; }
+[class*="st-key-"][class*="-late-charts"] { display: none; }
 .stMarkdown p:has(> .katex:only-child) { line-height: 2.4; overflow: auto hidden; }
 [data-testid="stPageLink"] p { color: #2b83c4; white-space: normal; }
 [data-testid="stPageLink"] a { padding-left: 0; }

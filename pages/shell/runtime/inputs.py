@@ -44,7 +44,7 @@ def _bound(
         edition.latest = st.session_state[key]
         mine.drafts.pop(name, None)
         try:
-            with computing(user=id(mine)):
+            with computing():
                 mine.change(accept(mine.view, edition.latest))
         except (fd.InputError, fd.ConvergenceError) as error:
             mine.refuse(name, f"Not changed: {error}.")

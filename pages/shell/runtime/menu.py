@@ -1,26 +1,28 @@
 """Taking a view away: as a link, as code, as LaTeX, as one HTML file, or into a lecture."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 import fdiv_core as fd
-from pages.charts.panel import Panel
-from pages.exports import code, drawing, latex, standalone
+from pages.exports import code, latex
 from pages.shell import my_lesson
-from pages.shell.blocks import Export, Link, escaped
+from pages.shell.blocks import Link, escaped
 from pages.shell.links import linked_on, to_query
 from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_NOTE, OWN_DATA_WARNING, Build
+from pages.shell.page import Export, Page
 from pages.shell.runtime.choices import draw_choice
 from pages.shell.runtime.component import copy_button
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.drawing import draw
 from pages.shell.runtime.session import session
+from pages.shell.saved_view import save_view
 from pages.shell.settings import Changes
-from pages.shell.view import CONTROLS, PRESENT
+from pages.shell.summary import write_chart_code
+from pages.shell.view import CONTROLS, PRESENT, View
 
 
 def menu() -> None:
@@ -39,7 +41,7 @@ def _add_button() -> None:
 
     def add() -> None:
         try:
-            with computing(user=id(mine)):
+            with computing():
                 steps = [*mine.view[MY_LESSON].steps, my_lesson.step_of(view, page, shown)]
             mine.change(my_lesson.with_steps(mine.view, steps))
             st.toast(f"Added as step {len(steps)} of your lesson.")
@@ -61,22 +63,26 @@ def _download(label: str, content: Callable[[], str], suffix: str, kind: str) ->
 @st.dialog("Take this view away", width="medium")
 def _dialog() -> None:
     mine = session()
-    with computing(mine.view.size, id(mine)):
-        export = mine.page.export(mine.view)
-    if has_own_data := my_lesson.has_own_data(mine.view, mine.page):
+    page, view = mine.page, mine.view
+    with computing(view.size):
+        try:
+            page, view = page.host.unwrap(view)[1:] if page.host else (page, view)
+            export = page.export(view)
+        except fd.InputError as error:
+            export = Export([f"Nothing is shown: {error}."])
+    if my_lesson.has_own_data(view, page):
         st.warning(OWN_DATA_WARNING)
         lines = [f"# {OWN_DATA_NOTE}", *export.code]
         export = replace(export, summary=[*export.summary, OWN_DATA_NOTE], code=lines)
-    shown = list(mine.shown.values())
     tabs = st.tabs(["Show the code", "LaTeX", "HTML and charts", "Present"])
     with tabs[0]:
-        _as_code(export, shown)
+        _show_code(page, view, export)
     with tabs[1]:
-        document = latex.document(export.summary, export.formulas, shown)
+        document = latex.document(export.summary, export.formulas, mine.shown.values())
         _download("Download the .tex file", lambda: document, "tex", "application/x-tex")
         st.code(document, "latex", wrap_lines=True, height=340)
     with tabs[2]:
-        _as_html(export.summary, shown, has_own_data)
+        _offer_html()
         st.markdown(
             "To save one chart, point at it and use the buttons in its corner: PNG or SVG as it "
             "is, a figure for a paper at a size that you choose, or its numbers as CSV."
@@ -85,32 +91,31 @@ def _dialog() -> None:
         _presenting()
 
 
-def _as_code(export: Export, shown: Sequence[str | Panel]) -> None:
-    panels = (x for x in shown if isinstance(x, Panel))
-    figures = {k: x for p in panels for k, x in p.figures.items() if k not in p.left_out}
-    drawable = {name: x for name, x in figures.items() if drawing.can_draw(x)}
-    titles = {name: re.sub("<[^>]*>", "", drawing.title_of(x)) for name, x in drawable.items()}
+def _show_code(page: Page, view: View, export: Export) -> None:
+    figures = {k: x for panel in session().shown.values() for k, x in panel.figures.items()}
+    titles = {
+        name: re.sub("<[^>]*>", "", figure.title)
+        for name, figure in figures.items()
+        if "/" not in name
+    }
     lines = list(export.code)
-    if titles:
+    if titles and export.variables:
         name = draw_choice("select", "The chart to draw", titles, next(iter(titles)))
-        lines += drawing.lines(name, figures[name], export.drawing.get(figures[name].drags, ()))
+        lines += write_chart_code(page, view, name, export)
     st.code(code.program(lines), "python", wrap_lines=True, height=400)
 
 
-def _as_html(summary: Sequence[str], shown: Sequence[str | Panel], has_data: bool) -> None:
+def _offer_html() -> None:
     mine = session()
-    if mine.page.as_step:
+    if mine.page.host:
         if st.button("Save the whole lesson as one offline file"):
             mine.change({BUILD: mine.view[BUILD] or Build()})
             st.rerun()
         st.markdown("The sidebar shows its progress, and then has the download.")
         return
-    page = partial(standalone.page, f"fdiv explorer: {mine.page.title}", summary, shown, has_data)
-    _download("Download this view as HTML", page, "html", "text/html")
-    st.markdown(
-        "The file opens offline, and the sliders that the browser can preview still move. For a "
-        "file in which every slider works, add this view to a lesson."
-    )
+    save = partial(save_view, mine.page, mine.view)
+    _download("Download this view as HTML", save, "html", "text/html")
+    st.markdown("The file takes a few seconds to make. It opens offline, and every slider works.")
 
 
 def _presenting() -> None:

@@ -1,14 +1,18 @@
 """One run of the app: find the page that the address names, and draw what it returns."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import streamlit as st
 
+import fdiv_core as fd
 from fdiv_core.reading import Reading
-from pages.shell.blocks import Page, Text
+from pages.shell.blocks import Text
 from pages.shell.datasets import Dataset
+from pages.shell.page import Page
 from pages.shell.runtime import component, frame
+from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.drawing import draw
 from pages.shell.runtime.menu import menu
 from pages.shell.runtime.session import Session, session
@@ -44,6 +48,9 @@ def _run() -> None:
     with st.container(key="notices"):
         _read_pending_file()
         draw([Text(_FILE_IS_GONE, "warning") if mine.lost_file else None, mine.notices])
+    # If this fails, the board that fails in the same way says why.
+    with suppress(fd.InputError, fd.ConvergenceError), computing(mine.view.size):
+        mine.view = mine.page.resolve(mine.view)
     with np.errstate(all="ignore"):
         for block in mine.page.show(mine.view):
             draw(block)

@@ -9,31 +9,16 @@ from typing import Any
 import streamlit as st
 
 import fdiv_core as fd
-from fdiv_core.common import exact_text
 from pages.charts.panel import Panel
 from pages.shell import links
-from pages.shell.blocks import Block, Button, Download, Group, Page, Text, plain
+from pages.shell.blocks import Block, Download, Group, plain
 from pages.shell.datasets import Dataset, Source
 from pages.shell.my_lesson import MY_LESSON, SAVED, has_own_data, unpack_lesson
+from pages.shell.page import Page
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.streamlit_private import went_through_history
-from pages.shell.settings import Changes, Setting
-from pages.shell.view import (
-    AWAITS_DATA,
-    BUDGET,
-    CLIP,
-    COMPARED_AT,
-    DATA,
-    DIVERGENCE,
-    LAM,
-    LOSS,
-    MATCH,
-    OPENED_AT,
-    PLACEMENT,
-    View,
-)
-
-_CASE: tuple[Setting[Any], ...] = (DIVERGENCE, LOSS, CLIP)  # what the point (λ, c) is placed for
+from pages.shell.settings import Changes
+from pages.shell.view import AWAITS_DATA, DATA, LOSS, View
 
 
 def _is_own_file(value: object) -> bool:
@@ -70,15 +55,11 @@ class Session:
     lost_file: bool = False  # an earlier session had one, and the user has not replaced it
     lesson_is_edited: bool = False  # in this tab, since it was taken from the browser's storage
     dragging: bool = False  # a slider is still held
-    answers_a_panel: bool = False  # rather than a widget or a link
-    shown: dict[str, str | Panel] = field(default_factory=dict)  # this run's headings and panels
+    shown: dict[str, Panel] = field(default_factory=dict)  # by this run, for the exports
     worked: dict[str, tuple[View, list[Block]]] = field(default_factory=dict)  # by section
     _callbacks: list[tuple[int, object]] = field(default_factory=list)  # each with its run
     _query: dict[str, str] | None = None  # as last read or written
     _edited: bool = False  # since then
-    _loss_chosen: bool = False
-    _supplied: Changes = field(default_factory=dict)  # by the page, and so not carried to the next
-    _opened_with: dict[str, dict[str, str]] = field(default_factory=dict)  # each page's last link
 
     @property
     def known(self) -> links.Known:
@@ -99,8 +80,6 @@ class Session:
         self.dragging = False
         self.lost_file &= not changes.keys() & {LOSS, DATA}
         self.lesson_is_edited |= bool(changes.keys() & {MY_LESSON, SAVED})
-        # Whoever works on a page that has clipped the loss for them has taken that clip.
-        self._loss_chosen |= bool(changes.keys() & {LOSS, CLIP} or self.page.clip)
         if DATA in changes:
             self.worked.clear()  # it may hold the earlier data
 
@@ -125,9 +104,9 @@ class Session:
         messages = [message for message in messages if message["id"] > self.last_message]
         moved, self.page, self.shown = page is not self.page, page, {}
         self.runs += 1
-        self.answers_a_panel = any("lesson" not in message for message in messages)
+        answers_a_panel = any("lesson" not in message for message in messages)
         # A control's message may carry an address that was about to be replaced.
-        rewritten = query != self._query and not (self._edited or self.answers_a_panel)
+        rewritten = query != self._query and not (self._edited or answers_a_panel)
         if self._query is None or went_through_history() or (query if moved else rewritten):
             self._follow_link(query)
         elif moved:
@@ -136,50 +115,20 @@ class Session:
             self._receive(message)
 
     def _follow_link(self, query: dict[str, str]) -> None:
-        has_budget = BUDGET in self.page.settings
-        earlier = self.view.reset(COMPARED_AT) if has_budget else self.view
-        with computing(user=id(self)):
-            view, problems = links.from_query(earlier, self.page, self.known, query)
-        view = view.updated({OPENED_AT: view[BUDGET]} if has_budget else {})
-        view = view.reconciled(earlier, self.page.settings)
-        if LAM in self.page.settings:
-            view = view.updated({PLACEMENT: "keep"})
-        elif any(view[x] != earlier[x] for x in _CASE):
-            view = view.updated({PLACEMENT: "review"})
-        self.view = view
+        with computing():
+            self.view, problems = links.from_query(self.view, self.page, self.known, query)
         self.notices = [plain(f"Left out of the link: {x}.", "warning") for x in problems]
-        self._supplied = {x: v for x, v in self.page.left_out(query).items() if x.name not in query}
-        self._query = self._opened_with[self.page.path] = query
-        self._edited = False
-        self.problems = {}
-        self.drafts = {}
-        self.worked = {}
-        own_clip = CLIP in self.page.settings and view[CLIP] != self.page.clip
-        self._loss_chosen |= own_clip or view[LOSS] != LOSS.default
+        self._query, self._edited = query, False
+        self.problems, self.drafts, self.worked = {}, {}, {}
 
     def _arrive(self) -> None:
         """Carry the view to another page. Streamlit has cleared the address on the way."""
-        page, clip = self.page, self.view[CLIP]
         self._query, self.notices, self.problems, self.worked = {}, [], {}, {}
         self.lost_file = False
-        self.view = self.view.reset(*(x for x, v in self._supplied.items() if self.view[x] == v))
-        usual = page.left_out(self._opened_with.get(page.path, {}))
-        self._supplied = {x: v for x, v in usual.items() if x not in self.view.values}
-        self.view = self.view.updated(self._supplied)
-        if (compared_at := self.view[COMPARED_AT]) is not None:
-            budget = compared_at if MATCH in page.settings else self.view[OPENED_AT]
-            self.view = self.view.updated({BUDGET: budget})
-        self.view = self.view.changed(page.on_arrival(self.view))
-        if CLIP in page.settings and not self._loss_chosen and clip != page.clip:
-            self.view = self.view.changed({CLIP: page.clip, PLACEMENT: self.view[PLACEMENT]})
-            if clip is not None:
-                level = exact_text(clip)
-                why = f"The clip at {level} was only for the comparison, and is off here."
-                again = Button(f"Clip it at {level} here too", {CLIP: clip})
-                self.notices = [Group("row", [Text(why, "info"), again])]
-        bare = links.from_query(self.view, page, self.known, {})[0]
-        self._edited = links.to_query(self.view, page) != links.to_query(bare, page)
-        self._edited |= has_own_data(self.view, page)  # a bare link would stand for other data
+        self.view = self.page.enter(self.view)
+        bare = links.from_query(self.view, self.page, self.known, {})[0]
+        self._edited = links.to_query(self.view, self.page) != links.to_query(bare, self.page)
+        self._edited |= has_own_data(self.view, self.page)  # a bare link would stand for other data
 
     def _receive(self, message: Mapping[str, Any]) -> None:
         """js/channel.js sends a message again until it is acknowledged."""
@@ -190,9 +139,9 @@ class Session:
         if "lesson" in message:
             self._restore_lesson(message["lesson"])
         if "changes" in message:
-            with computing(user=id(self)):
-                if self.page.receive and sender != "pager":
-                    changes, problems = self.page.receive(self.view, message["changes"])
+            with computing():
+                if self.page.host and sender != "pager":
+                    changes, problems = self.page.host.receive(self.view, message["changes"])
                 else:
                     changes, problems = links.parsed(self.view, self.known, message["changes"])
             self.change(changes)
@@ -215,24 +164,27 @@ class Session:
         )
         self.view = view.reset(*view.conflicts())
 
+    def _list_chosen(self) -> Changes:
+        known = self.known
+        return {x: value for x, value in self.view.values.items() if known.get(x.name) is x}
+
     def snapshot(self) -> dict[str, Any]:
         """What the browser keeps, so that a new session can carry on from what it shows."""
         return {
             "token": self.token,
             "run": self.runs,
-            "settings": links.texts_of(self.view, self.known.values()),
+            "settings": links.spell_changes(self._list_chosen()),
             "editions": {key: [x.number, x.latest] for key, x in self.editions.items()},
             "hasFile": self.lost_file or any(map(_is_own_file, self.view.values.values())),
-            "lossChosen": self._loss_chosen,
         }
 
     def _resume(self, earlier: Mapping[str, Any]) -> None:
-        with computing(user=id(self)):
-            self.view = View(links.parsed(View(), self.known, earlier["settings"])[0])
-        self.view = self.view.updated({AWAITS_DATA: earlier["hasFile"]})
+        with computing():
+            chosen = links.parsed(View(), self.known, earlier["settings"])[0]
+        self.view = self.page.enter(View(chosen | {AWAITS_DATA: earlier["hasFile"]}))
         self.editions = {k: Edition(n, x, x, True) for k, (n, x) in earlier["editions"].items()}
         self.notices, self.lost_file = [], earlier["hasFile"]
-        self._loss_chosen, self._edited = earlier["lossChosen"], True
+        self._edited = True
 
     def finish(self) -> None:
         """End a run by writing the link. One that the user has not touched is left alone."""

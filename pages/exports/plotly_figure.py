@@ -1,0 +1,124 @@
+"""A chart as one of Plotly's own figures, for a paper: with true values on plain axes."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import is_dataclass, replace
+from functools import cache
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from pages.charts.bundle import script_files
+from pages.charts.figure import Axis, Figure, Plotly, Trace
+from pages.charts.landscape import Surface
+from pages.charts.scales import Warp, padded
+
+_FOR_THE_APP = {"meta", "uid", "hovertemplate", "text"}
+_LOG_FROM = 30  # the ratio of an axis's ends, beyond which a warped one becomes logarithmic
+_GRID = 120  # points along each side of a surface
+_LAYOUT = {
+    "template": "simple_white",
+    "width": 820,
+    "height": 540,
+    "font": {"size": 14},
+    "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+    "margin": {"t": 80, "r": 30},
+}
+
+
+@cache
+def _read_colours() -> dict[str, str]:
+    """Read the colours of the light theme, which comes first in the style sheet."""
+    pattern = r"(--[\w-]+): (?:var\([\w-]+, )?(#\w+|rgba\(.*\))"
+    found = re.findall(pattern, script_files()["panel.css"])
+    return {f"var({name})": colour for name, colour in reversed(found)}
+
+
+def _make_plain(value: Any) -> Any:
+    """Make plain Python of a message, with real colours, and a gap for each infinite point."""
+    match value:
+        case np.ndarray():
+            return np.where(np.isfinite(value), value, np.nan).tolist()
+        case list() | tuple():
+            return [_make_plain(item) for item in value]
+        case Mapping():
+            return {key: _make_plain(item) for key, item in value.items() if item is not None}
+        case str():
+            return _read_colours().get(value, value)
+    return _make_plain(vars(value)) if is_dataclass(value) else value
+
+
+def _collect_values(figure: Figure, axes: Mapping[str, Axis], name: str) -> np.ndarray:
+    """Collect the values along one axis of the data that are in view on the other."""
+    found = [np.empty(0)]
+    for trace in figure.traces:
+        if (
+            name in trace.axes
+            and trace.is_data
+            and not any(v is None or v is ... for v in (trace.x, trace.y))
+        ):
+            x, y = np.broadcast_arrays(np.atleast_1d(trace.x), trace.y)
+            low, high = axes[trace.axes[1]].spaced()
+            found.append((x if name[0] == "x" else y)[(low <= y) & (y <= high)])
+    return np.concatenate(found)
+
+
+def _unwarp(axis: Axis, values: np.ndarray, is_across: bool) -> Axis:
+    """Make a warped axis linear, or logarithmic if its values are positive and far apart."""
+    if not isinstance(axis.scale, Warp):
+        return axis
+    low, high = axis.spaced()
+    values = values[(low <= values) & (values <= high)]
+    plain = replace(axis, title=axis.symbol if axis.offset else axis.title, scale="linear")
+    if values.size and values.min() >= 0 < values.max():
+        least = max(values[values > 0].min(), 1e-4 * high)
+        if high > _LOG_FROM * least:
+            return replace(plain, span=(least / 1.1, high), scale="log")
+    if is_across and values.size > 40:  # curves, which may leave the view long before its ends
+        low, high = np.clip(padded(values, 0.05), low, high)
+    return replace(plain, span=(low, high))
+
+
+def _convert_trace(trace: Trace, axes: Mapping[str, Axis]) -> Plotly:
+    made = trace.message(*(axes[name] for name in trace.axes))
+    made = {key: value for key, value in made.items() if key not in _FOR_THE_APP}
+    if "type" not in made:
+        made["name"] = trace.name if trace.line and trace.name else trace.label or trace.name
+        made["showlegend"] = bool(made["showlegend"] or trace.label)
+    return made
+
+
+def _draw_surface(surface: Surface) -> Plotly:
+    lam, c = np.geomspace(*surface.lam_span, _GRID), np.linspace(*surface.c_span, _GRID)
+    z = surface.bound(lam[None, :], c[:, None])
+    near = z[np.isfinite(z)]
+    top = float(np.quantile(near, 0.5)) if near.size else surface.least
+    colours = [_read_colours()[f"var(--band-{k})"] for k in range(8)]
+    contour = {"type": "contour", "name": "bound", "x": lam, "y": c, "z": z, "connectgaps": False}
+    contour |= {"zmin": surface.least, "zmax": top, "colorscale": colours, "line": {"width": 0}}
+    return contour | {"colorbar": {"title": {"text": "bound", "side": "right"}, "thickness": 14}}
+
+
+def convert(figure: Figure, subtitle: str) -> go.Figure:
+    """Convert a chart. The marks that only the browser places are left out."""
+    given = {"x": figure.x, "y": figure.y, **figure.more_axes}
+    axes = {k: _unwarp(x, _collect_values(figure, given, k), k[0] == "x") for k, x in given.items()}
+    data = []
+    if surface := figure.surface:
+        axes["x"] = replace(axes["x"], span=surface.lam_span)
+        axes["y"] = replace(axes["y"], span=surface.c_span, scale="linear")
+        data.append(_draw_surface(surface))
+    placed = [trace for trace in figure.traces if trace.x is not None or "type" in trace.plotly]
+    data += [_convert_trace(trace, axes) for trace in placed]
+    labels = [replace(x, x=max(x.x, axes["x"].span[0])) for x in figure.labels]
+    title = {"text": figure.title, "font": {"size": 16}, "x": 0.02}
+    title["subtitle"] = {"text": escape(subtitle, quote=False), "font": {"size": 12}}
+    layout = _LAYOUT | {"title": title, "annotations": [x.message(axes["x"]) for x in labels]}
+    for name, axis in axes.items():
+        message = replace(axis, hint="").message()
+        kept = {key: message[key] for key in ("title", "type", "range", "exponentformat")}
+        layout[f"{name[0]}axis{name[1:]}"] = kept | dict(axis.plotly)
+    made = go.Figure(_make_plain(data), _make_plain(layout))
+    return made.update_yaxes(scaleanchor="x") if figure.to_scale else made

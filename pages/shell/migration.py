@@ -1,0 +1,68 @@
+"""Giving a link of version 1 its meaning. Nothing else knows of older links."""
+
+import re
+import reprlib
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import parse_qsl
+
+import fdiv_core as fd
+from fdiv_core.common import Parameter, exact_text
+from pages.exports import lesson
+
+VERSION = {"v": "2"}  # every link that the app writes begins with this
+
+_EVERY = (  # the divergences that Compare had
+    "kl;power:p=1.5;chi2;power:p=3;exp;tv;hellinger;reverse_chi2;reverse_kl;js;lin:theta=0.3;"
+    "vincze_le_cam;jeffreys"
+)
+_DIAL = Parameter("dial", "", "", 0)
+
+
+def migrate(path: str, link: Mapping[str, str]) -> dict[str, str]:
+    """Spell the settings of a link to this page as the present version does."""
+    query = dict(link)
+    version = query.pop("v", "1")
+    if version == VERSION["v"] or not query:
+        return query
+    if version != "1":
+        raise fd.InputError(f"all of it, since v must be 1 or 2, got {reprlib.repr(version)}")
+    if path == "compare":
+        clip = {"clip": "none"} if "loss" in query else {}
+        query = {"compare": _EVERY, "match": "raw", "detail": "full"} | clip | query
+        return _add_control(query, "c", "c,shared_c")
+    if path == "tour":
+        return _add_control(_gather_moves(query), "dial", "moved")
+    return {"certificates": "all"} | query if path == "pac-bayes" else query
+
+
+def _add_control(query: dict[str, str], old: str, new: str) -> dict[str, str]:
+    """Put the `new` names in place of an `old` one in a presentation's list of controls."""
+    if "controls" not in query:
+        return query
+    return query | {"controls": re.sub(rf"\b{old}\b", new, query["controls"])}
+
+
+def _gather_moves(query: dict[str, str]) -> dict[str, str]:
+    """Move a step's `dial` and its point into `moved`, which holds all its controls."""
+    pairs = parse_qsl(query.pop("moved", ""), keep_blank_values=True)
+    moves = {name: text or "none" for name, text in pairs}
+    point = {name: query.pop(name) for name in ("follow", "lam", "c") if name in query}
+    with suppress(KeyError, IndexError, ValueError):  # the link's reader says what is wrong
+        steps = lesson.read_shipped()[query.get("lesson", "tour")].steps
+        step = steps[int(float(query.get("step", "1"))) - 1]
+        if step.has_point and point:
+            moves |= {"follow": "0"} | point
+        if "dial" in query:
+            moves |= _turn_dial(step, _DIAL.parse(query["dial"]))
+            del query["dial"]
+    return query | ({"moved": lesson.query_text(moves)} if moves else {})
+
+
+def _turn_dial(step: lesson.Step, value: float) -> dict[str, str]:
+    """The move of a step's only slider, if it has a positive range, to the nearest value there."""
+    if len(step.controls) != 1 or not step.ranges:
+        return {}
+    ((name, (low, high)),) = step.ranges.items()
+    value = min(max(value, low), high)
+    return {name: exact_text(round(value) if name == "n" else value)} if low > 0 else {}

@@ -1,0 +1,156 @@
+"""Computing panels beforehand, at some stops of their sliders, for a file that has no server.
+
+A slider that the panel's `live` preview follows needs no stops: the browser interpolates for it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import fdiv_core as fd
+from fdiv_core.common import exact_text
+from pages.charts.figure import Axis
+from pages.charts.panel import Panel, Slider
+from pages.charts.scales import rounded
+from pages.exports.standalone import OUTDATED, Frame, Recording, pack
+from pages.shell import links
+from pages.shell.blocks import Progress
+from pages.shell.boards import Working, report_as
+from pages.shell.settings import Setting
+from pages.shell.view import FOLLOW, LAM, C, View
+
+MOST_STOPS = 41  # of one slider
+MOST_BYTES = 4e6  # of one step
+FEWEST_FRAMES = 12  # that a step gets, however large they are
+_LEAST_STOPS = 5
+
+Values = dict[str, float]  # of the sliders, by name
+
+
+class Piece(NamedTuple):
+    """One panel of a step. One that `is_slow` is not built again, and fades instead."""
+
+    build: Callable[[View], Working[Panel]]
+    reads: Set[Setting[Any]]
+    is_slow: bool = False
+
+
+def _list_shown(panel: Panel) -> list[Slider]:
+    return [x for x in panel.controls.sliders if not x.hidden] if panel.controls else []
+
+
+def _needs_stops(panel: Panel, slider: Slider) -> bool:
+    return slider.stream or not (panel.live and slider.name in panel.live.follows)
+
+
+def _spell_move(slider: Slider, value: float) -> dict[str, str]:
+    """Spell what the browser would send for a move to this value."""
+    if value == slider.value:
+        return {}
+    let_go = {FOLLOW.name: "0"} if slider.name in (LAM.name, C.name) else {}
+    return {slider.name: exact_text(value), **slider.also, **let_go}
+
+
+def _space_stops(slider: Slider, count: int) -> list[float]:
+    """Find about `count` round values from end to end, the slider's own among them."""
+    even = Axis("", slider.span, slider.scale).spaced(count)
+    gaps = np.abs(np.gradient(even))
+    gaps = np.minimum(gaps, even / 2) if slider.scale == "log" else gaps
+    gaps[[0, -1]] /= 100
+    found = [rounded(x, gap) if gap else x for x, gap in zip(even.tolist(), gaps, strict=True)]
+    for value in (slider.value, slider.snap):
+        if value is not None and even[0] <= value <= even[-1]:
+            nearest = int(np.argmin(np.abs(even - value)))
+            if 0 < nearest < count - 1:
+                found[nearest] = value
+    return sorted({round(x) if slider.whole else x for x in (*found, slider.value)})
+
+
+def _keep_sliders(panel: Panel, first: Panel, values: Values) -> Panel:
+    """Give a frame the recorded sliders of the first, so that none shifts or vanishes."""
+    recorded = [x for x in _list_shown(first) if _needs_stops(first, x)]
+    if not (controls := panel.controls or first.controls):
+        return panel
+    sliders = {x.name: x for x in controls.sliders}
+    for slider in recorded:
+        is_own = panel.controls and slider.name in sliders
+        value = sliders[slider.name].value if is_own else values[slider.name]
+        sliders[slider.name] = replace(slider, value=value, stream=True)
+    return replace(panel, controls=replace(controls, sliders=list(sliders.values())), frames=())
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """The pieces of a step, the view that it opens on, and the settings that moves may name."""
+
+    pieces: Sequence[Piece]
+    view: View
+    known: links.Known
+
+    def record(
+        self, most_frames: int, most_bytes: float = MOST_BYTES, most_stops: int = MOST_STOPS
+    ) -> Working[Recording]:
+        """Compute the frames, in about `most_bytes`. The `Progress` runs from 0 to 1."""
+        firsts = []
+        for piece in self.pieces:
+            firsts.append((yield from report_as(piece.build(self.view), Progress(0, ""))))
+        sliders = {x.name: x for p in firsts for x in _list_shown(p) if _needs_stops(p, x)}
+        start = {name: slider.value for name, slider in sliders.items()}
+        frames = [Frame(start, [_keep_sliders(panel, panel, start) for panel in firsts])]
+        fitting = max(most_bytes / len(pack(Recording(frames))), FEWEST_FRAMES)
+        stops, plan = self._plan(sliders, min(fitting, most_frames), most_stops)
+        for done, values in enumerate(plan):
+            yield (report := Progress(done / len(plan), ""))
+            frames.append(
+                (yield from report_as(self._build_frame(firsts, sliders, values), report))
+            )
+        return Recording(frames, stops)
+
+    def _plan(
+        self, sliders: Mapping[str, Slider], most_frames: float, most_stops: int
+    ) -> tuple[dict[str, list[float]], list[Values]]:
+        """Choose each slider's stops, and the values in each frame after the first.
+
+        Where a grid would be too coarse, one slider moves at a time.
+        """
+        each = int(most_frames ** (1 / max(len(sliders), 1)) + 1e-9)
+        is_grid = each >= _LEAST_STOPS
+        count = each if is_grid else max(int(most_frames / len(sliders)), _LEAST_STOPS)
+        stops = {}
+        for name, slider in sliders.items():
+            spaced = _space_stops(slider, min(count, most_stops))
+            stops[name] = [x for x in spaced if not self._move(_spell_move(slider, x))[1]]
+        start = {name: slider.value for name, slider in sliders.items()}
+        if is_grid:
+            plan = [dict(zip(stops, row, strict=True)) for row in product(*stops.values())]
+        else:
+            plan = [start | {name: x} for name in stops for x in stops[name]]
+        return stops, [values for values in plan if values != start]
+
+    def _move(self, texts: Mapping[str, str]) -> tuple[View, dict[str, str]]:
+        return links.move(self.view, self.known, texts)
+
+    def _build_frame(
+        self, firsts: Sequence[Panel], sliders: Mapping[str, Slider], values: Values
+    ) -> Working[Frame]:
+        texts: dict[str, str] = {}
+        for name, value in values.items():
+            texts |= _spell_move(sliders[name], value)
+        view, problems = self._move(texts)
+        for problem in problems.values():
+            raise fd.InputError(f"its sliders can be moved to where {problem}; give them ranges")
+        changed = {x for x in view.values if view[x] != self.view[x]}
+        panels: list[Panel | str | None] = []
+        for piece, first in zip(self.pieces, firsts, strict=True):
+            # A panel that previews a slider of its own is left to that slider.
+            own = {x.name for x in _list_shown(first) if not _needs_stops(first, x)}
+            if not any(x.name not in own for x in changed & piece.reads):
+                panels.append(None)
+            elif piece.is_slow:
+                panels.append(OUTDATED)
+            else:
+                panels.append(_keep_sliders((yield from piece.build(view)), first, values))
+        return Frame(values, panels)
