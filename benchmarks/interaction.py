@@ -24,7 +24,7 @@ _DRAGS = {
     "/?clip=20": ["clip"],
     "/?divergence=kl": ["budget"],
     "/geometry": ["budget", "lambda", "c", "pi", "probe"],
-    "/compare": ["lambda", "c", "budget"],
+    "/compare": ["shared-lam", "shared-c", "budget"],
     "/tails": ["budget"],
 }
 
@@ -51,31 +51,30 @@ _WATCH_DRAG = """() => {
   requestAnimationFrame(tick);
 }"""
 
-# The times from the release until a frame is painted with new lines in the charts that are in the
-# window, drafts included; until Plotly has drawn those; and until it has drawn Explore's main four.
+# The times from the release until a frame is painted in which Plotly has drawn the charts that are
+# in the window, and until it has drawn Explore's main four.
 _WATCH_PAINT = """() => {
   const charts = document.getElementsByClassName('js-plotly-plot');
-  const print = (k, kind) => Array.from(
-    charts[k]?.getElementsByClassName(kind) ?? [], (line) => line.getAttribute('d')).join();
-  const before = [...charts].map((_, k) => print(k, 'js-line'));
-  const isDrawn = (k) => ![before[k], ''].includes(print(k, 'js-line'));
-  const isShown = (k) => isDrawn(k) || print(k, 'drafted');
+  const print = (k) => Array.from(
+    charts[k]?.getElementsByClassName('js-line') ?? [], (line) => line.getAttribute('d')).join();
+  const before = [...charts].map((_, k) => print(k));
+  const isDrawn = (k) => ![before[k], ''].includes(print(k));
   const inWindow = [...charts].flatMap(
     (chart, k) => (chart.getBoundingClientRect().top < innerHeight - 40 ? [k] : []));
-  const goals = [[inWindow, isShown], [inWindow, isDrawn], [[0, 1, 2, 3], isDrawn]];
   let start;
   addEventListener('pointerup', () => { start = performance.now(); }, true);
-  window.painted = Promise.all(goals.map(([places, isMet]) => new Promise((resolve, reject) => {
+  const goals = [inWindow, [0, 1, 2, 3]];
+  window.painted = Promise.all(goals.map((places) => new Promise((resolve, reject) => {
     setTimeout(reject, 20000, new Error('The charts did not change.'));
     const tick = () => {
-      if (!places.every(isMet)) requestAnimationFrame(tick);
+      if (!places.every(isDrawn)) requestAnimationFrame(tick);
       else setTimeout(() => resolve(performance.now() - start));
     };
     requestAnimationFrame(tick);
   })));
 }"""
 
-_STAGES = {"first paint": 0.5, "finished in the window": 1.0, "all four finished": 1.5}
+_STAGES = {"finished in the window": 1.0, "all four finished": 1.5}
 
 _SAVE_FIGURES = """() => JSON.stringify(
   [...document.querySelectorAll('.js-plotly-plot')].slice(0, 4)

@@ -63,6 +63,8 @@ def test_a_divergence_knows_nothing_of_the_solver():
 def test_the_core_knows_nothing_of_the_app():
     for part in own(uses(), "fdiv_core"):
         assert not {x.split(".")[0] for x in uses()[part]} & {"pages", "streamlit", "plotly"}
+    sources = {x.name: x.read_text(encoding="utf-8") for x in ROOT.glob("fdiv_core/**/*.py")}
+    assert [name for name, text in sources.items() if '"pages' in text] == ["door.py"]
 
 
 def test_pages_take_only_what_a_package_of_the_core_offers():

@@ -8,6 +8,7 @@
 
 from fdiv_core.reading.choices import OPENING, Opening, parse_rows
 from fdiv_core.reading.files import open_table, read_file, read_losses
+from fdiv_core.reading.layout import Column
 from fdiv_core.reading.messages import Ambiguous, Answer, Note, ReadingWarning, quote
 from fdiv_core.reading.table import Reading, Table
 
@@ -15,6 +16,7 @@ __all__ = [
     "OPENING",
     "Ambiguous",
     "Answer",
+    "Column",
     "Note",
     "Opening",
     "Reading",

@@ -59,7 +59,7 @@ def _list_fallback(view: View) -> Controls:
 
 
 def _write_caption(view: View) -> Caption:
-    if build_scene(view):
+    if view.case.has_finite_points:
         then, has_charts = "Any scale <i>λ</i> and shift <i>c</i> bound its mean:", True
     else:
         then = "The scale <i>λ</i> and the shift <i>c</i> are free:"
@@ -93,7 +93,7 @@ BOUND = Board(
         Chart("plane", partial(_draw, figures.draw_plane), _AT_POINT, _preview),
         Chart("slices", partial(_draw, figures.draw_slices), _AT_POINT, _preview),
         Chart("budget", partial(_draw, figures.draw_against_budget), _AT_POINT, _preview),
-        Chart("measures", partial(_draw, figures.draw_worst_case), _OF_CASE),
+        Chart("measures", figures.draw_worst_case, _OF_CASE),
         Chart("clip", infinite.draw_clip_remedy, _OF_CASE),  # where the loss has no clip
         Chart("power", infinite.draw_power_remedy, _OF_CASE),
         *map(_declare_sweep, ("shape", "shape1", "clip")),
@@ -102,6 +102,7 @@ BOUND = Board(
     caption=_write_caption,
     readout=_read_out,
     above=_explain,
+    also_reads=_AT_POINT,
     fallback=_list_fallback,
 )
 FOR_LESSONS = replace(

@@ -33,8 +33,12 @@ from pages.charts.theme import (
     STAR,
     Line,
     Marker,
+    divergence_line,
 )
+from pages.explore.pin import find_ghost
 from pages.explore.scene import Curves, Scene
+from pages.explore.settings import EXERCISE
+from pages.shell.view import DIVERGENCE, View
 
 _AT_POINT = ("λ", "c", "bound")
 _NO_GRID = {"showgrid": False}
@@ -171,14 +175,13 @@ def draw_against_budget(scene: Scene) -> Figure | None:
     return Figure(title, across, scene.value_axis, traces, drags="budget")
 
 
-def draw_worst_case(scene: Scene) -> Figure | None:
+def draw_worst_case(view: View) -> Figure | None:
     """Draw π and ν*, and the ν* of the pinned case."""
-    if scene.hides_optimum:
+    case, ghosts = view.case, []
+    if view[EXERCISE] or not case.has_finite_points:
         return None
-    case, ghosts = scene.case, []
-    if scene.ghost:
-        then = scene.ghost.case
-        own = grid_for(then.loss, then.best.value)
-        ghosts.append(Drawn("pin", "pinned ν*", GHOST, own.worst_case(then.best)))
-    grid = grid_for(case.loss, case.best.value)
-    return beside_worst_case(grid, grid.worst_case(case.best), scene.line, ghosts=ghosts)
+    if ghost := find_ghost(view):
+        own = grid_for(ghost.case.loss, ghost.case.best.value)
+        ghosts.append(Drawn("pin", "pinned ν*", GHOST, own.worst_case(ghost.case.best)))
+    grid, line = grid_for(case.loss, case.best.value), divergence_line(view[DIVERGENCE])
+    return beside_worst_case(grid, grid.worst_case(case.best), line, ghosts=ghosts)

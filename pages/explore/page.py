@@ -20,7 +20,6 @@ from pages.shell.point import resolve_point
 from pages.shell.summary import case_export, loss_in_words
 from pages.shell.view import (
     CASE,
-    CLIP,
     COMPARED_AT,
     FOLLOW,
     HAS_TOURED,
@@ -99,7 +98,7 @@ def _list_details(scene: Scene) -> Block:
 def _export(view: View) -> Export:
     if not view[EXERCISE]:
         export = case_export(view, view[FORM], program.lines(view))
-        pinned = {PINNED[LOSS]: "pinned", PINNED[CLIP]: "None"} if view[PINNED[LOSS]] else {}
+        pinned = {PINNED[LOSS]: "pinned"} if view[PINNED[LOSS]] else {}
         return replace(export, variables={**export.variables, **pinned})
     task = f"Find the best λ and c for {view.div.label}."
     return Export([*loss_in_words(view), task], ["# Reveal the optimum first."])

@@ -14,6 +14,7 @@ from pages.charts.bundle import script_files
 from pages.charts.figure import Axis, Figure, Plotly, Trace
 from pages.charts.landscape import Surface
 from pages.charts.scales import Warp, padded
+from pages.charts.theme import INFINITE
 
 _FOR_THE_APP = {"meta", "uid", "hovertemplate", "text"}
 _LOG_FROM = 30  # the ratio of an axis's ends, beyond which a warped one becomes logarithmic
@@ -81,16 +82,27 @@ def _unwarp(axis: Axis, values: np.ndarray, is_across: bool) -> Axis:
     return replace(plain, span=(low, high))
 
 
+def _convert_axis(axis: Axis) -> Plotly:
+    message = replace(axis, hint="").message()
+    made = {key: message[key] for key in ("title", "type", "range", "exponentformat")}
+    if axis.scale == "log":  # Plotly would write 0.2 as a small 2
+        decades = np.ptp(message["range"])
+        made |= {"dtick": 1 + decades // 9} if decades > 2 else {"dtick": "D2", "tickformat": "~g"}
+    return made | dict(axis.plotly)
+
+
 def _convert_trace(trace: Trace, axes: Mapping[str, Axis]) -> Plotly:
     made = trace.message(*(axes[name] for name in trace.axes))
     made = {key: value for key, value in made.items() if key not in _FOR_THE_APP}
     if "type" not in made:
-        made["name"] = trace.name if trace.line and trace.name else trace.label or trace.name
-        made["showlegend"] = bool(made["showlegend"] or trace.label)
+        if trace.label and not (trace.line and trace.name):
+            is_whole = trace.name in trace.label
+            made["name"] = trace.label if is_whole else f"{trace.name}: {trace.label}"
+        made["showlegend"] = bool(made["showlegend"] or trace.label or trace.uid == "point")
     return made
 
 
-def _draw_surface(surface: Surface) -> Plotly:
+def _draw_surface(surface: Surface) -> list[Plotly]:
     lam, c = np.geomspace(*surface.lam_span, _GRID), np.linspace(*surface.c_span, _GRID)
     z = surface.bound(lam[None, :], c[:, None])
     near = z[np.isfinite(z)]
@@ -98,27 +110,29 @@ def _draw_surface(surface: Surface) -> Plotly:
     colours = [_read_colours()[f"var(--band-{k})"] for k in range(8)]
     contour = {"type": "contour", "name": "bound", "x": lam, "y": c, "z": z, "connectgaps": False}
     contour |= {"zmin": surface.least, "zmax": top, "colorscale": colours, "line": {"width": 0}}
-    return contour | {"colorbar": {"title": {"text": "bound", "side": "right"}, "thickness": 14}}
+    contour["colorbar"] = {"title": {"text": "bound", "side": "right"}, "thickness": 14}
+    # Where the bound is infinite, the contours leave the red background bare.
+    key = {"name": "bound = +∞", "x": [None], "y": [None], "mode": "none", "fill": "toself"}
+    return [contour, key | {"fillcolor": INFINITE}] if near.size < z.size else [contour]
 
 
 def convert(figure: Figure, subtitle: str) -> go.Figure:
     """Convert a chart. The marks that only the browser places are left out."""
     given = {"x": figure.x, "y": figure.y, **figure.more_axes}
     axes = {k: _unwarp(x, _collect_values(figure, given, k), k[0] == "x") for k, x in given.items()}
-    data = []
+    data: list[Plotly] = []
     if surface := figure.surface:
         axes["x"] = replace(axes["x"], span=surface.lam_span)
         axes["y"] = replace(axes["y"], span=surface.c_span, scale="linear")
-        data.append(_draw_surface(surface))
+        data += _draw_surface(surface)
     placed = [trace for trace in figure.traces if trace.x is not None or "type" in trace.plotly]
     data += [_convert_trace(trace, axes) for trace in placed]
     labels = [replace(x, x=max(x.x, axes["x"].span[0])) for x in figure.labels]
     title = {"text": figure.title, "font": {"size": 16}, "x": 0.02}
     title["subtitle"] = {"text": escape(subtitle, quote=False), "font": {"size": 12}}
     layout = _LAYOUT | {"title": title, "annotations": [x.message(axes["x"]) for x in labels]}
+    layout["plot_bgcolor"] = INFINITE if surface else None
     for name, axis in axes.items():
-        message = replace(axis, hint="").message()
-        kept = {key: message[key] for key in ("title", "type", "range", "exponentformat")}
-        layout[f"{name[0]}axis{name[1:]}"] = kept | dict(axis.plotly)
+        layout[f"{name[0]}axis{name[1:]}"] = _convert_axis(axis)
     made = go.Figure(_make_plain(data), _make_plain(layout))
     return made.update_yaxes(scaleanchor="x") if figure.to_scale else made

@@ -90,7 +90,7 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
             dot(f"end{k}", Marker(colour), found.value, -k, f"{name}, certificate"),
             dot(f"truth{k}", diamond, truth, -k, f"{name}, true risk"),
         ]
-    traces.append(Trace("key", "true risk", marker=diamond, is_data=False))
+    traces.append(Trace("key", "true risk", None, 0, np.inf, marker=diamond, is_data=False))
     title = "risk of the best posterior" + (" (compressed)" if compressed else "")
     across = Axis(title, (0, 1.05 * float(warp.position(most)) or 1), warp)
     up, labels = bar_rows([one.candidate.label for one in outcomes], 0, 0.08)

@@ -32,7 +32,7 @@ class Chart(Generic[T]):
     name: str
     build: Callable[[View], T | None]
     reads: Sequence[Setting[Any]]
-    preview: Callable[[View], Live | Frames | None] = _give_nothing
+    preview: Callable[[View], Live | Frames | None] | None = None
     is_late: bool = False  # it is slow, so the app draws the rest of its board first
 
 
@@ -50,7 +50,7 @@ class Board:
     above: Callable[[View], Iterable[Block]] = lambda view: ()  # words and buttons
     below: Callable[[View], Iterable[Block]] = lambda view: ()
     also_reads: Sequence[Setting[Any]] = ()  # beyond what its charts and tables read
-    fallback: Callable[[View], Controls | None] = _give_nothing  # to get out of a failure
+    fallback: Callable[[View], Controls | None] = _give_nothing  # sliders that take no computing
     sees: Callable[[View], View] = lambda view: view  # the view that all these functions get
     size: Callable[[View], int] = lambda view: view.size  # see `Section`
     is_slow: bool = False  # it cannot follow a drag, and waits for the end
@@ -69,7 +69,7 @@ class Board:
         """Build the message that the chart component shows."""
         view = self.sees(view)
         readout = self.readout(view)
-        previews = [x.preview(view) for x in self.parts]
+        previews = [x.preview(view) for x in self.parts if x.preview]
         live = next((x for x in previews if isinstance(x, Live)), None)
         frames = {x.slider: x for x in previews if isinstance(x, Frames)}
         return Panel(

@@ -124,7 +124,8 @@ def write_chart_code(page: Page, view: View, name: str, export: Export) -> list[
     arguments = {x.name: source for x, source in export.variables.items() if x in reads}
     for setting in page.settings:
         is_set = view[setting] is not None and view[setting] is not False
-        if is_set and setting in reads and setting.parse and setting is not CLIP:
+        is_clip = setting.name.endswith(CLIP.name)  # which the variable of its loss has
+        if is_set and setting in reads and setting.parse and not is_clip:
             arguments.setdefault(setting.name, _write_value(view[setting]))
     return [
         "",

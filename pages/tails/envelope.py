@@ -127,7 +127,8 @@ def _preview(view: View) -> Frames:
 
 def _write_caption(view: View) -> Caption:
     each = "each divergence, matched by curvature" if is_matched(view) else "each divergence"
-    return caption(view, "How likely can it make a loss above <i>x</i>?", each)
+    made = caption(view, "How likely can it make a loss above <i>x</i>?", each)
+    return replace(made, brief="Under {divergence}; loss {loss}; budget ρ = {budget}")
 
 
 def _draw_unclipped(view: View) -> Figure:

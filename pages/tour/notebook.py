@@ -1,5 +1,6 @@
 """What `fd.chart`, `fd.show` and `fdiv lesson` do, through fdiv_core/door.py."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -94,7 +95,11 @@ def _open(page: Page, query: Mapping[str, str], settings: Mapping[str, Any]) -> 
             raise fd.InputError(
                 f"{page.title} has no setting {quote(name)}; it has {', '.join(offered)}"
             )
-        changes |= _convert(offered[name], settings[name], known)
+        for setting, value in _convert(offered[name], settings[name], known).items():
+            earlier = changes.get(setting)  # only a clip can be given twice, once in its loss
+            changes[setting] = (
+                value if earlier is None else min(earlier, math.inf if value is None else value)
+            )
     if DATA in page.settings and LOSS in changes and DATA not in changes:
         raise fd.InputError("Data needs a sample as its loss, such as a list of numbers")
     if CLIP not in page.settings and changes.get(CLIP) is not None:

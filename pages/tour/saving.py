@@ -46,7 +46,7 @@ def write_lesson(one: Lesson, data: Dataset | None, most_stops: int = MOST_STOPS
     for place, step in enumerate(one.steps, 1):
         with in_step(place, step.title):
             work = record_step(step, staging.open_step(step, data), room, most_stops)
-            report = Progress((place - 1) / count, f"Computing step {place} of {count}")
+            yield (report := Progress((place - 1) / count, f"Computing step {place} of {count}"))
             recording = standalone.pack((yield from report_as(work, report, 1 / count)))
         words = (
             f'<h2>{escape(step.title)}</h2><div class="fdiv-prose">{prose.html(step.text)}</div>'

@@ -68,8 +68,19 @@ def choose_boards(step: Step) -> list[Board]:
             charts = _pick(board.charts, prefix, step.charts)
             tables = _pick(board.tables, prefix, step.tables)
             if charts or tables:
-                chosen.append(replace(board, charts=charts, tables=tables))
+                chosen.append(_lighten(replace(board, charts=charts, tables=tables), step))
     return chosen
+
+
+def _lighten(board: Board, step: Step) -> Board:
+    """Leave out a board's read-out and its costly sliders, if nothing in the step needs them."""
+    if step.readout or step.has_point or any(part.preview for part in board.parts):
+        return board
+
+    def list_controls(view: View) -> Controls | None:
+        return board.fallback(view) or board.controls(view)
+
+    return replace(board, controls=list_controls, readout=lambda view: None)
 
 
 def _pick(charts: Sequence[Chart[Any]], prefix: str, names: Sequence[str]) -> list[Chart[Any]]:
@@ -144,7 +155,7 @@ class Stage:
     def _is_previewed(self, slider: Slider) -> bool:
         """Whether the browser can make all that depends on a slider follow its drag."""
         previews = [
-            chart.preview(board.sees(self.view))
+            chart.preview and chart.preview(board.sees(self.view))
             for board in self.boards
             for chart in board.parts
             if any(setting.name == slider.setting for setting in chart.reads)

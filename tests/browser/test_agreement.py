@@ -11,8 +11,6 @@ import fdiv_core as fd
 from tests.cases import div_of, loss_of
 from tests.pages.running import to_number
 
-expect.set_options(timeout=30_000)
-
 
 def drag_across(app, chart, share):
     app[f"chart-{chart}"].scroll_into_view_if_needed()
@@ -42,20 +40,43 @@ def test_a_chart_can_be_dragged_twice_running(explore, address, charts):
         assert seen[0] < seen[1]
 
 
-def test_a_button_uses_what_is_typed_but_not_entered(explore):
-    app = explore("/duality").unfold()
+def test_every_kind_of_click_uses_what_is_typed_but_not_entered(explore):
+    app = explore("/tour?step=2")
+    app["input-budget"].fill("3")
+    app.page.get_by_role("link", name="Open this in").click()
+    expect(app["bound-value"]).to_have_text("3")
+
+    app["input-alpha"].fill("5")
+    app["go-to-optimum"].click()
+    app.idle()
+    best = fd.optimize("chi2", "pareto:alpha=5", 3).value
+    assert app.value == pytest.approx(best, rel=1e-6)
+
+    app["input-budget"].fill("0.5")
+    app["chart-budget"].hover()
+    with app.page.expect_download() as download:
+        app["chart-budget"].get_by_role("button", name="as CSV").click()
+    assert '"optimum at your budget","",0.5,1.47' in download.value.path().read_text("utf-8")
+
+    app["input-budget"].fill("2")
+    with app.answered():
+        app.page.mouse.click(600, 400)
+    assert (app.link["budget"], app.link.get("follow")) == ("2", None)
+
+    app = explore("/duality")
     app["input-t"].fill("3")
     app.click("Close the gap")
     expect(app["input-s"]).to_have_value("6")
-    app["input-lambda"].fill("1")
-    app.click("Go to c*")
-    expect(app["input-c"]).to_have_value("−0.5")
-
     app.page.get_by_label("α, typed").fill("5")
     app.click("Copy the link")
     expect(app.page.get_by_role("button", name="Copied")).to_be_visible()
     copied = dict(parse_qsl(urlsplit(app.page.evaluate("navigator.clipboard.readText()")).query))
     assert (copied["loss"], copied["t"]) == ("pareto:alpha=5", "3")
+
+    app = explore("/data")
+    app["input-level"].fill("2500")
+    app.page.locator(".st-key-use-mean button").click()
+    expect(app["table-risk"]).to_contain_text("2500")
 
 
 @pytest.mark.parametrize("box", ["t", "α, typed"])
@@ -74,20 +95,6 @@ def test_a_link_to_explore_opens_explore_in_a_new_tab(explore):
     link = explore("/tour?step=2").page.get_by_role("link", name="Open this in")
     link.hover()
     assert urlsplit(link.evaluate("(link) => link.href")).path == "/"
-
-
-def test_a_link_and_an_export_use_what_is_typed_but_not_entered(explore):
-    app = explore("/tour?step=2")
-    app["input-dial"].fill("3")
-    app.page.get_by_role("link", name="Open this in").click()
-    expect(app["bound-value"]).to_have_text("3")
-    app["input-budget"].fill("0.5")
-    app["chart-budget"].hover()
-    with app.page.expect_download() as download:
-        app["chart-budget"].get_by_role("button", name="as CSV").click()
-    assert re.search(
-        r'"optimum at your budget","",0.5,2.11237', download.value.path().read_text("utf-8")
-    )
 
 
 def test_a_drag_lands_on_the_slope_that_closes_the_gap(explore):
@@ -122,7 +129,7 @@ def test_reset_axes_returns_to_the_present_case(explore):
 
 def test_a_refusal_stands_beside_its_box(explore):
     app = explore("/compare?compare=kl&divergence=power:p=3")
-    for box, text in ((app["input-lambda"], "-1"), (app.page.get_by_label("p, typed"), "1")):
+    for box, text in ((app["input-shared-lam"], "-1"), (app.page.get_by_label("p, typed"), "1")):
         before = box.input_value()
         box.fill(text)
         box.press("Enter")
@@ -229,5 +236,5 @@ def test_on_a_phone(visit):
 
     app["stExpandSidebarButton"].click()
     app.page.get_by_role("link", name="Take the tour").click()
-    expect(app["chart-tour"]).to_be_visible()
+    expect(app["chart-reweighting"]).to_be_visible()
     expect(app["stSidebar"]).to_have_attribute("data-collapsed", "true")

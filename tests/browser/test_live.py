@@ -147,3 +147,15 @@ def test_an_infinite_point_has_no_height_on_the_slices(explore):
     app = explore("/?divergence=hellinger&loss=uniform&lam=1&c=0.99")
     assert app.value == math.inf
     assert app.centre_of("slices", "lam-point")[1] < app["chart-slices"].bounding_box()["y"]
+
+
+def test_only_the_charts_that_change_are_drawn_again(explore):
+    app = explore("/?lam=0.4&c=-3")
+    app.page.locator(".chart").evaluate_all("""(charts) => {
+      window.redrawn = new Set();
+      for (const chart of charts) chart.once("plotly_react", () => redrawn.add(chart.classList[1]));
+    }""")
+    app.type("c", "-2")
+    assert app.page.evaluate("[...redrawn].sort()") == ["budget", "plane", "shape", "slices"]
+    app.type("budget", "0.3")
+    assert app.page.evaluate("redrawn.has('measures')")

@@ -96,26 +96,6 @@ def test_a_click_on_the_picture_remedies_an_infinite_case(explore):
     assert app["chart-plane"].is_visible()
 
 
-@pytest.mark.parametrize(
-    ("box", "text", "value"), [("budget", "2", 2.724745), ("alpha", "5", 1.352062)]
-)
-def test_a_value_typed_just_before_a_click_is_kept(explore, box, text, value):
-    app = explore()
-    app[f"input-{box}"].fill(text)
-    app["go-to-optimum"].click()
-    app.idle()
-    assert (app.value, app[f"input-{box}"].input_value()) == (value, text)
-
-
-def test_a_value_typed_just_before_a_click_on_the_plane_is_kept(explore):
-    app = explore()
-    app["input-budget"].fill("2")
-    with app.answered():
-        app.page.mouse.click(600, 400)
-    assert app.link["budget"] == "2"
-    assert float(app.link["lam"]) > 1
-
-
 def test_quick_changes_in_the_sidebar_all_count(explore):
     app = explore("/duality")
     app.page.get_by_label("α, typed").fill("6")

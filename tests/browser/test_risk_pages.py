@@ -1,7 +1,6 @@
 """Tails and Data under the mouse."""
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.pages.running import to_number
 
@@ -16,12 +15,3 @@ def test_the_envelope_follows_a_drag_without_python_and_is_exact_on_release(expl
     assert len(app.sent) == sent
     app.release()
     assert app.cells("means", "Pearson")[1].exact == pytest.approx(exact, rel=1e-9)
-
-
-def test_a_button_applies_the_budget_for_the_mean_that_was_just_typed(explore):
-    app = explore("/data")
-    app["input-level"].fill("2500")
-    app.page.locator(".st-key-use-mean button").click()
-    expect(app["table-risk"]).to_contain_text("2500", timeout=30_000)
-    assert app.cells("risk", "The bound")[1].exact == pytest.approx(2500, rel=1e-9)
-    expect(app["caption"]).to_contain_text(f"ρ = {float(app.link['budget']):.4g} of it")

@@ -54,31 +54,38 @@ def test_a_lesson_outlives_edits_a_reload_and_its_tab_until_it_is_discarded(visi
     assert page.evaluate("localStorage.getItem('fdiv-lesson')") is None
 
 
-def test_in_a_saved_view_a_slider_of_the_loss_puts_the_others_back(explore, visit, tmp_path):
+def test_in_a_saved_view_the_numbers_and_the_words_follow_the_loss(explore, visit, tmp_path):
     offline = saved(explore("/?lam=0.4&c=-3"), visit, tmp_path)
+    words = offline.page.get_by_text("for every λ and c")
     offline["go-to-optimum"].click()
     expect(offline["distance"]).to_have_text("at the optimum")
     offline["input-alpha"].fill("1.62")
     offline["input-alpha"].press("Enter")
     expect(offline["bound-value"]).to_have_text("+∞")
     expect(offline["distance"]).not_to_contain_text("at the optimum")
-    offline["input-budget"].fill("0.5")
-    offline["input-budget"].press("Enter")
-    expect(offline["input-alpha"]).to_have_value("3")
-    expect(offline.page.get_by_role("alert")).to_contain_text("one at a time")
-    exact = fd.bound("chi2", "pareto:alpha=3", *offline.point)
-    assert offline.value == pytest.approx(exact, rel=1e-2)
-
-
-def test_the_words_of_a_saved_infinite_case_follow_its_slider(explore, visit, tmp_path):
-    offline = saved(explore("/?loss=pareto:alpha=2"), visit, tmp_path)
-    words = offline.page.get_by_role("heading", name="for every λ and c")
     expect(words).to_be_visible()
-    offline["input-alpha"].fill("5")
-    offline["input-alpha"].press("Enter")
-    expect(offline["bound-value"]).not_to_have_text("+∞")
-    assert offline.value == pytest.approx(fd.optimize("chi2", "pareto:alpha=5", 0.1).value, 1e-3)
+    for name, text in (("alpha", "5"), ("budget", "0.5")):
+        offline[f"input-{name}"].fill(text)
+        offline[f"input-{name}"].press("Enter")
     expect(words).to_be_hidden()
+    loss = fd.loss("pareto", alpha=float(offline["input-alpha"].input_value()))
+    assert offline.value == pytest.approx(fd.bound("chi2", loss, *offline.point), rel=1e-2)
+    assert offline.point[0] == 0.5
+
+
+def test_saved_data_keeps_its_cards_and_every_panel_follows_the_budget(visit, tmp_path):
+    fd.show("/data").save(path := tmp_path / "data.html")
+    offline = visit(url=path.as_uri())
+    expect(offline.page.locator("main")).to_contain_text("The least budget that allows a mean of")
+    before = offline.cells("events", "Chance of")
+    offline.slide("budget", 0.98)
+    offline.page.mouse.up()
+    budget = float(offline["input-budget"].input_value())
+    worst = fd.worst_probability("chi2", before[1].exact, budget)
+    assert offline.cells("events", "Chance of")[2].exact == pytest.approx(worst) != before[2].exact
+    offline["slider-times"].press("End")
+    expect(offline["input-budget"]).to_have_value("0.1")
+    expect(offline.page.get_by_role("alert").first).to_contain_text("one at a time")
 
 
 def test_the_remedy_charts_fit_their_boxes_after_a_drag_to_infinity(visit):

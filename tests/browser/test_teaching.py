@@ -72,13 +72,13 @@ def test_present_clears_the_screen_and_back_restores_it(visit):
 
 def test_the_tour_on_a_phone_and_by_keyboard(visit):
     app = visit("/tour?step=2", size=(390, 844))
-    box = app["chart-tour"].bounding_box()
+    box = app["chart-measures"].bounding_box()
     assert 0 <= box["x"] < box["x"] + box["width"] <= 390
     for _ in range(40):
         app.page.keyboard.press("Tab")
-        if app["slider-dial"].evaluate("(slider) => slider === document.activeElement"):
+        if app["slider-budget"].evaluate("(slider) => slider === document.activeElement"):
             break
     with app.answered():
         app.page.keyboard.press("Home")
-    assert to_number(app.link["dial"]) == pytest.approx(0.01, rel=0.01)
+    assert to_number(app.link["moved"].removeprefix("budget=")) == pytest.approx(0.01, rel=0.01)
     expect(app["stMain"]).to_contain_text("1.587")

@@ -15,8 +15,8 @@ from pages.geometry import settings as geometry
 from pages.pac_bayes.settings import experiment_of
 from pages.shell.several import COMPARED, with_the_chosen
 from pages.shell.view import BUDGET, MATCH
-from pages.tour.settings import inner_view, step_of
-from tests.pages.running import assert_drawable, panels_of, state_of
+from pages.tour.settings import unwrap
+from tests.pages.running import assert_drawable, state_of
 
 
 def curves_of(figure):
@@ -177,12 +177,11 @@ def check_certificates(panel, view):
         assert found.value >= found.posterior @ experiment.risks * (1 - 1e-12)
 
 
-def check_page(app, page):
+def check_page(page, view, panels):
     """Returns the names of the charts that it has drawn."""
-    view, panels = app.session_state["session"].view, panels_of(app)
     if page == "tour":  # a step has a view of its own
-        step = step_of(view)
-        view, page = inner_view(view, step)[0], step.path
+        _, inner, view = unwrap(view)
+        page = inner.path
     for panel in panels:
         figures, tables = panel["figures"], panel["tables"]
         assert_drawable(panel)

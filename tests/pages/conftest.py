@@ -7,8 +7,3 @@ def no_component_scan(monkeypatch):
     monkeypatch.setattr(
         "streamlit.components.v2.manifest_scanner.scan_component_manifests", lambda *_, **__: []
     )
-
-
-@pytest.fixture(autouse=True)
-def no_browser_to_wait_for(monkeypatch):
-    monkeypatch.setattr("pages.shell.runtime.drawing._PAINTING_SECONDS", 0)

@@ -3,8 +3,8 @@
 import re
 
 from app import PAGES
-from pages.shell.links import linked_on
-from pages.shell.settings import spelt
+from pages.shell.links import linked_on, spell_changes
+from pages.shell.view import View
 from tests.cases import ROOT
 
 DOC = ROOT / "docs" / "links.md"
@@ -19,13 +19,20 @@ def linked_settings():
     return found
 
 
+def list_defaults(name, setting):
+    usual = spell_changes({setting: setting.default})[name] or "none"
+    texts = [f"`{usual}`"]
+    for page in PAGES:
+        own = spell_changes(page.defaults(View())).get(name, usual)
+        texts += [f"`{own}` on {page.title}"] * (own != usual)
+    return "; ".join(texts)
+
+
 def table():
-    rows = [("Setting", "Pages", "Meaning", "Values", "If left out"), ("---",) * 5]
+    rows = [("Setting", "Pages", "Meaning", "Values", "Default"), ("---",) * 5]
     for name, (setting, titles) in linked_settings().items():
-        default = "0" if setting.default is False else spelt(setting.default)
-        left_out = setting.if_left_out or (f"`{default}`" if default else "none")
         pages = "All" if len(titles) == len(PAGES) else ", ".join(titles)
-        rows.append((f"`{name}`", pages, setting.doc, setting.values, left_out))
+        rows.append((f"`{name}`", pages, setting.doc, setting.values, list_defaults(name, setting)))
     return "".join("| " + " | ".join(x.replace("|", r"\|") for x in row) + " |\n" for row in rows)
 
 

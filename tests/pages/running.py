@@ -31,7 +31,7 @@ def checked(app):
     return app
 
 
-def _decoded(item):
+def decode(item):
     if "number" in item:
         return float(item["number"])
     if "float64" in item:
@@ -43,7 +43,7 @@ def _decoded(item):
 def messages_of(app):
     """What the page sent to each of its own components."""
     sent = app.main.get("bidi_component")
-    return [json.loads(one.proto.json, object_hook=_decoded) for one in sent]
+    return [json.loads(one.proto.json, object_hook=decode) for one in sent]
 
 
 def panels_of(app):

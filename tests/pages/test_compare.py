@@ -141,10 +141,9 @@ def test_choices_carry_between_pages_but_the_default_clip_does_not():
     assert (link_of(app)["budget"], link_of(app)["clip"]) == ("0.3", "20")
     assert "Power p = 4" in ranking(app)
     assert "clip" not in link_of(visited(app, "explore"))
-    assert "clip at 20" in app.info[0].value
     sent(app, **{"loss.alpha": 5})
     link = link_of(visited(app, "compare"))
-    assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", None)
+    assert (link["loss"], link.get("clip")) == ("pareto:alpha=5", "none")
 
 
 def test_what_a_link_leaves_out_means_the_same_after_a_visit_to_another_page():

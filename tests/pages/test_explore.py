@@ -94,7 +94,7 @@ def test_controls_write_a_link_that_restores_the_view():
 
 def test_a_bad_typed_value_is_named_and_changes_nothing():
     app = opened(loss="pareto:alpha=4")
-    (message,) = (x for x in messages_of(sent(app, **{"loss.alpha": -2})) if "content" in x)
+    (message,) = (x for x in messages_of(sent(app, **{"loss.alpha": -2})) if "sender" in x)
     assert "alpha must be a finite number > 0" in message["problems"]["loss.alpha"]
     assert sliders_of(message["content"])["loss.alpha"]["value"] == 4
 

@@ -9,9 +9,10 @@ import pytest
 
 import fdiv_core as fd
 from pages.charts import bundle
-from pages.exports import drawing, latex
-from pages.exports.lesson import Step
+from pages.exports import code, latex
+from pages.shell.summary import write_chart_code
 from pages.tour import staging
+from tests.pages.building import build_page, open_link
 from tests.pages.running import (
     checked,
     labelled,
@@ -139,12 +140,12 @@ def test_the_code_for_pasted_losses_holds_them(capsys):
 
 
 def test_the_code_runs_where_only_ascii_can_be_printed():
-    code = shown(opened("compare"), "python")
-    assert code.isascii()
+    program = shown(opened("compare"), "python")
+    assert program.isascii()
     assert shown(hostile_app(), "python").isascii()
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = subprocess.run(
-        [sys.executable, "-c", code], env=environment, capture_output=True, check=True
+        [sys.executable, "-c", program], env=environment, capture_output=True, check=True
     )
     assert rb"Pearson \u03c7" in done.stdout
 
@@ -157,37 +158,38 @@ def test_a_stray_file_among_the_scripts_is_ignored(tmp_path, monkeypatch):
     assert bundle.script_files.__wrapped__().keys() == bundle.script_files().keys() > {"panel.js"}
 
 
-def drawn_by_code(app):
-    exec(shown(app, "python"), names := {})
-    return names
-
-
-def test_the_code_draws_the_plane_from_the_core():
-    app = opened(divergence="kl", clip=9, pin_divergence="chi2", pin_loss="normal", pin_budget=1)
-    names, best = drawn_by_code(app), panel_of(app)["readout"]["best"]
-    contours, star, *_ = names["fig"].data
-    assert star.x[0] == pytest.approx(best["lam"])
-    lam, c = contours.x[20], names["y_centre"] + names["y_width"] * np.sinh(contours.y[30])
-    exact = fd.bound("kl", fd.loss("pareto", alpha=3).clip(9), 0.1, lam, c)
-    assert best["value"] + 10 ** contours.z[30][20] == pytest.approx(exact)
+def test_the_codes_chart_follows_a_change_to_its_loss():
+    program = shown(opened(loss="lognormal:sigma=0.5", clip=9), "python")
+    for sigma in (0.5, 0.7):
+        exec(program.replace("sigma=0.5", f"sigma={sigma}"), names := {})
+        (star,) = (trace for trace in names["fig"].data if trace.name == "optimum")
+        best = fd.optimize("chi2", fd.loss("lognormal", sigma=sigma).clip(9), 0.1)
+        assert (star.x[0], star.y[0]) == pytest.approx((best.lam, best.c))
 
 
 @pytest.mark.parametrize(
-    "link", [*staging.PAGES, "compare?match=nu", "explore?loss=normal:loc=1e9"]
+    ("path", "query"),
+    [
+        ("explore", "clip=9&follow=1&pin_divergence=kl&pin_loss=normal&pin_clip=2"),
+        ("explore", "loss=example&clip=5000"),
+        ("compare", "v=2&loss=pareto:alpha=3&clip=none&detail=full"),
+        ("geometry", "pi=0.2;0.3;0.5"),
+        ("duality", "t=3"),
+        ("pac-bayes", "v=2&n=20&cap=3"),
+        ("data", "above=4000"),
+    ],
 )
-def test_the_code_draws_every_chart_where_the_app_has_it(link):
-    step = Step("a", f"/{link}")
-    stage = staging.finished(staging.Stage(step, staging.first_view(step, None)).gather(True))
-    for name, figure in stage.figures.items():
-        exec(program := "\n".join(drawing.lines(name, figure)), names := {})
-        assert program.isascii()
-        assert "var(--" not in program
-        ours = [x for x in figure.message()["data"] if "x" in x]
-        assert len(names["fig"].data) == len(ours) > 0
-        for drawn, trace in zip(names["fig"].data, ours, strict=True):
-            for way in "xy":
-                there = np.asarray(trace[way], float)
-                if len(drawn[way]) == there.size:  # a line across the chart has only its two ends
-                    seen = np.isfinite(there) & (there != 1e-300)
-                    found = np.array(drawn[way], float)[seen]
-                    assert found == pytest.approx(there[seen], rel=1e-5, abs=1e-5), name
+def test_the_code_draws_each_chart_of_its_page(path, query):
+    page, view = staging.PAGES[path], open_link(path, query)[0]
+    export = page.export(view)
+    exec(code.program(export.code), names := {})
+    for panel in build_page(path, view)[1]:
+        for name, figure in panel["figures"].items():
+            exec("\n".join(write_chart_code(page, view, name, export)), names)
+            assert names["fig"].layout.title.text == figure["layout"]["meta"]["bareTitles"]["title"]
+            drawn = [np.array(x.customdata, float) for x in names["fig"].data if x.customdata]
+            ours = [x["customdata"] for x in figure["data"] if x.get("customdata") is not None]
+            assert len(drawn) == len(ours)
+            for theirs, own in zip(drawn, ours, strict=True):
+                own = np.array(own, float)
+                assert theirs[np.isfinite(own)] == pytest.approx(own[np.isfinite(own)]), name

@@ -16,7 +16,7 @@ from pages.explore.pin import PINNED
 from pages.shell.links import linked_on
 from tests.cases import case
 from tests.pages.agreeing import check_page
-from tests.pages.running import opened, panels_of
+from tests.pages.building import build_page, open_link
 
 EXTREMES = [0, 1, -1, 1e-300, 1e-9, 0.02, 0.5, 1.0001, 3, 250, 1e9, 1e300, -1e9]
 FORMULAS = ["f=t*log(t)", "f=(sqrt(t)-1)^2", "f=1e9*(t-1)^4", "g=t^t", "g=t^1.5", "f=t^-9-1"]
@@ -99,9 +99,10 @@ def random_query(page, seed, extreme):
 
 
 def check_ordinary(page, seed):
-    app = opened(page, **random_query(page, seed, extreme=False))
-    assert not app.error
-    charts = check_page(app, page)
+    view, _ = open_link(page, random_query(page, seed, extreme=False))
+    words, panels = build_page(page, view)
+    assert not [x for x in words if x.style == "error"]
+    charts = check_page(page, view, panels)
     assert charts
     assert charts >= PLANS[page][1]
 
@@ -124,16 +125,15 @@ def test_every_page_is_tried():
         for k in range(0, count, BATCH)
     ],
 )
-def test_an_extreme_link_is_answered_rightly_or_refused(page, first, monkeypatch):
-    monkeypatch.setattr("pages.shell.runtime.compute_lock.DEADLINE_SECONDS", 2.0)  # give up sooner
+def test_an_extreme_link_is_answered_rightly_or_refused(page, first):
     drawn = 0
     for seed in range(first, first + BATCH):
         print(query := random_query(page, seed, extreme=True))
-        app = opened(page, **query)
-        charts = check_page(app, page)
-        has_table = any(panel["tables"] for panel in panels_of(app))
-        is_infinite = any("∞" in x.value for x in app.main.subheader)
-        assert charts or has_table or is_infinite or app.error or app.info
+        view, _ = open_link(page, query, seconds=2)
+        words, panels = build_page(page, view, seconds=2)
+        charts = check_page(page, view, panels)
+        has_table = any(panel["tables"] for panel in panels)
+        assert charts or has_table or any(x.style in ("error", "info") for x in words)
         drawn += bool(charts)
     assert drawn >= 2  # a page that refused everything would otherwise pass
 
@@ -177,7 +177,8 @@ def test_these_checks_notice_a_broken_chart(page, victim, fault, monkeypatch):
     ],
 )
 def test_figures_are_valid_plotly(page, query):
-    figures = [x for panel in panels_of(opened(page, **query)) for x in panel["figures"].values()]
+    panels = build_page(page, open_link(page, query)[0])[1]
+    figures = [x for panel in panels for x in panel["figures"].values()]
     assert figures
     for figure in figures:
         figure["layout"]["font"]["family"] = "serif"

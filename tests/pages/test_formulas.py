@@ -6,8 +6,7 @@ from html import unescape
 import pytest
 
 from pages.exports import lesson, prose
-from pages.exports.lesson import Lesson, Step
-from pages.tour.settings import shipped
+from pages.exports.lesson import Lesson, Step, read_shipped
 
 
 def letters_of(markdown):
@@ -79,7 +78,7 @@ def test_only_the_formula_that_cannot_be_drawn_is_marked(latex, cause):
 
 
 def test_every_formula_of_the_shipped_lessons_is_drawn():
-    for one in shipped().values():
+    for one in read_shipped().values():
         assert not [x for step in one.steps for x in prose.list_undrawn(step.text)]
 
 

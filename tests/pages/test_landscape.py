@@ -5,6 +5,7 @@ import pytest
 
 import fdiv_core as fd
 from pages.charts.case import Case
+from pages.charts.theme import GHOST
 from pages.explore.scene import Scene
 from tests.cases import loss_of
 
@@ -42,7 +43,7 @@ def test_the_window_does_not_move_with_the_budget():
 
 def test_slices_pass_through_the_point_and_never_below_the_optimum(div):
     case = Case(div, loss_of("pareto:alpha=2.5", 20), 0.2)
-    scene = Scene(case, "plain", case.first_point())
+    scene = Scene(case, "plain", case.first_point(), GHOST)
     for curves, at in zip((scene.along_lam(), scene.along_c()), scene.point, strict=True):
         assert curves.forms["plain"][curves.along == at] == pytest.approx(
             [scene.readout.value], rel=1e-5

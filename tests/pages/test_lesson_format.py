@@ -7,9 +7,9 @@ import pytest
 
 import fdiv_core as fd
 from pages.exports import lesson, prose
-from pages.exports.lesson import Lesson, Step
+from pages.exports.lesson import Lesson, Step, read_shipped
+from pages.shell.boards import finish
 from pages.tour import staging
-from pages.tour.settings import shipped
 from tests.cases import ROOT
 
 SAMPLE = ROOT / "tests/data/lessons/format-1.toml"
@@ -17,7 +17,7 @@ START = 'format = 1\ntitle = "T"\n[[step]]\ntitle = "One"\nview = "/"\n[[step]]\
 
 
 def tried(content):
-    staging.finished(staging.checked(one := lesson.read(content), None))
+    finish(staging.check_lesson(one := lesson.read(content), None))
     return one
 
 
@@ -46,7 +46,7 @@ def test_whatever_is_written_reads_back():
         Lesson("T", (Step("a\\'", "/", text="".join(rng.choices(pieces, k=rng.randrange(8)))),))
         for _ in range(400)
     ]
-    for one in (*made, *shipped().values(), lesson.read(SAMPLE.read_bytes())):
+    for one in (*made, *read_shipped().values(), lesson.read(SAMPLE.read_bytes())):
         assert lesson.read(str(one)) == one
 
 

@@ -8,8 +8,9 @@ import fdiv_core as fd
 from fdiv_core.cli import main
 from pages.exports import lesson
 from pages.exports.lesson import Step
+from pages.shell.boards import finish
 from pages.shell.my_lesson import BUILD, MY_LESSON, SAVED, fingerprint, is_unsaved
-from pages.tour import recording, staging
+from pages.tour import saving, staging
 from tests.pages.running import (
     checked,
     labelled,
@@ -52,7 +53,7 @@ def test_a_view_of_every_page_becomes_a_step_that_shows_it():
     app = with_views(*staging.PAGES, budget=0.3)
     assert titles(app) == [f"A view of {page.title}" for page in staging.PAGES.values()]
     one = lesson.read(str(view_of(app)[MY_LESSON]))
-    staging.finished(staging.checked(one, None))
+    finish(staging.check_lesson(one, None))
     assert all(step.charts and step.controls for step in one.steps)
     assert state_of(panel_of(app))["budget"] == 0.3
 
@@ -128,22 +129,23 @@ def test_a_file_says_when_it_holds_the_users_data():
 
 def recorded(view, controls, **more):
     step = Step("a", view, ("measures",), readout=True, controls=controls, **more)
-    made = staging.finished(recording.record(step, staging.first_view(step, None), most_stops=6))
-    return made, [{x.name: x.value for x in frame.controls.sliders} for frame in made.frames]
+    made = finish(saving.record_step(step, staging.open_step(step, None), most_stops=6))
+    panels = [frame.panels[0] for frame in made.frames]
+    return made, panels, [{x.name: x.value for x in one.controls.sliders} for one in panels]
 
 
 @pytest.mark.parametrize("more", [(), ("loss.loc", "loss.scale")], ids=["grid", "one at a time"])
 def test_each_frame_is_the_cores_answer(more):
     names = ("budget", "loss.alpha", *more)
-    made, states = recorded("/?follow=1", names, ranges={"loss.alpha": (1.5, 4)})
+    made, panels, states = recorded("/?follow=1", names, ranges={"loss.alpha": (1.5, 4)})
     assert (states[0]["budget"], states[0]["loss.alpha"]) == (0.1, 3)
     for name in names:
         assert sorted({state[name] for state in states}) == made.stops[name]
         assert len(made.stops[name]) >= 5
-    for frame, state in zip(made.frames, states, strict=True):
+    for frame, state in zip(panels, states, strict=True):
         loss = fd.loss("pareto", **{x[5:]: state[x] for x in names[1:]})
         assert frame.readout.value == pytest.approx(fd.optimize(CHI2, loss, state["budget"]).value)
-    assert any(frame.readout.value == math.inf for frame in made.frames)
+    assert any(frame.readout.value == math.inf for frame in panels)
 
 
 def test_the_command_writes_a_file_and_shows_its_progress(tmp_path, capsys):

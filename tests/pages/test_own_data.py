@@ -11,10 +11,11 @@ import pytest
 
 from pages.exports import lesson
 from pages.exports.lesson import Step
+from pages.shell.boards import finish
 from pages.shell.my_lesson import MY_LESSON, pack_lesson
 from pages.shell.runtime.memory import free_memory
 from pages.shell.view import DATA
-from pages.tour import recording, staging
+from pages.tour import saving
 from tests.pages.running import checked, labelled, messages_of, opened, uploaded, visited
 from tests.pages.test_my_lesson import pressed, view_of
 
@@ -76,7 +77,7 @@ def test_a_released_lesson_that_names_the_grid_opens_and_does_not_show_it():
     step = Step("a", "/data?loss=data", tables=("file",))
     one = lesson.read(str(lesson.Lesson("T", (step,))))
     assert one.steps[0].tables == ("risk",)
-    made = staging.finished(recording.lesson_file(one, view_of(with_claims())[DATA]))
+    made = finish(saving.write_lesson(one, view_of(with_claims())[DATA]))
     assert not OTHER_CELLS.search(unpacked(made))
     assert "own data" in unpacked(made)
 

@@ -45,7 +45,7 @@ def test_a_new_session_resumes_every_page_from_the_browsers_snapshot():
 
 def test_a_panels_refusal_goes_to_that_panel_alone():
     app = sent(opened("compare", compare="kl"), "ladder", lam="-1")
-    problems = {one["sender"]: one["problems"] for one in messages_of(app) if "content" in one}
+    problems = {one["sender"]: one["problems"] for one in messages_of(app) if "sender" in one}
     assert not app.warning
     assert problems["ranking"] == {}
     assert "lam must be a finite number > 0" in problems["ladder"]["lam"]
@@ -92,18 +92,23 @@ def test_starting_again_undoes_only_what_went_too_far(first, restored):
     ]
 
 
-def test_compares_clip_goes_along_once_the_user_has_worked_with_it():
-    app = visited(opened(), "compare")
-    checked(app.main.toggle[0].set_value(True).run())
-    checked(labelled(app.selectbox, "Divergence").select("kl").run())
-    assert panel_of(visited(app, "explore"))["readout"]["best"]["value"] == pytest.approx(2.086203)
+def test_a_pages_own_defaults_stay_on_that_page():
+    app = opened()
+    before = link_of(sent(app, lam=0.5))
+    assert link_of(visited(app, "compare")).get("clip", "20") == "20"
+    assert state_of(panel_of(visited(app, "geometry")))["budget"] == 0.25
+    assert link_of(visited(app, "explore")) == before
 
 
-def test_compares_clip_is_never_dropped_without_a_word():
-    app = visited(opened("compare", divergence="kl"), "explore")
-    assert "clip at 20" in app.info[0].value
-    best = panel_of(click(app, "Clip it at 20"))["readout"]["best"]
-    assert best["value"] == pytest.approx(2.086203)
+@pytest.mark.parametrize("loss", ["example", "normal:scale=50"])
+def test_no_default_clips_a_loss_that_the_user_chose(loss):
+    for app in (opened(loss=loss), sent(opened(), loss=loss)):
+        assert link_of(visited(app, "compare"))["clip"] == "none"
+
+
+def test_a_loss_that_is_chosen_under_compares_clip_keeps_it():
+    app = sent(opened("compare"), "ranking", loss="pareto:alpha=2")
+    assert link_of(visited(app, "explore"))["clip"] == "20"
 
 
 def test_a_presentation_with_no_button_for_the_experiments_runs_them_again():

@@ -8,8 +8,11 @@ import pytest
 
 import fdiv_core as fd
 from pages.charts.bundle import encoded
+from pages.exports import lesson
+from pages.exports.lesson import Step, read_shipped
+from pages.shell import links
+from pages.shell.boards import finish
 from pages.tour import staging
-from pages.tour.settings import shipped
 from tests.cases import ROOT
 from tests.pages.running import (
     assert_drawable,
@@ -21,24 +24,27 @@ from tests.pages.running import (
     panels_of,
     rows_of,
     sent,
-    sliders_of,
     state_of,
     visited,
 )
 
 PARETO = fd.loss("pareto", alpha=3)
-STEPS = {f"{name}-{k}": x for name, one in shipped().items() for k, x in enumerate(one.steps, 1)}
+STEPS = {
+    f"{name}-{k}": x for name, one in read_shipped().items() for k, x in enumerate(one.steps, 1)
+}
 
 
 def staged(name, **moves):
     step = STEPS[name]
-    view, problems = staging.moved(step, staging.first_view(step, None), moves)
+    known = staging.list_settings(staging.find_page(step.path))
+    view, problems = links.move(staging.open_step(step, None), known, moves)
     assert not problems
-    return staging.finished(staging.Stage(step, view).gather())
+    return finish(staging.build_step(step, view))
 
 
 def mean_of_nu(app):
-    labels = [x["text"] for x in panel_of(app)["figures"]["tour"]["layout"]["annotations"]]
+    (figure,) = panel_of(app)["figures"].values()
+    labels = [x["text"] for x in figure["layout"]["annotations"]]
     return next(float(x.split()[-1]) for x in labels if "under ν" in x)
 
 
@@ -49,7 +55,7 @@ def followed(app, label):
 
 def test_next_walks_through_every_step():
     app = opened("tour")
-    for rank, step in enumerate(shipped()["tour"].steps, 1):
+    for rank, step in enumerate(read_shipped()["tour"].steps, 1):
         assert app.main.subheader[0].value == step.title
         assert_drawable(panel_of(app))
         assert not app.warning
@@ -79,8 +85,7 @@ def test_released_links_show_what_they_showed():
 
 def test_a_moved_step_keeps_its_link_and_opens_on_its_page():
     app = sent(opened("tour", step=6), "tour-6-picture", **{"divergence.p": 3.5})
-    assert link_of(app)["dial"] == "3.5"
-    assert sliders_of(panel_of(app))["divergence.p"]["testId"] == "dial"
+    assert link_of(app)["moved"] == "divergence.p=3.5"
     full = followed(app, "Open this in")
     assert not full.warning
     assert panel_of(full)["readout"]["value"] == panel_of(app)["readout"]["value"]
@@ -97,8 +102,8 @@ def test_explore_points_newcomers_to_the_tour():
 
 @pytest.mark.parametrize("name", STEPS)
 def test_every_step_shows_its_charts_its_case_and_the_control_that_it_speaks_of(name):
-    (stage := staged(name)).check()
-    panel, task = stage.panel(), stage.step.text.partition("**Try it.**")[2]
+    finish(staging.check(stage := staged(name)))
+    panel, task = stage.assemble(), stage.step.text.partition("**Try it.**")[2]
     assert set(stage.step.charts) <= set(panel.figures)
     assert encoded(panel)["caption"]["html"]
     symbols = {x.symbol for x in panel.controls.sliders if not x.hidden}
@@ -109,31 +114,40 @@ def test_every_step_shows_its_charts_its_case_and_the_control_that_it_speaks_of(
     assert {letters.get(x, x) for x in moved} <= symbols
 
 
+@pytest.mark.parametrize("name", read_shipped())
+def test_the_lesson_files_of_the_release_still_open(name):
+    content = (ROOT / f"tests/data/lessons/65ed6fb/{name}.toml").read_bytes()
+    released = lesson.read(content)
+    assert len(released.steps) >= 7
+    finish(staging.check_lesson(released, None))
+
+
 def test_the_gallery_shows_what_it_claims():
-    readouts = [staged(f"gallery-{k}").panel().readout for k in range(1, 6)]
+    readouts = [staged(f"gallery-{k}").assemble().readout for k in range(1, 6)]
+    statuses = [staged(f"gallery-{k}").view.case.best.status for k in (2, 3, 4)]
     assert readouts[0].value == math.inf
-    assert [one.status for one in readouts[1:4]] == ["attained", "boundary", "saturated"]
-    assert staged("gallery-3", budget="0.01").panel().readout.status == "attained"
-    assert staged("gallery-5", form="plain").panel().readout.value > 2 * readouts[4].value
+    assert statuses == ["attained", "boundary", "saturated"]
+    assert staged("gallery-3", budget="0.01").view.case.best.status == "attained"
+    assert staged("gallery-5", form="plain").assemble().readout.value > 2 * readouts[4].value
     assert readouts[1].value > 5 * 2
-    rows = rows_of(encoded(staged("gallery-11").panel())["tables"]["failures"])
+    rows = rows_of(encoded(staged("gallery-11").assemble())["tables"]["failures"])
     wrong, right = (int(rows[x]["Failures"]) for x in ("KL, wrongly applied", "Power p = 3"))
     assert wrong > 100 > 2 * right
 
 
 def test_donsker_varadhan_is_what_its_lesson_says():
     def bound(step, **moves):
-        return staged(f"donsker-varadhan-{step}", **moves).panel().readout.value
+        return staged(f"donsker-varadhan-{step}", **moves).assemble().readout.value
 
     assert bound(1) == pytest.approx(0.4 / 2 + 0.5 / 0.4)
     assert bound(2) == pytest.approx((-math.log(1 - 0.4) + 0.5) / 0.4)
-    assert bound(2, lam="1") == bound(3, clip="") == math.inf
+    assert bound(2, lam="1") == bound(3, clip="none") == math.inf
     assert bound(6) > bound(6, c="-0.5") == pytest.approx(bound(1, lam="1")) == 1
     assert bound(7) == pytest.approx(1.5 + math.sqrt(0.1 * 0.75))
 
 
 def test_the_tour_shows_the_tail_that_has_no_mean():
-    traces = {x.uid: x for x in staged("tour-5").panel().figures["tails/unclipped"].traces}
+    traces = {x.uid: x for x in staged("tour-5").assemble().figures["tails/unclipped"].traces}
     assert traces["envelope-kl"].y[-1] > traces["slope"].y[-1] > traces["envelope-chi2"].y[-1]
 
 
@@ -142,10 +156,10 @@ def test_the_names_in_the_docs_are_those_of_the_pages():
     rows = re.findall(r"(?m)^\| `(/[^`]*)` \|(.*)\|(.*)\|$", table)
     assert len(rows) >= len(staging.PAGES)
     for link, *names in rows:
-        step = staging.Step("a", link)
-        stage = staging.finished(staging.Stage(step, staging.first_view(step, None)).gather(True))
+        step = Step("a", link)
+        stage = finish(staging.build_page(step, staging.open_step(step, None)))
         for key, listed in zip(("charts", "tables"), names, strict=True):
-            assert set(re.findall("`(.*?)`", listed)) <= set(stage.offered[key]), link
+            assert set(re.findall("`(.*?)`", listed)) <= set(stage.list_names()[key]), link
 
 
 def test_the_tour_gives_back_the_point_that_it_borrows():
