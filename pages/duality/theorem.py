@@ -195,12 +195,14 @@ def _write_caption(view: View) -> Caption | None:
     return Caption(meanings, "{divergence}; loss {loss}; λ = {lam}; budget ρ = 0", words)
 
 
+def _preview(view: View) -> Frames | None:
+    return Frames(C.name) if _build_scene(view) else None
+
+
+_READS = (*CASE, LAM, C, FOLLOW)
 THEOREM = Board(
     "theorem",
-    [
-        Chart(name, draw, (*CASE, LAM, C, FOLLOW), lambda view: Frames(C.name))
-        for name, draw in (("forms", _draw_forms), ("mass", _draw_mass))
-    ],
+    [Chart("forms", _draw_forms, _READS, _preview), Chart("mass", _draw_mass, _READS, _preview)],
     _list_controls,
     caption=_write_caption,
     readout=_read_out,

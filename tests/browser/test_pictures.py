@@ -66,7 +66,7 @@ def test_one_point_moves_on_every_plane_and_a_click_opens_that_bound(explore):
 
     box = app["chart-plane-3"].bounding_box()
     assert box["y"] + box["height"] <= 768
-    for name, share in (("c", 0.3), ("budget", 0.4), ("lambda", 0.3)):
+    for name, share in (("shared-c", 0.3), ("budget", 0.4), ("shared-lam", 0.3)):
         app.slide(name, share)
         marks = [(f"plane-{k}", f"div{k}-{x}") for k in range(4) for x in ("point", "best")]
         marks += [("lambdas", f"div{k}-least") for k in range(4)]
@@ -74,7 +74,8 @@ def test_one_point_moves_on_every_plane_and_a_click_opens_that_bound(explore):
         app.release()
         assert previewed == pytest.approx(labels(), rel=0.02)
         assert max(app.distance(*mark, at) for mark, at in zip(marks, places, strict=True)) < 2
-    (budget, lam, c), shown = app.point, labels()
+    budget, lam, c = (float(app.link[name]) for name in ("budget", "shared_lam", "shared_c"))
+    shown = labels()
     for value, div in zip(
         shown, map(div_of, ["chi2", "kl", "hellinger", "reverse_kl"]), strict=True
     ):

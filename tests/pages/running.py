@@ -133,6 +133,8 @@ def assert_drawable(content):
                 assert not np.isnan(inner).any()
 
     walk(content)
+    for frames in content["frames"]:
+        assert frames["slider"] in sliders_of(content)
     for name, figure in content["figures"].items():
         layout = figure["layout"]
         for axis in (layout[key] for key in layout if key[1:5] == "axis"):
