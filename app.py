@@ -3,12 +3,13 @@
 import streamlit as st
 from streamlit import runtime
 
-from pages import compare, data, duality, explore, geometry, pac_bayes, tails, tour
+from pages import tour
 from pages.shell.runtime.memory import freeing_memory
 from pages.shell.runtime.navigation import navigate
 from pages.shell.runtime.streamlit_private import keep_uploads_off_the_disk
+from pages.tour import staging
 
-PAGES = [page.PAGE for page in (explore, compare, geometry, tails, duality, pac_bayes, data, tour)]
+PAGES = [*staging.PAGES.values(), tour.PAGE]
 
 keep_uploads_off_the_disk()
 

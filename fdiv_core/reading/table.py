@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, as_reals, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.sample import empirical
@@ -105,6 +105,7 @@ class Table:
             masses, told = entries.check(slice(None), blank[:0])
             rows, values, masses = without(np.isnan(masses), rows, values, masses)
             _check_weights(weighting, masses, grid.numbers[rows])
+            masses = _undo_widening(masses)
             matched, notes = matched | entries.matched, notes + told
         if unmatched := [quote(mark) for mark in chosen.marks if mark not in matched]:
             notes.append(Note(f"The missing mark {listing(unmatched)} matched no cell.", True))
@@ -196,3 +197,11 @@ def _check_weights(column: Column, weights: Array, rows: Rows) -> None:
         raise InputError(f"row {rows[i]}: the weight {weights[i]:g} in {column.title} is negative")
     if not weights.any():
         raise InputError(f"the weights in {column.title} are all zero, in {in_rows(rows)}")
+
+
+@quietly
+def _undo_widening(weights: Array) -> Array:
+    """Read shares that a binary file kept as float32 as the decimals that they print as."""
+    narrow = weights.astype(np.float32)
+    was_narrow = np.array_equal(narrow, weights) and bool((weights % 1).any())
+    return as_reals("weights", narrow, as_printed=True) if was_narrow else weights

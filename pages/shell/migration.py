@@ -33,7 +33,11 @@ def migrate(path: str, link: Mapping[str, str]) -> dict[str, str]:
         return _add_control(query, "c", "c,shared_c")
     if path == "tour":
         return _add_control(_gather_moves(query), "dial", "moved")
-    return {"certificates": "all"} | query if path == "pac-bayes" else query
+    if path == "pac-bayes":
+        if re.match(r"\d+\r?\n", query.get("own_risks", "")):  # a first 0 was never a header
+            query["own_risks"] = f"risk\n{query['own_risks']}"
+        return {"certificates": "all"} | query
+    return query
 
 
 def _add_control(query: dict[str, str], old: str, new: str) -> dict[str, str]:

@@ -475,3 +475,14 @@ def test_the_core_and_an_array_load_no_slow_library(saved):
     code = f"import sys, fdiv_core; fdiv_core.read_losses({str(saved(npy(np.ones(3))))!r}); "
     code += "print({'pyarrow', 'openpyxl', 'chardet'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "npy"])
+def test_float32_weights_give_the_value_at_risk_of_their_decimals(suffix, tmp_path):
+    losses, weights = np.float32([0, 10, 100, 1000]), np.float32([0.9, 0.05, 0.04, 0.01])
+    path = tmp_path / f"a.{suffix}"
+    if suffix == "npy":
+        np.save(path, np.c_[losses, weights])
+    else:
+        pyarrow.parquet.write_table(pyarrow.table({"a": losses, "b": weights}), path)
+    assert fd.value_at_risk(fd.read_losses(path, column=1, weights=2), 0.99) == 100
