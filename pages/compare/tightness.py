@@ -1,9 +1,10 @@
 """Every bound on offer for one divergence, the tightest first."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,8 @@ def _with_misprints(view: View) -> list[DivergenceSpec]:
     return [lin, Spec.of(DIVERGENCES["js"])] if view[PRINTED] else []
 
 
-def _chart(bounds: Sequence[_Bound], loss: fd.Loss) -> Figure:
+def _draw(view: View) -> Figure:
+    loss, bounds = view.loss, [*chain(*_list_rungs(view))]
     values = np.array([one.value for one in bounds])
     has_mean = math.isfinite(loss.mean)
     scale = bound_axis("", loss.mean if has_mean else values.min(), values, 2 * loss.spread)
@@ -102,24 +104,24 @@ def _verdict(case: Case) -> str:
     )
 
 
-def _find_case(view: View) -> Case | None:
-    """Find the case at the divergence's own budget, if it has one, and a finite bound there."""
+def _is_finite(view: View) -> bool:
+    """Whether the divergence has a budget of its own, and a finite bound there."""
     with suppress(fd.InputError):
-        case = at_own_budget(view).case
-        return case if case.has_finite_points else None
-    return None
+        return at_own_budget(view).case.has_finite_points
+    return False
 
 
 def resolve_ladder(view: View) -> View:
     """Write the place of the ladder's point into the view."""
-    return POINT.keep(view, POINT.place(view, case)) if (case := _find_case(view)) else view
+    if not _is_finite(view):
+        return view
+    return POINT.keep(view, POINT.place(view, at_own_budget(view).case))
 
 
 @once_per_view
 def _list_rungs(view: View) -> tuple[list[_Bound], list[_Bound]]:
     """List the divergence's own bounds, the tightest first, and then those with a misprint."""
-    if not (case := _find_case(view)):
-        return [], []
+    case = at_own_budget(view).case
     rungs = _at_their_best(case.div, case.loss, case.budget)
     own = [one._replace(value=case.smoothed(one.value)) for one in rungs]
     for form in reversed(forms_of(case.div)):
@@ -130,15 +132,8 @@ def _list_rungs(view: View) -> tuple[list[_Bound], list[_Bound]]:
     return own, [x for div in divs for x in _misprinted(div, view.loss, budget_of(view, div))]
 
 
-def _draw(view: View) -> Figure | None:
+def _tabulate(view: View) -> ResultTable:
     own, others = _list_rungs(view)
-    return _chart(own + others, view.loss) if own else None
-
-
-def _tabulate(view: View) -> ResultTable | None:
-    own, others = _list_rungs(view)
-    if not own:
-        return None
     above = [number(one.value - own[0].value, 3) for one in own] + ["–"] * len(others)
     digits = max(digits_apart(one.value for one in own), DIGITS + extra_digits(view.loss))
     rows = [
@@ -158,25 +153,25 @@ def _explain(view: View) -> Iterator[Block]:
         yield Text(_verdict(own.case)) if own.case.has_finite_points else explain_infinity(own)
 
 
+def _list_fallback(view: View) -> Controls:
+    return Controls([replace(main_slider(view), stream=True)])
+
+
 def _list_controls(view: View) -> Controls:
-    slider = replace(main_slider(view), stream=True)
-    if not (case := _find_case(view)):
-        return Controls([slider])
+    case = at_own_budget(view).case
     controls = point_controls(case, POINT.place(view, case), view[FOLLOW], stream=True)
-    return replace(controls, sliders=[*controls.sliders[:2], slider])
+    return replace(controls, sliders=[*controls.sliders[:2], *_list_fallback(view).sliders])
 
 
-def _write_caption(view: View) -> Caption | None:
+def _write_caption(view: View) -> Caption:
     """Write the caption. It says where the budget comes from, unless that is the slider's own."""
-    if not (case := _find_case(view)):
-        return None
     if view[MATCH] == "raw":
         return caption(view)
     source = "the slider's ρ times the curvature f″(1)"
     if view[MATCH] == "nu":
         truth = paper.split(view.loss, view[TAIL]).mean_under(view[BOOST])
         source = f"the divergence of your ν, whose true mean is {number(truth)}"
-    return caption(view, f"That budget is {source}.", budget=number(case.budget))
+    return caption(view, f"That budget is {source}.", budget=number(budget_of(view, view.div)))
 
 
 _READS = (DIVERGENCE, *BUDGETING, LAM, C, FOLLOW, PRINTED)
@@ -187,6 +182,8 @@ LADDER = Board(
     tables=[Chart("ladder", _tabulate, _READS)],
     caption=_write_caption,
     above=_explain,
+    applies=_is_finite,
+    fallback=_list_fallback,
 )
 
 
@@ -200,14 +197,14 @@ def tightness_code(view: View) -> Iterator[str]:
     yield f"lam, c = {code.literal(lam)}, {code.literal(c)}"
     yield "rungs = fd.closed_forms(div, loss, own_budget)"
     for form in forms_of(case.div):
-        yield f"rungs['{form} form'] = fd.bound(div, loss, own_budget, lam, c, {form!r})"
+        yield f"rungs['The {form} form'] = fd.bound(div, loss, own_budget, lam, c, {form!r})"
     if paper.alquier_guedj(case.div, case.loss, case.budget) is not None:
         yield "earlier = fd.closed_forms(div, loss, own_budget, lam, c=0)['Table 1, power row']"
         yield "rungs['Alquier and Guedj'] = earlier"
         if case.div.refinable:
             yield "gain = earlier - rungs['Table 1, refined at c = 0']"
             yield "print(f'the refined row removes {gain and gain / (earlier - best.value):.6%}')"
-    yield "for name, value in rungs.items():"
+    yield "for name, value in {'The optimum': best.value, **rungs}.items():"
     yield "    print(name, value, value - best.value)"
     for spec in _with_misprints(view):
         own = budget_of(view, built(spec))

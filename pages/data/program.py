@@ -22,9 +22,10 @@ def _measures(view: View) -> Iterator[str]:
     equal = "np.full(loss.values.size, 1 / loss.values.size)"
     yield f"weights = {'loss.weights' if weighted else equal}"
     yield "print('mean and maximum', loss.mean, loss.h_max)"
-    yield "print('VaR', fd.value_at_risk(loss, beta))"
-    yield "print('CVaR', fd.conditional_value_at_risk(loss, beta))"
-    yield "print('EVaR and its budget', fd.optimize(kl, loss, entropic).value, entropic)"
+    yield "print('value at risk', fd.value_at_risk(loss, beta))"
+    yield "print('conditional value at risk', fd.conditional_value_at_risk(loss, beta))"
+    yield "print('entropic value at risk', fd.optimize(kl, loss, entropic).value, entropic)"
+    yield "print('the bound', best.value)"
     driven, is_entropic = answers.driving(view)
     if driven:
         yield f"rest = np.argsort(loss.values)[:-{driven.number}]"
@@ -35,10 +36,10 @@ def _measures(view: View) -> Iterator[str]:
 
 def _events(view: View) -> Iterator[str]:
     yield f"chance = fd.survival(loss, {literal(events.threshold(view))})"
-    yield "print('a large loss', chance, fd.worst_probability(div, chance, budget))"
+    yield "print('chance of a loss above x', chance, fd.worst_probability(div, chance, budget))"
     yield f"for level in {literal(events.levels(view))}:"
     yield "    worst = fd.worst_quantile(div, loss, budget, level)"
-    yield "    print('VaR', level, fd.value_at_risk(loss, level), worst)"
+    yield "    print('value at risk', level, fd.value_at_risk(loss, level), worst)"
 
 
 def _fitted(view: View) -> Iterator[str]:
@@ -49,10 +50,10 @@ def _fitted(view: View) -> Iterator[str]:
         yield "print('tail index', 1 / fit.xi)"
     for spec in answers.fitted_under(view):
         yield f"other = {code.divergence(spec)}"
-        yield "print(other, fd.optimize(other, loss, budget).value)"
+        yield "print(other.label, 'on the sample', fd.optimize(other, loss, budget).value)"
         with suppress(fd.InputError, fd.ConvergenceError):
             optimum(built(spec), fit, view[BUDGET])
-            yield "print('with the fitted tail', fd.optimize(other, fit, budget).value)"
+            yield "print(other.label, 'fitted', fd.optimize(other, fit, budget).value)"
 
 
 def _sampling(view: View) -> Iterator[str]:
@@ -73,7 +74,7 @@ def _stresses(view: View) -> Iterator[str]:
 def _rows(view: View) -> Iterator[str]:
     yield "ratio = best.nu.density(loss.values)"
     yield f"for k in np.argsort(-weights * ratio, kind='stable')[:{answers.LISTED_ROWS}]:"
-    yield "    print(loss.values[k], weights[k], weights[k] * ratio[k], ratio[k])"
+    yield "    print('a heavy row', loss.values[k], weights[k], weights[k] * ratio[k], ratio[k])"
 
 
 def lines(view: View) -> list[str]:

@@ -46,15 +46,9 @@ def _cost_of(case: Case) -> float:
     return _costs(case.div, case.loss, (case.budget,)).item() if case.budget else 0.0
 
 
-def _can_extend(case: Case) -> bool:
-    return case.has_finite_points and case.div.curvature_at_zero is not None
-
-
-def _draw_envelope(view: View) -> Figure | None:
+def _draw_envelope(view: View) -> Figure:
     """Draw the line in ρ that each λ gives, and the optimum, which is their lower envelope."""
     case, line = view.case, divergence_line(view[DIVERGENCE])
-    if not case.has_finite_points:
-        return None
     # A round number beyond the budget, which seldom changes as that is dragged.
     top = 5 * 10.0 ** math.ceil(math.log10(max(case.budget, 1e-300) / 4)) if case.budget else 0.5
     budgets, optima = _optima_up_to(case.div, case.loss, top)
@@ -76,7 +70,7 @@ def _draw_envelope(view: View) -> Figure | None:
 
 
 def _draw_extension(view: View) -> Figure | None:
-    if not _can_extend(view.case):
+    if view.div.curvature_at_zero is None:
         return None
     div, start = view.div, view.div.slope_at_zero
     s = np.unique(np.r_[np.linspace(2 * start - div.unit_slope, div.unit_slope, 120), start])
@@ -94,7 +88,8 @@ def _draw_extension(view: View) -> Figure | None:
 
 
 def _draw_cost(view: View) -> Figure | None:
-    if not _can_extend(case := view.case):
+    case = view.case
+    if case.div.curvature_at_zero is None:
         return None
     budgets = np.geomspace(*budget_span(case.div, case.budget), 33)
     costs = _costs(case.div, case.loss.sketch(), tuple(budgets.tolist()))
@@ -138,11 +133,6 @@ def _explain(view: View) -> Iterator[Block]:
     yield Columns([sixth, seventh])
 
 
-def _list_controls(view: View) -> Controls | None:
-    slider = budget_slider(view.case, stream=True)
-    return Controls([slider]) if view.case.has_finite_points else None
-
-
 REMARKS = Board(
     "remarks",
     [
@@ -150,9 +140,10 @@ REMARKS = Board(
         Chart("extension", _draw_extension, CASE),
         Chart("cost", _draw_cost, CASE),
     ],
-    _list_controls,
+    lambda view: Controls([budget_slider(view.case, stream=True)]),
     caption=caption,
     above=_explain,
+    applies=lambda view: view.case.has_finite_points,
 )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from fdiv_core.common import Array, exact_text
 from fdiv_core.losses import cached
 from fdiv_core.paper import forms_along_c, mass_along_c
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.panel import Action, Caption, Controls, Frames, Term, Terms, Tone
+from pages.charts.panel import Action, Caption, Controls, Frames, Slider, Term, Terms, Tone
 from pages.charts.parts import cursor, dot, follower
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import CLOSED_LINES, FORM_LINES, GOLD, MOMENT, STAR, Line
@@ -91,15 +92,16 @@ class _Scene(NamedTuple):
     best_c: float
 
 
+def _is_finite(view: View) -> bool:
+    """Whether some c gives a finite bound at the user's λ."""
+    case = view.case
+    return case.has_finite_points and POINT.place(view, case)[0] < case.div.lam_limit(case.loss)
+
+
 @once_per_view
-def _build_scene(view: View) -> _Scene | None:
-    """Build the numbers at the user's point, unless the bound is infinite at its λ."""
+def _build_scene(view: View) -> _Scene:
     div, loss = view.div, view.loss
-    if not view.case.has_finite_points:
-        return None
     lam, c = POINT.place(view, view.case)
-    if lam >= div.lam_limit(loss):
-        return None
     search, here = _search(div, loss, lam, c), (div, loss, lam, np.array([c]))
     forms = forms_along_c(*here)
     now = {"transform": search.exact, "mass": mass_along_c(*here).item()}
@@ -119,9 +121,8 @@ def _list_traces(
     return [cursor(scene.c, name), level, *curves, best, *dots]
 
 
-def _draw_forms(view: View) -> Figure | None:
-    if not (scene := _build_scene(view)):
-        return None
+def _draw_forms(view: View) -> Figure:
+    scene = _build_scene(view)
     search = scene.search
     exact, plain_form = search.exact, search.forms["plain"]
     rise = float(np.quantile(plain_form[np.isfinite(plain_form)], 0.8)) - exact or view.loss.spread
@@ -136,9 +137,8 @@ def _draw_forms(view: View) -> Figure | None:
     )
 
 
-def _draw_mass(view: View) -> Figure | None:
-    if not (scene := _build_scene(view)):
-        return None
+def _draw_mass(view: View) -> Figure:
+    scene = _build_scene(view)
     search = scene.search
     title = "There the ν that closes every gap has a total of 1"
     if abs(search.best_mass - 1) >= 1e-6:
@@ -153,27 +153,32 @@ def _draw_mass(view: View) -> Figure | None:
 def _explain(view: View) -> Iterator[Block]:
     if not view.case.has_finite_points:
         yield explain_infinity(view)
-    elif not _build_scene(view):
+    elif not _is_finite(view):
         why = why_infinite(view.div, view.loss, *POINT.place(view, view.case), DIGITS)
         yield plain(f"The bound is +∞ at this λ, for every c. {why}")
 
 
-def _list_controls(view: View) -> Controls | None:
-    if not view.case.has_finite_points:
-        return None
+def _lam_slider(view: View) -> Slider:
     point = POINT.place(view, view.case)
-    lams = LAM.slider(point[0], view.case.window_at(point)[0].lam_span, stream=True)
-    if not (scene := _build_scene(view)):
-        return Controls([lams])
+    return LAM.slider(point[0], view.case.window_at(point)[0].lam_span, stream=True)
+
+
+def _list_fallback(view: View) -> Controls | None:
+    with suppress(fd.ConvergenceError):
+        return Controls([_lam_slider(view)]) if view.case.has_finite_points else None
+    return None
+
+
+def _list_controls(view: View) -> Controls:
+    scene, lams = _build_scene(view), _lam_slider(view)
     shifts = C.slider(scene.c, scene.search.axis.span, scene.search.axis.scale, snap=scene.best_c)
     action = Action("Go to c*", {C.name: exact_text(scene.best_c), FOLLOW.name: "0"})
     return Controls([lams, shifts], action, follow=view[FOLLOW])
 
 
-def _read_out(view: View) -> Terms | None:
+def _read_out(view: View) -> Terms:
     """Write the chain from the exact transform to the loosest form."""
-    if not (scene := _build_scene(view)):
-        return None
+    scene = _build_scene(view)
     parts: list[Term | str] = [Term("transform", "exact")]
     for form in (form for form in _TIGHTEST_FIRST if form in scene.now):
         parts += ["≤", Term(form, form, form)]
@@ -184,19 +189,17 @@ def _read_out(view: View) -> Terms | None:
     return Terms(parts, scene.now, note)
 
 
-def _write_caption(view: View) -> Caption | None:
-    if not (scene := _build_scene(view)):
-        return None
+def _write_caption(view: View) -> Caption:
     meanings = (
         "For <b>{divergence}</b> and the loss <b>{loss}</b>, <b>exact</b> is the largest that the "
-        f"left side can be. {' '.join(_MEANINGS[form] for form in scene.search.forms)}"
+        f"left side can be. {' '.join(_MEANINGS[form] for form in _build_scene(view).search.forms)}"
     )
     words = {"divergence": view.div.label, "loss": view.loss.label}
     return Caption(meanings, "{divergence}; loss {loss}; λ = {lam}; budget ρ = 0", words)
 
 
-def _preview(view: View) -> Frames | None:
-    return Frames(C.name) if _build_scene(view) else None
+def _preview(view: View) -> Frames:
+    return Frames(C.name)
 
 
 _READS = (*CASE, LAM, C, FOLLOW)
@@ -207,19 +210,22 @@ THEOREM = Board(
     caption=_write_caption,
     readout=_read_out,
     above=_explain,
+    applies=_is_finite,
+    fallback=_list_fallback,
 )
 
 
 def theorem_code(view: View) -> Iterator[str]:
     """Python that prints the numbers of this section."""
-    if not (scene := _build_scene(view)):
+    if not _is_finite(view):
         return
+    scene = _build_scene(view)
     div, lam, c, inset = view.div, scene.lam, scene.c, scene.search.inset
     yield f"lam, c = {literal(lam)}, {literal(c)}  # Theorem 1, at the budget 0"
     yield "exact = fd.exact_transform(div, loss, lam)"
-    yield "print('exact, and c*', exact.value, exact.c)"
+    yield "print('exact transform, and c*', exact.value, exact.c)"
     best_c = f"exact.c + {literal(inset)}" if inset else "exact.c"
-    yield f"print('total of nu at c* and at c', exact.mass({best_c}), exact.mass(c))"
+    yield f"print('total mass of nu at c* and at c', exact.mass({best_c}), exact.mass(c))"
     for form in forms_of(div):
         yield f"print({form!r}, fd.bound(div, loss, 0, lam, c, {form!r}))"
     if div.curvature_at_zero is not None:

@@ -241,5 +241,6 @@ def pair_code(view: View) -> Iterator[str]:
     t, s = view[T], choose_slope(view)
     fd.young_fenchel(view.div, t, s)
     yield f"pair = fd.young_fenchel(div, t={literal(t)}, s={literal(s)})"
-    yield "print('f(t), f*(s), st and the gap', pair.f, pair.conjugate, pair.product, pair.gap)"
-    yield "print('the gap closes at this s, or this t', pair.slope, pair.ratio)"
+    yield "print('f, conjugate and product', pair.f, pair.conjugate, pair.product)"
+    yield "print('gap', pair.gap)"
+    yield "print('the gap closes at this slope, or this ratio', pair.slope, pair.ratio)"

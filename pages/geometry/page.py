@@ -114,7 +114,7 @@ def _export(view: View) -> Export:
         *(f"    ({code.divergence(spec)}, {budget})," for spec, budget in budgets.items()),
         "]:",
         "    best = fd.optimize(div, loss, own_budget)",
-        "    print(div.label, own_budget, best.value, div.between(nu, pi))",
+        "    print(div.label, 'worst mean', best.value, own_budget, div.between(nu, pi))",
         "    print(div.label, 'worst law', best.nu.density(h) * pi)",
     ]
     if (chosen := scene.chosen) and (point := place_point(view)):

@@ -218,4 +218,4 @@ def in_code(view: View) -> Iterator[str]:
     if function == "certificate":
         yield f"for k in (-own.posterior).argsort(kind='stable')[:{_LISTED}]:"
         yield "    prior = 1 / listed.values.size if listed.weights is None else listed.weights[k]"
-        yield "    print(listed.values[k], prior, own.posterior[k])"
+        yield "    print('predictor', k + 1, listed.values[k], prior, own.posterior[k])"

@@ -33,8 +33,9 @@ _STATEMENTS = (
 
 
 def _each(outcomes: Sequence[pac_bayes.Outcome]) -> list[str]:
-    rows = (f"    ({code.divergence(x.candidate.spec)}, {x.arguments!r})," for x in outcomes)
-    return ["for div, assumed in [", *rows, "]:"]
+    rows = [(x.candidate.label, code.divergence(x.candidate.spec), x.arguments) for x in outcomes]
+    listed = (f"    ({name!a}, {div}, {assumed!r})," for name, div, assumed in rows)
+    return ["for name, div, assumed in [", *listed, "]:"]
 
 
 def _certificates(view: View) -> Iterator[str]:
@@ -55,7 +56,7 @@ def _certificates(view: View) -> Iterator[str]:
     yield from _each(experiment_of(view).outcomes)
     yield "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)"
     yield "    truth, budget = found.posterior @ true_risks, div.between(found.posterior, prior)"
-    yield "    print(div.label, found.value, truth, found.empirical_risk, budget, assumed)"
+    yield "    print(name, found.value, truth, found.empirical_risk, budget, assumed)"
 
 
 def _experiments(view: View) -> Iterator[str]:
@@ -70,7 +71,7 @@ def _experiments(view: View) -> Iterator[str]:
     yield "    each = [fd.certificate(div, r, **assumed) for r in runs]"
     yield "    slack = np.array([x.value - x.posterior @ true_risks for x in each])"
     yield "    failures = (slack < 0).sum()"
-    yield "    print(div.label, failures, epsilon * len(runs), slack.min(), np.median(slack))"
+    yield "    print(name, failures, epsilon * len(runs), slack.min(), np.median(slack))"
 
 
 def _realised(view: View) -> Iterator[str]:
@@ -83,7 +84,8 @@ def _realised(view: View) -> Iterator[str]:
     yield "# Where does the margin come from?"
     yield f"div, nu = {code.divergence(realised_divergence(view))}, {posterior}"
     yield "gaps, budget = abs(true_risks - risks), div.between(nu, prior)"
-    yield "print(nu @ gaps, budget, fd.optimize(div, fd.empirical(gaps, prior), budget).value)"
+    yield "print('the true mean gap, and the budget', nu @ gaps, budget)"
+    yield "print('its best bound', fd.optimize(div, fd.empirical(gaps, prior), budget).value)"
 
 
 def export(view: View) -> Export:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fdiv_core import pac_bayes
 from fdiv_core.common import Array, significant
-from fdiv_core.pac_bayes import BATCHES, REACH, Candidate, Experiment
+from fdiv_core.pac_bayes import BATCHES, REACH, Candidate
 from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, ResultTable
 from pages.charts.scales import holding, number
@@ -102,17 +102,8 @@ def _offer_cap(view: View) -> Iterator[Block]:
         yield offer(view, "Clip the loss", {CAP: _usual_cap(view)}, "cap-it", primary=True)
 
 
-def _if_posed(build: Callable[[View], T | None]) -> Callable[[View], T | None]:
-    """Make a function give None where the true risks are infinite."""
-    return lambda view: build(view) if has_mean(view) else None
-
-
 def _declare(name: str, build: Callable[[View], T | None]) -> Chart[T]:
-    return Chart(name, _if_posed(build), (*PROBLEM, EXPERIMENTS))
-
-
-def _draw_main(draw: Callable[[Experiment], Figure], view: View) -> Figure:
-    return draw(main_experiment(view))
+    return Chart(name, build, (*PROBLEM, EXPERIMENTS))
 
 
 def _describe_problem(view: View) -> Caption:
@@ -129,12 +120,13 @@ def _describe_problem(view: View) -> Caption:
 _PROBLEM = Board(
     "problem",
     [
-        _declare("data", partial(_draw_main, figures.draw_data)),
-        _declare("risks", partial(_draw_main, figures.draw_risks)),
-        _declare("posteriors", partial(_draw_main, figures.draw_posteriors)),
+        _declare("data", lambda view: figures.draw_data(main_experiment(view))),
+        _declare("risks", lambda view: figures.draw_risks(main_experiment(view))),
+        _declare("posteriors", lambda view: figures.draw_posteriors(main_experiment(view))),
     ],
     _sliders,
-    caption=_if_posed(_describe_problem),
+    caption=_describe_problem,
+    applies=has_mean,
     above=_offer_cap,
     fallback=_sliders,
 )
@@ -157,20 +149,20 @@ _CERTIFICATES = Board(
     "certificates",
     [_declare("certificates", lambda view: figures.draw_certificates(experiment_of(view)))],
     tables=[_declare("certificates", _tabulate_certificates)],
-    caption=_if_posed(_describe_certificates),
+    caption=_describe_certificates,
+    applies=has_mean,
 )
 
 
-def _draw_margins(draw: Callable[..., Figure], view: View) -> Figure | None:
-    candidates = main_experiment(view).candidates
-    return draw(noise_of(view), setup_of(view), candidates) if candidates else None
+def _draw_margins(draw: Callable[..., Figure], view: View) -> Figure:
+    return draw(noise_of(view), setup_of(view), main_experiment(view).candidates)
 
 
 def _describe_rates(view: View) -> Caption:
     main = main_experiment(view)
     words = {f"name{k}": one.label for k, one in enumerate(main.candidates)}
     about = [f"<b>{{name{k}}}</b> {tables.explained(one)}" for k, one in enumerate(main.outcomes)]
-    return _caption(view, " ".join(about) or "No certificate applies.", main.candidates, **words)
+    return _caption(view, " ".join(about), main.candidates, **words)
 
 
 _RATES = Board(
@@ -179,7 +171,8 @@ _RATES = Board(
         _declare("rate", partial(_draw_margins, figures.draw_rate)),
         _declare("price", partial(_draw_margins, figures.draw_price)),
     ],
-    caption=_if_posed(_describe_rates),
+    caption=_describe_rates,
+    applies=lambda view: has_mean(view) and main_experiment(view).outcomes,
     is_slow=True,
 )
 
@@ -208,8 +201,6 @@ def _offer_experiments(view: View) -> Iterator[Block]:
 
 @once_per_view
 def _gather_slacks(view: View) -> dict[Candidate, Array]:
-    if not _is_running(view):
-        return {}
     slacks = np.hstack([_run_batch(view, batch) for batch in range(BATCHES)])
     return {outcome.candidate: row for outcome, row in zip(tried(view), slacks, strict=True)}
 
@@ -219,25 +210,21 @@ def _choose_drawn(view: View) -> dict[Candidate, Array]:
     return {x: slacks[x] for x in slacks if x in main or x.kind == pac_bayes.MISAPPLIED} or slacks
 
 
-def _draw_slack(view: View) -> Figure | None:
-    return figures.draw_slack(_choose_drawn(view), view[EPSILON]) if _is_running(view) else None
+def _tabulate_failures(view: View) -> ResultTable:
+    return tables.failures(_gather_slacks(view), view[EPSILON], false_assumptions(view))
 
 
-def _tabulate_failures(view: View) -> ResultTable | None:
-    slacks = _gather_slacks(view)
-    return tables.failures(slacks, view[EPSILON], false_assumptions(view)) if slacks else None
-
-
-def _describe_experiments(view: View) -> Caption | None:
+def _describe_experiments(view: View) -> Caption:
     meaning = "The <b>slack</b> is a certificate minus the true risk. Below 0, it has failed."
-    return _caption(view, meaning, list(_choose_drawn(view))) if _is_running(view) else None
+    return _caption(view, meaning, list(_choose_drawn(view)))
 
 
 _EXPERIMENTS = Board(
     "experiments",
-    [_declare("slack", _draw_slack)],
+    [_declare("slack", lambda view: figures.draw_slack(_choose_drawn(view), view[EPSILON]))],
     tables=[_declare("failures", _tabulate_failures)],
     caption=_describe_experiments,
+    applies=_is_running,
     above=_offer_experiments,
     size=lambda view: 2_000_000 + 30 * view[N] if view[EXPERIMENTS] else 0,
     is_slow=True,
@@ -261,7 +248,8 @@ def _describe_realised(view: View) -> Caption:
 _REALISED = Board(
     "realised",
     [_declare("realised", lambda view: figures.draw_realised(*realised_case(view)[1:]))],
-    caption=_if_posed(_describe_realised),
+    caption=_describe_realised,
+    applies=has_mean,
 )
 PAGE = Page(
     "pac-bayes",

@@ -51,6 +51,7 @@ class Board:
     below: Callable[[View], Iterable[Block]] = lambda view: ()
     also_reads: Sequence[Setting[Any]] = ()  # beyond what its charts and tables read
     fallback: Callable[[View], Controls | None] = _give_nothing  # sliders that take no computing
+    applies: Callable[[View], object] = lambda view: True  # if not, it has only words and fallback
     sees: Callable[[View], View] = lambda view: view  # the view that all these functions get
     size: Callable[[View], int] = lambda view: view.size  # see `Section`
     is_slow: bool = False  # it cannot follow a drag, and waits for the end
@@ -68,6 +69,8 @@ class Board:
     def build_panel(self, view: View) -> Panel:
         """Build the message that the chart component shows."""
         view = self.sees(view)
+        if not self.applies(view):
+            return Panel(self.fallback(view))
         readout = self.readout(view)
         previews = [x.preview(view) for x in self.parts if x.preview]
         live = next((x for x in previews if isinstance(x, Live)), None)

@@ -42,7 +42,7 @@ def _from_draws(balls: tuple[tuple[fd.Divergence, float], ...], loss: fd.Loss, s
     return values
 
 
-def contrasted(view: View) -> dict[DivergenceSpec, float]:
+def _contrast(view: View) -> dict[DivergenceSpec, float]:
     """The chosen divergence and KL, with their budgets. χ² stands in for one that has none."""
     budgets = {}
     with suppress(fd.InputError):
@@ -52,19 +52,19 @@ def contrasted(view: View) -> dict[DivergenceSpec, float]:
     return budgets | {KL: budget_of(view, built(KL))}
 
 
-def from_draws(view: View) -> Array:
+def _bound_samples(view: View) -> Array:
     """The optimum on growing samples, by contrasted divergence, run and size."""
-    balls = tuple((built(spec), budget) for spec, budget in contrasted(view).items())
+    balls = tuple((built(spec), budget) for spec, budget in _contrast(view).items())
     return _from_draws(balls, view.loss, view[SEED])
 
 
 def _find_truths(view: View) -> list[float]:
-    balls = contrasted(view).items()
+    balls = _contrast(view).items()
     return [optimum(built(spec), view.loss, budget).value for spec, budget in balls]
 
 
 def _common_axis(view: View) -> Axis:
-    values = np.r_[from_draws(view).ravel(), _find_truths(view)]
+    values = np.r_[_bound_samples(view).ravel(), _find_truths(view)]
     values, title = values[np.isfinite(values)], "largest mean, from the draws"
     if values.max() > 10 * values.min() > 0:
         return log_axis(title, values, "bound", 2)
@@ -73,12 +73,12 @@ def _common_axis(view: View) -> Axis:
 
 def _draw(place: int, view: View) -> Figure:
     """Draw the bounds on growing samples, for the first or the second divergence."""
-    spec, truth = list(contrasted(view))[place], _find_truths(view)[place]
+    spec, truth = list(_contrast(view))[place], _find_truths(view)[place]
     name, line = built(spec).label, divergence_line(spec).wide(1.6)
     dots = Marker(line.color, 4, line=None)
     traces = [
         Trace(f"seed{k}", f"run {k + 1}", line, SIZES, run, marker=dots, listed=False)
-        for k, run in enumerate(from_draws(view)[place])
+        for k, run in enumerate(_bound_samples(view)[place])
     ]
     title, labels = f"{name} tends to its true value", []
     if math.isfinite(truth):

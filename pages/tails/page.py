@@ -1,6 +1,7 @@
 """The settings and layout of Tails, and its table of the divergences that an assumption allows."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
@@ -12,6 +13,7 @@ from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, ResultTable
 from pages.charts.ranking import ranking_table
 from pages.charts.scales import number
+from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import Block, Group, Heading, offer
 from pages.shell.boards import Board, Chart
@@ -19,7 +21,6 @@ from pages.shell.page import Export, Page
 from pages.shell.settings import choice, numeric
 from pages.shell.summary import case_export
 from pages.shell.view import BUDGET, DIVERGENCE, MATCH, SEED, View
-from pages.tails import program
 from pages.tails.budgets import READS, budget_of, is_matched, ranking, write_budget
 from pages.tails.envelope import ENVELOPE, FOR_LESSONS, compared
 from pages.tails.illusion import ILLUSION
@@ -124,7 +125,8 @@ def _write_caption(view: View) -> Caption:
 
 def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
-    lines = program.lines(view, rows.values())
+    lines = ["print('none: the mean under pi itself', loss.mean)"]
+    lines += code.ranking(rows.values(), partial(write_budget, view))
     return case_export(view, None, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
 
 

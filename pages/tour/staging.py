@@ -157,6 +157,7 @@ class Stage:
         previews = [
             chart.preview and chart.preview(board.sees(self.view))
             for board in self.boards
+            if board.applies(board.sees(self.view))
             for chart in board.parts
             if any(setting.name == slider.setting for setting in chart.reads)
         ]

@@ -13,17 +13,37 @@ NUMBER = re.compile(r"(?<![\w.,^])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b
 # Formulas, references to the paper, and words that only look like results.
 NO_RESULT = re.compile(
     r"\$.*?\$|\*On change.*|(Table|Theorem|Remark|Section) \d|1 < p ≤ 2|first \d|[cpt] = [012]\b"
-    r"|1/(λ|f″)|f″\(1\)|[\d.]+%(?=, the true risk)|largest \d|differ by \S+|In 1,000|of 1,000"
+    r"|1/(λ|f″|x)|f″\(1\)|[\d.]+%(?=, the true risk)|largest \d|differ by \S+|In 1,000|of 1,000"
 )
 
 
+def list_cells(table):
+    """Each number of a table, with the words that begin its row's name."""
+    for row in table["rows"]:
+        name = re.match(r"(.*?)(,|:| at your| above| under|$)", row["cells"][0])[1]
+        for head, text in zip(table["columns"], row["cells"], strict=True):
+            if head["kind"] in ("value", "number"):
+                yield "" if name.isdigit() else name, text
+
+
+def list_readout(panel):
+    readout, c = panel["readout"], state_of(panel)["c"]
+    value, best = readout["value"], readout["best"]
+    excess = value - best["value"]
+    return {
+        "the bound": [value],
+        "the optimum": best.values(),
+        "the three terms": [c, readout["base"] - c, value - readout["base"]],
+        "above the optimum": [excess, 100 * excess / best["value"]],
+    }
+
+
 def on_the_page(app):
-    """The results in read-outs, tables, captions, sentences and the labels of lines."""
-    texts = [x.value for x in [*app.main.markdown, *app.warning, *app.success]]
+    """Each result, with the label that it must be printed under. A sentence's numbers have none."""
+    texts, labelled_texts = [x.value for x in [*app.main.markdown, *app.warning, *app.success]], []
     for panel in panels_of(app):
         for table in panel["tables"].values():
-            cells = [zip(table["columns"], row["cells"], strict=True) for row in table["rows"]]
-            texts += [x for row in cells for head, x in row if head["kind"] in ("value", "number")]
+            labelled_texts += list_cells(table)
             texts += [x for x in table["notes"] if "printed" in x]
             texts += [table["title"]] * table["title"].startswith("ν gives")
         for chart in panel["figures"].values():
@@ -31,16 +51,19 @@ def on_the_page(app):
         words = panel.get("caption", {}).get("words", {})
         texts += [words[x].split()[-1] for x in ("pin", "truth", "best") if x in words]
         if terms := panel.get("terms"):
-            texts += [repr(x) for name, x in terms["numbers"].items() if name != "intercept"]
+            labelled_texts += [
+                (k, repr(x)) for k, x in terms["numbers"].items() if k != "intercept"
+            ]
             texts += [terms["note"]] * ("c*" in terms["note"])
-        if (readout := panel.get("readout")) and "best" in readout:
-            value, best, c = readout["value"], readout["best"], state_of(panel)["c"]
-            terms = c, readout["base"] - c, value - readout["base"]
-            excess = value - best["value"]
-            texts += map(
-                repr, [*terms, value, *best.values(), excess, 100 * excess / best["value"]]
-            )
-    return NUMBER.findall(" ; ".join(NO_RESULT.sub("", x) for x in texts))
+        if "best" in panel.get("readout", {}):
+            labelled_texts += [(k, repr(x)) for k, xs in list_readout(panel).items() for x in xs]
+    labelled_texts += [("", text) for text in texts]
+    return [(k, x) for k, text in labelled_texts for x in NUMBER.findall(NO_RESULT.sub("", text))]
+
+
+def printed_under(label, output):
+    lines = [line for line in output.splitlines() if label.casefold() in line.casefold()]
+    return np.array([*map(to_number, NUMBER.findall("\n".join(lines)))])
 
 
 def is_rounded_from(text, printed):
@@ -56,9 +79,9 @@ def assert_reproduced(app, capsys, least):
     assert set(re.findall(r"\bfd\.(\w+)", program)) <= set(fd.__all__)
     assert not re.search(r"^from |import fdiv_core\.", program, re.MULTILINE)
     exec(program, {})
-    printed = np.array([*map(to_number, NUMBER.findall(capsys.readouterr().out))])
+    output = capsys.readouterr().out
     assert len(expected) >= least
-    assert not [x for x in expected if not is_rounded_from(x, printed)]
+    assert not [(k, x) for k, x in expected if not is_rounded_from(x, printed_under(k, output))]
 
 
 PIN = {"pin_divergence": "kl", "pin_loss": "gamma:shape=2", "pin_budget": 0.3}
@@ -75,6 +98,7 @@ PIN = {"pin_divergence": "kl", "pin_loss": "gamma:shape=2", "pin_budget": 0.3}
         ("compare", 25, {"compare": "chi2;js", "printed": 1, "clip": 9}),
         ("compare", 15, {"compare": "kl;tv", "match": "nu", "divergence": "vincze_le_cam"}),
         ("geometry", 15, {}),
+        ("tails", 12, {"divergence": "kl", "match": "curvature", "loss": "lognormal:sigma=0.7"}),
         ("duality", 15, {"budget": 3, "loss": "uniform"}),
         ("duality", 12, {"divergence": "reverse_chi2", "loss": "beta:a=2,b=5", "lam": 9, "c": 2}),
         ("pac-bayes", 50, {"cap": 3, "n": 200}),

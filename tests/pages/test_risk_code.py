@@ -1,4 +1,4 @@
-"""The code of Tails and of Data prints every number on the page, through public names."""
+"""The code of Data prints every number on the page, through public names."""
 
 import re
 
@@ -7,6 +7,7 @@ import pytest
 
 import fdiv_core as fd
 from tests.pages.running import checked, labelled, opened, panels_of, to_number, uploaded
+from tests.pages.test_code import list_cells, printed_under
 from tests.pages.test_exports import shown
 
 NUMBER = re.compile(r"(?<![\w.,])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
@@ -17,17 +18,18 @@ LOSSES = np.random.default_rng(0).pareto(1.2, 300) - 0.5
 
 
 def on_the_page(app):
-    """The results in tables, notes, titles and sentences. Row numbers and the map are none."""
+    """The results in tables, notes, titles and sentences. Row numbers are none."""
     texts = [x.value for x in [*app.markdown, *app.warning] if not NO_ANSWER.search(x.value)]
+    cells = []
     for panel in panels_of(app):
         for table in (x for name, x in panel["tables"].items() if name != "file"):
-            cells = [zip(table["columns"], row["cells"], strict=True) for row in table["rows"]]
-            texts += [x for row in cells for head, x in row if head["kind"] in ("value", "number")]
+            cells += list_cells(table)
             texts += table["alerts"] + table["notes"] * ("Divergence" in str(table["columns"]))
         for name, chart in panel["figures"].items():
             texts += [chart["layout"]["title"]["text"]] * (name in ("risk", "survival"))
             texts += [trace["meta"].get("label", "") for trace in chart["data"]]
-    return NUMBER.findall(NO_RESULT.sub("", " ; ".join(texts)))
+    cells += [("", text) for text in texts]
+    return [(k, x) for k, text in cells for x in NUMBER.findall(NO_RESULT.sub("", text))]
 
 
 def assert_reproduced(app, capsys, given):
@@ -37,10 +39,10 @@ def assert_reproduced(app, capsys, given):
     assert "\nfrom " not in program
     exec(program, {})
     output = capsys.readouterr().out
-    printed = np.array([*given, *map(to_number, NUMBER.findall(output))])
     assert len(expected) > 12
-    missing = [x for x in expected if not np.isclose(to_number(x), printed, 6e-4, 0).any()]
-    assert not missing
+    for label, text in expected:
+        printed = [*([] if label else given), *printed_under(label, output)]
+        assert np.isclose(to_number(text), printed, 6e-4, 0).any(), (label, text)
     return [line.split() for line in output.splitlines()]
 
 
@@ -80,16 +82,3 @@ def test_a_tail_with_no_variance_gets_a_question_and_its_answer_reaches_the_code
     assert checked(labelled(app.button, "Remove the clip").click().run()).warning
     checked(labelled(app.button, f"Clip the loss {label}").click().run())
     assert not any("clipped" in x.value for x in uploaded(app, "1\n2\n30\n100").markdown)
-
-
-def test_the_code_of_tails(capsys):
-    app = opened("tails", divergence="kl", match="curvature", loss="lognormal:sigma=0.7", order=2)
-    printed = assert_reproduced(app, capsys, [0, 0.1, 2, 3])
-    charts = {name: x["data"] for panel in panels_of(app) for name, x in panel["figures"].items()}
-    cells = {(a, p): v for row in charts["map"][0]["customdata"] for a, p, v, _ in row}
-    on_map = [tuple(map(float, words[1:])) for words in printed if words[0] == "map"]
-    finite = {(alpha, p): value for alpha, p, value in on_map if value < np.inf}
-    assert len(finite) == 19
-    assert finite == pytest.approx({place: cells[place] for place in finite}, rel=1e-4)
-    drawn = np.concatenate([charts[f"illusion{k}"][0]["customdata"][:, 1] for k in (0, 1)])
-    assert [float(x[2]) for x in printed if x[0] == "draws"] == pytest.approx(drawn, rel=1e-4)
