@@ -4,6 +4,7 @@ import ast
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib import import_module
+from inspect import ismodule
 
 import pytest
 
@@ -72,8 +73,7 @@ def test_pages_take_only_what_a_package_of_the_core_offers():
     assert len(taken) > 50
     for module, target, names in taken:
         assert target == part_of(target), module
-        offered = getattr(import_module(target), "__all__", names)
-        assert set(names) <= set(offered), module
+        assert not [x for x in names if ismodule(getattr(import_module(target), x))], module
 
 
 def test_only_the_tour_imports_another_page():

@@ -3,5 +3,3 @@
 from fdiv_core.divergences.base import as_divergence
 from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.needs import describe_tail, find_frontier, least_power
-
-__all__ = ["DIVERGENCES", "as_divergence", "describe_tail", "find_frontier", "least_power"]

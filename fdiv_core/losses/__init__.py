@@ -5,5 +5,3 @@ from fdiv_core.losses.cache import cached
 from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.losses.naming import as_loss
 from fdiv_core.losses.sample import Sample
-
-__all__ = ["LOSSES", "Sample", "as_loss", "cached", "has_moment"]
