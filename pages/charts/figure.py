@@ -6,7 +6,7 @@ validates the translation instead.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -176,6 +176,11 @@ class Figure:
     margin: Mapping[str, int] = field(default_factory=dict)
     background: str = PAPER
     surface: Surface | None = None
+
+    def drop_clicks(self) -> "Figure":
+        """Make a copy on which a click picks nothing, and which does not ask for one."""
+        traces = [replace(trace, pick=None) for trace in self.traces]
+        return replace(self, x=replace(self.x, hint=""), traces=traces)
 
     @quietly
     def message(self) -> Plotly:

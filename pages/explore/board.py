@@ -71,7 +71,7 @@ def _read_out(view: View) -> Readout:
     if scene := build_scene(view):
         return scene.readout
     value = -math.inf if view.case.best.value == -math.inf else math.inf
-    return Readout(view[FORM], value, moment_markup(view.div, view[FORM]))
+    return Readout(view[FORM], value, moment_markup(view.div, view[FORM]), base=value)
 
 
 def _explain(view: View) -> Iterator[Block]:

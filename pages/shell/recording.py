@@ -69,17 +69,21 @@ def _space_stops(slider: Slider, count: int) -> list[float]:
     return sorted({round(x) if slider.whole else x for x in (*found, slider.value)})
 
 
-def _keep_sliders(panel: Panel, first: Panel, values: Values) -> Panel:
-    """Give a frame the recorded sliders of the first, so that none shifts or vanishes."""
-    recorded = [x for x in _list_shown(first) if _needs_stops(first, x)]
-    if not (controls := panel.controls or first.controls):
+def _freeze(panel: Panel, first: Panel, values: Values) -> Panel:
+    """Make a frame of a panel. It has the first's sliders, so none moves under the pointer."""
+    figures = {name: figure.drop_clicks() for name, figure in panel.figures.items()}
+    panel = replace(panel, figures=figures, frames=())
+    if not first.controls:
         return panel
-    sliders = {x.name: x for x in controls.sliders}
-    for slider in recorded:
-        is_own = panel.controls and slider.name in sliders
-        value = sliders[slider.name].value if is_own else values[slider.name]
-        sliders[slider.name] = replace(slider, value=value, stream=True)
-    return replace(panel, controls=replace(controls, sliders=list(sliders.values())), frames=())
+    own = {x.name: x for x in panel.controls.sliders} if panel.controls else {}
+    sliders = []
+    for slider in first.controls.sliders:
+        now = own.pop(slider.name, replace(slider, value=values.get(slider.name, slider.value)))
+        if not slider.hidden and _needs_stops(first, slider):
+            now = replace(slider, value=now.value, stream=True)
+        sliders.append(now)
+    sliders += [replace(slider, hidden=True) for slider in own.values()]
+    return replace(panel, controls=replace(first.controls, sliders=sliders))
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,7 @@ class Recorder:
             firsts.append((yield from report_as(piece.build(self.view), Progress(0, ""))))
         sliders = {x.name: x for p in firsts for x in _list_shown(p) if _needs_stops(p, x)}
         start = {name: slider.value for name, slider in sliders.items()}
-        frames = [Frame(start, [_keep_sliders(panel, panel, start) for panel in firsts])]
+        frames = [Frame(start, [_freeze(panel, panel, start) for panel in firsts])]
         fitting = max(most_bytes / len(pack(Recording(frames))), FEWEST_FRAMES)
         stops, plan = self._plan(sliders, min(fitting, most_frames), most_stops)
         for done, values in enumerate(plan):
@@ -149,8 +153,8 @@ class Recorder:
             own = {x.name for x in _list_shown(first) if not _needs_stops(first, x)}
             if not any(x.name not in own for x in changed & piece.reads):
                 panels.append(None)
-            elif piece.is_slow:
+            elif piece.is_slow and first.figures:
                 panels.append(OUTDATED)
             else:
-                panels.append(_keep_sliders((yield from piece.build(view)), first, values))
+                panels.append(_freeze((yield from piece.build(view)), first, values))
         return Frame(values, panels)

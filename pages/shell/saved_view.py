@@ -28,7 +28,9 @@ def _build_panel(block: Board | Section, is_own: bool, view: View) -> Working[Pa
         return Panel()
     controls = panel.controls and panel.controls.keeping(view.keeps)
     panel = replace(panel, controls=controls, own_data=is_own)
-    return panel if section is block else add_words(panel, words)  # a section's may quote a file
+    if section is block:  # its other words may quote the cells of a file
+        words = [text for text in words if text.style == "success"]
+    return add_words(panel, words)
 
 
 def _make_piece(block: Board | Section, is_own: bool) -> Piece:

@@ -160,9 +160,10 @@ def write_view(link: str, settings: Mapping[str, Any]) -> str:
     query = dict(parse_qsl(address.query, keep_blank_values=True))
     query.pop("embed", None)
     if path == "tour":
-        return write_lesson(
-            read_lesson(settings.get("lesson", query.get("lesson"))), lambda _: None
-        )
+        for name in settings.keys() - {"lesson"}:
+            raise fd.InputError(f"a whole lesson has no setting {quote(name)}; it has lesson")
+        name = settings.get("lesson", query.get("lesson"))
+        return write_lesson(read_lesson(name), lambda _: None)
     page = staging.find_page(path)
     view = _open(page, query, settings)
     with np.errstate(all="ignore"), suppress(fd.ConvergenceError):  # the file then says why

@@ -11,7 +11,6 @@ import fdiv_core as fd
 from fdiv_core.common import Spec
 from fdiv_core.reading import quote
 from pages import compare, data, duality, explore, geometry, pac_bayes, tails
-from pages.charts.figure import Figure
 from pages.charts.panel import Controls, Panel, Slider
 from pages.charts.scales import Scale, Warp
 from pages.exports.lesson import Lesson, Step, in_step
@@ -102,12 +101,6 @@ def _list_sidebar_sliders(page: Page, view: View) -> Iterator[Slider]:
             yield Slider(*looks, "", value, span, "linear")
 
 
-def _strip_clicks(figure: Figure) -> Figure:
-    """Take the clicks off a chart, since only a step's controls may change its view."""
-    traces = [replace(trace, pick=None) for trace in figure.traces]
-    return replace(figure, x=replace(figure.x, hint=""), traces=traces, size="staged")
-
-
 @dataclass(frozen=True)
 class Stage:
     """What has been built for a step at a view: a panel and its words for each of its boards."""
@@ -177,7 +170,11 @@ class Stage:
         """Assemble the step's panel. Where the case has no such chart, the page's words say why."""
         step, panels = self.step, self.panels
         lead = next((panel for panel in panels if panel.controls), Panel())
-        figures = {name: x for panel in panels for name, x in panel.figures.items()}
+        figures = {
+            name: replace(figure.drop_clicks(), size="staged")  # only its controls change a step
+            for panel in panels
+            for name, figure in panel.figures.items()
+        }
         tables = {name: x for panel in panels for name, x in panel.tables.items()}
         plain: dict[str, Any] = {"size": ""} if step.readout else {"size": "", "notes": ()}
         controls = (lead.controls or Controls([])).keeping(step.controls.__contains__)
@@ -189,7 +186,7 @@ class Stage:
         panel = replace(
             lead,
             controls=replace(controls, sliders=list(map(self._offer, self.sliders.values()))),
-            figures={x: _strip_clicks(figures[x]) for x in step.charts if x in figures},
+            figures={x: figures[x] for x in step.charts if x in figures},
             tables={x: replace(tables[x], **plain) for x in step.tables if x in tables},
             caption=caption,
             frames=[frames for panel in panels for frames in panel.frames],

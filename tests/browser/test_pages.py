@@ -57,7 +57,7 @@ def test_a_click_on_the_map_opens_that_case_in_explore(explore):
     )
     alpha, p, value = re.search(r"α = ([\d.]+)p = ([\d.]+)bound = ([\d.]+)", hover).groups()
     app.page.mouse.click(*place)
-    app.page.wait_for_url(re.compile(r"/\?divergence"))
+    app.page.wait_for_url(re.compile(r"/\?v=2&divergence"))
     app.settle()
     assert (app.link["loss"], app.link["divergence"]) == (f"pareto:alpha={alpha}", f"power:p={p}")
     assert "clip" not in app.link

@@ -59,9 +59,11 @@ def test_in_a_saved_view_the_numbers_and_the_words_follow_the_loss(explore, visi
     words = offline.page.get_by_text("for every λ and c")
     offline["go-to-optimum"].click()
     expect(offline["distance"]).to_have_text("at the optimum")
-    offline["input-alpha"].fill("1.62")
-    offline["input-alpha"].press("Enter")
+    place = offline["slider-alpha"].bounding_box()
+    offline.slide("alpha", 0.15)
     expect(offline["bound-value"]).to_have_text("+∞")
+    assert offline["slider-alpha"].bounding_box() == place
+    offline.page.mouse.up()
     expect(offline["distance"]).not_to_contain_text("at the optimum")
     expect(words).to_be_visible()
     for name, text in (("alpha", "5"), ("budget", "0.5")):

@@ -190,7 +190,7 @@ export class Controls {
       box.disabled = range.disabled = play.hidden = !works;
     }
     this.action.remove();
-    if (!live?.target) this.seek.remove();
+    this.seek.style.visibility = live?.target ? "" : "hidden";
   }
 
   /** Whether the user may change this setting here. */

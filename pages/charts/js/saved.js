@@ -57,6 +57,13 @@ function startLesson(steps) {
     if (!steps[place].panels) open(steps[place]);
   }
 
+  // In a notebook's frame, such a link would lead to the notebook's own address.
+  nav.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (!link) return;
+    event.preventDefault();
+    location.hash = link.getAttribute("href");
+  });
   const screen = nav.querySelector("button");
   screen.hidden = !document.fullscreenEnabled;
   screen.addEventListener("click", () =>
