@@ -75,6 +75,16 @@ def test_in_a_saved_view_the_numbers_and_the_words_follow_the_loss(explore, visi
     assert offline.point[0] == 0.5
 
 
+def test_a_saved_infinite_case_becomes_finite_along_its_slider(visit, tmp_path):
+    fd.show("/", divergence="kl", loss="weibull:shape=0.8").save(path := tmp_path / "a.html")
+    offline = visit(url=path.as_uri())
+    offline["slider-shape"].press("End")
+    expect(offline["chart-plane"]).to_be_visible()
+    loss = fd.loss("weibull", shape=float(offline["input-shape"].input_value()))
+    assert offline.value == pytest.approx(fd.optimize("kl", loss, 0.1).value, rel=1e-6)
+    assert not offline.page.get_by_text("for every λ and c").count()
+
+
 def test_saved_data_keeps_its_cards_and_every_panel_follows_the_budget(visit, tmp_path):
     fd.show("/data").save(path := tmp_path / "data.html")
     offline = visit(url=path.as_uri())

@@ -3,12 +3,13 @@
 import { box, Preview } from "./preview.js";
 import { clamp, spaced, warpScale } from "./scales.js";
 
+const NAMES = ["lam", "c", "budget"];
 const SLICE_POINTS = 320;
 const OUT_OF_VIEW = 1e3;
 
 export class Marks {
   constructor({ controls: { sliders }, readout, live }, answered) {
-    const [lam, c, budget] = sliders;
+    const [lam, c, budget] = NAMES.map((name) => sliders.find((x) => x.name === name));
     Object.assign(this, { committed: answered, readout, form: readout.form, bands: live.bands });
     Object.assign(this, { lamSpan: lam.span, cSpan: c.span, budgetSpan: budget.span });
     this.valueSpan = live.valueSpan;
@@ -23,7 +24,7 @@ export class Marks {
   }
 
   ignores(slider) {
-    return !["lam", "c", "budget"].includes(slider);
+    return !NAMES.includes(slider);
   }
 
   still(state, readout) {

@@ -4,15 +4,15 @@ import { Cursor } from "./cursor.js";
 import { Preview } from "./preview.js";
 import { format, warpScale } from "./scales.js";
 
+const NAMES = ["shared_lam", "shared_c"];
 const OUT_OF_VIEW = 1e3;
 
 export class Planes {
   constructor(content, answered) {
     const { live, controls, figures } = content;
-    const [lam, c] = controls.sliders;
+    const [lam, c] = NAMES.map((name) => controls.sliders.find((x) => x.name === name));
     Object.assign(this, { answered, bands: live.bands, drawn: live.drawn });
     Object.assign(this, { lamSpan: lam.span, cSpan: c.span, cScale: warpScale(c.scale) });
-    this.names = [lam.name, c.name];
     this.valueScale = warpScale(live.valueScale);
     this.cursor = new Cursor(content);
     this.points = Object.values(figures).flatMap(({ data }) =>
@@ -64,7 +64,7 @@ export class Planes {
   }
 
   preview(state) {
-    const [lam, c] = this.names.map((name) => state[name]);
+    const [lam, c] = NAMES.map((name) => state[name]);
     const { budget } = state;
     const { numbers, marks } = this.cursor.preview(state);
     this.movedBudget ||= this.changesCase(state);
