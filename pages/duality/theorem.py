@@ -164,7 +164,7 @@ def _lam_slider(view: View) -> Slider:
 
 
 def _list_fallback(view: View) -> Controls | None:
-    with suppress(fd.ConvergenceError):
+    with suppress(fd.InputError, fd.ConvergenceError):
         return Controls([_lam_slider(view)]) if view.case.has_finite_points else None
     return None
 

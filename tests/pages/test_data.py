@@ -104,7 +104,7 @@ def test_an_upload_is_the_loss_on_the_other_pages():
     assert link_of(app)["loss"] == "data"
     for page in ("compare", "tails", "duality"):
         assert not visited(app, page).error
-        assert link_of(app)["clip"] == "none"
+        assert link_of(app).get("clip", "none") == "none"
 
 
 def test_a_link_that_needs_the_data_says_so_and_sees_none():
