@@ -34,8 +34,8 @@ def _camel_case(name: str) -> str:
     return re.sub(r"_(.)", lambda match: match[1].upper(), name)
 
 
-def encoded(value: Any) -> Any:
-    """`value` as strict JSON: arrays become base64, and ±∞ becomes {"number": "Infinity"}.
+def encode(value: Any) -> Any:
+    """Encode as strict JSON: arrays become base64, and ±∞ becomes {"number": "Infinity"}.
 
     An object is sent as its `message()`, or else as its fields. Entries of None are left out.
     """
@@ -45,14 +45,14 @@ def encoded(value: Any) -> Any:
         text = str(value).replace("inf", "Infinity").replace("nan", "NaN")
         return value if math.isfinite(value) else {"number": text}
     if isinstance(value, dict):
-        return {key: encoded(item) for key, item in value.items() if item is not None}
+        return {key: encode(item) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):
-        return [encoded(item) for item in value]
+        return [encode(item) for item in value]
     if isinstance(value, np.ndarray):
         data = base64.b64encode(value.astype("<f8").tobytes()).decode("ascii")
         return {"float64": data, "columns": value.shape[1] if value.ndim == 2 else 0}
     if isinstance(value, np.generic):
-        return encoded(value.item())
+        return encode(value.item())
     if hasattr(value, "message"):
-        return encoded(value.message())
-    return encoded({_camel_case(name): item for name, item in vars(value).items()})
+        return encode(value.message())
+    return encode({_camel_case(name): item for name, item in vars(value).items()})

@@ -27,8 +27,8 @@ optimum = cached(fd.optimize)
 
 
 @cached
-def built(spec: Any) -> Any:
-    """The divergence or loss that a spec names. All users share it, and the results about it."""
+def build_spec(spec: Any) -> Any:
+    """Build the divergence or loss that a spec names. All users share it, and its results."""
     return spec.build()
 
 

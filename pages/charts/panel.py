@@ -56,8 +56,8 @@ class Controls:
     follow: bool | None = False
     handles: Sequence[str] = ()  # settings that are dragged on a chart, and have no slider
 
-    def keeping(self, keeps: Callable[[str], bool]) -> "Controls":
-        """Without the controls of the settings that a teacher has left out."""
+    def keep_only(self, keeps: Callable[[str], bool]) -> "Controls":
+        """Hide the controls of the settings that a teacher has left out."""
         sliders = [x if keeps(x.setting) else replace(x, hidden=True) for x in self.sliders]
         changed = set(self.action.changes if self.action else ()) - {"follow", "exercise"}
         action = self.action if all(map(keeps, changed)) else None

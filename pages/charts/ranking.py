@@ -8,7 +8,7 @@ from fdiv_core.bounds import rounded_inside
 from fdiv_core.divergences import describe_tail
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.paper import Budgeting, Ranked, rank
-from pages.charts.case import built, optimum
+from pages.charts.case import build_spec, optimum
 from pages.charts.panel import Kind, ResultTable, Row
 from pages.charts.scales import DIGITS, Number, digits_apart, extra_digits, number
 from pages.charts.theme import divergence_line
@@ -16,7 +16,7 @@ from pages.charts.theme import divergence_line
 
 def ranked(specs: Iterable[DivergenceSpec], loss: fd.Loss, budgeting: Budgeting) -> list[Ranked]:
     """The optimum of each divergence, the tightest first."""
-    return rank([(spec, built(spec)) for spec in specs], loss, budgeting, optimum)
+    return rank([(spec, build_spec(spec)) for spec in specs], loss, budgeting, optimum)
 
 
 def point_texts(div: fd.Divergence, loss: fd.Loss, best: fd.Optimum, digits: int) -> list[str]:

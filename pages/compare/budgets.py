@@ -48,7 +48,7 @@ def rank(view: View) -> list[Ranked]:
 @once_per_view
 def at_own_budget(view: View) -> View:
     """The view with the chosen divergence's own budget in place of the shared one."""
-    return view.updated({BUDGET: budget_of(view, view.div)})
+    return view.update({BUDGET: budget_of(view, view.div)})
 
 
 def write_budget(view: View, div: fd.Divergence) -> str:

@@ -15,7 +15,7 @@ from pages.shell.blocks import Block, Columns, Group, Heading, Input, Text
 from pages.shell.page import Export, Page
 from pages.shell.settings import Changes
 from pages.shell.several import COMPARED, choose_several, with_the_chosen
-from pages.shell.summary import case_export
+from pages.shell.summary import export_case
 from pages.shell.view import CLIP, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
 
 _WAYS = {
@@ -55,7 +55,7 @@ def _export(view: View) -> Export:
     form = "plain" if view[DETAIL] == "full" else None
     parts = tightness_code, nu_code, ranking_code
     lines = code.paragraphs(part(view) for part in parts)
-    export = case_export(view, form, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
+    export = export_case(view, form, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
     way = f"The ranking is by this rule: {MATCH.titles[view[MATCH]].lower()}."
     return replace(export, summary=[*export.summary, way])
 
@@ -67,9 +67,9 @@ def _choose_defaults(view: View) -> Changes:
 
 def _resolve(view: View) -> View:
     if view[DIVERGENCE] not in view[COMPARED]:  # or else it would join them on the next visit
-        view = view.updated({COMPARED: view[COMPARED]})
+        view = view.update({COMPARED: view[COMPARED]})
     if shared := build_shared_plane(view):
-        view = view.updated({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})
+        view = view.update({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})
     return resolve_ladder(view) if view[DETAIL] == "full" else view
 
 

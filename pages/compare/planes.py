@@ -30,7 +30,7 @@ from pages.charts.theme import PAPER, STAR, Line, Marker, divergence_line
 from pages.compare.budgets import rank
 from pages.compare.settings import SHARED_C, SHARED_LAM
 from pages.compare.shared_plane import Member, SharedPlane, build_shared_plane
-from pages.shell.links import texts_of
+from pages.shell.links import spell_settings
 from pages.shell.migration import VERSION
 from pages.shell.view import BUDGET, CLIP, COMPARED_AT, LOSS, MATCH, View, once_per_view
 
@@ -113,7 +113,7 @@ def _link(shared: SharedPlane, row: Ranked, member: Member | None) -> Mapping[st
     if member:
         numbers["lam"], numbers["c"] = member.matched.own_point(*shared.point)
     link = {"page": "", **VERSION, "divergence": str(row.spec)}
-    link |= texts_of(shared.view, (LOSS, CLIP))
+    link |= spell_settings(shared.view, (LOSS, CLIP))
     return link | {name: exact_text(value) for name, value in numbers.items()}
 
 

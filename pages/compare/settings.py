@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fdiv_core import paper
-from pages.shell.point import own_point
+from pages.shell.point import make_own_point
 from pages.shell.settings import choice, numeric, switch
 from pages.shell.several import COMPARED
 from pages.shell.view import BUDGET, CLIP, LOSS, MATCH
@@ -23,7 +23,7 @@ DETAIL = choice(
     doc="`full` adds each optimum's λ and c, the densities of the worst cases, and the ladder.",
 )
 _SHARED = "for all the compared divergences: see [the plane that they share](maths.md#matching)."
-_OWN = own_point(LOSS, CLIP, MATCH)
+_OWN = make_own_point(LOSS, CLIP, MATCH)
 SHARED_LAM, SHARED_C = (
     replace(setting, name=f"shared_{setting.name}", doc=f"The {setting.label} {_SHARED}")
     for setting in (_OWN.lam, _OWN.c)

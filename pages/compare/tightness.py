@@ -16,7 +16,7 @@ from fdiv_core.common import Spec
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
-from pages.charts.case import Case, built, optimum
+from pages.charts.case import Case, build_spec, optimum
 from pages.charts.figure import Axis, Figure
 from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row
 from pages.charts.parts import bar_rows, bound_axis, dot, guide
@@ -128,7 +128,7 @@ def _list_rungs(view: View) -> tuple[list[_Bound], list[_Bound]]:
         name, value = f"The {form} form at your λ and c", case.bound(POINT.place(view, case), form)
         own.append(_Bound(name, value, FORM_LINES[form].color))
     own.sort(key=lambda one: one.value)  # those that tie keep the order of the theory
-    divs = map(built, _with_misprints(view))
+    divs = map(build_spec, _with_misprints(view))
     return own, [x for div in divs for x in _misprinted(div, view.loss, budget_of(view, div))]
 
 
@@ -207,7 +207,7 @@ def tightness_code(view: View) -> Iterator[str]:
     yield "for name, value in {'The optimum': best.value, **rungs}.items():"
     yield "    print(name, value, value - best.value)"
     for spec in _with_misprints(view):
-        own = budget_of(view, built(spec))
+        own = budget_of(view, build_spec(spec))
         yield f"row = {code.divergence(spec)}"
         yield f"print(row.label, 'row, corrected', fd.optimize(row, loss, {own!r}).value)"
-        yield code.as_printed(spec, built(spec), own)
+        yield code.as_printed(spec, build_spec(spec), own)

@@ -14,7 +14,7 @@ from fdiv_core.common import Parameter
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from fdiv_core.risk import Spliced, drivers, entropic_budget
-from pages.charts.case import CHI2, KL, built, optimum
+from pages.charts.case import CHI2, KL, build_spec, optimum
 from pages.charts.densities import grid_for
 from pages.charts.figure import Figure
 from pages.charts.measures import beside_worst_case
@@ -74,7 +74,7 @@ def dataset_of(view: View) -> Dataset:
 @once_per_view
 def on_the_sample(view: View) -> View:
     """This page is about the data whatever loss is chosen, and ignores the clip."""
-    return view.updated({LOSS: dataset_of(view), CLIP: None})
+    return view.update({LOSS: dataset_of(view), CLIP: None})
 
 
 def _is_entropic(view: View) -> bool:
@@ -109,14 +109,14 @@ def driving(view: View) -> tuple[risk.Drivers | None, bool]:
     case, entropic = view.case, entropic_budget(view[CONFIDENCE])
     if driven := drivers(case.div, case.loss, case.budget, case.best.value):
         return driven, False
-    evar = optimum(built(KL), case.loss, entropic).value
-    return drivers(built(KL), case.loss, entropic, evar), True
+    evar = optimum(build_spec(KL), case.loss, entropic).value
+    return drivers(build_spec(KL), case.loss, entropic, evar), True
 
 
 def _list_levels(view: View) -> tuple[list[Level], int]:
     """List the usual risk measures and the bound, and count the digits that tell them apart."""
     case, loss, beta = view.case, view.loss, view[CONFIDENCE]
-    evar, at = optimum(built(KL), loss, entropic_budget(beta)).value, percent(beta)
+    evar, at = optimum(build_spec(KL), loss, entropic_budget(beta)).value, percent(beta)
     cvar = conditional_value_at_risk(loss, beta)
     own, line = f"{case.div.label} ≤ {number(case.budget)}", divergence_line(view[DIVERGENCE])
     levels = [
@@ -191,7 +191,7 @@ def _tabulate_fit(view: View) -> ResultTable | None:
         "how far to trust it."
     ]
     for spec in fitted_under(view):
-        div = built(spec)
+        div = build_spec(spec)
         try:
             fitted = number((best := optimum(div, fit, budget)).value, digits)
             notes += [] if best.nu else [why_infinite(div, fit, 1.0, 0.0)]

@@ -25,7 +25,7 @@ from pages.data.answers import (
     streams,
 )
 from pages.data.events import ABOVE, threshold
-from pages.shell.blocks import Block, Button, Text, escaped, offer, plain
+from pages.shell.blocks import Block, Button, Text, escape_markdown, offer, plain
 from pages.shell.boards import Board
 from pages.shell.settings import Changes, Setting, numeric
 from pages.shell.view import BUDGET, DIVERGENCE, View
@@ -88,7 +88,7 @@ def _describe_limits(levels: dict[str, float]) -> str:
     )
 
 
-def _sampling(view: View) -> Iterator[Block]:
+def _cover_sampling(view: View) -> Iterator[Block]:
     try:
         found = interval(view)
     except risk.HeavyTail as doubt:
@@ -120,7 +120,7 @@ def _mean_slider(view: View) -> Slider:
     return LEVEL.slider(mean, span, warp, stream=streams(view))
 
 
-def _stressed_mean(view: View) -> Iterator[Block]:
+def _stress_mean(view: View) -> Iterator[Block]:
     loss, mean = view.loss, mean_to_reach(view)
     digits = max(DIGITS + extra_digits(loss), digits_apart([loss.mean, mean, loss.h_max]))
     subject, needed = f"a mean of {number(mean, digits)}", _budget_for(view.div, loss, mean)
@@ -139,7 +139,7 @@ def _times_slider(view: View) -> Slider:
     return TIMES.slider(view[TIMES], holding((1, 100), view[TIMES]), stream=streams(view))
 
 
-def _stressed_event(view: View) -> Iterator[Block]:
+def _stress_event(view: View) -> Iterator[Block]:
     times, x = view[TIMES], threshold(view)
     chance = fd.survival(view.loss, x)
     event = f"a loss above {number(x, 15)}"
@@ -147,7 +147,7 @@ def _stressed_event(view: View) -> Iterator[Block]:
     if not 0 < (raised := times * chance) <= 1:
         yield Text(f"No budget lets {wish}: its chance is {number(chance)}.")
     elif (needed := view.div.between([raised, 1 - raised], [chance, 1 - chance])) == math.inf:
-        yield Text(f"Under {escaped(view.div.label)}, no finite budget lets {wish}.")
+        yield Text(f"Under {escape_markdown(view.div.label)}, no finite budget lets {wish}.")
     else:
         yield Text(
             f"The least budget that lets **{wish}** is {_rho(needed)}. Its chance then "
@@ -156,7 +156,7 @@ def _stressed_event(view: View) -> Iterator[Block]:
         yield _use(view, needed, "event")
 
 
-def _entropic(view: View) -> Iterator[Block]:
+def _follow_convention(view: View) -> Iterator[Block]:
     budget, level = risk.entropic_budget(view[CONFIDENCE]), percent(view[CONFIDENCE])
     sentence = (
         f"By convention, the **entropic value at risk** at the level β = {level} is the bound for "
@@ -186,8 +186,10 @@ def _make_card(
 
 _coverage_slider = partial(share_slider, setting=COVERAGE)
 CARDS = [
-    _make_card("Cover the sampling error", _coverage_slider, _sampling, COVERAGE, *LIMITS.values()),
-    _make_card("Follow a convention", None, _entropic, CONFIDENCE),
-    _make_card("Stress the mean", _mean_slider, _stressed_mean, LEVEL),
-    _make_card("Stress the large losses", _times_slider, _stressed_event, TIMES, ABOVE),
+    _make_card(
+        "Cover the sampling error", _coverage_slider, _cover_sampling, COVERAGE, *LIMITS.values()
+    ),
+    _make_card("Follow a convention", None, _follow_convention, CONFIDENCE),
+    _make_card("Stress the mean", _mean_slider, _stress_mean, LEVEL),
+    _make_card("Stress the large losses", _times_slider, _stress_event, TIMES, ABOVE),
 ]

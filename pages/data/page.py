@@ -8,9 +8,9 @@ from pages.data.answers import CONFIDENCE, LEVEL, RISK, ROWS, TAIL, TOP, on_the_
 from pages.data.budgets import CARDS, COVERAGE, LIMITS, TIMES
 from pages.data.events import ABOVE, EVENTS
 from pages.shell import controls
-from pages.shell.blocks import Block, Columns, Group, Heading, Text, escaped
+from pages.shell.blocks import Block, Columns, Group, Heading, Text, escape_markdown
 from pages.shell.page import Export, Page
-from pages.shell.summary import case_export
+from pages.shell.summary import export_case
 from pages.shell.view import BUDGET, DATA, DIVERGENCE, View
 
 _CHOOSING = "How do I choose the budget?"
@@ -30,7 +30,7 @@ def _show(view: View) -> Iterator[Block]:
         "the *tail index α* if the chance of a loss above *x* falls as *x* to the power −*α*.",
     )
     yield TAIL
-    now = f"It is now **ρ = {number(view[BUDGET])}**, in {escaped(view.div.label)}."
+    now = f"It is now **ρ = {number(view[BUDGET])}**, in {escape_markdown(view.div.label)}."
     yield Heading(_CHOOSING, now, anchor="budget")
     yield [Columns(CARDS[:2], border=True), Columns(CARDS[2:], border=True)]
     yield Group("fold", ROWS, "Which rows does the worst case weigh most?")
@@ -38,7 +38,7 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     view = on_the_sample(view)
-    return case_export(view, more_code=program.lines(view))
+    return export_case(view, more_code=program.lines(view))
 
 
 _SETTINGS = (DIVERGENCE, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)

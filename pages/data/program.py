@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import fdiv_core as fd
 from fdiv_core.losses import Sample
-from pages.charts.case import built, optimum
+from pages.charts.case import build_spec, optimum
 from pages.data import answers, budgets, events
 from pages.data.answers import CONFIDENCE, TOP
 from pages.data.budgets import COVERAGE, TIMES
@@ -52,11 +52,11 @@ def _fitted(view: View) -> Iterator[str]:
         yield f"other = {code.divergence(spec)}"
         yield "print(other.label, 'on the sample', fd.optimize(other, loss, budget).value)"
         with suppress(fd.InputError, fd.ConvergenceError):
-            optimum(built(spec), fit, view[BUDGET])
+            optimum(build_spec(spec), fit, view[BUDGET])
             yield "print(other.label, 'fitted', fd.optimize(other, fit, budget).value)"
 
 
-def _sampling(view: View) -> Iterator[str]:
+def _cover_sampling(view: View) -> Iterator[str]:
     budgets.interval(view)
     limits = "".join(f", {name}={literal(x)}" for name, x in budgets.limits(view).items())
     yield f"interval = fd.mean_interval(div, loss, {literal(view[COVERAGE])}{limits})"
@@ -79,5 +79,5 @@ def _rows(view: View) -> Iterator[str]:
 
 def lines(view: View) -> list[str]:
     """A paragraph for each part of the page."""
-    parts = (_measures, _events, _fitted, _sampling, _stresses, _rows)
+    parts = (_measures, _events, _fitted, _cover_sampling, _stresses, _rows)
     return code.paragraphs(part(view) for part in parts)

@@ -20,12 +20,12 @@ from pages.shell.blocks import (
     Input,
     Section,
     Text,
-    escaped,
+    escape_markdown,
     plain,
 )
 from pages.shell.datasets import Source, example
-from pages.shell.settings import Changes, spelt
-from pages.shell.view import CLIP, DATA, LOSS, PENDING, View, using
+from pages.shell.settings import Changes, spell
+from pages.shell.view import CLIP, DATA, LOSS, PENDING, View, use_data
 
 _SHOWN_COLUMNS, _SHOWN_LETTERS = 6, 16
 
@@ -107,7 +107,7 @@ def _rows_and_marks(source: Source) -> Block:
         return {PENDING: _in_grid(view).choosing(missing=found or None)}
 
     span = "-".join(map(str, source.choices.get("rows", ())))
-    listed = "; ".join(spelt(x) or "" for x in source.choices.get("missing", ()))
+    listed = "; ".join(spell(x) or "" for x in source.choices.get("missing", ()))
     tips = "The first and last row of data, as numbered here.", "Cells that stand for no value."
     boxes = [
         Input(
@@ -197,13 +197,13 @@ def status(view: View) -> Block:
     source, found, in_use = dataset.source, dataset.reading, view[LOSS] is dataset
     count = f"{found.values.size:,} value{'s' if found.values.size > 1 else ''}"
     text = f"**{'Synthetic example' if source.synthetic else 'Your data'}:** "
-    text += escaped(f"{count} from {found.column.title} of {quote(source.name)}.")
+    text += escape_markdown(f"{count} from {found.column.title} of {quote(source.name)}.")
     line: list[Block] = [
         Text(text + (" It is now the loss on the other pages too." if in_use else ""), grows=False)
     ]
     if not in_use and not pending:
         # The data are the same, so the mean to reach stays.
-        changes = using(view, dataset) | {LEVEL: view[LEVEL]}
+        changes = use_data(view, dataset) | {LEVEL: view[LEVEL]}
         line.append(Button("Use it on the other pages", changes))
     if view[DATA] and not pending:  # beside an error, "it" would seem to be the broken file
         line.append(

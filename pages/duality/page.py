@@ -13,7 +13,7 @@ from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Text, formula
 from pages.shell.page import Export, Page
 from pages.shell.point import resolve_point
-from pages.shell.summary import case_export
+from pages.shell.summary import export_case
 from pages.shell.view import CASE, FOLLOW, LAM, C, View
 
 
@@ -39,12 +39,12 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     parts = pair_code, theorem_code, remarks_code
-    return case_export(view, "plain", code.paragraphs(part(view) for part in parts))
+    return export_case(view, "plain", code.paragraphs(part(view) for part in parts))
 
 
 def _resolve(view: View) -> View:
     with suppress(fd.ConvergenceError):  # the other boards may still be drawn
-        view = view.updated({S: choose_slope(view)})
+        view = view.update({S: choose_slope(view)})
     return resolve_point(view)
 
 

@@ -7,15 +7,15 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.formula import reverse_of
 from fdiv_core.paper import inverse_curvature, looks_concave
-from pages.charts.case import built
+from pages.charts.case import build_spec
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Caption
 from pages.charts.parts import guide
 from pages.charts.scales import padded
 from pages.charts.theme import DASHED, INFINITE, MUTED, Line, divergence_line
-from pages.shell.blocks import Block, Columns, Group, Text, escaped, offer, plain
+from pages.shell.blocks import Block, Columns, Group, Text, escape_markdown, offer, plain
 from pages.shell.boards import Board, Chart
-from pages.shell.view import DIVERGENCE, View, checked_divergence
+from pages.shell.view import DIVERGENCE, View, check_divergence
 
 _VERDICTS = {
     "is": "**The refined form applies**, because 1/f″, one over the curvature of f, is concave.",
@@ -69,12 +69,12 @@ def _reverse(view: View) -> tuple[Block, Line]:
     """What the reverse is, and the line to draw it with."""
     grey = Line(MUTED, 2.6, "2px,4px")
     try:
-        spec = checked_divergence(str(reverse_of(view[DIVERGENCE])))
+        spec = check_divergence(str(reverse_of(view[DIVERGENCE])))
     except fd.InputError as error:
         return plain(f"The reverse cannot be used: {error}."), grey
     if spec == view[DIVERGENCE]:
         return Text("**It is its own reverse**: swapping ν and π changes nothing."), grey
-    text = escaped(f"{built(spec).label}. It needs {built(spec).need.phrase}.")
+    text = escape_markdown(f"{build_spec(spec).label}. It needs {build_spec(spec).need.phrase}.")
     use = offer(view, "Use the reverse", {DIVERGENCE: spec})
     return [Text(f"**The reverse** swaps ν and π. It is {text}"), use], divergence_line(spec)
 

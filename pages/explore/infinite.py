@@ -13,7 +13,7 @@ from fdiv_core.divergences import least_power
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
-from pages.charts.case import Point, built, clipped, power
+from pages.charts.case import Point, build_spec, clipped, power
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Frames
@@ -79,7 +79,7 @@ def _draw_against_clip(
     levels, warp = np.array(clip_levels(loss, 22)), clip_warp(loss)
     curves = []
     for k, (spec, name) in enumerate(names.items()):
-        (values,) = _by_clip(built(spec), loss, budget)
+        (values,) = _by_clip(build_spec(spec), loss, budget)
         curves.append(Trace(f"clipped{k}", name, divergence_line(spec), levels, values, label=name))
     return Figure(
         "Clipping at M makes the bound finite, but it grows with M without limit",
@@ -112,7 +112,7 @@ def choose_contrast(view: View) -> dict[DivergenceSpec, str]:
     if view.case.best.value < math.inf or _by_clip(view.div, loss, budget).min() == -math.inf:
         return {}
     specs = [view[DIVERGENCE], *([power(p)] if (p := usual_power(loss)) else [])]
-    return {spec: built(spec).label for spec in specs}
+    return {spec: build_spec(spec).label for spec in specs}
 
 
 def _add_pin(figure: Figure, view: View) -> Figure:
@@ -137,7 +137,7 @@ def draw_clips(view: View) -> Figure | None:
     """Draw the optimum at each clip level of a clipped loss, beside a steeper f's."""
     if (level := view[CLIP]) is None:
         return None
-    names = choose_contrast(view.updated({CLIP: None}))
+    names = choose_contrast(view.update({CLIP: None}))
     shown = names or {view[DIVERGENCE]: view.div.label}
     figure = _draw_against_clip(shown, view.unclipped, view[BUDGET], (level, view.case.best.value))
     return figure if names else replace(figure, title="The best bound at each clip level M")
@@ -157,7 +157,9 @@ def preview_budget(view: View) -> Frames | None:
         return None
     names, loss = choose_contrast(view), view.loss
     at = np.geomspace(*budget_span(view.div, view[BUDGET]), _BUDGETS)
-    curves = {f"clipped{k}": _by_clip(built(x), loss, *at.tolist()) for k, x in enumerate(names)}
+    curves = {
+        f"clipped{k}": _by_clip(build_spec(x), loss, *at.tolist()) for k, x in enumerate(names)
+    }
     curves |= {"powers": _by_power(loss, *at.tolist())} if len(names) > 1 else {}
     value = -math.inf if view.case.best.value == -math.inf else math.inf
     return Frames(BUDGET.name, at, curves, {"value": np.full(at.size, value)})

@@ -17,7 +17,7 @@ from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Link, Section, Text, formula, plain
 from pages.shell.page import Export, Page
 from pages.shell.point import resolve_point
-from pages.shell.summary import case_export, loss_in_words
+from pages.shell.summary import export_case, loss_in_words
 from pages.shell.view import (
     CASE,
     COMPARED_AT,
@@ -47,7 +47,7 @@ def _show(view: View) -> Iterator[Block]:
 
 
 def _resolve(view: View) -> View:
-    return resolve_point(view.updated({FOLLOW: False}) if view[EXERCISE] else view)
+    return resolve_point(view.update({FOLLOW: False}) if view[EXERCISE] else view)
 
 
 def _show_details(view: View) -> Iterator[Block]:
@@ -97,7 +97,7 @@ def _list_details(scene: Scene) -> Block:
 
 def _export(view: View) -> Export:
     if not view[EXERCISE]:
-        export = case_export(view, view[FORM], program.lines(view))
+        export = export_case(view, view[FORM], program.lines(view))
         pinned = {PINNED[LOSS]: "pinned"} if view[PINNED[LOSS]] else {}
         return replace(export, variables={**export.variables, **pinned})
     task = f"Find the best λ and c for {view.div.label}."

@@ -13,7 +13,7 @@ import fdiv_core as fd
 from fdiv_core.common import Array, Spec, cached_property, check_time, limit_text
 from fdiv_core.divergences import find_frontier
 from fdiv_core.losses import cached
-from pages.charts.case import Case, Point, built, clipped
+from pages.charts.case import Case, Point, build_spec, clipped
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Frames, Slider
 from pages.charts.parts import box, cursor, follower
@@ -39,7 +39,7 @@ class _Shape:
     clip: float | None
 
     def at(self, value: float) -> fd.Loss:
-        law = built(self.spec.changed(self.name, value))
+        law = build_spec(self.spec.changed(self.name, value))
         return law if self.clip is None else clipped(law, self.clip)
 
 

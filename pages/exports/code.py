@@ -63,8 +63,8 @@ def as_printed(spec: DivergenceSpec, div: fd.Divergence, budget: float) -> str:
     return f"print({div.label!a}, 'row, as printed', fd.optimize({case}).value)"
 
 
-def guarded(lines: Iterable[str]) -> list[str]:
-    """The same lines, which print the core's reason if it refuses them."""
+def guard(lines: Iterable[str]) -> list[str]:
+    """Wrap lines so that they print the core's reason if it refuses them."""
     refused = ["except (fd.InputError, fd.ConvergenceError) as error:", "    print(error)"]
     return ["try:", *(f"    {line}" for line in lines), *refused]
 

@@ -10,7 +10,7 @@ from hashlib import sha256
 from html import escape
 from typing import NamedTuple
 
-from pages.charts.bundle import encoded, plotly_folder, script_files
+from pages.charts.bundle import encode, plotly_folder, script_files
 from pages.charts.panel import Panel
 
 # Only the scripts that carry the nonce may run. It is a hash of the body, so no text there has it.
@@ -77,7 +77,7 @@ def _zip(content: bytes) -> str:
 
 def pack(recording: Recording) -> str:
     """Pack a recording as text that can stand in HTML."""
-    return _zip(json.dumps(encoded(recording), separators=(",", ":")).encode())
+    return _zip(json.dumps(encode(recording), separators=(",", ":")).encode())
 
 
 @cache

@@ -9,7 +9,7 @@ from functools import partial
 import fdiv_core as fd
 from fdiv_core.common import Parameter, exact_text
 from pages.shell.blocks import Block, Columns, Input
-from pages.shell.point import own_point
+from pages.shell.point import make_own_point
 from pages.shell.settings import Changes, Setting
 from pages.shell.view import DIVERGENCE, MATCH, View
 
@@ -72,10 +72,10 @@ PROBE: Setting[Triple] = Setting(
     f"{_THREE} that add up to 1",
     presented=True,
 )
-POINT = own_point(DIVERGENCE, LOSSES, MATCH)
+POINT = make_own_point(DIVERGENCE, LOSSES, MATCH)
 
 
-def _typed_loss(place: int, view: View, text: str) -> Changes:
+def _take_loss(place: int, view: View, text: str) -> Changes:
     losses = list(view[LOSSES])
     losses[place] = _number(_LOSS, text)
     return {LOSSES: _losses(";".join(map(exact_text, losses)))}
@@ -84,7 +84,7 @@ def _typed_loss(place: int, view: View, text: str) -> Changes:
 def loss_boxes(view: View) -> Block:
     """A box for each of the three losses."""
     boxes = [
-        Input("text", f"loss-{k}", f"Loss h{'₁₂₃'[k]}", exact_text(h), partial(_typed_loss, k))
+        Input("text", f"loss-{k}", f"Loss h{'₁₂₃'[k]}", exact_text(h), partial(_take_loss, k))
         for k, h in enumerate(view[LOSSES])
     ]
     return Columns(boxes, gap="small") if view.offers(LOSSES) else None

@@ -10,7 +10,7 @@ import fdiv_core as fd
 from fdiv_core.common import Array
 from fdiv_core.losses import cached
 from fdiv_core.reading import Ambiguous, Reading, quote
-from pages.charts.case import built
+from pages.charts.case import build_spec
 from pages.charts.panel import Kind, Panel, ResultTable, Row
 from pages.charts.scales import digits_apart, number
 from pages.exports import code
@@ -30,10 +30,10 @@ from pages.pac_bayes.own_model import (
 )
 from pages.pac_bayes.tables import confidence_of
 from pages.shell import files
-from pages.shell.blocks import Block, Button, Columns, Group, Input, Text, escaped, plain
+from pages.shell.blocks import Block, Button, Columns, Group, Input, Text, escape_markdown, plain
 from pages.shell.controls import control
 from pages.shell.datasets import Source
-from pages.shell.settings import Changes, Setting, spelt
+from pages.shell.settings import Changes, Setting, spell
 from pages.shell.view import View
 
 _LISTED = 12
@@ -85,7 +85,7 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
     )
     if found.vacuous:
         return Text(f"{verdict} The bound is vacuous: no loss is larger than that.", "warning")
-    div = built(own_model.assumed(view)[0])
+    div = build_spec(own_model.assumed(view)[0])
     legend = "E_ν R and E_ν r are its true and its empirical risk"
     legend += f", and D is its divergence, {div.label}" if "D" in found.reason else ""
     legend += f", which has p = {number(div.p)}" if "1/p" in found.reason else ""
@@ -94,7 +94,7 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
 
 def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
     spec, arguments = own_model.assumed(view)
-    prior, found = _certified(reading.loss, reading, built(spec), tuple(arguments.items()))
+    prior, found = _certified(reading.loss, reading, build_spec(spec), tuple(arguments.items()))
     notes = [plain(note.text, "warning" if note.serious else "info") for note in reading.notes]
     if not found.applicable or found.posterior is None:
         return [notes, _verdict(view, found)], Panel()
@@ -111,7 +111,7 @@ def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
         "Prior": "number",
         "Posterior": "value",
     }
-    title = f"Your best posterior for {built(spec).label}, certified at {number(found.value)}"
+    title = f"Your best posterior for {build_spec(spec).label}, certified at {number(found.value)}"
     table = ResultTable(title, heads, rows)
     return [notes, _verdict(view, found), download], Panel(tables={"own": table})
 
@@ -127,9 +127,11 @@ def _result(view: View) -> tuple[Block, Panel]:
     if view[INPUT] == "numbers":
         spec, arguments = own_model.assumed(view)
         if view[SPENT] == EMPTY:
-            asked = f"Enter your posterior's divergence from the prior, in {built(spec).label}."
+            asked = (
+                f"Enter your posterior's divergence from the prior, in {build_spec(spec).label}."
+            )
             return plain(f"{asked} This assumption needs that divergence.", "info"), Panel()
-        found = fd.risk_bound(built(spec), view[RISK], view[SPENT], **arguments)
+        found = fd.risk_bound(build_spec(spec), view[RISK], view[SPENT], **arguments)
         return _verdict(view, found), Panel()
     holder, source = _source(view)
     if not source:
@@ -145,15 +147,15 @@ def _result(view: View) -> tuple[Block, Panel]:
 def _box(view: View, setting: Setting[Any], label: str = "") -> Block:
     parse = setting.parse
     assert parse
-    shown = label or LABELS[setting], spelt(view[setting]) or ""
+    shown = label or LABELS[setting], spell(view[setting]) or ""
     return Input("text", setting.name, *shown, lambda _, text: {setting: parse(text)})
 
 
 def _model(view: View) -> Block:
     """The controls for what the data gave."""
     if view[INPUT] == "numbers":
-        div = built(own_model.assumed(view)[0])
-        label = escaped(f"Its divergence from the prior, in {div.label}")
+        div = build_spec(own_model.assumed(view)[0])
+        label = escape_markdown(f"Its divergence from the prior, in {div.label}")
         return [_box(view, RISK), _box(view, SPENT, label)]
     if view[INPUT] == "list":
         text = view[TYPED].content.decode()
@@ -201,9 +203,11 @@ def in_code(view: View) -> Iterator[str]:
         return
     if view[INPUT] == "numbers":
         function, given = "risk_bound", f"{literal(view[RISK])}, {literal(view[SPENT])}"
-        fd.risk_bound(built(spec), view[RISK], view[SPENT], **arguments)  # raises if the page does
+        fd.risk_bound(
+            build_spec(spec), view[RISK], view[SPENT], **arguments
+        )  # raises if the page does
     elif source and isinstance(reading := source.read(), Reading):
-        _certified(reading.loss, reading, built(spec), tuple(arguments.items()))
+        _certified(reading.loss, reading, build_spec(spec), tuple(arguments.items()))
         function, given = "certificate", "listed.values, prior=listed.weights"
         if source.is_file:
             yield f"listed = {code.call('read_losses', source.name, source.choices)}"

@@ -44,7 +44,7 @@ def _certificates(view: View) -> Iterator[str]:
     setup = setup_of(view)
     n, cap, repeat = map(literal, (setup.n, setup.cap, setup.repeat))
     yield "import numpy as np"
-    yield from loss_in_code(view.updated({CLIP: None}), "noise")
+    yield from loss_in_code(view.update({CLIP: None}), "noise")
     yield f"setting, epsilon = dict(n={n}, cap={cap}, repeat={repeat}), {literal(setup.epsilon)}"
     yield f"problem = fd.location_problem(noise, **setting, seed={setup.seed})"
     yield "risks, true_risks = problem.risks, problem.true_risks"

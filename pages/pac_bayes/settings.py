@@ -12,7 +12,7 @@ from fdiv_core.common import Parameter
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import has_moment
 from fdiv_core.pac_bayes import MISAPPLIED, ONE_SIDED, REACH, Candidate, Experiment, Outcome, Setup
-from pages.charts.case import CHI2, HELLINGER, KL, Case, built, power
+from pages.charts.case import CHI2, HELLINGER, KL, Case, build_spec, power
 from pages.shell.settings import Setting, choice, numeric, switch
 from pages.shell.view import DIVERGENCE, LOSS, SEED, View, once_per_view
 
@@ -117,7 +117,9 @@ def _wrong(view: View) -> _Kinds:
 
 
 def _experiment(view: View, kinds: _Kinds) -> Experiment:
-    candidates = tuple(Candidate(spec, built(spec), kind) for spec, kind in dict.fromkeys(kinds))
+    candidates = tuple(
+        Candidate(spec, build_spec(spec), kind) for spec, kind in dict.fromkeys(kinds)
+    )
     return pac_bayes.experiment(noise_of(view), setup_of(view), candidates)
 
 
@@ -146,7 +148,7 @@ def realised_divergence(view: View) -> DivergenceSpec:
 @once_per_view
 def realised_case(view: View) -> tuple[Outcome | None, Case, float]:
     """A certificate, its posterior's ball with the gap |R − r| as loss, and its true mean gap."""
-    main, div = main_experiment(view), built(realised_divergence(view))
+    main, div = main_experiment(view), build_spec(realised_divergence(view))
     outcome = min(main.outcomes, key=lambda x: x.candidate.div is not div, default=None)
     posterior = outcome.posterior if outcome else main.prior
     gaps = np.abs(main.task.true_risks - main.risks)

@@ -174,8 +174,8 @@ def flatten(block: "Block | Iterable[Block]", with_sidebar: bool = True) -> Iter
 _QUOTED = re.compile(r"""(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
 
-def escaped(message: str) -> str:
-    """`message` as Markdown. Its quoted parts become code, where links and HTML are only text."""
+def escape_markdown(message: str) -> str:
+    """Escape a message for Markdown. Its quoted parts become code, where links are only text."""
     return "".join(
         f"`{part.replace('`', 'ˋ')}`" if k % 2 else re.sub(r"([*_$~\[\]`\\])", r"\\\1", part)
         for k, part in enumerate(_QUOTED.split(message))
@@ -189,7 +189,7 @@ def verbatim(title: str) -> str:
 
 def plain(message: object, style: Style = "plain") -> Text:
     """A message that is not Markdown, and that may quote what a user typed."""
-    return Text(escaped(str(message)), style)
+    return Text(escape_markdown(str(message)), style)
 
 
 def formula(latex: str) -> Text:

@@ -9,11 +9,11 @@ from fdiv_core.common import Spec
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import CUSTOM, FUNCTIONS, REVERSE, FormulaSpec, ReverseSpec
 from fdiv_core.losses import LOSSES
-from pages.charts.case import built
+from pages.charts.case import build_spec
 from pages.shell.blocks import Block, Group, Input, NumberInput, Text, offer, plain
 from pages.shell.datasets import OWN_DATA
 from pages.shell.remedies import clip_levels, usual_clip
-from pages.shell.settings import Changes, Setting, spelt
+from pages.shell.settings import Changes, Setting, spell
 from pages.shell.view import (
     CLIP,
     DATA,
@@ -23,8 +23,8 @@ from pages.shell.view import (
     MATCH,
     PRESENT,
     View,
-    checked_divergence,
-    using,
+    check_divergence,
+    use_data,
 )
 
 _OWN = {"f": "Your own f", "g": "From a moment function g"}
@@ -52,14 +52,14 @@ def control(view: View, setting: Setting[Any], kind: Any = None, **more: Any) ->
 
     more = {"label": setting.label, "tip": setting.doc, "titles": setting.titles} | more
     return Input(
-        kind, setting.name, value=spelt(value) if is_typed else value, accept=accept, **more
+        kind, setting.name, value=spell(value) if is_typed else value, accept=accept, **more
     )
 
 
 def _set_parameter(setting: Setting[Any], name: str, view: View, value: float) -> Changes:
     if not isinstance(spec := view[setting], Spec):
         return {}
-    built(spec := spec.changed(name, value))  # refuses a combination that is out of range
+    build_spec(spec := spec.changed(name, value))  # refuses a combination that is out of range
     return {setting: spec}
 
 
@@ -77,14 +77,14 @@ def _parameters(view: View, setting: Setting[Any], optional: bool = False) -> Bl
     ]
 
 
-def _typed_formula(key: str, view: View, text: str) -> Changes:
+def _take_formula(key: str, view: View, text: str) -> Changes:
     if not text.strip():
         raise fd.InputError(f"{key} needs a formula, such as {_EXAMPLES[key]}")
-    return {DIVERGENCE: checked_divergence(f"{CUSTOM}:{key}={text}")}
+    return {DIVERGENCE: check_divergence(f"{CUSTOM}:{key}={text}")}
 
 
 def _formula_box(spec: FormulaSpec) -> Block:
-    key, accept = spec.key, partial(_typed_formula, spec.key)
+    key, accept = spec.key, partial(_take_formula, spec.key)
     shown = f"formula-{key}", f"{key}(t)", spec.text, accept, _FORMULA_TIPS[key]
     return Input("text", *shown, keeps_draft=True, streamlit={"placeholder": _EXAMPLES[key]})
 
@@ -96,9 +96,9 @@ def offer_formula(view: View) -> Block:
     return None if is_typed else offer(view, "Type your own f", {DIVERGENCE: spec})
 
 
-def _picked_divergence(view: View, name: str) -> Changes:
+def _pick_divergence(view: View, name: str) -> Changes:
     if name in _OWN:
-        return _typed_formula(name, view, view[FORMULAS[name]] or _EXAMPLES[name])
+        return _take_formula(name, view, view[FORMULAS[name]] or _EXAMPLES[name])
     return {DIVERGENCE: Spec.of(DIVERGENCES[name])} if name in DIVERGENCES else {}
 
 
@@ -112,7 +112,7 @@ def divergence(view: View, label: str = "Divergence", with_need: bool = True) ->
         titles[REVERSE] = view.div.label
     name = spec.key if isinstance(spec, FormulaSpec) else spec.name
     parts: Block = [
-        Input("select", label, label, name, _picked_divergence, DIVERGENCE.doc, titles),
+        Input("select", label, label, name, _pick_divergence, DIVERGENCE.doc, titles),
         _parameters(view, DIVERGENCE),
         _formula_box(spec) if isinstance(spec, FormulaSpec) else None,
         plain(f"Needs {view.div.need.phrase}.", "caption") if with_need else None,
@@ -134,9 +134,9 @@ def matching(view: View) -> Block:
     return Input("toggle", *toggle) if view.offers(MATCH) else None
 
 
-def _picked_loss(view: View, name: str) -> Changes:
+def _pick_loss(view: View, name: str) -> Changes:
     if name == OWN_DATA:
-        return using(view, data) if (data := view[DATA]) else {}
+        return use_data(view, data) if (data := view[DATA]) else {}
     if not isinstance(spec := view[LOSS], Spec):
         return {LOSS: Spec.of(LOSSES[name]), CLIP: None}
     kept = {key: x for key, x in spec.values if spec.entry.parameter(key).optional}
@@ -150,7 +150,7 @@ def law(view: View, label: str = "Loss", tip: str = LOSS.doc, sliders: bool = Tr
     titles = {name: entry.title for name, entry in LOSSES.items()}
     if data := view[DATA]:
         titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
-    chooser = Input("select", label, label, view[LOSS].name, _picked_loss, tip, titles)
+    chooser = Input("select", label, label, view[LOSS].name, _pick_loss, tip, titles)
     return Group("stack", [chooser, _parameters(view, LOSS)]) if sliders else chooser
 
 

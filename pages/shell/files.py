@@ -12,7 +12,7 @@ import pyarrow.csv
 from fdiv_core import reading
 from fdiv_core.common import Array
 from fdiv_core.reading import Ambiguous, Answer, quote
-from pages.shell.blocks import Block, Button, Download, Group, Input, escaped, plain
+from pages.shell.blocks import Block, Button, Download, Group, Input, escape_markdown, plain
 from pages.shell.datasets import Source
 from pages.shell.settings import Setting
 
@@ -67,7 +67,7 @@ def answer_button(holder: Setting[Any], source: Source, answer: Answer, key: str
         label = "Keep as data"
     else:
         label = f"Use {'sheet' if setting == 'sheet' else 'column'} {quote(value)}"
-    return Button(escaped(label), {holder: source.choosing(**{setting: value})}, key)
+    return Button(escape_markdown(label), {holder: source.choosing(**{setting: value})}, key)
 
 
 def question(holder: Setting[Any], source: Source, doubt: Ambiguous) -> Block:

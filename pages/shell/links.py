@@ -6,11 +6,11 @@ from typing import Any
 
 import fdiv_core as fd
 from fdiv_core.common import Spec
-from pages.charts.case import built
+from pages.charts.case import build_spec
 from pages.shell.datasets import EXAMPLE, OWN_DATA
 from pages.shell.migration import VERSION, migrate
 from pages.shell.page import Page
-from pages.shell.settings import Changes, Setting, spelt
+from pages.shell.settings import Changes, Setting, spell
 from pages.shell.view import (
     AWAITS_DATA,
     BUDGET,
@@ -39,26 +39,26 @@ _NEEDS_DATA = (
 )
 
 
-def known_settings(pages: Iterable[Page], current: Page) -> Known:
-    """Every setting that has a text, by name. Where two share a name, `current` has its own."""
+def list_known(pages: Iterable[Page], current: Page) -> Known:
+    """List every setting that has a text, by name. Of two with one name, `current` has its own."""
     listed = [*current.settings, *EVERYWHERE, *(x for page in pages for x in page.settings)]
     return {setting.name: setting for setting in reversed(listed) if setting.parse}
 
 
-def linked_on(page: Page) -> list[Setting[Any]]:
-    """The settings that a link to this page holds."""
+def list_linked(page: Page) -> list[Setting[Any]]:
+    """List the settings that a link to this page holds."""
     return [x for x in (*page.settings, *EVERYWHERE) if x.parse and x.linked]
 
 
-def _held(view: View, page: Page) -> list[Setting[Any]]:
-    return [setting for setting in linked_on(page) if setting.in_link(view)]
+def _list_held(view: View, page: Page) -> list[Setting[Any]]:
+    return [setting for setting in list_linked(page) if setting.in_link(view)]
 
 
-def _parsed(view: View, known: Known, name: str, text: str) -> Changes:
+def _parse_text(view: View, known: Known, name: str, text: str) -> Changes:
     whole, _, part = name.partition(".")  # loss.alpha is one parameter of the loss
     if part and whole in known and isinstance(spec := view[known[whole]], Spec):
         parameter = spec.entry.parameter(part)
-        built(spec := spec.changed(parameter.name, parameter.parse(text)))
+        build_spec(spec := spec.changed(parameter.name, parameter.parse(text)))
         return {known[whole]: spec}
     if not ((setting := known.get(name)) and setting.parse):
         raise fd.InputError(f"there is no setting {reprlib.repr(name)}")
@@ -76,13 +76,15 @@ def _parsed(view: View, known: Known, name: str, text: str) -> Changes:
     return {setting: value}
 
 
-def parsed(view: View, known: Known, texts: Mapping[str, str]) -> tuple[Changes, dict[str, str]]:
-    """The changes that the valid `texts` spell, and what is wrong with each of the others."""
+def parse_texts(
+    view: View, known: Known, texts: Mapping[str, str]
+) -> tuple[Changes, dict[str, str]]:
+    """Parse the valid `texts` as changes, and say what is wrong with each of the others."""
     changes: Changes = {}
     problems = {}
     for name, text in texts.items():
         try:
-            changes |= _parsed(view, known, name, text)
+            changes |= _parse_text(view, known, name, text)
         except (fd.InputError, fd.ConvergenceError) as error:
             problems[name] = str(error)
     return changes, problems
@@ -92,8 +94,8 @@ def move(view: View, known: Known, texts: Mapping[str, str]) -> tuple[View, dict
     """Move controls, one after another. Return the view, and why any move was refused."""
     problems: dict[str, str] = {}
     for name, text in texts.items():
-        changes, refused = parsed(view, known, {name: text})
-        view = view.changed(changes)
+        changes, refused = parse_texts(view, known, {name: text})
+        view = view.change(changes)
         problems |= refused
     return view, problems
 
@@ -101,9 +103,9 @@ def move(view: View, known: Known, texts: Mapping[str, str]) -> tuple[View, dict
 def _parse_link(
     view: View, known: Known, query: Mapping[str, str]
 ) -> tuple[Changes, dict[str, str]]:
-    """As `parsed`, for just the settings that a link may hold."""
+    """Parse just the settings that a link may hold."""
     linked = {name: setting for name, setting in known.items() if setting.linked}
-    changes, problems = parsed(view, linked, {k: x for k, x in query.items() if k in linked})
+    changes, problems = parse_texts(view, linked, {k: x for k, x in query.items() if k in linked})
     unknown = {k: f"there is no setting {reprlib.repr(k)}" for k in query if k not in linked}
     problems = {k: x for k in query if (x := unknown.get(k) or problems.get(k))}
     for name in problems:
@@ -115,15 +117,15 @@ def _parse_link(
 def from_query(
     earlier: View, page: Page, known: Known, link: Mapping[str, str]
 ) -> tuple[View, list[str]]:
-    """The view that a link to `page` shows, and why any part of the link was left out."""
+    """Make the view that a link to `page` shows, and say why any part of the link was left out."""
     has_budget = BUDGET in page.settings
-    view = page.enter(earlier.reset(*_held(earlier, page), *[COMPARED_AT] * has_budget))
+    view = page.enter(earlier.reset(*_list_held(earlier, page), *[COMPARED_AT] * has_budget))
     try:
         query = migrate(page.path, link)
     except fd.InputError as error:
         return view, [str(error)]
     changes, problems = _parse_link(view, known, query)
-    view = view.updated(changes)
+    view = view.update(changes)
     implied: Changes = {
         AWAITS_DATA: query.get(LOSS.name) == OWN_DATA and not view[DATA],
         OPENED_AT: view[BUDGET if has_budget else OPENED_AT],
@@ -134,7 +136,7 @@ def from_query(
         implied[PLACEMENT] = "review"
     if view[LOSS] != LOSS.default:  # so that no other page's default clips it
         implied[CLIP] = view[CLIP]
-    view = view.updated(implied).reconciled(earlier, page.settings)
+    view = view.update(implied).reconcile(earlier, page.settings)
     conflicts = view.conflicts()
     problems |= {x.name: problem for x, problem in conflicts.items() if x in changes}
     return view.reset(*conflicts), list(problems.values())
@@ -146,19 +148,19 @@ def spell_changes(changes: Changes) -> dict[str, str]:
     for setting, value in changes.items():
         if setting.parse:
             unset = _NONE if value is None else "0"
-            texts[setting.name] = unset if (text := spelt(value)) is None else text
+            texts[setting.name] = unset if (text := spell(value)) is None else text
     return texts
 
 
-def texts_of(view: View, settings: Iterable[Setting[Any]]) -> dict[str, str]:
+def spell_settings(view: View, settings: Iterable[Setting[Any]]) -> dict[str, str]:
     """Spell these settings. One that is off or unset is left out, if that is its default here."""
-    shown = [x for x in settings if spelt(view[x]) is not None or x in view.defaults]
+    shown = [x for x in settings if spell(view[x]) is not None or x in view.defaults]
     return spell_changes({setting: view[setting] for setting in shown})
 
 
 def to_query(view: View, page: Page) -> dict[str, str]:
-    """The link to this view. It spells out the defaults too, so as to outlive a change of them."""
-    query = VERSION | texts_of(view, _held(view, page))
+    """Spell the link to this view, with the defaults too, so as to outlive a change of them."""
+    query = VERSION | spell_settings(view, _list_held(view, page))
     if FOLLOW.name in query:
         query = {name: text for name, text in query.items() if name not in (LAM.name, C.name)}
     if DATA in page.settings and view[DATA]:  # so that whoever opens it is told what it lacks

@@ -38,7 +38,7 @@ def _is_another_lesson(_: View, changed: Set[Setting[Any]]) -> bool:
 BUILD: Setting[Build | None] = Setting("build", None, is_stale=_is_another_lesson)
 # These have a text, so that the browser's snapshot carries them over a restart of the server.
 MY_LESSON = Setting("my_lesson", Lesson("My lesson"), lesson.read, linked=False)
-SAVED = Setting("saved_lesson", "", str, linked=False)  # the `fingerprint` of the last download
+SAVED = Setting("saved_lesson", "", str, linked=False)  # the `hash_lesson` of the last download
 
 OWN_DATA_WARNING = (
     "This is made from your own data. It holds their name, and numbers from which single values "
@@ -47,14 +47,14 @@ OWN_DATA_WARNING = (
 OWN_DATA_NOTE = "This is made from its author's own data."
 
 
-def fingerprint(one: Lesson) -> str:
-    """It tells whether two lessons are the same."""
+def hash_lesson(one: Lesson) -> str:
+    """Hash a lesson, so as to tell whether it has changed."""
     return sha256(str(one).encode()).hexdigest()
 
 
 def is_unsaved(view: View) -> bool:
     """Whether the lesson has steps, and has changed since it was last downloaded."""
-    return bool(view[MY_LESSON].steps) and fingerprint(view[MY_LESSON]) != view[SAVED]
+    return bool(view[MY_LESSON].steps) and hash_lesson(view[MY_LESSON]) != view[SAVED]
 
 
 def pack_lesson(view: View) -> str:

@@ -45,7 +45,7 @@ class Page:
         """Carry a view to this page. Only the settings that have no value of their own change."""
         if (compared_at := view[COMPARED_AT]) is not None:
             budget = compared_at if MATCH in self.settings else view[OPENED_AT]
-            view = view.updated({BUDGET: budget})
+            view = view.update({BUDGET: budget})
         return replace(view, defaults=self.defaults(View(view.values)))
 
 

@@ -33,7 +33,7 @@ class PointSettings(NamedTuple):
 
     def keep(self, view: View, point: Point) -> View:
         """Write a point into the view, so that the link holds it."""
-        return view.updated({self.lam: point[0], self.c: point[1], self.placement: "keep"})
+        return view.update({self.lam: point[0], self.c: point[1], self.placement: "keep"})
 
     @property
     def offered(self) -> tuple[Setting[Any], ...]:
@@ -50,8 +50,8 @@ def resolve_point(view: View) -> View:
     return POINT.keep(view, POINT.place(view, case)) if case.has_finite_points else view
 
 
-def own_point(*afresh_on: Setting[Any]) -> PointSettings:
-    """A point for one page alone. It starts afresh when one of these settings changes."""
+def make_own_point(*afresh_on: Setting[Any]) -> PointSettings:
+    """Make a point for one page alone. It starts afresh when one of these settings changes."""
 
     def is_stale(_: View, changed: Set[Setting[Any]]) -> bool:
         return not changed.isdisjoint(afresh_on)

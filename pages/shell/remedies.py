@@ -11,7 +11,7 @@ from fdiv_core.losses import cached
 from fdiv_core.optimum import why_always_infinite
 from pages.charts.case import CHI2, power
 from pages.charts.scales import DIGITS, Warp, number, rounded
-from pages.shell.blocks import Block, Group, Heading, Text, escaped, offer, plain
+from pages.shell.blocks import Block, Group, Heading, Text, escape_markdown, offer, plain
 from pages.shell.settings import Changes
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
 
@@ -67,7 +67,7 @@ def explain_infinity(view: View) -> Block:
     reason = best.reason if is_met else why_always_infinite(case.div, case.loss, DIGITS)
     why, remedies = [plain(reason)], [offer_clip(view)]
     if math.isfinite(best.value):
-        mean = Text(f"{escaped(best.reason)} That is **{number(best.value)}**.")
+        mean = Text(f"{escape_markdown(best.reason)} That is **{number(best.value)}**.")
         why = [plain(why_infinite(case.div, case.loss, 1.0, 0.0)), mean]
     if (p := usual_power(case.loss)) is not None:
         label = "Use Pearson χ² (power p = 2)" if p == 2 else f"Use the power p = {number(p, 7)}"

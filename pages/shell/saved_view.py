@@ -26,7 +26,7 @@ def _build_panel(block: Board | Section, is_own: bool, view: View) -> Working[Pa
     words, panel = yield from gather(section, view)
     if panel.private:
         return Panel()
-    controls = panel.controls and panel.controls.keeping(view.keeps)
+    controls = panel.controls and panel.controls.keep_only(view.keeps)
     panel = replace(panel, controls=controls, own_data=is_own)
     if section is block:  # its other words may quote the cells of a file
         words = [text for text in words if text.style == "success"]
@@ -53,7 +53,7 @@ def save_view(page: Page, view: View) -> str:
     blocks = list(flatten(page.show(view), with_sidebar=False))
     pieces = [_make_piece(x, is_own) for x in blocks if isinstance(x, Board | Section)]
     with np.errstate(all="ignore"):
-        recorder = Recorder(pieces, view, links.known_settings([], page))
+        recorder = Recorder(pieces, view, links.list_known([], page))
         recording = standalone.pack(finish(recorder.record(_MOST_FRAMES)))
         summary = escape(" ".join(page.export(view).summary))
     parts = [*_write_parts(blocks), f"<p><b>The case that was saved.</b> {summary}</p>"]

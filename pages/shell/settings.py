@@ -49,15 +49,15 @@ class Setting(Generic[T]):
         return Slider(*looks, value, span, scale, whole=self.parameter.whole, **more)
 
 
-def spelt(value: Any) -> str | None:
-    """A value as a link spells it, or None if a link leaves it out."""
+def spell(value: Any) -> str | None:
+    """Spell a value as a link does. Give None if a link leaves it out."""
     match value:
         case None | False:
             return None
         case int() | float():
             return exact_text(value)
         case tuple():
-            return ";".join(spelt(item) or "" for item in value)
+            return ";".join(spell(item) or "" for item in value)
     return str(value)
 
 

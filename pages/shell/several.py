@@ -8,10 +8,10 @@ from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import DivergenceSpec
-from pages.charts.case import USUAL_FOUR, built
-from pages.shell.blocks import Block, Input, escaped
+from pages.charts.case import USUAL_FOUR, build_spec
+from pages.shell.blocks import Block, Input, escape_markdown
 from pages.shell.settings import Changes, Setting
-from pages.shell.view import DIVERGENCE, View, checked_divergence
+from pages.shell.view import DIVERGENCE, View, check_divergence
 
 Several = tuple[DivergenceSpec, ...]
 
@@ -26,7 +26,7 @@ def _few(items: Iterable[object]) -> None:
 
 def _parse(text: str) -> Several:
     _few(names := [name for name in text.split(";") if name.strip()])
-    return tuple(dict.fromkeys(map(checked_divergence, names)))
+    return tuple(dict.fromkeys(map(check_divergence, names)))
 
 
 COMPARED: Setting[Several] = Setting(
@@ -80,7 +80,7 @@ def choose_several(view: View, also_the_chosen: bool = False) -> Block:
     every = dict.fromkeys([*USUAL_FOUR, *paper.EVERY, *view[COMPARED], view[DIVERGENCE]])
     named = {str(spec): spec for spec in every if spec not in _powers(every)}
     names = [str(spec) for spec in listed(view) if str(spec) in named]
-    titles = {name: escaped(built(spec).label) for name, spec in named.items()}
+    titles = {name: escape_markdown(build_spec(spec).label) for name, spec in named.items()}
     text = ", ".join(exact_text(spec.values[0][1]) for spec in _powers(listed(view)))
     tip = "Adds f(t) = tᵖ − 1 for any exponents p other than 0 and 1, with commas between them."
     hint = {"placeholder": "1.25, 1.5, 3"}

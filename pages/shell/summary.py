@@ -76,7 +76,7 @@ def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:
     return [f"{bound} = {latex.number(value, 7)}", where]
 
 
-def case_export(
+def export_case(
     view: View,
     form: str | None = None,
     more_code: Sequence[str] = (),
@@ -106,7 +106,7 @@ def case_export(
             lines.append(f"print('the bound', fd.bound(div, loss, {budget}, {point}))")
     except (fd.InputError, fd.ConvergenceError) as error:
         summary.append(str(error))
-        lines = lines and code.guarded(lines)  # so that the rest of the page's code still runs
+        lines = lines and code.guard(lines)  # so that the rest of the page's code still runs
     variables: Changes = {LOSS: "loss", DIVERGENCE: "div", BUDGET: "budget"}
     return Export(summary, [*given, *lines, *more_code], formulas, variables)
 

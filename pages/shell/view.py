@@ -11,7 +11,7 @@ from fdiv_core import common
 from fdiv_core.common import Parameter, Spec, cached_property
 from fdiv_core.formula import DivergenceSpec, FormulaSpec, parse_divergence
 from fdiv_core.losses import LOSSES
-from pages.charts.case import CHI2, Case, built, clipped
+from pages.charts.case import CHI2, Case, build_spec, clipped
 from pages.shell.datasets import EXAMPLE, Dataset, Source, example
 from pages.shell.settings import Changes, Setting, T, choice, numeric, switch
 
@@ -29,32 +29,32 @@ class View:
             return self.values[setting]
         return self.defaults.get(setting, setting.default)
 
-    def updated(self, changes: Changes) -> "View":
-        """The view with just these `changes`."""
+    def update(self, changes: Changes) -> "View":
+        """Make the view with just these `changes`."""
         return replace(self, values=self.values | changes)
 
-    def changed(self, changes: Changes) -> "View":
-        """The view with these `changes`, and with whatever follows from them."""
+    def change(self, changes: Changes) -> "View":
+        """Make the view with these `changes`, and with whatever follows from them."""
         moved = {setting for setting, value in changes.items() if self[setting] != value}
         for setting in moved:
             changes = setting.implies(self, changes[setting]) | changes
-        view = self.updated(changes)
+        view = self.update(changes)
         stale = [x for x in self.values if x not in changes and x.is_stale(view, moved)]
-        return view.reset(*stale, *view.conflicts()).reconciled(self, changes)
+        return view.reset(*stale, *view.conflicts()).reconcile(self, changes)
 
-    def reconciled(self, earlier: "View", given: Collection[Setting[Any]]) -> "View":
-        """The view after each setting's `reconcile`, which leaves the `given` settings alone."""
+    def reconcile(self, earlier: "View", given: Collection[Setting[Any]]) -> "View":
+        """Apply each setting's `reconcile`, but leave the `given` settings alone."""
         changes: Changes = {}
         for setting in self.values:
             changes |= setting.reconcile(earlier, self)
-        return self.updated({x: value for x, value in changes.items() if x not in given})
+        return self.update({x: value for x, value in changes.items() if x not in given})
 
     def reset(self, *settings: Setting[Any]) -> "View":
-        """The view with these settings at their defaults."""
+        """Make the view with these settings at their defaults."""
         return replace(self, values={x: v for x, v in self.values.items() if x not in settings})
 
     def conflicts(self) -> dict[Setting[Any], str]:
-        """Each setting whose value does not go with the others, and why."""
+        """Find each setting whose value does not go with the others, and say why."""
         found = {}
         for setting in self.values:
             try:
@@ -77,13 +77,13 @@ class View:
     @property
     def div(self) -> fd.Divergence:
         """The chosen divergence."""
-        return built(self[DIVERGENCE])
+        return build_spec(self[DIVERGENCE])
 
     @property
     def unclipped(self) -> fd.Loss:
         """The chosen loss, before any clip."""
         loss = self[LOSS]
-        return loss.reading.loss if isinstance(loss, Dataset) else built(loss)
+        return loss.reading.loss if isinstance(loss, Dataset) else build_spec(loss)
 
     @property
     def loss(self) -> fd.Loss:
@@ -115,9 +115,9 @@ def once_per_view(function: Callable[[View], T]) -> Callable[[View], T]:
     return look_up
 
 
-def checked_divergence(text: str) -> DivergenceSpec:
-    """The divergence that `text` names. A formula that is not convex is refused."""
-    built(spec := parse_divergence(text))
+def check_divergence(text: str) -> DivergenceSpec:
+    """Parse the name of a divergence, and refuse a formula that is not convex."""
+    build_spec(spec := parse_divergence(text))
     return spec
 
 
@@ -139,8 +139,8 @@ def _new_divergence(view: View, spec: DivergenceSpec) -> Changes:
     return _new_case(view, spec) | {FORMULAS[x.key]: x.text for x in typed}
 
 
-def using(view: View, data: Dataset) -> Changes:
-    """The changes that make `data` the loss. A clip was on another scale, unless a link set it."""
+def use_data(view: View, data: Dataset) -> Changes:
+    """Make `data` the loss. Any clip goes, as it was on another scale, unless a link set it."""
     clip = view[CLIP] if view[AWAITS_DATA] else None
     return {DATA: data, LOSS: data, CLIP: clip, AWAITS_DATA: False}
 
@@ -148,7 +148,7 @@ def using(view: View, data: Dataset) -> Changes:
 DIVERGENCE: Setting[DivergenceSpec] = Setting(
     "divergence",
     CHI2,
-    checked_divergence,
+    check_divergence,
     "Divergence",
     "How the distance from π is measured. The flatter f is, the more it asks of the tail.",
     "as on the [command line](interface.md#fdiv)",

@@ -133,7 +133,7 @@ def _write_caption(view: View) -> Caption:
 
 def _draw_unclipped(view: View) -> Figure:
     """Draw the tails that χ² and the chosen divergence would allow if the loss had no clip."""
-    view = view.updated({CLIP: None})
+    view = view.update({CLIP: None})
     rows = ranking(view, list(dict.fromkeys([CHI2, view[DIVERGENCE]])))
     return replace(_draw(view, rows), title=f"With no clip{_verdict(rows)}")
 

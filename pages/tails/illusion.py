@@ -11,7 +11,7 @@ import fdiv_core as fd
 from fdiv_core.common import Array
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
-from pages.charts.case import CHI2, KL, built, optimum
+from pages.charts.case import CHI2, KL, build_spec, optimum
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.panel import Caption
 from pages.charts.parts import log_axis
@@ -48,19 +48,19 @@ def _contrast(view: View) -> dict[DivergenceSpec, float]:
     with suppress(fd.InputError):
         budgets[view[DIVERGENCE]] = budget_of(view, view.div)
     budgets.pop(KL, None)
-    budgets = budgets or {CHI2: budget_of(view, built(CHI2))}
-    return budgets | {KL: budget_of(view, built(KL))}
+    budgets = budgets or {CHI2: budget_of(view, build_spec(CHI2))}
+    return budgets | {KL: budget_of(view, build_spec(KL))}
 
 
 def _bound_samples(view: View) -> Array:
     """The optimum on growing samples, by contrasted divergence, run and size."""
-    balls = tuple((built(spec), budget) for spec, budget in _contrast(view).items())
+    balls = tuple((build_spec(spec), budget) for spec, budget in _contrast(view).items())
     return _from_draws(balls, view.loss, view[SEED])
 
 
 def _find_truths(view: View) -> list[float]:
     balls = _contrast(view).items()
-    return [optimum(built(spec), view.loss, budget).value for spec, budget in balls]
+    return [optimum(build_spec(spec), view.loss, budget).value for spec, budget in balls]
 
 
 def _common_axis(view: View) -> Axis:
@@ -74,7 +74,7 @@ def _common_axis(view: View) -> Axis:
 def _draw(place: int, view: View) -> Figure:
     """Draw the bounds on growing samples, for the first or the second divergence."""
     spec, truth = list(_contrast(view))[place], _find_truths(view)[place]
-    name, line = built(spec).label, divergence_line(spec).wide(1.6)
+    name, line = build_spec(spec).label, divergence_line(spec).wide(1.6)
     dots = Marker(line.color, 4, line=None)
     traces = [
         Trace(f"seed{k}", f"run {k + 1}", line, SIZES, run, marker=dots, listed=False)

@@ -8,7 +8,7 @@ from fdiv_core.common import Spec, exact_text
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.paper import ASSUMPTIONS, EVERY, Ranked, flattest_power
 from fdiv_core.risk import outlier_alerts
-from pages.charts.case import built, power
+from pages.charts.case import build_spec, power
 from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, ResultTable
 from pages.charts.ranking import ranking_table
@@ -19,7 +19,7 @@ from pages.shell.blocks import Block, Group, Heading, offer
 from pages.shell.boards import Board, Chart
 from pages.shell.page import Export, Page
 from pages.shell.settings import choice, numeric
-from pages.shell.summary import case_export
+from pages.shell.summary import export_case
 from pages.shell.view import BUDGET, DIVERGENCE, MATCH, SEED, View
 from pages.tails.budgets import READS, budget_of, is_matched, ranking, write_budget
 from pages.tails.envelope import ENVELOPE, FOR_LESSONS, compared
@@ -61,9 +61,11 @@ def _allowed(view: View) -> dict[DivergenceSpec, bool | None]:
     flattest = [power(flattest_power(view[ORDER]))] if view[ASSUME] == "moments" else []
     distinct: dict[object, DivergenceSpec] = {}
     for spec in [*EVERY, *flattest, view[DIVERGENCE]]:
-        div = built(spec)
+        div = build_spec(spec)
         distinct.setdefault((div.f_latex, div.curvature) if isinstance(spec, Spec) else spec, spec)
-    return {x: ASSUMPTIONS[view[ASSUME]].allows(built(x), view[ORDER]) for x in distinct.values()}
+    return {
+        x: ASSUMPTIONS[view[ASSUME]].allows(build_spec(x), view[ORDER]) for x in distinct.values()
+    }
 
 
 def _ranking(view: View) -> list[Ranked]:
@@ -77,9 +79,9 @@ def _notes(view: View, count: int) -> Iterator[str]:
     left_out: dict[str, list[str]] = {}
     for spec, allowed in _allowed(view).items():
         if not allowed:
-            why = f"Left out, because they need {built(spec).need.phrase}"
+            why = f"Left out, because they need {build_spec(spec).need.phrase}"
             why = "Left out, because they may be infinite" if allowed is None else why
-            left_out.setdefault(why, []).append(built(spec).label)
+            left_out.setdefault(why, []).append(build_spec(spec).label)
     yield from (f"{why}: {', '.join(names)}." for why, names in left_out.items())
     if not is_matched(view) and count > 1:
         yield "All get the same ρ here. It is fairer to match them by curvature, in the sidebar."
@@ -127,7 +129,7 @@ def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
     lines = ["print('none: the mean under pi itself', loss.mean)"]
     lines += code.ranking(rows.values(), partial(write_budget, view))
-    return case_export(view, None, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
+    return export_case(view, None, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
 
 
 USABLE = Board(

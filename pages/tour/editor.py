@@ -26,7 +26,7 @@ from pages.shell.my_lesson import (
     MINE,
     MY_LESSON,
     SAVED,
-    fingerprint,
+    hash_lesson,
     is_unsaved,
     link_to,
     with_steps,
@@ -64,9 +64,9 @@ _TIPS = {
 }
 
 
-def _adopted(view: View, new: Lesson, more: Changes) -> Changes:
-    """The changes that make `new` the user's lesson, or that ask first if steps would be lost."""
-    changes: Changes = {MY_LESSON: new, SAVED: fingerprint(new), LESSON: MINE, STEP: 1, **more}
+def _adopt(view: View, new: Lesson, more: Changes) -> Changes:
+    """Make `new` the user's lesson, or ask first if steps would be lost."""
+    changes: Changes = {MY_LESSON: new, SAVED: hash_lesson(new), LESSON: MINE, STEP: 1, **more}
     if not is_unsaved(view):
         return changes
     answers, own = {"Discard my changes": changes}, view[MY_LESSON].steps
@@ -77,7 +77,7 @@ def _adopted(view: View, new: Lesson, more: Changes) -> Changes:
     return {_MESSAGE: _Message(Text(warning, "warning"), answers | {"Cancel": {_MESSAGE: None}})}
 
 
-def _opened(view: View, source: Source) -> Changes:
+def _open_file(view: View, source: Source) -> Changes:
     try:
         new = lesson.read(source.content)
         for place, step in enumerate(new.steps, 1):
@@ -88,7 +88,7 @@ def _opened(view: View, source: Source) -> Changes:
     except fd.InputError as error:
         why = plain(f"{quote(source.name)} was not opened: {error}.", "error")
         return {_MESSAGE: _Message(why, {})}
-    return _adopted(view, new, {_UNCHECKED: True})
+    return _adopt(view, new, {_UNCHECKED: True})
 
 
 def _clean(typed: str) -> str:
@@ -96,16 +96,16 @@ def _clean(typed: str) -> str:
     return lesson.CONTROL_CHARACTER.sub(" ", typed)
 
 
-def _retitled(view: View, title: str) -> Changes:
+def _retitle(view: View, title: str) -> Changes:
     return {MY_LESSON: replace(view[MY_LESSON], title=_clean(title).strip())}
 
 
-def files(view: View) -> Block:
-    """The ways to start a lesson of one's own, and to keep it."""
+def offer_files(view: View) -> Block:
+    """Offer the ways to start a lesson of one's own, and to keep it."""
     one = settings.get_lesson(view)
     if view[LESSON] != MINE:
-        return Button("Edit a copy of this lesson", _adopted(view, one, {}), "copy-lesson")
-    saved: Changes = {SAVED: fingerprint(one)}
+        return Button("Edit a copy of this lesson", _adopt(view, one, {}), "copy-lesson")
+    saved: Changes = {SAVED: hash_lesson(one)}
     content, name = str(one).encode, lesson.file_name(one, "toml")
     keep: Block = [
         Input(
@@ -113,39 +113,39 @@ def files(view: View) -> Block:
             "edit-lesson",
             "Title of the lesson",
             one.title,
-            _retitled,
+            _retitle,
             streamlit=_ROOM["title"],
         ),
         Download("Download the lesson", name, content, "application/toml", saved),
         Text(f"This browser keeps your lesson. {_NOT_DOWNLOADED * is_unsaved(view)}", "caption"),
-        Button("Discard the lesson", _adopted(view, MY_LESSON.default, {}), "new-lesson"),
+        Button("Discard the lesson", _adopt(view, MY_LESSON.default, {}), "new-lesson"),
     ]
     tip, limit = "A .toml file.", {"max_upload_size": lesson.MOST_BYTES // 10**6}
-    opener = Input("file", "lesson-file", "Open a lesson", None, _opened, tip, streamlit=limit)
+    opener = Input("file", "lesson-file", "Open a lesson", None, _open_file, tip, streamlit=limit)
     return [Group("stack", keep if one.steps else None, "notices-keep"), opener]
 
 
-def messages(view: View) -> Block:
-    """The outcome of the last action, if it needs a word."""
+def show_message(view: View) -> Block:
+    """Show the outcome of the last action, if it needs a word."""
     if not (message := view[_MESSAGE]):
         return None
     buttons = [Button(label, changes) for label, changes in message.answers.items()]
     return Group("row", [message.text, buttons])
 
 
-def _checked(view: View) -> Iterator[Block]:
+def _check_steps(view: View) -> Iterator[Block]:
     try:
         yield from staging.check_lesson(view[MY_LESSON], view[DATA], may_lack_data=True)
     except fd.InputError as error:
         yield plain(f"The lesson has a fault, in {error}.", "error")
 
 
-def checks(view: View) -> Block:
-    """After a file is opened, each step is tried. A fault in one can then be mended here."""
-    return Group("sidebar", Section("checks", _checked)) if view[_UNCHECKED] else None
+def check_opened(view: View) -> Block:
+    """Try each step of a file that was just opened, so that a fault can be mended here."""
+    return Group("sidebar", Section("checks", _check_steps)) if view[_UNCHECKED] else None
 
 
-def _edited(place: int, key: str, view: View, value: Any) -> Changes:
+def _edit_step(place: int, key: str, view: View, value: Any) -> Changes:
     steps = list(view[MY_LESSON].steps)
     if isinstance(value, str):
         value = _clean(value)
@@ -159,7 +159,7 @@ def _edited(place: int, key: str, view: View, value: Any) -> Changes:
 
 
 def _field(view: View, step: Step, kind: Any, key: str, label: str, **more: Any) -> Input:
-    value, accept = getattr(step, key), partial(_edited, view[STEP] - 1, key)
+    value, accept = getattr(step, key), partial(_edit_step, view[STEP] - 1, key)
     value = list(value) if isinstance(value, tuple) else value
     return Input(kind, f"edit-{key}-{view[STEP]}", label, value, accept, **more)
 
@@ -177,8 +177,8 @@ def _order_buttons(view: View) -> Iterator[Block]:
     yield Button("Delete", with_steps(view, steps) | then, "delete-step")
 
 
-def words(view: View, step: Step) -> Block:
-    """The boxes for a step's title and text, and the buttons that move or delete it."""
+def edit_words(view: View, step: Step) -> Block:
+    """Offer the boxes for a step's title and text, and the buttons that move or delete it."""
     area = _ROOM["text"] | {"height": 190}
     return [
         Group("row", list(_order_buttons(view))),
@@ -203,12 +203,12 @@ def _parts(step: Step, view: View) -> Iterator[Block]:
         yield _field(view, step, "toggle", "readout", "Show the page's formula and notes")
         if (link := link_to(stage.view, stage.page)) != step.view:
             with suppress(fd.InputError):  # too long a link
-                moved = _edited(view[STEP] - 1, "view", view, link)
+                moved = _edit_step(view[STEP] - 1, "view", view, link)
                 yield Button("Start the step from these values", moved, "keep-view")
 
 
-def parts(view: View, step: Step) -> Block:
-    """The choice of what the step shows, and its link."""
+def edit_parts(view: View, step: Step) -> Block:
+    """Offer the choice of what the step shows, and its link."""
     tip = "The view that the step opens on. You can paste what *Copy the link* gives on any page."
     size = view.size if staging.needs_data(step) else 0
     return [

@@ -24,8 +24,8 @@ from pages.shell.datasets import Dataset
 from pages.shell.migration import VERSION
 from pages.shell.page import Page
 from pages.shell.saved_view import save_view
-from pages.shell.settings import Changes, Setting, spelt
-from pages.shell.view import CLIP, DATA, DIVERGENCE, LOSS, View, checked_divergence, parse_loss
+from pages.shell.settings import Changes, Setting, spell
+from pages.shell.view import CLIP, DATA, DIVERGENCE, LOSS, View, check_divergence, parse_loss
 from pages.tour import saving, staging
 
 
@@ -45,9 +45,9 @@ class _Given:
 
 def _name_divergence(given: Any) -> Any:
     if isinstance(given, str):
-        return checked_divergence(given)
+        return check_divergence(given)
     div = as_divergence(given, "divergence")
-    return checked_divergence(div.spelling) if div.spelling else _Given(div)
+    return check_divergence(div.spelling) if div.spelling else _Given(div)
 
 
 def _name_loss(given: Any) -> tuple[Any, float | None]:
@@ -77,7 +77,7 @@ def _convert(setting: Setting[Any], given: Any, known: links.Known) -> Changes:
     if name == "compare" and is_list:
         return {setting: tuple(dict.fromkeys(map(_name_divergence, given)))}
     value = tuple(np.asarray(given).tolist()) if is_list else np.asarray(given).tolist()
-    return {setting: setting.parse("0" if value is False else spelt(value) or "")}
+    return {setting: setting.parse("0" if value is False else spell(value) or "")}
 
 
 def _open(page: Page, query: Mapping[str, str], settings: Mapping[str, Any]) -> View:
@@ -86,7 +86,7 @@ def _open(page: Page, query: Mapping[str, str], settings: Mapping[str, Any]) -> 
     view, problems = links.from_query(View(), page, known, query)
     for problem in problems:
         raise fd.InputError(problem)
-    offered = {x.name: x for x in links.linked_on(page)} | (
+    offered = {x.name: x for x in links.list_linked(page)} | (
         {LOSS.name: LOSS} if DATA in page.settings else {}
     )
     changes: Changes = {}
@@ -104,7 +104,7 @@ def _open(page: Page, query: Mapping[str, str], settings: Mapping[str, Any]) -> 
         raise fd.InputError("Data needs a sample as its loss, such as a list of numbers")
     if CLIP not in page.settings and changes.get(CLIP) is not None:
         raise fd.InputError(f"{page.title} takes no clipped loss")
-    view = view.updated(changes)
+    view = view.update(changes)
     for problem in view.conflicts().values():
         raise fd.InputError(problem)
     return view

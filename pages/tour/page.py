@@ -49,7 +49,7 @@ def _borrow_widgets(view: View, stage: Stage) -> Block:
     """Borrow the page's own widgets for the step's controls that are not sliders."""
 
     def list_inputs(*names: str) -> dict[str, Input]:
-        shown = flatten(stage.page.show(stage.view.updated({CONTROLS: names})))
+        shown = flatten(stage.page.show(stage.view.update({CONTROLS: names})))
         return {x.key: x for x in shown if isinstance(x, Input)}
 
     names = [x for x in stage.step.controls if x not in stage.sliders]
@@ -100,8 +100,8 @@ def _step(view: View, step: Step) -> Iterator[Block]:
     link = Section("full-page", _link_to_page)
     words = Prose("words", step.text)
     if view[LESSON] == MINE and not view[PRESENT]:
-        yield Columns([[editor.words(view, step), words], [picture, link]], [1, 2.1])
-        yield editor.parts(view, step)
+        yield Columns([[editor.edit_words(view, step), words], [picture, link]], [1, 2.1])
+        yield editor.edit_parts(view, step)
     elif step.is_wide:
         yield [Group("stack", words, "wide-words"), picture, link]
     else:
@@ -139,12 +139,12 @@ def _show(view: View) -> Iterator[Block]:
         return
     listed = controls.control(view, STEP, "radio", label="Steps", tip="", titles=titles)
     chooser = controls.control(view, LESSON, "select", tip="")
-    yield Group("sidebar", [chooser, listed if steps else None, editor.files(view)])
-    yield Group("stack", editor.messages(view), "notices-lesson")
+    yield Group("sidebar", [chooser, listed if steps else None, editor.offer_files(view)])
+    yield Group("stack", editor.show_message(view), "notices-lesson")
     yield list(_step(view, step)) if (step := settings.get_step(view)) else editor.EMPTY
     if view[LESSON] == TOUR:
         yield from _other_lessons()
-    yield editor.checks(view) if is_mine else None
+    yield editor.check_opened(view) if is_mine else None
     yield Group("sidebar", saving.offer_file(view) if steps else None)
 
 
@@ -154,6 +154,6 @@ PAGE = Page(
     settings.SETTINGS,
     [],
     _show,
-    resolve=lambda view: view.updated({HAS_TOURED: True}),
+    resolve=lambda view: view.update({HAS_TOURED: True}),
     host=Host(settings.unwrap, settings.receive),
 )

@@ -34,7 +34,7 @@ def find_page(path: str) -> Page:
 
 def list_settings(page: Page) -> links.Known:
     """List every setting, by the name that it has on this page."""
-    return links.known_settings(PAGES.values(), page)
+    return links.list_known(PAGES.values(), page)
 
 
 def needs_data(step: Step) -> bool:
@@ -55,7 +55,7 @@ def open_step(step: Step, loaded: Dataset | None) -> View:
     view, problems = links.from_query(start, page, list_settings(page), query)
     if problems:
         raise fd.InputError(f"in view, {problems[0]}")
-    return view.updated({PRESENT: True, CONTROLS: step.controls})
+    return view.update({PRESENT: True, CONTROLS: step.controls})
 
 
 def choose_boards(step: Step) -> list[Board]:
@@ -131,7 +131,7 @@ class Stage:
 
     def list_names(self) -> dict[str, list[str]]:
         """List the names that have been built, under the key of a step that takes each kind."""
-        settings = [x.name for x in links.linked_on(self.page) if x.label and not x.tone]
+        settings = [x.name for x in links.list_linked(self.page) if x.label and not x.tone]
         settings = [x for x in settings if not x.startswith("pin_")]  # a step has no such button
         settings += [FOLLOW.name for x in self.panels if x.controls and x.controls.seek]
         return {
@@ -177,7 +177,7 @@ class Stage:
         }
         tables = {name: x for panel in panels for name, x in panel.tables.items()}
         plain: dict[str, Any] = {"size": ""} if step.readout else {"size": "", "notes": ()}
-        controls = (lead.controls or Controls([])).keeping(step.controls.__contains__)
+        controls = (lead.controls or Controls([])).keep_only(step.controls.__contains__)
         caption = next((panel.caption for _, panel in self.built if panel.caption), None)
         if caption and not step.readout:  # its sentence leads into the read-out
             caption = replace(

@@ -8,7 +8,7 @@ import pytest
 import fdiv_core as fd
 from fdiv_core.paper import MATCHES, split
 from fdiv_core.solver import valley
-from pages.charts.case import built
+from pages.charts.case import build_spec
 from pages.compare.settings import BOOST, TAIL
 from pages.data.answers import on_the_sample
 from pages.geometry import settings as geometry
@@ -90,7 +90,7 @@ def budgeting(view, table):
 def check_ranking(panel, view, name):
     table, loss = panel["tables"][name], view.loss
     budget_of, at = budgeting(view, name)
-    divs = {div.label: div for div in map(built, view[COMPARED])}
+    divs = {div.label: div for div in map(build_spec, view[COMPARED])}
     bounds = {x: y for x, y in cells_of(table, "Bound").items() if x in divs and y != "?"}
     assert name != "ranking" or divs.keys() <= cells_of(table, "Bound").keys()
     assert list(bounds.values()) == sorted(bounds.values())
@@ -106,7 +106,7 @@ def check_ranking(panel, view, name):
 def check_planes(panel, view):
     """The curves against λ, and the value at the point on each small plane."""
     figures, loss, (lam, c, budget) = panel["figures"], view.loss, state_of(panel).values()
-    divs = {div.label: div for div in map(built, view[COMPARED])}
+    divs = {div.label: div for div in map(build_spec, view[COMPARED])}
     for trace in figures["lambdas"]["data"]:
         if div := divs.get(trace["name"]):
             scale, (x, y) = MATCHES[view[MATCH]](1.0, div), trace["customdata"][::12].T
@@ -127,7 +127,7 @@ def check_triangle(panel, view):
         curves_of(panel["figures"]["triangle"]),
         cells_of(panel["tables"]["balls"], "Mean of ν*"),
     )
-    for k, div in enumerate(map(built, with_the_chosen(view))):
+    for k, div in enumerate(map(build_spec, with_the_chosen(view))):
         if div.label in means:
             budget = MATCHES.get(view[MATCH], MATCHES["raw"])(view[BUDGET], div)
             assert means[div.label] == (best := fd.optimize(div, loss, budget).value)

@@ -9,7 +9,7 @@ import numpy as np
 import fdiv_core as fd
 from app import PAGES
 from fdiv_core.common import time_limit
-from pages.charts.bundle import encoded
+from pages.charts.bundle import encode
 from pages.shell import links
 from pages.shell.blocks import Section, flatten
 from pages.shell.boards import Board, finish, gather
@@ -25,14 +25,14 @@ def open_link(path, query, seconds=10.0):
     query = dict(parse_qsl(query)) if isinstance(query, str) else query
     texts = {name: str(value) for name, value in query.items()}
     with np.errstate(all="ignore"):
-        view, problems = links.from_query(View(), page, links.known_settings(PAGES, page), texts)
+        view, problems = links.from_query(View(), page, links.list_known(PAGES, page), texts)
         with suppress(fd.InputError, fd.ConvergenceError), time_limit(seconds):
             view = page.resolve(view)
     return view, problems
 
 
 def as_sent(panel):
-    return json.loads(json.dumps(encoded(panel)), object_hook=decode)
+    return json.loads(json.dumps(encode(panel)), object_hook=decode)
 
 
 def build_page(path, view, seconds=10.0):

@@ -3,7 +3,7 @@
 import re
 
 from app import PAGES
-from pages.shell.links import linked_on, spell_changes
+from pages.shell.links import list_linked, spell_changes
 from pages.shell.view import View
 from tests.cases import ROOT
 
@@ -14,7 +14,7 @@ def linked_settings():
     """By name: the setting, and the titles of the pages whose links hold it."""
     found = {}
     for page in PAGES:
-        for setting in linked_on(page):
+        for setting in list_linked(page):
             found.setdefault(setting.name, (setting, []))[1].append(page.title)
     return found
 

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import fdiv_core as fd
-from pages.charts.bundle import encoded
+from pages.charts.bundle import encode
 from pages.exports.lesson import Step
 from pages.shell import links
 from pages.shell.boards import finish, gather
@@ -65,7 +65,7 @@ def list_other_views(page, view):
             else text
         )
         if setting.parse and not setting.name.startswith(("own_", "pin_", PLACEMENT.name)):
-            yield setting, view.updated({setting: setting.parse(text)})
+            yield setting, view.update({setting: setting.parse(text)})
 
 
 @pytest.mark.parametrize(("path", "query"), VIEWS)
@@ -76,7 +76,7 @@ def test_nothing_depends_on_a_setting_that_it_does_not_declare(path, query):
     def build(board, view):
         with np.errstate(all="ignore"):
             words, panel = finish(gather(board.make_section(view), view))
-        return words, encoded(panel)
+        return words, encode(panel)
 
     for board in page.boards:
         before = build(board, view)
@@ -85,7 +85,7 @@ def test_nothing_depends_on_a_setting_that_it_does_not_declare(path, query):
                 assert build(board, other) == before, (board.key, setting.name)
             else:
                 for chart in (x for x in board.parts if setting not in x.reads):
-                    first, second = (encoded(chart.build(board.sees(x))) for x in (view, other))
+                    first, second = (encode(chart.build(board.sees(x))) for x in (view, other))
                     assert first == second, (chart.name, setting.name)
 
 

@@ -13,7 +13,7 @@ from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.losses import LOSSES
 from pages.charts.figure import Figure, Trace
 from pages.explore.pin import PINNED
-from pages.shell.links import linked_on
+from pages.shell.links import list_linked
 from tests.cases import case
 from tests.pages.agreeing import check_page
 from tests.pages.building import build_page, open_link
@@ -81,7 +81,7 @@ def random_query(page, seed, extreme):
         "experiments": lambda: None,  # they are slow, and have tests of their own
     }
     query = {}
-    for setting in linked_on(next(one for one in PAGES if one.path == page)):
+    for setting in list_linked(next(one for one in PAGES if one.path == page)):
         if setting.name.startswith("pin_"):
             continue
         if setting.name in named:

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from app import PAGES
-from pages.shell.links import linked_on, to_query
+from pages.shell.links import list_linked, to_query
 from pages.tour.settings import unwrap
 from tests.cases import reference
 from tests.pages import links_table
@@ -69,7 +69,7 @@ def test_a_default_does_not_depend_on_what_else_a_link_holds(page):
         return to_query(view, page)
 
     whole = spell({})
-    for name in whole.keys() & {x.name for x in linked_on(page)}:
+    for name in whole.keys() & {x.name for x in list_linked(page)}:
         assert spell({"v": "2", name: whole[name]}) == whole, name
 
 

@@ -9,7 +9,7 @@ from fdiv_core.cli import main
 from pages.exports import lesson
 from pages.exports.lesson import Step
 from pages.shell.boards import finish
-from pages.shell.my_lesson import BUILD, MY_LESSON, SAVED, fingerprint, is_unsaved
+from pages.shell.my_lesson import BUILD, MY_LESSON, SAVED, hash_lesson, is_unsaved
 from pages.tour import saving, staging
 from tests.pages.running import (
     checked,
@@ -79,7 +79,7 @@ def test_unsaved_steps_are_not_replaced_without_a_warning():
     assert titles(app) == ["A view of Geometry"]
     assert titles(pressed(app, "Add its steps to mine")) == ["A view of Geometry", "One", "Two"]
     view = view_of(app)
-    assert not is_unsaved(view.updated({SAVED: fingerprint(view[MY_LESSON])}))
+    assert not is_unsaved(view.update({SAVED: hash_lesson(view[MY_LESSON])}))
     assert titles(pressed(app, "Discard the lesson", "Cancel"))
     assert not titles(pressed(app, "Discard the lesson", "Discard my changes"))
 

@@ -118,7 +118,7 @@ def test_a_presentation_with_no_button_for_the_experiments_runs_them_again():
 
 
 def test_exports_are_built_only_when_asked_for(monkeypatch):
-    monkeypatch.setattr("pages.explore.page.case_export", None)
+    monkeypatch.setattr("pages.explore.page.export_case", None)
     app = opened()
     assert panels_of(app)
     assert labelled(app.button, "Export, code, or present").click().run().exception

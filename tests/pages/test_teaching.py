@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import pytest
 
 import fdiv_core as fd
-from pages.charts.bundle import encoded
+from pages.charts.bundle import encode
 from pages.exports import lesson
 from pages.exports.lesson import Step, read_shipped
 from pages.shell import links
@@ -105,7 +105,7 @@ def test_every_step_shows_its_charts_its_case_and_the_control_that_it_speaks_of(
     finish(staging.check(stage := staged(name)))
     panel, task = stage.assemble(), stage.step.text.partition("**Try it.**")[2]
     assert set(stage.step.charts) <= set(panel.figures)
-    assert encoded(panel)["caption"]["html"]
+    assert encode(panel)["caption"]["html"]
     symbols = {x.symbol for x in panel.controls.sliders if not x.hidden}
     letters = {"rho": "ρ", "lambda": "λ", "alpha": "α", "varepsilon": "ε"}
     moved = re.findall(r"(?:Raise|Lower|Move|Double|Quadruple)[a-z ]* \$\\?(\w+)\$", task)
@@ -130,7 +130,7 @@ def test_the_gallery_shows_what_it_claims():
     assert staged("gallery-3", budget="0.01").view.case.best.status == "attained"
     assert staged("gallery-5", form="plain").assemble().readout.value > 2 * readouts[4].value
     assert readouts[1].value > 5 * 2
-    rows = rows_of(encoded(staged("gallery-11").assemble())["tables"]["failures"])
+    rows = rows_of(encode(staged("gallery-11").assemble())["tables"]["failures"])
     wrong, right = (int(rows[x]["Failures"]) for x in ("KL, wrongly applied", "Power p = 3"))
     assert wrong > 100 > 2 * right
 

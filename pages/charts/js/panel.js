@@ -26,7 +26,7 @@ const LIVE = { plane: Marks, planes: Planes, tangents: Tangents, triangle: Trian
 const panels = new Map();
 const rests = new Map();
 
-/** The inverse of `encoded` in pages/charts/bundle.py. */
+/** The inverse of `encode` in pages/charts/bundle.py. */
 function decoded(value) {
   if (Array.isArray(value)) return value.map(decoded);
   if (!value || typeof value !== "object") return value;

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import plotly
 from streamlit.components import v1, v2
 
-from pages.charts.bundle import SCRIPTS, encoded, plotly_folder, script_files
+from pages.charts.bundle import SCRIPTS, encode, plotly_folder, script_files
 from pages.charts.panel import Panel
 from pages.exports import prose
 from pages.shell.blocks import Pager, Prose
@@ -26,7 +26,7 @@ def _hash_scripts() -> str:
     return hashlib.sha256("".join(script_files().values()).encode()).hexdigest()[:10]
 
 
-def _served(name: str, folder: Path) -> str:
+def _serve(name: str, folder: Path) -> str:
     """Have Streamlit serve a folder, under any base URL. Returns its relative address."""
     return f"component/{v1.declare_component(name, path=folder).name}/"
 
@@ -36,7 +36,7 @@ def _mount(script: str, key: str, data: Mapping[str, Any], **more: Any) -> Any:
     files = script_files()
     css = files.get(f"{script}.css")
     mount = v2.component(f"fdiv_{script}", js=files["loader.js"], css=css, isolate_styles=False)
-    address = f"{_served(f'js_{_hash_scripts()}', SCRIPTS)}{script}.js"
+    address = f"{_serve(f'js_{_hash_scripts()}', SCRIPTS)}{script}.js"
     return mount(key=key, data={"script": address, **data}, **more)
 
 
@@ -59,16 +59,16 @@ def draw_panel(panel: Panel, key: str) -> None:
     """Send a panel, with the answer to whatever it last sent."""
     mine = session()
     if panel.controls and not (mine.page.host and mine.view.keeps("moved")):
-        panel = replace(panel, controls=panel.controls.keeping(mine.view.keeps))
+        panel = replace(panel, controls=panel.controls.keep_only(mine.view.keeps))
     panel = replace(panel, own_data=has_own_data(mine.view, mine.page))
     if not panel.private:
         mine.shown[key] = panel
     data = {
-        "plotly": _served(f"plotly_{plotly.__version__}", plotly_folder()) + "plotly.min.js",
+        "plotly": _serve(f"plotly_{plotly.__version__}", plotly_folder()) + "plotly.min.js",
         "sender": key,
         "acknowledged": mine.acknowledged.get(key, 0),
         "problems": mine.problems.get(key, {}),
-        "content": encoded(panel),
+        "content": encode(panel),
         "stamp": _spell_view() if panel.awaits_rest else "",
     }
     _mount("panel", key, data)
@@ -86,7 +86,7 @@ def draw_rest(rest: Panel, key: str) -> None:
     _mount(
         "panel",
         f"{key}-late-charts",
-        {"restOf": key, "content": encoded(rest), "stamp": _spell_view()},
+        {"restOf": key, "content": encode(rest), "stamp": _spell_view()},
     )
 
 

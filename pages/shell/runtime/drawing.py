@@ -108,7 +108,7 @@ def _compute(section: Section, view: View) -> list[Block]:
 def _offer_way_out(section: Section, view: View) -> Button:
     """Make a button that undoes as little as it can: the last change, or else the sliders."""
     mine = session()
-    settings = links.linked_on(mine.page)
+    settings = links.list_linked(mine.page)
     earlier, key = mine.worked.get(section.key), f"{section.key}-restart"
     if earlier and (undone := {x: earlier[0][x] for x in settings if earlier[0][x] != view[x]}):
         return Button("Start again from the last view that worked", undone, key)

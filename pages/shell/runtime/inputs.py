@@ -11,50 +11,50 @@ import streamlit as st
 
 import fdiv_core as fd
 from fdiv_core.common import Parameter, exact_text
-from pages.shell.blocks import Accept, Input, NumberInput, escaped
+from pages.shell.blocks import Accept, Input, NumberInput, escape_markdown
 from pages.shell.datasets import Source
 from pages.shell.runtime.choices import draw_choice, hash_options
 from pages.shell.runtime.compute_lock import computing
-from pages.shell.runtime.session import Edition, session
+from pages.shell.runtime.session import WidgetVersion, session
 from pages.shell.runtime.streamlit_private import forget_upload
 
 
-def _bound(
+def _bind(
     name: str, shown: Any, accept: Accept, widget: Callable[..., Any], keeps_draft: bool = False
 ) -> None:
     """Draw `widget(first value, key=…, on_change=…)`, so that it shows `shown`.
 
-    When something else changes the value, the widget is replaced by an edition with a new key.
+    When something else changes the value, the widget is replaced by a version with a new key.
     Setting its state instead would overwrite what is being typed, and a message still on its way
     with the old value would then count as a change back.
     """
     mine = session()
-    edition = mine.editions.get(name, Edition(0, None, None))
-    on_screen = edition.resumed or f"{name}.{edition.number}" in st.session_state
+    version = mine.versions.get(name, WidgetVersion(0, None, None))
+    on_screen = version.resumed or f"{name}.{version.number}" in st.session_state
     if name in mine.drafts and not (on_screen and mine.drafts[name][0] == shown):
         del mine.drafts[name]
-    if not on_screen or (shown != edition.latest and name not in mine.drafts):
-        mine.editions[name] = edition = Edition(edition.number + 1, shown, shown)
-    key = f"{name}.{edition.number}"
+    if not on_screen or (shown != version.latest and name not in mine.drafts):
+        mine.versions[name] = version = WidgetVersion(version.number + 1, shown, shown)
+    key = f"{name}.{version.number}"
 
     def report() -> bool:
         # After an interrupted run, Streamlit also calls this for widgets that have not changed.
-        if st.session_state[key] == edition.latest:
+        if st.session_state[key] == version.latest:
             return False
-        edition.latest = st.session_state[key]
+        version.latest = st.session_state[key]
         mine.drafts.pop(name, None)
         try:
             with computing():
-                mine.change(accept(mine.view, edition.latest))
+                mine.change(accept(mine.view, version.latest))
         except (fd.InputError, fd.ConvergenceError) as error:
             mine.refuse(name, f"Not changed: {error}.")
             if keeps_draft:
                 mine.drafts[name] = shown, f"Not used: {error}. The page shows what it did before."
         return True
 
-    widget(edition.first, key=key, on_change=mine.callback(report))
+    widget(version.first, key=key, on_change=mine.callback(report))
     # A new session had no callback for a change that was made before it drew the widget.
-    resumed, edition.resumed = edition.resumed, False
+    resumed, version.resumed = version.resumed, False
     if resumed and report():
         st.rerun()
 
@@ -63,7 +63,7 @@ def _show_problem(name: str) -> None:
     mine = session()
     if problem := mine.drafts[name][1] if name in mine.drafts else mine.problems.get(name):
         # channel.js looks for this key, to drop a click that was meant for the refused value.
-        st.container(key=f"refused-{name}").warning(escaped(problem))
+        st.container(key=f"refused-{name}").warning(escape_markdown(problem))
 
 
 def _widget(block: Input, first: Any, **binding: Any) -> None:
@@ -82,8 +82,8 @@ def _widget(block: Input, first: Any, **binding: Any) -> None:
 def _uploader(block: Input) -> None:
     """It hands each file over and starts afresh, so that the view holds the only copy."""
     mine = session()
-    edition = mine.editions.setdefault(block.key, Edition(0, None, None))
-    key = f"{block.key}.{edition.number}"
+    version = mine.versions.setdefault(block.key, WidgetVersion(0, None, None))
+    key = f"{block.key}.{version.number}"
     allowed = st.get_option("server.maxUploadSize")  # a widget's own limit would override it
     megabytes = min(block.streamlit.get("max_upload_size", allowed), allowed)
 
@@ -93,7 +93,7 @@ def _uploader(block: Input) -> None:
             source = Source(file.name, file.getvalue(), max_bytes=megabytes * 10**6)
             mine.change(block.accept(mine.view, source))
             forget_upload(file.file_id)
-            edition.number += 1
+            version.number += 1
 
     st.file_uploader(
         block.label,
@@ -122,7 +122,7 @@ def draw_input(block: Input) -> None:
     # In a container, a message does not move the next widget, which would lose the focus.
     with st.container(width="content" if block.kind == "segments" else "stretch"):
         name = f"{block.key}-{hash_options(block.titles)}" if block.titles else block.key
-        _bound(name, block.value, block.accept, partial(_widget, block), block.keeps_draft)
+        _bind(name, block.value, block.accept, partial(_widget, block), block.keeps_draft)
         return _show_problem(name)
 
 
@@ -148,10 +148,8 @@ def draw_number(block: NumberInput) -> None:
         left, right = st.columns(
             [1 - share, share], vertical_alignment="bottom", gap="xsmall", wrap=False
         )
-        _bound(f"{block.key}-slider", block.value, block.accept, slider)
+        _bind(f"{block.key}-slider", block.value, block.accept, slider)
         box = partial(right.text_input, f"{parameter.symbol}, typed", label_visibility="collapsed")
-        _bound(
-            f"{block.key}-box", text, lambda view, x: block.accept(view, parameter.parse(x)), box
-        )
+        _bind(f"{block.key}-box", text, lambda view, x: block.accept(view, parameter.parse(x)), box)
         _show_problem(f"{block.key}-slider")
         _show_problem(f"{block.key}-box")

@@ -10,8 +10,8 @@ import streamlit as st
 import fdiv_core as fd
 from pages.exports import code, latex
 from pages.shell import my_lesson
-from pages.shell.blocks import Link, escaped
-from pages.shell.links import linked_on, to_query
+from pages.shell.blocks import Link, escape_markdown
+from pages.shell.links import list_linked, to_query
 from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_NOTE, OWN_DATA_WARNING, Build
 from pages.shell.page import Export, Page
 from pages.shell.runtime.choices import draw_choice
@@ -26,7 +26,7 @@ from pages.shell.view import CONTROLS, PRESENT, View
 
 
 def menu() -> None:
-    """The buttons at the foot of the sidebar."""
+    """Draw the buttons at the foot of the sidebar."""
     with st.sidebar:
         copy_button("copy-link", "Copy the link", to_query(session().view, session().page))
         wanted = st.button("Export, code, or present", width="stretch")
@@ -43,10 +43,10 @@ def _add_button() -> None:
         try:
             with computing():
                 steps = [*mine.view[MY_LESSON].steps, my_lesson.step_of(view, page, shown)]
-            mine.change(my_lesson.with_steps(mine.view, steps))
+            mine.view = mine.view.change(my_lesson.with_steps(mine.view, steps))
             st.toast(f"Added as step {len(steps)} of your lesson.")
         except fd.InputError as error:
-            st.toast(escaped(f"Not added: {error}."))
+            st.toast(escape_markdown(f"Not added: {error}."))
 
     st.button("Add this view to my lesson", on_click=mine.callback(add), width="stretch")
     if count := len(view[MY_LESSON].steps):
@@ -88,7 +88,7 @@ def _dialog() -> None:
             "is, a figure for a paper at a size that you choose, or its numbers as CSV."
         )
     with tabs[3]:
-        _presenting()
+        _offer_presenting()
 
 
 def _show_code(page: Page, view: View, export: Export) -> None:
@@ -118,9 +118,9 @@ def _offer_html() -> None:
     st.markdown("The file takes a few seconds to make. It opens offline, and every slider works.")
 
 
-def _presenting() -> None:
+def _offer_presenting() -> None:
     mine = session()
-    settings = [setting for setting in linked_on(mine.page) if setting.label]
+    settings = [setting for setting in list_linked(mine.page) if setting.label]
     titles = {
         x.name: f"{x.parameter.symbol} {x.label}" if x.parameter and x.tone else x.label
         for x in settings
@@ -128,7 +128,7 @@ def _presenting() -> None:
     usual = [x.name for x in settings if x.tone or x.presented]
     chosen = draw_choice("pills", "Controls to leave in", titles, usual)
     changes: Changes = {PRESENT: True, CONTROLS: tuple(chosen)}
-    query = to_query(mine.view.updated(changes), mine.page)
+    query = to_query(mine.view.update(changes), mine.page)
     st.caption(
         "Large type, thick lines and only these controls. The browser's Back button returns."
     )

@@ -16,7 +16,7 @@ from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.drawing import draw
 from pages.shell.runtime.menu import menu
 from pages.shell.runtime.session import Session, session
-from pages.shell.view import PENDING, PRESENT, using
+from pages.shell.view import PENDING, PRESENT, use_data
 
 _FILE_IS_GONE = (
     "The server has restarted, or was out of reach for too long, and your uploaded data are gone. "
@@ -37,7 +37,7 @@ def _read_pending_file() -> None:
 
     report(0)
     if isinstance(outcome := source.read(report), Reading):
-        mine.change(using(mine.view, Dataset(source, outcome)) | {PENDING: None})
+        mine.change(use_data(mine.view, Dataset(source, outcome)) | {PENDING: None})
     slot.empty()
 
 

@@ -29,8 +29,8 @@ def _is_own_file(value: object) -> bool:
 
 
 @dataclass
-class Edition:
-    """The widget that stands for a control just now. See `inputs._bound`."""
+class WidgetVersion:
+    """The widget that stands for a control just now. See `inputs._bind`."""
 
     number: int
     first: Any
@@ -50,7 +50,7 @@ class Session:
     notices: list[Block] = field(default_factory=list)
     problems: dict[str, Any] = field(default_factory=dict)  # why each control was refused, by key
     drafts: dict[str, tuple[Any, str]] = field(default_factory=dict)  # the same, for kept text
-    editions: dict[str, Edition] = field(default_factory=dict)
+    versions: dict[str, WidgetVersion] = field(default_factory=dict)
     acknowledged: dict[str, int] = field(default_factory=dict)  # the last message from each sender
     lost_file: bool = False  # an earlier session had one, and the user has not replaced it
     lesson_is_edited: bool = False  # in this tab, since it was taken from the browser's storage
@@ -64,7 +64,7 @@ class Session:
     @property
     def known(self) -> links.Known:
         """Every setting, by the name that it has on this page."""
-        return links.known_settings(self.pages, self.page)
+        return links.list_known(self.pages, self.page)
 
     @property
     def last_message(self) -> int:
@@ -73,7 +73,7 @@ class Session:
 
     def change(self, changes: Changes) -> None:
         """Apply what a control asks for."""
-        self.view = self.view.changed(changes)
+        self.view = self.view.change(changes)
         self.notices = []
         self.problems = {}
         self._edited = True
@@ -143,7 +143,7 @@ class Session:
                 if self.page.host and sender != "pager":
                     changes, problems = self.page.host.receive(self.view, message["changes"])
                 else:
-                    changes, problems = links.parsed(self.view, self.known, message["changes"])
+                    changes, problems = links.parse_texts(self.view, self.known, message["changes"])
             self.change(changes)
             self.refuse(sender, {name: f"Not changed: {x}." for name, x in problems.items()})
             self.dragging = bool(message.get("dragging"))
@@ -160,7 +160,7 @@ class Session:
             return
         # A tab that has just opened keeps the sliders where its link has them.
         view = (
-            self.view.changed(changes) if self.view[MY_LESSON].steps else self.view.updated(changes)
+            self.view.change(changes) if self.view[MY_LESSON].steps else self.view.update(changes)
         )
         self.view = view.reset(*view.conflicts())
 
@@ -174,15 +174,17 @@ class Session:
             "token": self.token,
             "run": self.runs,
             "settings": links.spell_changes(self._list_chosen()),
-            "editions": {key: [x.number, x.latest] for key, x in self.editions.items()},
+            "versions": {key: [x.number, x.latest] for key, x in self.versions.items()},
             "hasFile": self.lost_file or any(map(_is_own_file, self.view.values.values())),
         }
 
     def _resume(self, earlier: Mapping[str, Any]) -> None:
         with computing():
-            chosen = links.parsed(View(), self.known, earlier["settings"])[0]
+            chosen = links.parse_texts(View(), self.known, earlier["settings"])[0]
         self.view = self.page.enter(View(chosen | {AWAITS_DATA: earlier["hasFile"]}))
-        self.editions = {k: Edition(n, x, x, True) for k, (n, x) in earlier["editions"].items()}
+        self.versions = {
+            k: WidgetVersion(n, x, x, True) for k, (n, x) in earlier["versions"].items()
+        }
         self.notices, self.lost_file = [], earlier["hasFile"]
         self._edited = True
 
