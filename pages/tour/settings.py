@@ -3,7 +3,7 @@
 A step has a view of its own, so that going through a lesson leaves the user's settings alone.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
@@ -39,6 +39,11 @@ def _check_step(view: View) -> None:
         raise fd.InputError(f"step must be at most {count} in this lesson, got {view[STEP]}")
 
 
+def _is_another_step(view: View, changed: Set[Setting[Any]]) -> bool:
+    is_edited = MY_LESSON in changed and view[LESSON] == MINE
+    return is_edited or not changed.isdisjoint((LESSON, STEP))
+
+
 LESSON = choice(
     "lesson",
     TOUR,
@@ -62,7 +67,7 @@ MOVED: Setting[str | None] = Setting(
     "The step's controls that have been moved.",
     "settings, spelt as in a link",
     presented=True,
-    is_stale=lambda view, changed: not changed.isdisjoint((LESSON, STEP, MY_LESSON)),
+    is_stale=_is_another_step,
 )
 SETTINGS: tuple[Setting[Any], ...] = (LESSON, STEP, MOVED, MY_LESSON, SAVED)
 

@@ -205,7 +205,7 @@ def check_step(screen, link):
 
 def check_story(screen, link):
     """Where a step draws the worst case, it writes the mean of that on the chart."""
-    if link.step["charts"] == ["measures"]:
+    if link.step["charts"] == ["measures"] and link["lesson"] == "tour":
         told = f"mean under ν*: {float(f'{optimum(*link.staged.case):.4g}'):g}"
         assert told in screen.words, f"the step does not tell of {told}"
 
@@ -218,7 +218,7 @@ PARTS = {
     "Tails": {"means": check_means, "usable": check_usable},
     "Duality": {"gap": check_pair, "transform": check_theorem},
     "PAC-Bayes": {"certificates": check_certificates},
-    "Tour": {"value": check_step, "dial": check_story},
+    "Tour": {"value": check_step, "measures": check_story},
     "Data": {"risk": check_risk, "events": check_events, "fit": check_fit},
 }
 
@@ -230,7 +230,7 @@ def _may_be_missing(part, screen, link):
         step = link.step
         if part == "value":
             return not (step.get("readout") and link.staged.page == "Explore")
-        return link["lesson"] != "tour" or "ranges" not in step
+        return part not in step["charts"]
     if part == "transform":  # it is folded away at first
         return not screen.control("lambda") or "The bound is +∞ at this λ" in screen.words
     return part == "ladder" and math.isinf(optimum(*link.case))
@@ -241,7 +241,8 @@ def check_agreement(screen, link):
     assert screen.page == link.page, f"the page is {screen.page}, and the link's is {link.page}"
     if not link.is_whole:
         return set()
-    shown = {*screen.numbers, *screen.tables, *(screen.values.keys() & {"dial"})}
+    charts = {x.label.removeprefix("chart-") for x in screen.controls if x.role == "figure"}
+    shown = {*screen.numbers, *screen.tables, *charts & {"measures"}}
     with np.errstate(all="ignore"):
         check_controls(screen, link)
         if link["controls"]:  # a presentation may leave out those that the numbers follow from

@@ -30,8 +30,7 @@ _FOLLOWERS = {
     "compare": {"divergence", *_BOTH_POINTS},
     **dict.fromkeys(["shared_lam", "shared_c"], frozenset({"shared_lam", "shared_c"})),
     "confidence": {"budget"},
-    "step": {"dial", *POINT},
-    "lesson": {"step", *POINT},
+    "lesson": {"step"},
     **dict.fromkeys(["exercise", *POINT], POINT),
 }
 
@@ -75,9 +74,7 @@ def entered(name, value):
 
 
 def may_change(*settings):
-    return {"experiments", "dial", "moved", *settings}.union(
-        *(_FOLLOWERS.get(x, ()) for x in settings)
-    )
+    return {"experiments", "moved", *settings}.union(*(_FOLLOWERS.get(x, ()) for x in settings))
 
 
 def _is_pages_choice(name, text):
@@ -212,9 +209,9 @@ def _of_button(label, before):
         "Reveal the optimum": ({"exercise"}, _has(exercise="0")),
         "Draw new samples": ({"seed"}, _has(seed=str(seed + 1))),
         "Run 1,000 experiments": ({"experiments"}, _has(experiments="1")),
-        "Next": ({"step", "dial", *POINT}, _has(step=str(step + 1))),
-        "Back": ({"step", "dial", *POINT}, _has(step=str(step - 1))),
-        "Start over": ({"step", "dial", *POINT}, _has(step="1")),
+        "Next": ({"step"}, _has(step=str(step + 1))),
+        "Back": ({"step"}, _has(step=str(step - 1))),
+        "Start over": ({"step"}, _has(step="1")),
     }
     return known.get(label)
 

@@ -11,7 +11,7 @@ import fdiv_core as fd
 from fdiv_core.common import Spec
 from fdiv_core.formula import parse_divergence
 from fdiv_core.losses import LOSSES
-from fdiv_core.paper import EVERY, split
+from fdiv_core.paper import split
 from tests import cases
 
 PAGES = ["Explore", "Compare", "Geometry", "Tails", "Duality", "PAC-Bayes", "Data", "Tour"]
@@ -29,7 +29,6 @@ LESSONS = {
 }
 
 _SHAPES = {x.name for law in LOSSES.values() for x in law.parameters if not x.optional} - {"c"}
-_FOUR = {"compare": "chi2;kl;hellinger;reverse_kl", "match": "curvature"}
 
 div_of = cache(cases.div_of)
 
@@ -61,29 +60,22 @@ def is_linked(control):
     return setting_of(control) in _OPTIONS and not control.startswith("own")
 
 
+def _find_default(cell, page):
+    """The cell is such as "`0.1`; `0.25` on Geometry"."""
+    return (re.search(f"`([^`]*)` on {page}", cell) or re.match("`([^`]*)`", cell))[1]
+
+
 class Link:
     def __init__(self, address):
         parts = urlsplit(address)
         self.page = {x.lower(): x for x in PAGES}[parts.path.strip("/") or "explore"]
         self.query = dict(parse_qsl(parts.query, keep_blank_values=True))
-        self.settings = {
-            name: self.query.get(name, default.split("`")[1] if default[0] == "`" else None)
-            for name, pages, _, default in _ROWS
+        texts = {
+            name: self.query.get(name, _find_default(defaults, self.page))
+            for name, pages, _, defaults in _ROWS
             if pages == "All" or self.page in pages.split(", ")
         }
-        if self.page == "Tour":  # a step has its own default
-            self.settings["follow"] = self.query.get("follow")
-        if self.page == "Geometry":
-            self.settings |= _FOUR | {"budget": "0.25"} | self.query
-        if self.page == "PAC-Bayes" and not self.query:
-            self.settings["certificates"] = "main"
-        if self.page == "Compare":
-            if not self.query:
-                self.settings |= _FOUR | {"detail": "brief"}
-            if self["compare"] is None:
-                self.settings["compare"] = ";".join(map(str, EVERY))
-            if not self.query.keys() & {"loss", "clip"}:
-                self.settings["clip"] = "20"
+        self.settings = {name: None if text == "none" else text for name, text in texts.items()}
 
     def __getitem__(self, name):
         return self.settings.get(name)
@@ -108,12 +100,6 @@ class Link:
         """The link of what a step of the Tour shows, with its controls where they now stand."""
         parts, moves = urlsplit(self.step["view"]), dict(parse_qsl(self["moved"] or ""))
         query = dict(parse_qsl(parts.query))
-        if self["dial"]:
-            ((name, (low, high)),) = self.step["ranges"].items()
-            moves[name] = min(max(self.number("dial"), low), high)
-        if self["lam"] and self["follow"] != "1":
-            query |= {"lam": self["lam"], "c": self["c"], "follow": "0"}
-        query |= {"follow": "1"} if self["follow"] == "1" else {}
         for name, value in moves.items():
             whole, _, part = name.partition(".")
             query[whole] = (
@@ -158,7 +144,7 @@ class Link:
         """What the control with this name must show. None if the link leaves that to the page."""
         setting = setting_of(control)
         text = self[setting]
-        if self.page == "Tour" and setting not in ("step", "dial"):
+        if self.page == "Tour" and setting != "step":
             if setting == "lesson":
                 return LESSONS.get(text)
             is_power = (control, self.staged.div.label[:5]) == ("p", "Power")

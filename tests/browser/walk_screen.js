@@ -53,10 +53,7 @@
     const id = part.dataset.testid ?? "";
     if (id === "follow-optimum") return "follow";
     const name = id.match(/^(?:input|slider)-(.+)/)?.[1];
-    if (name) {
-      const isShared = part.closest(".fdiv-board").querySelector("[data-testid=chart-lambdas]");
-      return (isShared && { lambda: "shared_lam", c: "shared_c" }[name]) || name;
-    }
+    if (name) return name.replace("shared-", "shared_");
     const key = /st-key-(?:step-(?=[a-zA-Z]\S*-)(?![0-9a-f]{8}-))?(\S+?)(-[0-9a-f]{8})?-\d+(\s|$)/;
     return part.closest(".stElementContainer")?.className.match(key)?.[1] ?? "";
   }

@@ -43,7 +43,7 @@ def _add_button() -> None:
         try:
             with computing():
                 steps = [*mine.view[MY_LESSON].steps, my_lesson.step_of(view, page, shown)]
-            mine.view = mine.view.change(my_lesson.with_steps(mine.view, steps))
+            mine.change(my_lesson.with_steps(mine.view, steps))
             st.toast(f"Added as step {len(steps)} of your lesson.")
         except fd.InputError as error:
             st.toast(escape_markdown(f"Not added: {error}."))
