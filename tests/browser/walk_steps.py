@@ -20,6 +20,8 @@ from tests.browser.walk_tab import PATIENCE, OutOfReach, Tab
 EDITOR, SAVED_VIEW, SAVED_LESSON = "Lesson editor", "Saved view", "Saved lesson"
 PLACES = [*PAGES, EDITOR, SAVED_VIEW, SAVED_LESSON]
 _MOST_MOVES = 5
+# Streamlit disables a download's button while the file is made, so its dialog loses the focus.
+_REFOCUS = "document.querySelector('body:not(:focus-within) [role=dialog] button')?.focus()"
 _MOST_SAVED_STEPS = 4  # a longer lesson takes minutes to save
 
 
@@ -205,6 +207,7 @@ class Walk:
         for _ in range(3):
             if self.tab.screen.has_overlay:
                 self.note("press Escape")
+                self.tab.page.evaluate(_REFOCUS)
                 self.tab.page.keyboard.press("Escape")
                 self.tab.page.wait_for_timeout(100)
                 self.tab.expect()
