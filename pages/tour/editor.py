@@ -34,7 +34,7 @@ from pages.shell.my_lesson import (
 from pages.shell.settings import Changes, Setting
 from pages.shell.view import DATA, View
 from pages.tour import settings, staging
-from pages.tour.settings import LESSON, STEP
+from pages.tour.settings import LESSON, MOVED, STEP
 from pages.tour.staging import Stage
 
 
@@ -45,7 +45,9 @@ class _Message(NamedTuple):
     answers: dict[str, Changes]
 
 
-_MESSAGE: Setting[_Message | None] = Setting("message", None, is_stale=lambda view, changed: True)
+_MESSAGE: Setting[_Message | None] = Setting(
+    "message", None, is_stale=lambda view, changed: not changed <= {MOVED}
+)
 _UNCHECKED = Setting("unchecked", False, is_stale=lambda view, changed: True)  # a file just opened
 
 EMPTY = Text(

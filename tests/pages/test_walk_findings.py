@@ -8,6 +8,8 @@ from tests.pages.running import (
     messages_of,
     opened,
     panel_of,
+    received,
+    sent,
     state_of,
     uploaded,
     visited,
@@ -40,3 +42,18 @@ def test_a_view_that_is_added_goes_to_the_browsers_storage():
     app = opened()
     labelled(app.button, "Add this view to my lesson").click().run()
     assert any("[[step]]" in (x.get("lesson") or "") for x in messages_of(app))
+
+
+def test_a_notice_stays_until_the_slider_below_it_is_let_go():
+    app = opened(nonsense=1)
+    drag = {"id": 1, "sender": "bound", "changes": {"budget": "0.2"}, "dragging": True}
+    assert "nonsense" in received(app, drag).warning[0].value
+    assert not sent(app, budget=0.3).warning
+
+
+def test_a_message_of_the_editor_stays_while_a_slider_moves():
+    app = opened()
+    labelled(app.button, "Add this view to my lesson").click().run()
+    uploaded(visited(app, "tour", lesson="mine"), "1,2", "losses.csv")
+    why = app.error[0].value
+    assert [x.value for x in sent(app, "mine-1-picture", budget=0.3).error] == [why]

@@ -71,13 +71,14 @@ class Session:
         """The id of the last message from the browser that has been applied."""
         return max(self.acknowledged.values(), default=0)
 
-    def change(self, changes: Changes) -> None:
+    def change(self, changes: Changes, dragging: bool = False) -> None:
         """Apply what a control asks for."""
         self.view = self.view.change(changes)
-        self.notices = []
+        if not dragging:  # a slider that is held must not jump
+            self.notices = []
         self.problems = {}
         self._edited = True
-        self.dragging = False
+        self.dragging = dragging
         self.lost_file &= not changes.keys() & {LOSS, DATA}
         self.lesson_is_edited |= bool(changes.keys() & {MY_LESSON, SAVED})
         if DATA in changes:
@@ -144,9 +145,8 @@ class Session:
                     changes, problems = self.page.host.receive(self.view, message["changes"])
                 else:
                     changes, problems = links.parse_texts(self.view, self.known, message["changes"])
-            self.change(changes)
+            self.change(changes, dragging=bool(message.get("dragging")))
             self.refuse(sender, {name: f"Not changed: {x}." for name, x in problems.items()})
-            self.dragging = bool(message.get("dragging"))
 
     def _restore_lesson(self, stored: str) -> None:
         """Take the user's lesson from the browser's storage."""
