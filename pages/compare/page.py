@@ -66,7 +66,7 @@ def _choose_defaults(view: View) -> Changes:
 
 
 def _resolve(view: View) -> View:
-    if view[DIVERGENCE] not in view[COMPARED]:  # or else it would join them on the next visit
+    if view[DIVERGENCE] not in COMPARED.default:  # or else the next visit could list others
         view = view.update({COMPARED: view[COMPARED]})
     if shared := build_shared_plane(view):
         view = view.update({SHARED_LAM: shared.point[0], SHARED_C: shared.point[1]})

@@ -152,7 +152,8 @@ def carried(before, *except_for):
 
 def copied_this_view(screen):
     assert screen.copied, "nothing was copied"
-    only(screen.link)(replace(screen, address=screen.copied))
+    free = ["loss"] * screen.link.has_own_data  # after a reload, another loss stands in for it
+    only(screen.link, *free)(replace(screen, address=screen.copied))
     check_agreement(screen, Link(screen.copied))
 
 

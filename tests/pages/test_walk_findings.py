@@ -57,3 +57,12 @@ def test_a_message_of_the_editor_stays_while_a_slider_moves():
     uploaded(visited(app, "tour", lesson="mine"), "1,2", "losses.csv")
     why = app.error[0].value
     assert [x.value for x in sent(app, "mine-1-picture", budget=0.3).error] == [why]
+
+
+def test_a_divergence_that_has_joined_a_comparison_stays_when_another_is_opened():
+    app = visited(opened(divergence="js"), "compare")
+    before = link_of(app)["compare"]
+    visited(app, "explore", divergence="kl")
+    assert (
+        link_of(visited(app, "compare"))["compare"] == before == "chi2;kl;hellinger;reverse_kl;js"
+    )
