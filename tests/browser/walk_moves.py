@@ -125,6 +125,7 @@ def point_at(walk, chart):
             walk.tab.page.mouse.move(*start)
             walk.tab.page.wait_for_timeout(60)
         walk.tab.press(*start)
+        walk.tab.page.wait_for_timeout(300)  # a chart first waits to see that the page is at rest
         walk.tab.page.wait_for_timeout(150)
         return Outcome()
     walk.note(f"drag {chart.id} from {shares[0]:.2f}, {shares[1]:.2f} to {shares[2]:.2f}")
