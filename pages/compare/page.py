@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from pages.compare.budgets import budget_of, write_budget
+from pages.compare.budgets import budget_of
 from pages.compare.ranking import DENSITIES, RANKING, nu_code, ranking_code
 from pages.compare.reweighting import REWEIGHTING
 from pages.compare.settings import DETAIL, PRINTED, RANKED, SHARED_C, SHARED_LAM
@@ -55,7 +56,7 @@ def _export(view: View) -> Export:
     form = "plain" if view[DETAIL] == "full" else None
     parts = tightness_code, nu_code, ranking_code
     lines = code.paragraphs(part(view) for part in parts)
-    export = export_case(view, form, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
+    export = export_case(view, form, lines, partial(budget_of, view))
     way = f"The ranking is by this rule: {MATCH.titles[view[MATCH]].lower()}."
     return replace(export, summary=[*export.summary, way])
 

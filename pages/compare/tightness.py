@@ -190,11 +190,10 @@ LADDER = Board(
 def tightness_code(view: View) -> Iterator[str]:
     """Python that prints the numbers of this section."""
     case = at_own_budget(view).case
-    if view[DETAIL] == "brief" or not case.has_finite_points:
+    if view[DETAIL] == "brief" or not case.has_finite_points or None in (view[LAM], view[C]):
         return
-    lam, c = POINT.place(view, case)
-    yield f"own_budget = {write_budget(view, case.div)}"
-    yield f"lam, c = {code.literal(lam)}, {code.literal(c)}"
+    is_matched = view[MATCH] == "curvature"
+    yield f"own_budget = {'div.curvature * budget' if is_matched else write_budget(view, case.div)}"
     yield "rungs = fd.closed_forms(div, loss, own_budget)"
     for form in forms_of(case.div):
         yield f"rungs['The {form} form'] = fd.bound(div, loss, own_budget, lam, c, {form!r})"

@@ -6,7 +6,7 @@ from pages.charts.scales import number
 from pages.data import program, reading
 from pages.data.answers import CONFIDENCE, LEVEL, RISK, ROWS, TAIL, TOP, on_the_sample
 from pages.data.budgets import CARDS, COVERAGE, LIMITS, TIMES
-from pages.data.events import ABOVE, EVENTS
+from pages.data.events import ABOVE, EVENTS, threshold
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Heading, Text, escape_markdown
 from pages.shell.page import Export, Page
@@ -38,7 +38,8 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     view = on_the_sample(view)
-    return export_case(view, more_code=program.lines(view))
+    view = view.update({ABOVE: threshold(view)})
+    return export_case(view, more_code=program.lines(view), named=(CONFIDENCE, ABOVE, TOP))
 
 
 _SETTINGS = (DIVERGENCE, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)

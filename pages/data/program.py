@@ -1,4 +1,4 @@
-"""Python that prints the numbers of the Data page. `loss`, `div` and `best` are defined already."""
+"""Python that prints the numbers of the Data page. Its settings and `best` are defined already."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ import fdiv_core as fd
 from fdiv_core.losses import Sample
 from pages.charts.case import build_spec, optimum
 from pages.data import answers, budgets, events
-from pages.data.answers import CONFIDENCE, TOP
+from pages.data.answers import TOP
 from pages.data.budgets import COVERAGE, TIMES
 from pages.exports import code
 from pages.exports.code import literal
@@ -16,14 +16,13 @@ from pages.shell.view import BUDGET, View
 
 def _measures(view: View) -> Iterator[str]:
     yield "import numpy as np"
-    yield f"beta = {literal(view[CONFIDENCE])}"
-    yield "kl, entropic = fd.divergence('kl'), -np.log1p(-beta)"
+    yield "kl, entropic = fd.divergence('kl'), -np.log1p(-confidence)"
     weighted = isinstance(view.loss, Sample) and view.loss.weights is not None
     equal = "np.full(loss.values.size, 1 / loss.values.size)"
     yield f"weights = {'loss.weights' if weighted else equal}"
     yield "print('mean and maximum', loss.mean, loss.h_max)"
-    yield "print('value at risk', fd.value_at_risk(loss, beta))"
-    yield "print('conditional value at risk', fd.conditional_value_at_risk(loss, beta))"
+    yield "print('value at risk', fd.value_at_risk(loss, confidence))"
+    yield "print('conditional value at risk', fd.conditional_value_at_risk(loss, confidence))"
     yield "print('entropic value at risk', fd.optimize(kl, loss, entropic).value, entropic)"
     yield "print('the bound', best.value)"
     driven, is_entropic = answers.driving(view)
@@ -35,7 +34,7 @@ def _measures(view: View) -> Iterator[str]:
 
 
 def _events(view: View) -> Iterator[str]:
-    yield f"chance = fd.survival(loss, {literal(events.threshold(view))})"
+    yield "chance = fd.survival(loss, above)"
     yield "print('chance of a loss above x', chance, fd.worst_probability(div, chance, budget))"
     yield f"for level in {literal(events.levels(view))}:"
     yield "    worst = fd.worst_quantile(div, loss, budget, level)"
@@ -44,7 +43,7 @@ def _events(view: View) -> Iterator[str]:
 
 def _fitted(view: View) -> Iterator[str]:
     fit = fd.fitted_tail(view.loss, view[TOP])
-    yield f"fit = fd.fitted_tail(loss, {literal(view[TOP])})"
+    yield "fit = fd.fitted_tail(loss, top)"
     yield "print('fitted tail', fit.share, fit.threshold, fit.xi, fit.scale)"
     if fit.xi > 0:
         yield "print('tail index', 1 / fit.xi)"

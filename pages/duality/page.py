@@ -39,7 +39,7 @@ def _show(view: View) -> Iterator[Block]:
 
 def _export(view: View) -> Export:
     parts = pair_code, theorem_code, remarks_code
-    return export_case(view, "plain", code.paragraphs(part(view) for part in parts))
+    return export_case(view, "plain", code.paragraphs(part(view) for part in parts), named=(T, S))
 
 
 def _resolve(view: View) -> View:

@@ -220,8 +220,8 @@ def theorem_code(view: View) -> Iterator[str]:
     if not _is_finite(view):
         return
     scene = _build_scene(view)
-    div, lam, c, inset = view.div, scene.lam, scene.c, scene.search.inset
-    yield f"lam, c = {literal(lam)}, {literal(c)}  # Theorem 1, at the budget 0"
+    div, inset = view.div, scene.search.inset
+    yield "# Theorem 1, at the budget 0"
     yield "exact = fd.exact_transform(div, loss, lam)"
     yield "print('exact transform, and c*', exact.value, exact.c)"
     best_c = f"exact.c + {literal(inset)}" if inset else "exact.c"

@@ -14,7 +14,6 @@ from pages.charts.panel import Action, Caption, Controls, Live, Term, Terms
 from pages.charts.parts import box, dot, guide
 from pages.charts.scales import Span, number, padded, rounded
 from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
-from pages.exports.code import literal
 from pages.shell.boards import Board, Chart
 from pages.shell.settings import Setting, numeric
 from pages.shell.summary import caption
@@ -238,9 +237,8 @@ PAIR = Board(
 
 def pair_code(view: View) -> Iterator[str]:
     """Python that prints the numbers of this section."""
-    t, s = view[T], choose_slope(view)
-    fd.young_fenchel(view.div, t, s)
-    yield f"pair = fd.young_fenchel(div, t={literal(t)}, s={literal(s)})"
+    fd.young_fenchel(view.div, view[T], choose_slope(view))
+    yield "pair = fd.young_fenchel(div, t, s)"
     yield "print('f, conjugate and product', pair.f, pair.conjugate, pair.product)"
     yield "print('gap', pair.gap)"
     yield "print('the gap closes at this slope, or this ratio', pair.slope, pair.ratio)"

@@ -1,4 +1,4 @@
-"""Python that prints Explore's numbers. `loss`, `div` and `best` are defined already."""
+"""Python that prints Explore's numbers. The case, its point and `best` are defined already."""
 
 from collections.abc import Iterator
 
@@ -8,9 +8,8 @@ from pages.explore.pin import get_pinned_view
 from pages.explore.settings import FORM
 from pages.exports import code
 from pages.exports.code import literal
-from pages.shell.point import POINT
 from pages.shell.summary import loss_in_code
-from pages.shell.view import BUDGET, DIVERGENCE, View
+from pages.shell.view import BUDGET, DIVERGENCE, LAM, C, View
 
 
 def _optimum(view: View) -> Iterator[str]:
@@ -19,10 +18,8 @@ def _optimum(view: View) -> Iterator[str]:
 
 
 def _at_the_point(view: View) -> Iterator[str]:
-    if not view.case.has_finite_points:
+    if not view.case.has_finite_points or None in (view[LAM], view[C]):
         return
-    lam, c = POINT.place(view, view.case)
-    yield f"lam, c = {literal(lam)}, {literal(c)}"
     yield f"moment = fd.bound(div, loss, 0, lam, c, {view[FORM]!r}) - c"
     yield "print('the three terms', c, moment, budget / lam)"
     yield "excess = c + moment + budget / lam - best.value"

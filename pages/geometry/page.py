@@ -16,6 +16,7 @@ from pages.shell.blocks import Block, Group
 from pages.shell.boards import Board, Chart
 from pages.shell.page import Export, Page
 from pages.shell.point import point_controls
+from pages.shell.settings import Changes
 from pages.shell.several import COMPARED, choose_several
 from pages.shell.view import BUDGET, DIVERGENCE, MATCH, PRESENT, View
 
@@ -117,15 +118,18 @@ def _export(view: View) -> Export:
         "    print(div.label, 'worst mean', best.value, own_budget, div.between(nu, pi))",
         "    print(div.label, 'worst law', best.nu.density(h) * pi)",
     ]
+    variables: Changes = {LOSSES: "h", PI: "pi", PROBE: "nu", BUDGET: "budget"}
     if (chosen := scene.chosen) and (point := place_point(view)):
         case = f"{code.divergence(chosen.spec)}, loss, {budgets[chosen.spec]}"
-        lines.append(f"print('the bound', fd.bound({case}, {', '.join(map(code.literal, point))}))")
+        lines.append(f"lam, c = {', '.join(map(code.literal, point))}")
+        lines.append(f"print('the bound', fd.bound({case}, lam, c))")
+        variables |= {POINT.lam: "lam", POINT.c: "c"}
     each = ", times each divergence's f″(1)" if view[MATCH] == "curvature" else ""
     summary = [
         f"The losses are {_listed(view[LOSSES])}, and π is {_listed(view[PI])}.",
         f"The budget is ρ = {exact_text(view[BUDGET])}{each}.",
     ]
-    return Export(summary, lines, variables={LOSSES: "h", PI: "pi", PROBE: "nu", BUDGET: "budget"})
+    return Export(summary, lines, variables=variables)
 
 
 _OF_F = (COMPARED, MATCH, DIVERGENCE)

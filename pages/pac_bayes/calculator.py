@@ -85,10 +85,14 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
     )
     if found.vacuous:
         return Text(f"{verdict} The bound is vacuous: no loss is larger than that.", "warning")
-    div = build_spec(own_model.assumed(view)[0])
+    spec, arguments = own_model.assumed(view)
+    div = build_spec(spec)
     legend = "E_ν R and E_ν r are its true and its empirical risk"
-    legend += f", and D is its divergence, {div.label}" if "D" in found.reason else ""
-    legend += f", which has p = {number(div.p)}" if "1/p" in found.reason else ""
+    legend += f", and D is its divergence in {div.label}" if "D" in found.reason else ""
+    if "1/p" in found.reason:
+        legend += f". The power is p = {number(div.p)}, and q = p/(p − 1)"
+    if view[KIND] == "moment":
+        legend += f". M = {number(arguments['moment'])} is 2/n^(q − 1) times the mean that you gave"
     return [Text(verdict, "success"), plain(f"It uses {found.reason}. {legend}.", "caption")]
 
 
@@ -112,7 +116,8 @@ def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
         "Posterior": "value",
     }
     title = f"Your best posterior for {build_spec(spec).label}, certified at {number(found.value)}"
-    table = ResultTable(title, heads, rows)
+    rest = f"The other {prior.size - len(rows):,} have less weight, or none. The CSV has them."
+    table = ResultTable(title, heads, rows, notes=[rest] * (len(rows) < prior.size))
     return [notes, _verdict(view, found), download], Panel(tables={"own": table})
 
 

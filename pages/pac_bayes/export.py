@@ -1,6 +1,7 @@
 """The page in words, and the Python that prints its numbers."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from fdiv_core import pac_bayes
 from pages.charts.scales import number
@@ -11,6 +12,8 @@ from pages.pac_bayes.settings import (
     CAP,
     EPSILON,
     EXPERIMENTS,
+    PRIOR_CENTRE,
+    PRIOR_WIDTH,
     REPEAT,
     N,
     experiment_of,
@@ -21,9 +24,11 @@ from pages.pac_bayes.settings import (
     tried,
 )
 from pages.shell.page import Export
+from pages.shell.settings import Changes, Setting
 from pages.shell.summary import loss_in_code
 from pages.shell.view import CLIP, LOSS, SEED, View
 
+_NAMED: list[Setting[Any]] = [N, REPEAT, EPSILON, PRIOR_CENTRE, PRIOR_WIDTH, SEED]  # in the code
 _STATEMENTS = (
     r"\mathbb{E}_\nu R \le \mathbb{E}_\nu r + (M/\varepsilon)^{1/q}"
     r" \, (1 + D_f(\nu, \pi))^{1/p}, \quad \mathbb{E}\,\mathbb{E}_\pi |R - r|^q \le M",
@@ -42,17 +47,18 @@ def _certificates(view: View) -> Iterator[str]:
     if not has_mean(view):
         return
     setup = setup_of(view)
-    n, cap, repeat = map(literal, (setup.n, setup.cap, setup.repeat))
     yield "import numpy as np"
     yield from loss_in_code(view.update({CLIP: None}), "noise")
-    yield f"setting, epsilon = dict(n={n}, cap={cap}, repeat={repeat}), {literal(setup.epsilon)}"
-    yield f"problem = fd.location_problem(noise, **setting, seed={setup.seed})"
+    yield from (f"{x.name} = {literal(view[x])}" for x in _NAMED)
+    yield f"cap = {literal(setup.cap)}"
+    yield "setting = dict(n=n, cap=cap, repeat=repeat)"
+    yield "problem = fd.location_problem(noise, **setting, seed=seed)"
     yield "risks, true_risks = problem.risks, problem.true_risks"
     grid = f"np.linspace({-pac_bayes.REACH}, {pac_bayes.REACH}, risks.size)"
-    yield f"logs = -0.5 * (({grid} - {setup.prior_centre!r}) / {setup.prior_width!r}) ** 2"
+    yield f"logs = -0.5 * (({grid} - prior_centre) / prior_width) ** 2"
     yield f"prior = np.exp(np.maximum(logs - logs.max(), {pac_bayes.LEAST_LOG_PRIOR}))"
     yield "prior /= prior.sum()"
-    yield "# The assumed numbers come from the true law."
+    yield "# The assumed numbers come from the true law, and hold for the page's settings only."
     yield from _each(experiment_of(view).outcomes)
     yield "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)"
     yield "    truth, budget = found.posterior @ true_risks, div.between(found.posterior, prior)"
@@ -64,7 +70,7 @@ def _experiments(view: View) -> Iterator[str]:
         return
     batches, size = pac_bayes.BATCHES, pac_bayes.EXPERIMENTS // pac_bayes.BATCHES
     yield "# Do they hold? If a posterior is searched for, the page's search is a little coarser."
-    yield f"seeds = [[{view[SEED]}, 2 + j, k] for j in range({batches}) for k in range({size})]"
+    yield f"seeds = [[seed, 2 + j, k] for j in range({batches}) for k in range({size})]"
     yield "runs = [fd.location_problem(noise, **setting, seed=seed).risks for seed in seeds]"
     yield from _each(tried(view))
     yield "    assumed |= dict(epsilon=epsilon, prior=prior)"
@@ -99,4 +105,6 @@ def export(view: View) -> Export:
     problem = code.paragraphs([_certificates(view)])
     more = [_experiments(view), _realised(view)] if problem else []
     lines = [*problem, *code.paragraphs([*more, calculator.in_code(view)])]
-    return Export(summary, lines[1:], _STATEMENTS, {LOSS: "noise"})
+    named = [*_NAMED, CAP] if cap else _NAMED
+    variables: Changes = {LOSS: "noise"} | {x: x.name for x in named}
+    return Export(summary, lines[1:], _STATEMENTS, variables if problem else {})

@@ -41,8 +41,8 @@ MY_LESSON = Setting("my_lesson", Lesson("My lesson"), lesson.read, linked=False)
 SAVED = Setting("saved_lesson", "", str, linked=False)  # the `hash_lesson` of the last download
 
 OWN_DATA_WARNING = (
-    "This is made from your own data. It holds their name, and numbers from which single values "
-    "can be read. Anyone who gets it can see them."
+    "This is made from your own data. It holds the names of the file and the column, and numbers "
+    "from which single values can be read. Anyone who gets it can see them."
 )
 OWN_DATA_NOTE = "This is made from its author's own data."
 

@@ -12,8 +12,8 @@ from pages.exports import code, latex
 from pages.exports.code import literal
 from pages.shell.datasets import EXAMPLE_CODE, Dataset, example
 from pages.shell.page import Export, Page
-from pages.shell.settings import Changes
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, C, View
+from pages.shell.settings import Changes, Setting
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, MATCH, C, View
 
 _MOST_WRITTEN_OUT = 20_000
 
@@ -80,19 +80,25 @@ def export_case(
     view: View,
     form: str | None = None,
     more_code: Sequence[str] = (),
-    budgeting: Callable[[fd.Divergence], tuple[float, str]] | None = None,
+    budgeting: Callable[[fd.Divergence], float] | None = None,
+    named: Sequence[Setting[Any]] = (),
 ) -> Export:
     """Export the optimum of the view's case, and given a `form`, its bound at the view's point.
 
-    On a page where each divergence has its own budget, `budgeting` gives that, and code for it.
+    On a page where each divergence has its own budget, `budgeting` gives that. The code
+    begins with a variable for the case, the point and each `named` number, called as in a link.
     """
     div, lam, c = view.div, view[LAM], view[C]
     summary, lines = loss_in_words(view), []
     given = [*loss_in_code(view), f"div = {code.divergence(view[DIVERGENCE])}"]
-    given.append(f"budget = {literal(view[BUDGET])}")
+    numbers = [x for x in (BUDGET, *((LAM, C) if form else ()), *named) if view[x] is not None]
+    given += [f"{x.name} = {literal(view[x])}" for x in numbers]
     formulas = [f"f(t) = {div.f_latex}", f"f^*(s) = {div.conjugate_latex}"]
     try:
-        own, budget = budgeting(div) if budgeting else (view[BUDGET], "budget")
+        own = budgeting(div) if budgeting else view[BUDGET]
+        budget = "budget" if own == view[BUDGET] else literal(own)
+        if budgeting and view[MATCH] == "curvature":
+            budget = "div.curvature * budget"
         case = Case(div, view.loss, own)
         summary.append(f"The divergence is {div.label}, with budget ρ = {literal(own)}.")
         lines.append(f"best = fd.optimize(div, loss, {budget})")
@@ -102,12 +108,11 @@ def export_case(
         formulas.append(f"{worst} = {latex.number(case.best.value, 10)}")
         if form and lam and c is not None and case.has_finite_points:
             formulas += _inequality(lam, c, form, case.bound((lam, c), form))
-            point = f"lam={literal(lam)}, c={literal(c)}, form={form!r}"
-            lines.append(f"print('the bound', fd.bound(div, loss, {budget}, {point}))")
+            lines.append(f"print('the bound', fd.bound(div, loss, {budget}, lam, c, {form!r}))")
     except (fd.InputError, fd.ConvergenceError) as error:
         summary.append(str(error))
         lines = lines and code.guard(lines)  # so that the rest of the page's code still runs
-    variables: Changes = {LOSS: "loss", DIVERGENCE: "div", BUDGET: "budget"}
+    variables: Changes = {LOSS: "loss", DIVERGENCE: "div", **{x: x.name for x in numbers}}
     return Export(summary, [*given, *lines, *more_code], formulas, variables)
 
 

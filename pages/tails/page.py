@@ -129,7 +129,7 @@ def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
     lines = ["print('none: the mean under pi itself', loss.mean)"]
     lines += code.ranking(rows.values(), partial(write_budget, view))
-    return export_case(view, None, lines, lambda x: (budget_of(view, x), write_budget(view, x)))
+    return export_case(view, None, lines, partial(budget_of, view))
 
 
 USABLE = Board(

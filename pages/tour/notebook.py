@@ -149,7 +149,7 @@ def draw_chart(name: str, settings: Mapping[str, Any]) -> go.Figure:
     why = "".join(f" {prose.strip_marks(text.markdown)}" for text in words)
     others = [f"{page.path}/{other}" for other in others]
     raise fd.InputError(
-        f"{name} is not drawn at these settings.{why} These are: {', '.join(others)}"
+        f"{name} is not drawn at these settings.{why} The charts that are: {', '.join(others)}"
     )
 
 

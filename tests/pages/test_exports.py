@@ -168,6 +168,29 @@ def test_the_codes_chart_follows_a_change_to_its_loss():
 
 
 @pytest.mark.parametrize(
+    ("path", "name", "setting", "old", "new"),
+    [
+        ("explore", "plane", "lam", 0.3, 0.6),
+        ("duality", "conjugate", "s", 1.5, 2.5),
+        ("data", "risk", "confidence", 0.9, 0.8),
+        ("pac-bayes", "certificates", "n", 20, 30),
+    ],
+)
+def test_an_edit_of_one_variable_reaches_the_figure(path, name, setting, old, new):
+    def write(value):
+        page, view = staging.PAGES[path], open_link(path, f"v=2&c=-2&{setting}={value}")[0]
+        export = page.export(view)
+        return code.program([*export.code, *write_chart_code(page, view, name, export)])
+
+    def draw(program):
+        exec(program, names := {})
+        return names["fig"].to_json()
+
+    edited = write(old).replace(f"\n{setting} = {old}\n", f"\n{setting} = {new}\n")
+    assert draw(edited) == draw(write(new)) != draw(write(old))
+
+
+@pytest.mark.parametrize(
     ("path", "query"),
     [
         ("explore", "clip=9&follow=1&pin_divergence=kl&pin_loss=normal&pin_clip=2"),

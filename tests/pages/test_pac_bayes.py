@@ -146,3 +146,8 @@ def test_the_calculators_file_is_read_once_and_outlasts_a_change_of_page(monkeyp
     assert best_predictors(visited(visited(app, "explore"), "pac-bayes")) == {"2": "0.3"}
     monkeypatch.undo()
     assert not checked(labelled(app.button, "Remove the file").click().run()).success
+
+
+def test_the_calculator_gives_the_moment_that_its_formula_uses():
+    app = opened("pac-bayes", n=20, certificates="main", own_kind="moment", own_n=400)
+    assert any("M = 0.03 is" in x.value for x in app.caption)  # 2 × 0.3 / √400
