@@ -104,6 +104,35 @@ def test_a_files_values_are_the_cores_and_its_text_is_only_text(offline):
     assert not page.locator("article img").count()
 
 
+RANKING = """format = 1
+title = "One step"
+[[step]]
+title = "No chart against the budget"
+view = "/compare?v=2&match=raw&compare=chi2;kl"
+charts = ["lambdas"]
+tables = ["ranking"]
+controls = ["budget", "shared_c"]
+"""
+
+
+def test_a_saved_ranking_follows_the_budget_while_the_labels_are_out_of_view(offline, tmp_path):
+    (path := tmp_path / "ranking.toml").write_text(RANKING)
+    step = step_of(offline(str(path)), 1)
+    budget = slide(step.get_by_test_id("slider-budget"), 0.3)
+    shown = step.locator("tr", has_text="Pearson").locator(".value").text_content()
+    best = fd.optimize("chi2", fd.loss("pareto", alpha=3).clip(20), budget).value
+    assert to_number(shown.replace(" ", "")) == pytest.approx(best, rel=1e-2)
+    chart = step.get_by_test_id("chart-lambdas")
+    chart.hover()
+    chart.locator(".modebar-btn[data-title=Pan]").click()
+    area = chart.locator(".nsewdrag")
+    ends = {"source_position": {"x": 50, "y": 50}, "target_position": {"x": 250, "y": 50}}
+    area.drag_to(area, force=True, steps=3, **ends)
+    for share in (0.5, 0.7):  # `visit` fails on a script's error
+        slide(step.get_by_test_id("slider-budget"), share)
+        slide(step.get_by_test_id("slider-shared-c"), share)
+
+
 def test_a_lesson_is_written_presented_and_saved(visit):
     app = visit("/geometry")
     page = app.page

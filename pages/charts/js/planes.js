@@ -67,6 +67,8 @@ export class Planes {
     const [lam, c] = NAMES.map((name) => state[name]);
     const { budget } = state;
     const { numbers, marks } = this.cursor.preview(state);
+    // A lesson's step may leave out the curves that the cursor reads these from.
+    for (const [uid, tables] of this.tables) numbers[uid] ??= tables.optimum(budget).value;
     this.movedBudget ||= this.changesCase(state);
     if (this.movedBudget) Object.assign(marks, this.optima(budget));
     if (budget !== this.contoursAt) Object.assign(marks, this.contours(budget));

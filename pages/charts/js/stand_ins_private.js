@@ -6,6 +6,8 @@ import { axisOf, FAR, toPixel } from "./plotly_private.js";
 const SVG = "http://www.w3.org/2000/svg";
 
 const isDot = (trace) => trace.mode === "markers";
+// An annotation that is out of view has no text.
+const isPlain = (text) => text?.children.length === 0;
 const groupOf = (chart, { uid }) => chart.querySelector(`.scatterlayer .trace${uid}`);
 
 function standIn(parent, part) {
@@ -65,13 +67,13 @@ export function shiftAnnotation(chart, name, shift, newText) {
   if (!group) return;
   group.style.translate = (shift ?? [FAR, 0]).map((by) => `${by}px`).join(" ");
   const text = group.querySelector("text");
-  if (newText && !newText.includes("<") && !text.children.length) text.textContent = newText;
+  if (newText && !newText.includes("<") && isPlain(text)) text.textContent = newText;
 }
 
 export function erase(chart) {
   for (const group of chart.querySelectorAll(".annotation")) {
     const text = group.querySelector("text");
-    if (group.style.translate && !text.children.length) text.textContent = text.dataset.unformatted;
+    if (group.style.translate && isPlain(text)) text.textContent = text.dataset.unformatted;
     group.style.translate = "";
   }
   for (const part of chart.querySelectorAll(".previewing")) part.classList.remove("previewing");
