@@ -29,6 +29,8 @@ _FOLLOWERS = {
     **dict.fromkeys(["clip", "losses", "match"], _BOTH_POINTS),
     "compare": {"divergence", *_BOTH_POINTS},
     **dict.fromkeys(["shared_lam", "shared_c"], frozenset({"shared_lam", "shared_c"})),
+    "budget": {"compared_at"},
+    "detail": POINT,  # the ladder places a point that was out of sight
     "confidence": {"budget"},
     "lesson": {"step"},
     **dict.fromkeys(["exercise", *POINT], POINT),
