@@ -22,14 +22,14 @@ from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row
 from pages.charts.parts import bar_rows, bound_axis, dot, guide
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
-from pages.compare.budgets import at_own_budget, budget_of, main_slider, write_budget
+from pages.compare.budgets import at_own_budget, budget_of, main_slider
 from pages.compare.settings import BOOST, BUDGETING, DETAIL, PRINTED, TAIL
 from pages.exports import code
 from pages.shell.blocks import Block, Text, plain
 from pages.shell.boards import Board, Chart
 from pages.shell.point import POINT, point_controls
 from pages.shell.remedies import explain_infinity
-from pages.shell.summary import caption
+from pages.shell.summary import caption, write_own_budget
 from pages.shell.view import DIVERGENCE, FOLLOW, LAM, MATCH, C, View, once_per_view
 
 
@@ -192,8 +192,7 @@ def tightness_code(view: View) -> Iterator[str]:
     case = at_own_budget(view).case
     if view[DETAIL] == "brief" or not case.has_finite_points or None in (view[LAM], view[C]):
         return
-    is_matched = view[MATCH] == "curvature"
-    yield f"own_budget = {'div.curvature * budget' if is_matched else write_budget(view, case.div)}"
+    yield f"own_budget = {write_own_budget(view, case.budget)}"
     yield "rungs = fd.closed_forms(div, loss, own_budget)"
     for form in forms_of(case.div):
         yield f"rungs['The {form} form'] = fd.bound(div, loss, own_budget, lam, c, {form!r})"

@@ -76,6 +76,13 @@ def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:
     return [f"{bound} = {latex.number(value, 7)}", where]
 
 
+def write_own_budget(view: View, own: float) -> str:
+    """Write the chosen divergence's own budget as Python, from `div` and `budget` if it can."""
+    if view[MATCH] == "curvature":
+        return "div.curvature * budget"
+    return "budget" if own == view[BUDGET] else literal(own)
+
+
 def export_case(
     view: View,
     form: str | None = None,
@@ -96,9 +103,7 @@ def export_case(
     formulas = [f"f(t) = {div.f_latex}", f"f^*(s) = {div.conjugate_latex}"]
     try:
         own = budgeting(div) if budgeting else view[BUDGET]
-        budget = "budget" if own == view[BUDGET] else literal(own)
-        if budgeting and view[MATCH] == "curvature":
-            budget = "div.curvature * budget"
+        budget = write_own_budget(view, own) if budgeting else "budget"
         case = Case(div, view.loss, own)
         summary.append(f"The divergence is {div.label}, with budget ρ = {literal(own)}.")
         lines.append(f"best = fd.optimize(div, loss, {budget})")
