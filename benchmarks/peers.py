@@ -1,4 +1,4 @@
-"""The worst-case mean as a conic program, which the tests also use as an independent answer."""
+"""Worst cases as conic programs, which the tests also use as independent answers."""
 
 import math
 
@@ -45,3 +45,13 @@ def conic_problem(
     ratio = cp.Variable(h.size, nonneg=True)
     constraints = [pi @ ratio == 1, pi @ _generator(spec, ratio) <= budget]
     return cp.Problem(cp.Maximize((pi * h) @ ratio), constraints)
+
+
+def conic_shortfall(
+    spec: str, h: NDArray[np.float64], pi: NDArray[np.float64], budget: float, level: float
+) -> cp.Problem:
+    """The worst expected shortfall: the largest mean of a part of ν whose mass is 1 − level."""
+    ratio, part = cp.Variable(h.size, nonneg=True), cp.Variable(h.size, nonneg=True)
+    constraints = [pi @ ratio == 1, pi @ _generator(spec, ratio) <= budget]
+    constraints += [part <= ratio, pi @ part == 1 - level]
+    return cp.Problem(cp.Maximize((pi * h) @ part / (1 - level)), constraints)

@@ -9,11 +9,12 @@ from fdiv_core.divergences.base import Divergence
 from fdiv_core.door import chart, show
 from fdiv_core.formula.naming import divergence
 from fdiv_core.losses.base import Loss
-from fdiv_core.losses.naming import loss
+from fdiv_core.losses.naming import loss, mixture
 from fdiv_core.losses.sample import empirical
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.pac_bayes.certificate import Certificate, certificate, risk_bound
 from fdiv_core.pac_bayes.learning import location_problem
+from fdiv_core.pairs.closest import closest
 from fdiv_core.paper.duality import exact_transform, young_fenchel
 from fdiv_core.paper.extension import extended_bound
 from fdiv_core.paper.tightness import closed_forms
@@ -21,6 +22,7 @@ from fdiv_core.reading import read_losses
 from fdiv_core.risk.events import worst_probability, worst_quantile
 from fdiv_core.risk.interval import mean_interval
 from fdiv_core.risk.measures import budget_for, conditional_value_at_risk, value_at_risk
+from fdiv_core.risk.shortfall import worst_shortfall
 from fdiv_core.risk.survival import survival
 from fdiv_core.risk.tail_estimates import fitted_tail
 
@@ -37,6 +39,7 @@ __all__ = [
     "certificate",
     "chart",
     "closed_forms",
+    "closest",
     "conditional_value_at_risk",
     "divergence",
     "empirical",
@@ -46,6 +49,7 @@ __all__ = [
     "location_problem",
     "loss",
     "mean_interval",
+    "mixture",
     "optimize",
     "read_losses",
     "risk_bound",
@@ -54,5 +58,6 @@ __all__ = [
     "value_at_risk",
     "worst_probability",
     "worst_quantile",
+    "worst_shortfall",
     "young_fenchel",
 ]

@@ -134,7 +134,7 @@ def shorten_point(
 def why_infinite(div: Divergence, loss: Loss, lam: float, c: float, digits: int = 7) -> str:
     """Why `bound` is +∞ at this point, in a sentence. A limit on λ or c has so many digits."""
     if not div.need.met_by(loss):
-        return f"{div.label} needs {div.need.phrase}, but {loss.label} {describe_tail(loss)}."
+        return f"{div.label} needs {div.need.phrase}. {describe_tail(loss)}."
     if lam >= div.lam_limit(loss):
         highest = limit_text(div.lam_limit(loss), digits, ROUND_FLOOR)
         return f"The exponential moment exists only for λ < {highest}."

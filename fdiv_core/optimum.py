@@ -28,8 +28,9 @@ from fdiv_core.solver.kernels.points import Solution
 class Status(StrEnum):
     """The kind of optimum.
 
-    ATTAINED: a density reaches it. BOUNDARY: some mass must pile up at h_max. SATURATED: the budget
-    can move all the mass to h_max. INFINITE: the loss lacks the moment that is needed.
+    ATTAINED: a density reaches it. BOUNDARY: some mass must pile up at h_max, or escape up the
+    tail. SATURATED: the budget can move all the mass to h_max. INFINITE: the loss lacks the moment
+    that is needed.
     """
 
     ATTAINED = "attained"
@@ -142,7 +143,7 @@ def why_always_infinite(div: Divergence, loss: Loss, digits: int = 7) -> str:
     """Why no λ and c give a finite bound on a loss that lacks what `div` needs, and what would."""
     if not has_moment(1, loss.tail.index):
         return (
-            f"{loss.label} has no finite mean, so no divergence gives a finite bound. "
+            f"{loss.title} has no finite mean, so no divergence gives a finite bound. "
             "Clip the loss."
         )
     least = limit_text(least_power(loss), digits, ROUND_CEILING)
@@ -166,6 +167,12 @@ def _from_solution(loss: Loss, found: Solution) -> Optimum:
         reason = (
             "The best c is on the edge of the domain: the worst case piles "
             f"{100 * found.pile:.3g}% of its mass on the largest loss."
+        )
+    elif found.escapes:
+        status = Status.BOUNDARY
+        reason = (
+            "The best λ is on the edge of the domain: the worst case is only approached, by "
+            "putting ever less mass ever further out in the tail."
         )
     else:
         status = Status.ATTAINED

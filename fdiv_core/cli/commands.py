@@ -1,147 +1,55 @@
-"""The subcommands of `fdiv`, their options and their reports."""
+"""What each subcommand of `fdiv` works out and reports."""
 
 import argparse
-import json
 import math
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from runpy import run_module
-from typing import Any, NoReturn
 
-from fdiv_core.bounds import FORMS, bound, check_form, shorten_point, why_infinite
+from fdiv_core.bounds import bound, check_form, shorten_point, why_infinite
 from fdiv_core.cli import certifying, files
+from fdiv_core.cli.between import print_between
+from fdiv_core.cli.options import parse_options
+from fdiv_core.cli.printing import Report, print_report, print_table, warn
 from fdiv_core.cli.streams import spell_out_symbols
 from fdiv_core.common.errors import ConvergenceError, InputError
-from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Entry
+from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT
 from fdiv_core.common.specs import Spec, exact_text, short_text
 from fdiv_core.divergences.base import Divergence
-from fdiv_core.divergences.catalogue import DIVERGENCES
 from fdiv_core.divergences.kl import KullbackLeibler
 from fdiv_core.door import find_app, import_app
-from fdiv_core.formula.naming import parse_divergence
+from fdiv_core.formula.naming import DivergenceSpec, parse_divergence
 from fdiv_core.losses.base import Loss
-from fdiv_core.losses.catalogue import LOSSES
 from fdiv_core.losses.naming import as_loss
 from fdiv_core.losses.sample import Sample
+from fdiv_core.losses.transforms import TRANSFORMS
 from fdiv_core.optimum import Optimum, Status, optimize
 from fdiv_core.paper.ranking import EVERY, MATCHES, rank
 from fdiv_core.reading import quote
 from fdiv_core.risk import CONFIDENCE, drivers, entropic_budget, explain_maximum, outlier_alerts
 from fdiv_core.risk.events import LEVEL, PROBABILITY, THRESHOLD, worst_probability, worst_quantile
 from fdiv_core.risk.interval import COVERAGE, FLOOR, HeavyTail, mean_interval
+from fdiv_core.risk.shortfall import worst_shortfall
 from fdiv_core.risk.survival import survival
+from fdiv_core.risk.tail_estimates import SHARE, make_loss
 
-_Report = dict[str, Any]
-_SIGNED = ("--c", "--lam", "--clip", "--floor", "--budget", "--missing", "--above", "--risk")
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(message)
-
-
-def _names(catalogue: Mapping[str, Entry[Any]]) -> str:
-    return ", ".join(str(Spec.of(entry)) for entry in catalogue.values())
-
-
-def _add_case(command: argparse.ArgumentParser) -> Callable[..., object]:
-    """A loss and a budget. It returns a way to add an option that stands in for the loss."""
-    add = command.add_argument
-    source = command.add_mutually_exclusive_group(required=True).add_argument
-    source("--loss", help=f"{_names(LOSSES)}; each takes loc and scale")
-    source("--file", help=files.HELP)
-    add("--clip", metavar="M", help="use min(h, M)")
-    size = command.add_mutually_exclusive_group(required=True).add_argument
-    size("--budget", help="the largest divergence allowed")
-    size("--confidence", metavar="B", help="the budget -ln(1 - B): kl's entropic VaR at level B")
-    files.add_options(command)
-    return source
-
-
-def _parser() -> _Parser:
-    parser = _Parser(
-        prog="fdiv",
-        description="Change-of-measure bounds with f-divergences. Alone, it starts the app.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--port", type=int, metavar="N", help="default: the first free from 8501")
-    parser.add_argument("--address", default="127.0.0.1", metavar="A", help="default: %(default)s")
-    commands = parser.add_subparsers(dest="command", title="commands")
-
-    def command(name: str, purpose: str, **divergence: Any) -> argparse.ArgumentParser:
-        made = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        names = f"{_names(DIVERGENCES)}, custom:f=FORMULA, custom:g=FORMULA, reverse:NAME"
-        made.add_argument("--divergence", **(divergence or {"required": True, "help": names}))
-        made.add_argument("--json", action="store_true", help='strict JSON; infinity is "inf"')
-        return made
-
-    one = command("bound", "the best bound, or the bound at --lam and --c")
-    _add_case(one)
-    one.add_argument("--lam", metavar="L", help="evaluate at this lambda instead of optimising")
-    one.add_argument("--c", metavar="C", help="and at this c")
-    one.add_argument("--form", choices=FORMS, default="plain")
-
-    several = {"action": "append", "help": "may be repeated; default: all"}
-    _add_case(many := command("compare", "divergences ranked by bound", **several))
-    many.add_argument(
-        "--match",
-        choices=MATCHES,
-        default="raw",
-        help="give each the same budget (raw), or the budget times its curvature f''(1)",
-    )
-
-    interval = command("interval", "a confidence interval for the mean, and its budget")
-    interval.add_argument("--file", required=True, help=files.HELP)
-    interval.add_argument("--clip", metavar="M", help="use min(h, M)")
-    interval.add_argument("--floor", metavar="m", help="use max(h, m)")
-    interval.add_argument("--confidence", default="0.95", metavar="G", help="default: %(default)s")
-    files.add_options(interval)
-
-    event = command("probability", "how likely an event can become")
-    _add_case(event)("--probability", metavar="P", help="the event's probability under pi")
-    event.add_argument("--above", metavar="X", help="with a loss: the event is a loss above X")
-
-    _add_case(quantile := command("quantile", "how high a quantile, or value at risk, can go"))
-    quantile.add_argument("--level", required=True, metavar="B", help="such as 0.99, or 99%%")
-
-    certifying.add_options(command("risk-bound", "a PAC-Bayes certificate for a trained model"))
-
-    purpose = "write a lesson as one HTML file that works offline"
-    add = commands.add_parser(
-        "lesson", help=purpose, description=purpose, allow_abbrev=False
-    ).add_argument
-    add("lesson", nargs="?", metavar="LESSON.toml", help="or a name like gallery; default: tour")
-    add("--out", required=True, type=Path, metavar="FILE.html", help="the file to write")
-    return parser
-
-
-def _join_negative_numbers(arguments: Sequence[str]) -> list[str]:
-    """argparse takes -1e3 for an option."""
-    joined: list[str] = []
-    for word in arguments:
-        if joined and joined[-1] in _SIGNED and word[:2] != "--":
-            joined[-1] += f"={word}"
-        elif "--loss-range" in joined[-2:] and word[:2] != "--":
-            joined.append(f" {word}")  # one of two values, which = cannot join
-        else:
-            joined.append(word)
-    return joined
+_WITH_A_LOSS = ("above", "clip", "transform", "fit_tail")
 
 
 def _loss(options: argparse.Namespace) -> Loss:
-    clip = math.inf if options.clip is None else CLIP.parse(options.clip)
+    clip = None if options.clip is None else CLIP.parse(options.clip)
+    share = None if options.fit_tail is None else SHARE.parse(options.fit_tail)
+    step = options.transform and Spec.parse("--transform", TRANSFORMS, options.transform).build()
     if options.file is not None:
-        return files.read(options, _warn).clip(clip)
-    if extra := files.given(options):
+        outcome = files.read(options, warn)
+    elif extra := files.given(options) or (share and ["fit-tail"]):
         raise InputError(f"--{next(iter(extra))} goes with --file")
-    return as_loss(options.loss).clip(clip)
-
-
-def _warn(message: object) -> None:
-    print(f"fdiv: warning: {message}", file=sys.stderr)
+    else:
+        outcome = as_loss(options.loss)
+    return make_loss(outcome, step or None, share).clip(math.inf if clip is None else clip)
 
 
 def _budget(options: argparse.Namespace) -> float:
@@ -169,7 +77,7 @@ def _ball(options: argparse.Namespace) -> tuple[Divergence, float]:
     return div, budget
 
 
-def _bound(options: argparse.Namespace) -> _Report:
+def _bound(options: argparse.Namespace) -> Report:
     div, budget = _ball(options)
     check_form(div, options.form)
     if (options.lam is None) != (options.c is None):
@@ -179,8 +87,8 @@ def _bound(options: argparse.Namespace) -> _Report:
     loss = _loss(options)
     best = optimize(div, loss, budget)
     if options.file and (driven := drivers(div, loss, budget, best.value)):
-        _warn(driven)
-    report: _Report = {"value": best.value, "status": best.status.value, "reason": best.reason}
+        warn(driven)
+    report: Report = {"value": best.value, "status": best.status.value, "reason": best.reason}
     if point:
         value = bound(div, loss, budget, *point, options.form)
         lam, c = point if options.json else map(exact_text, point)
@@ -205,7 +113,7 @@ def _bound(options: argparse.Namespace) -> _Report:
     }
 
 
-def _interval(options: argparse.Namespace) -> _Report:
+def _interval(options: argparse.Namespace) -> Report:
     div = parse_divergence(options.divergence).build()
     confidence, loss = COVERAGE.parse(options.confidence), _loss(options)
     floor = None if options.floor is None else FLOOR.parse(options.floor)
@@ -222,22 +130,25 @@ def _interval(options: argparse.Namespace) -> _Report:
     return vars(found) | about
 
 
-def _explain_maximum(options: argparse.Namespace, loss: Loss) -> _Report:
+def _explain_maximum(options: argparse.Namespace, loss: Loss) -> Report:
     """Say why an answer stops at a file's largest loss, unless the user's own clip is why."""
     if not (options.file and isinstance(loss, Sample)) or loss.is_clipped:
         return {}
-    _warn(reason := explain_maximum(short_text(loss.h_max, 10)))
+    remedy = "Add --fit-tail to let the loss go further."
+    warn(reason := f"{explain_maximum(short_text(loss.h_max, 10))} {remedy}")
     return {"reason": reason} if options.json else {}
 
 
-def _probability(options: argparse.Namespace) -> _Report:
+def _probability(options: argparse.Namespace) -> Report:
     div, budget = _ball(options)
-    about: _Report
+    about: Report
     if options.probability is not None:
         if extra := [
-            x for x in ("above", "clip", *files.given(options)) if getattr(options, x) is not None
+            x for x in (*_WITH_A_LOSS, *files.given(options)) if getattr(options, x) is not None
         ]:
-            raise InputError(f"--{extra[0]} goes with a loss, and not with --probability")
+            raise InputError(
+                f"--{extra[0].replace('_', '-')} goes with a loss, and not with --probability"
+            )
         chance, about = PROBABILITY.parse(options.probability), {}
     elif options.above is None:
         raise InputError("a loss needs --above X, which makes the event a loss above X")
@@ -249,28 +160,34 @@ def _probability(options: argparse.Namespace) -> _Report:
     return {"value": value, "nominal": chance, **about, "divergence": div.label, "budget": budget}
 
 
-def _quantile(options: argparse.Namespace) -> _Report:
+def _measure_at_level(options: argparse.Namespace) -> Report:
+    """Report the worst quantile, or the worst expected shortfall."""
     div, budget = _ball(options)
     level, loss = LEVEL.parse(options.level), _loss(options)
-    value, nominal = worst_quantile(div, loss, [budget, 0], level).tolist()
+    measure = worst_quantile if options.command == "quantile" else worst_shortfall
+    value, nominal = (measure(div, loss, x, level) for x in (budget, 0.0))
     about = {"level": level, "loss": loss.label, "divergence": div.label, "budget": budget}
     about |= _explain_maximum(options, loss) if value == loss.h_max else {}
     return {"value": value, "nominal": nominal, **about}
 
 
-def _risk_bound(options: argparse.Namespace) -> _Report:
+def _risk_bound(options: argparse.Namespace) -> Report:
     return certifying.report(parse_divergence(options.divergence).build(), options)
 
 
-def _compare(options: argparse.Namespace) -> list[_Report]:
+def _list_divergences(options: argparse.Namespace) -> list[tuple[DivergenceSpec, Divergence]]:
     specs = [parse_divergence(text) for text in options.divergence or []] or EVERY
-    divergences = [(spec, spec.build()) for spec in dict.fromkeys(specs)]
+    return [(spec, spec.build()) for spec in dict.fromkeys(specs)]
+
+
+def _print_ranking(options: argparse.Namespace) -> None:
+    divergences = _list_divergences(options)
     budgeting = partial(MATCHES[options.match], _budget(options))
     loss, reports = _loss(options), []
     rows = rank(divergences, loss, budgeting)
     if options.file and isinstance(loss, Sample):
         for alert in outlier_alerts(rows, loss, loss.values.size):
-            _warn(alert)
+            warn(alert)
     if any(row.best and row.best.value == loss.h_max for row in rows):
         _explain_maximum(options, loss)
     for row in rows:
@@ -293,37 +210,10 @@ def _compare(options: argparse.Namespace) -> list[_Report]:
                 "reason": row.reason,
             }
         )
-    return reports
-
-
-def _strict(report: _Report) -> _Report:
-    return {key: str(x) if x in (math.inf, -math.inf) else x for key, x in report.items()}
-
-
-def _print_ranking(reports: list[_Report], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps([_strict(report) for report in reports], allow_nan=False))
-        return
     formats = {"name": "", "budget": ".6g", "value": ".10g", "lam": "", "c": ""}
     formats |= {"status": "", "needs": ""}
-    lines = [list(formats)]
-    for report in reports:
-        lines.append(["-" if report[k] is None else format(report[k], formats[k]) for k in formats])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
-    for report in reports:
-        if report["lam"] is None or report["status"] == Status.SATURATED:
-            print(f"{report['name']}: {report['reason']}", file=sys.stderr)
-
-
-def _print(report: _Report, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(_strict(report), allow_nan=False))
-        return
-    for key, value in report.items():
-        digits = 2 if key == "gap" else 10
-        print(f"{key:<11}{value:.{digits}g}" if isinstance(value, float) else f"{key:<11}{value}")
+    unusual = [x for x in reports if x["lam"] is None or x["status"] == Status.SATURATED]
+    print_table(reports, formats, [f"{x['name']}: {x['reason']}" for x in unusual], options.json)
 
 
 def _write_lesson(name: str | None, out: Path) -> None:
@@ -351,23 +241,31 @@ def _serve(port: int | None, address: str) -> None:
     run_module("streamlit", run_name="__main__")
 
 
+_REPORTS = {
+    "bound": _bound,
+    "probability": _probability,
+    "quantile": _measure_at_level,
+    "shortfall": _measure_at_level,
+    "risk-bound": _risk_bound,
+    "interval": _interval,
+}
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status: 2 for bad input, and 1 for a failed search."""
     spell_out_symbols()
     try:
-        words = _join_negative_numbers(sys.argv[1:] if arguments is None else arguments)
-        options = _parser().parse_args(words)
+        options = parse_options(sys.argv[1:] if arguments is None else arguments)
         if options.command is None:
             _serve(options.port, options.address)
         elif options.command == "lesson":
             _write_lesson(options.lesson, options.out)
         elif options.command == "compare":
-            _print_ranking(_compare(options), options.json)
+            _print_ranking(options)
+        elif options.command == "between":
+            print_between(_list_divergences(options), options)
         else:
-            answers = {"bound": _bound, "probability": _probability, "quantile": _quantile}
-            answers["risk-bound"] = _risk_bound
-            answers["interval"] = _interval
-            _print(answers[options.command](options), options.json)
+            print_report(_REPORTS[options.command](options), options.json)
         sys.stdout.flush()
     except BrokenPipeError:  # a reader such as `head` has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit

@@ -28,6 +28,11 @@ def quietly(function: Callable[_Args, _Result]) -> Callable[_Args, _Result]:
     return wrapper
 
 
+def softplus(x: Array) -> Array:
+    """Compute log(1 + e^x), several times quicker than `np.logaddexp`."""
+    return np.asarray(np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x))))
+
+
 def as_reals(name: str, given: Any, *, as_printed: bool = False) -> Array:
     """`given` as a float array, refusing text, complex numbers, dates and masked cells.
 

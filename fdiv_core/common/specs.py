@@ -83,7 +83,7 @@ class Spec(Generic[_Built]):
 
     def changed(self, name: str, value: float) -> "Spec[_Built]":
         """A copy in which one parameter has a new value."""
-        return Spec.of(self.entry, **(dict(self.values) | {name: value}))
+        return self.of(self.entry, **(dict(self.values) | {name: value}))
 
     def build(self) -> _Built:
         """The divergence or the loss that this spec names."""

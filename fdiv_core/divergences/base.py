@@ -6,15 +6,18 @@ from abc import ABC, abstractmethod
 from functools import singledispatch
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fdiv_core.common.arrays import Array, Mask, as_columns, as_probabilities, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
+from fdiv_core.divergences.distance import measure_distance
+from fdiv_core.divergences.far_cost import FarCost
 from fdiv_core.divergences.needs import Need
 from fdiv_core.losses.base import Loss, has_moment
 from fdiv_core.losses.cache import Subject
+from fdiv_core.losses.naming import LossLike, as_loss, names_a_distribution
 from fdiv_core.losses.nodes import Growth
+from fdiv_core.losses.pair import pair_up
 
 _HUGE_RATIO = 1e100
 
@@ -98,15 +101,22 @@ class Divergence(Subject, ABC):
         return self.curvature
 
     @quietly
-    def between(self, nu: ArrayLike, pi: ArrayLike) -> float:
-        """D_f(ν, π) of two probability vectors. Mass of ν where π has none costs f′(∞) a unit.
+    def between(self, nu: LossLike, pi: LossLike) -> float:
+        """Compute D_f(ν, π), for two distributions or for two plain lists of probabilities.
+
+        A distribution may have any form that a loss takes. Mass of ν where π has none costs f′(∞)
+        a unit.
 
         >>> from fdiv_core import divergence
+        >>> round(divergence("kl").between("normal:loc=1", "normal"), 9)
+        0.5
+        >>> divergence("chi2").between("normal:scale=1.5", "normal")
+        inf
         >>> divergence("chi2").between([1, 0], [0.5, 0.5])
         1.0
-        >>> round(divergence("tv").between([0.999, 0.001], [1, 0]), 9)
-        0.001
         """
+        if names_a_distribution(nu) or names_a_distribution(pi):
+            return measure_distance(self, pair_up(as_loss(nu, "nu"), as_loss(pi, "pi"))).value
         columns, _ = as_columns(nu=nu, pi=pi)
         new, old = (as_probabilities(name, column) for name, column in columns.items())
         stray = new[old == 0].sum()
@@ -119,6 +129,18 @@ class Divergence(Subject, ABC):
         log_new = np.log(new[huge])
         terms[huge] = np.exp(log_new + self.log_cost_per_mass(log_new - np.log(old[huge])))
         return min(float(np.maximum(terms, 0).sum() + outside), self.largest_budget)
+
+    @cached_property
+    def far_costs(self) -> tuple[FarCost, FarCost]:
+        """What a unit of mass costs where ν is far above π, and where it is far below."""
+        return self._find_far_cost(1), self._find_far_cost(-1)
+
+    @quietly
+    def _find_far_cost(self, side: int) -> FarCost:
+        """Find the cost as t → ∞ on the `side` 1, or as t → 0 on the side −1. Here it is level."""
+        if side > 0:
+            return FarCost.at_limit(self.slope_at_infinity - self.unit_slope)
+        return FarCost.at_limit(self.above_tangent(np.zeros(1)).item())
 
     def above_tangent(self, t: Array) -> Array:
         """f(t) − f′(1)(t − 1). It gives the same D_f as f does, and is never negative."""

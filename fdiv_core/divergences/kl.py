@@ -7,6 +7,7 @@ from scipy.special import xlogy
 
 from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.far_cost import LOG_RATIO_COST, FarCost
 from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.nodes import Growth
@@ -42,6 +43,9 @@ class KullbackLeibler(Divergence):
 
     def log_cost_per_mass(self, log_ratio: Array) -> Array:
         return np.log(log_ratio - 1)
+
+    def _find_far_cost(self, side: int) -> FarCost:
+        return LOG_RATIO_COST if side > 0 else super()._find_far_cost(side)
 
     def saturating_budget(self, log_mass: float) -> float:
         return -log_mass

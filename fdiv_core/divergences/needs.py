@@ -144,9 +144,9 @@ def find_frontier(
 
 
 def describe_tail(loss: Loss) -> str:
-    """Completes "The loss …", for a loss that is not bounded."""
+    """Say how heavy the tail of an unbounded loss is, in a sentence with no full stop."""
     if math.isfinite(loss.tail.index):
-        return f"has moments only below order {loss.tail.index:.4g}"
+        return f"{loss.title} has moments only below order {loss.tail.index:.4g}"
     if loss.tail.rate == 0:
-        return "has every power moment but no exponential one"
-    return "has no upper limit"
+        return f"{loss.title} has every power moment but no exponential one"
+    return f"{loss.title} has no upper limit"

@@ -7,6 +7,7 @@ import numpy as np
 
 from fdiv_core.common.arrays import Array
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.far_cost import LOG_RATIO_COST, CostTerm, FarCost
 from fdiv_core.divergences.needs import BoundedLoss, Need, PowerMoment
 from fdiv_core.losses.nodes import Growth
 
@@ -80,6 +81,11 @@ class Power(Divergence):
         cost = self.sign * (np.expm1(exponent) - (self.p - 1))
         return np.where(cost < np.inf, np.log(cost), exponent)
 
+    def _find_far_cost(self, side: int) -> FarCost:
+        p = self.p if side > 0 else 1 - self.p  # the reverse of a power is the power 1 − p
+        terms = CostTerm(self.sign, power=p - 1), CostTerm(-self.sign * p)
+        return FarCost(terms if p > 1 else terms[::-1])
+
     def saturating_budget(self, log_mass: float) -> float:
         if self.p < 0:
             return math.inf if log_mass else 0.0
@@ -114,6 +120,9 @@ class ReverseKullbackLeibler(Divergence):
     def write_conjugate(self, s: str, minus_s: str) -> list[str]:
         return ["-1", rf"- \log({minus_s})"]
 
+    def _find_far_cost(self, side: int) -> FarCost:
+        return super()._find_far_cost(side) if side > 0 else LOG_RATIO_COST
+
 
 class Exponential(Divergence):
     """Section 5's f(t) = e^t − e."""
@@ -144,6 +153,11 @@ class Exponential(Divergence):
 
     def log_cost_per_mass(self, log_ratio: Array) -> Array:
         return np.exp(log_ratio) - log_ratio
+
+    def _find_far_cost(self, side: int) -> FarCost:
+        if side < 0:
+            return super()._find_far_cost(side)
+        return FarCost((CostTerm(1.0, power=-1, rate=1),))
 
     def saturating_budget(self, log_mass: float) -> float:
         if log_mass < -7:

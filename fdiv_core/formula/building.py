@@ -69,6 +69,8 @@ def from_f(f: Any) -> Tabulated:
     div = tabulate(given.sampler, need, given.ask(growth.start_of), given.transparent)
     div.function, div.f_latex = given.function, given.latex
     div.curvature_at_zero = given.ask(growth.bend_at_zero)
+    above, below = (partial(growth.find_far_cost, side, div.unit_slope) for side in (1, -1))
+    div.worked_out = given.ask(above), given.ask(below)
     div.label = f"f(t) = {given.text}" if given.text else "Your own f"
     return div
 

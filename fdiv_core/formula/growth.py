@@ -7,10 +7,11 @@ from typing import TypeVar
 
 from fdiv_core.common.arrays import quietly
 from fdiv_core.common.errors import InputError
+from fdiv_core.divergences.far_cost import CostTerm, FarCost
 from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.divergences.numerical.growth import ConjugateGrowth, PowerLike, Unknown, Wall
 from fdiv_core.divergences.numerical.knots import Function
-from fdiv_core.formula.series import ONE, Monomial, Series, T, compare
+from fdiv_core.formula.series import ONE, Monomial, Series, T, Unsettled, compare
 
 _Result = TypeVar("_Result")
 
@@ -87,6 +88,32 @@ def start_of(function: Function) -> tuple[float, float]:
     series = Series.of(function(SMALL))
     value = series.limit()
     return value, ((series - value) * LARGE).limit() if math.isfinite(value) else -math.inf
+
+
+def _as_cost_term(monomial: Monomial, size: float) -> CostTerm:
+    term = CostTerm(size)
+    for factor, exponent in monomial:
+        match factor:
+            case 0:
+                term = term._replace(power=float(exponent))
+            case 1:
+                term = term._replace(logs=float(exponent))
+            case ((0, stretch),) if not term.rate:
+                term = term._replace(rate=float(exponent), stretch=float(stretch))
+            case _:
+                raise Unsettled
+    return term
+
+
+def find_far_cost(side: int, unit_slope: float, function: Function) -> FarCost:
+    """Work out what a unit of mass costs as t → ∞ on the `side` 1, or as t → 0 on the side −1."""
+    t = LARGE if side > 0 else SMALL
+    cost = Series.of(function(t)) - unit_slope * (t - 1)
+    cost = cost / LARGE if side > 0 else cost
+    if not cost.leading[1] > 0:
+        raise Unsettled
+    terms = tuple(_as_cost_term(*term) for term in cost.terms.items())
+    return FarCost(terms, None if cost.rest is None else _as_cost_term(cost.rest, terms[0].size))
 
 
 def bend_at_zero(function: Function) -> float | None:

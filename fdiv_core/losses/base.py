@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.parameters import CLIP
 from fdiv_core.losses.cache import Cache, Subject
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
+from fdiv_core.losses.transforms import TRANSFORMS, Negation, Transform
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,18 @@ def has_moment(order: float, index: float) -> bool:
     return order * (1 + 1e-15 * max(order, 4)) < index
 
 
-class Loss(Subject, ABC):
-    """The law π of a loss h. Build one with `loss` or `empirical`.
+class Part(NamedTuple):
+    """One part of a mixture, and the log of its share, which may be too small for a float."""
 
-    `mean`, `h_max` and `clip` are public; the rest serves the bounds.
+    log_share: float
+    loss: "Loss"
+
+
+class Loss(Subject, ABC):
+    """The distribution π of a loss h. Build one with `loss` or `empirical`.
+
+    `mean`, `h_max`, `clip`, `negated`, `distance` and `excess` are public. The rest serves the
+    bounds.
     """
 
     label: str
@@ -50,12 +60,48 @@ class Loss(Subject, ABC):
         level = CLIP.check(level)
         if level >= self.h_max:
             return self
-        clipped = self._clipped(level)
-        vars(clipped)["clipped_from"] = (self.clipped_from or (self,))[0], level
+        unclipped = self.clipped_from[0] if self.clipped_from else self
+        clipped = self._clipped(level, f"{unclipped.label} clipped at {level:g}")
+        vars(clipped)["clipped_from"] = unclipped, level
         return clipped
 
+    def negated(self) -> "Loss":
+        """Make the distribution of −h. Minus its worst case is the best case of h.
+
+        >>> from fdiv_core import loss
+        >>> loss("pareto", alpha=3).negated().h_max
+        -1.0
+        """
+        return self.transform(Negation())
+
+    def distance(self, centre: float, power: float) -> "Loss":
+        """Make the distribution of |h − centre|^power. With the power 2, it is a squared error.
+
+        >>> from fdiv_core import loss
+        >>> loss("student_t", df=4).distance(0, 2)
+        <Loss: the squared error of Student t(4)>
+        """
+        return self.transform(TRANSFORMS["distance"]({"centre": centre, "power": power}))
+
+    def excess(self, level: float) -> "Loss":
+        """Make the distribution of (h − level)₊, which is what lies above a deductible.
+
+        >>> from fdiv_core import empirical
+        >>> empirical([20, 70, 300]).excess(50).clip(50).values
+        array([ 0., 20., 50.])
+        """
+        return self.transform(TRANSFORMS["excess"]({"level": level}))
+
     @abstractmethod
-    def _clipped(self, level: float) -> "Loss": ...
+    def transform(self, step: Transform) -> "Loss":
+        """Make the distribution of a function of h."""
+
+    @abstractmethod
+    def _clipped(self, level: float, label: str) -> "Loss": ...
+
+    @abstractmethod
+    def move(self, loc: float, scale: float) -> "Loss":
+        """Make the distribution of loc + scale · h, for a scale > 0."""
 
     @property
     @abstractmethod
@@ -80,6 +126,14 @@ class Loss(Subject, ABC):
     @abstractmethod
     def quantile(self, probability: float) -> float:
         """The least x with π(h ≤ x) ≥ probability."""
+
+    @abstractmethod
+    def cdf(self, x: Array) -> Array:
+        """π(h ≤ x), which keeps its digits where it is small."""
+
+    @abstractmethod
+    def log_survival(self, x: Array) -> Array:
+        """log π(h > x), however far out in the tail."""
 
     @abstractmethod
     def atoms(self) -> tuple[Array, Array]:
@@ -123,6 +177,16 @@ class Loss(Subject, ABC):
             Shape(level, kink=np.zeros_like(level), growth=Growth(upper=order)),
         )
         return np.exp(log_moment / order)
+
+    @property
+    def title(self) -> str:
+        """Its label, as the start of a sentence."""
+        return self.label[:1].upper() + self.label[1:]
+
+    @property
+    def parts(self) -> "Sequence[Part]":
+        """The samples and the continuous distributions that it mixes. Most losses have one."""
+        return [Part(0.0, self)]
 
     @property
     def bounded(self) -> bool:

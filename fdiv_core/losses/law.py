@@ -1,4 +1,4 @@
-"""A named law with loc, scale and clip, integrated by quadrature."""
+"""A continuous distribution with loc, scale and clip, integrated by quadrature."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -6,25 +6,18 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fdiv_core.common.arrays import Array, quietly
-from fdiv_core.common.deadline import check_time
-from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail, has_moment
+from fdiv_core.losses.branches import transform_law
+from fdiv_core.losses.chances import LARGEST, find_log_chance_above
 from fdiv_core.losses.family import Family
+from fdiv_core.losses.mixture import Mixture
 from fdiv_core.losses.nodes import Growth, Integrand, Nodes, Shape
 from fdiv_core.losses.rule import Rule
 from fdiv_core.losses.sample import Sample
+from fdiv_core.losses.transforms import Transform
 
-_LAST_LEVEL = 12
-_ROWS_AT_LEVEL_0 = 512  # fewer cost more calls, and more were no faster on a plane
 _MOST_ORDERS = 128  # for which a law remembers its level
-
-
-@dataclass(frozen=True)
-class _PlainPosition:
-    x: Array
-    log_x: Array
-    log_room: Array
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,13 +29,15 @@ class Law(Loss):
     loc: float = 0.0
     scale: float = 1.0
     ceiling: float = math.inf
+    span: tuple[float, float] | None = None  # h_min and h_max, where rounding must not move them
     first_level: int = 1
     tolerance: float = 1e-10
     _levels: dict[float, int] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         tail = self.family.tail
-        h_min, h_max = (self.loc + self.scale * x for x in (self.family.low, self.family.high))
+        ends = self.loc + self.scale * self.family.low, self.loc + self.scale * self.family.high
+        h_min, h_max = self.span or ends
         if self._is_clipped:
             tail = Tail(lower_index=tail.lower_index)
         else:
@@ -55,11 +50,24 @@ class Law(Loss):
     def _is_clipped(self) -> bool:
         return math.isfinite(self.ceiling)
 
-    def _clipped(self, level: float) -> Loss:
-        label = f"{self.label.partition(' clipped at')[0]} clipped at {level:g}"
+    def _clipped(self, level: float, label: str) -> Loss:
         if level <= self.h_min or (level - self.loc) / self.scale <= self.family.low:
             return Sample(np.array([level]), label=label)
         return replace(self, ceiling=level, label=label)
+
+    def move(self, loc: float, scale: float) -> Loss:
+        own_loc, ceiling = loc + scale * self.loc, loc + scale * self.ceiling
+        span = self.span and (loc + scale * self.span[0], loc + scale * self.span[1])
+        return replace(self, loc=own_loc, scale=scale * self.scale, ceiling=ceiling, span=span)
+
+    @quietly
+    def transform(self, step: Transform) -> Loss:
+        label = step.describe(self.label)
+        parts = transform_law(replace(self, label=label), step)
+        if len(parts) > 1:
+            return Mixture(parts, label)
+        vars(parts[0].loss)["label"] = label
+        return parts[0].loss
 
     def sketch(self) -> Loss:
         return self._sketch
@@ -69,21 +77,23 @@ class Law(Loss):
         return replace(self, first_level=0, tolerance=1e-4)
 
     @cached_property
-    def _top(self) -> float:
+    def top(self) -> float:
+        """The largest loss, in the units of the family."""
         return min((self.ceiling - self.loc) / self.scale, self.family.high)
 
     @cached_property
     def _rule(self) -> Rule:
         log_atom = self.log_top_mass if self._is_clipped else None
-        return Rule(
-            self.family, self.loc, self.scale, self.h_max, self._top, log_atom, self.tolerance
-        )
+        place = self.loc, self.scale, self.h_max, self.top
+        return Rule(self.family, *place, log_atom, self.tolerance, self.label)
 
     @cached_property
     @quietly
     def mean(self) -> float:
-        if not self._is_clipped:
+        if not self._is_clipped and self.family.mean is not None:
             return self.loc + self.scale * self.family.mean
+        if not has_moment(1, self.tail.index):
+            return math.inf
         if not has_moment(1, self.tail.lower_index):
             return -math.inf
         median = self.median
@@ -91,7 +101,7 @@ class Law(Loss):
             lambda nodes: [
                 nodes.total(np.sign(nodes.offset) * nodes.weighted_exp(nodes.log_offset))
             ],
-            Shape(np.array([median]), growth=Growth(lower=1)),
+            Shape(np.array([median]), growth=Growth(1, 1)),
         )
         return min(median + beyond.item(), self.h_max)
 
@@ -119,31 +129,34 @@ class Law(Loss):
     def log_top_mass(self) -> float:
         if not self._is_clipped:
             return -math.inf
-        below = float(self.family.cdf(self._top))
-        if below < 0.5:
-            return math.log1p(-below)
-        # Integrated, since SciPy's survival functions underflow where KL still feels the atom.
-        return self.integrate_log_tail(np.array([self._top])).item()
+        return find_log_chance_above(self.family, np.array([self.top])).item()
 
-    def integrate_log_tail(self, x: Array) -> Array:
-        """Integrate log π(X > x) for the law's family, before its loc, scale and clip."""
-        return Law(self.family, self.label).log_expect(
-            lambda nodes: np.where(nodes.offset >= 0, 0.0, -np.inf), Shape(x, kink=np.zeros_like(x))
-        )
+    def place(self, x: Array | float) -> Array:
+        """Find the losses that points of the family stand for."""
+        return np.minimum(np.maximum(self.loc + self.scale * x, self.h_min), self.h_max)
 
     @property
     def median(self) -> float:
         """The value that half of the mass lies below."""
-        return min(self.loc + self.scale * self.family.bulk[0], self.h_max)
+        return self.place(self.family.bulk[0]).item()
 
     @quietly
     def quantile(self, probability: float) -> float:
-        return min(self.loc + self.scale * float(self.family.quantile(probability)), self.h_max)
+        return self.place(self.family.quantile(probability)).item()
 
     @quietly
     def draw(self, count: int, rng: np.random.Generator) -> Array:
-        standard = self.family.scipy_law.rvs(*self.family.shapes, size=count, random_state=rng)
-        return np.minimum(self.loc + self.scale * standard, self.h_max)
+        return self.place(self.family.draw(count, rng))
+
+    @quietly
+    def log_survival(self, x: Array) -> Array:
+        standard = np.minimum((x.ravel() - self.loc) / self.scale, LARGEST)
+        logs = find_log_chance_above(self.family, standard).reshape(x.shape)
+        return np.where(x < self.h_max, logs, -np.inf)
+
+    @quietly
+    def cdf(self, x: Array) -> Array:
+        return np.where(x < self.h_max, self.family.cdf((x - self.loc) / self.scale), 1.0)
 
     def atoms(self) -> tuple[Array, Array]:
         count = int(self._is_clipped)
@@ -160,36 +173,12 @@ class Law(Loss):
     @quietly
     def log_density(self, h: Array) -> Array:
         x = (h - self.loc) / self.scale
-        at = _PlainPosition(x, np.log(np.abs(x)), np.log(self.family.high - x))
-        inside = (x > self.family.low) & (x < self._top)
-        return np.where(inside, self.family.log_density(at) - math.log(self.scale), -np.inf)
+        inside = (x > self.family.low) & (x < self.top)
+        return np.where(inside, self.family.log_density_at(x) - math.log(self.scale), -np.inf)
 
     @quietly
     def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
-        return self._refine(integrand, shape, self._level_for_power(shape.growth.upper))[0]
-
-    def _refine(self, integrand: Integrand, shape: Shape, first: int) -> tuple[Array, int]:
-        """Halve the step for the rows that need it. Returns the means and the last level used."""
-        pending = np.arange(shape.origin.size)
-        results: Array | None = None
-        for level in range(first, _LAST_LEVEL + 1):
-            block = max(_ROWS_AT_LEVEL_0 >> level, 1)
-            unresolved = []
-            for start in range(0, pending.size, block):
-                check_time()
-                rows = pending[start : start + block]
-                nodes = self._rule.nodes(shape, rows, level)
-                means = integrand(nodes)
-                if results is None:
-                    results = np.empty((len(means), shape.origin.size))
-                results[:, rows] = means
-                unresolved.append(rows[nodes.unresolved])
-            pending = np.concatenate(unresolved)
-            if results is not None and not pending.size:
-                return results, level
-        raise ConvergenceError(
-            f"An integral under {self.label} did not converge. Try less extreme parameters."
-        )
+        return self._rule.integrate(integrand, shape, self._level_for_power(shape.growth.upper))[0]
 
     def _level_for_power(self, order: float) -> int:
         """The level that resolves E h^order. A coarser rule could step over its narrow peak."""
@@ -202,8 +191,8 @@ class Law(Loss):
                 return [nodes.log_mean_exp(logs)]
 
             shape = Shape(np.array([self.median]), np.zeros(1), growth=Growth(upper=order))
-            rough = replace(self, tolerance=1e-2)
+            rough = replace(self._rule, tolerance=1e-2)
             if len(self._levels) >= _MOST_ORDERS:
                 self._levels.clear()
-            level = self._levels[order] = rough._refine(moment, shape, self.first_level)[1]
+            level = self._levels[order] = rough.integrate(moment, shape, self.first_level)[1]
         return level

@@ -1,5 +1,6 @@
 """Weighted points on which an integrand is evaluated, for several cases ("rows") at once."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -49,11 +50,18 @@ class Nodes:
         self.offset = offset  # h − origin
         self.weight = weight
         self._depth = depth
+        self._drop = 0.0  # from the largest loss of a mixture down to that of this part
+
+    def place_in_mixture(self, log_share: float, drop: float) -> None:
+        """Make these nodes one part of a mixture, whose largest loss is `drop` above theirs."""
+        self.log_weight = self.log_weight + log_share
+        self.weight = self.weight * math.exp(log_share)
+        self._drop = drop
 
     @cached_property
     def depth(self) -> Array:
         """h_max − h."""
-        return self._depth()
+        return self._depth() + self._drop if self._drop else self._depth()
 
     @cached_property
     def log_depth(self) -> Array:

@@ -37,6 +37,13 @@ class Edge(NamedTuple):
         return Edge(*np.where(later, other, self)), Edge(*np.where(later, self, other))
 
 
+class Support(NamedTuple):
+    """Where a family's support ends, whatever the clip."""
+
+    low: float
+    headroom: float  # from the top to the upper end
+
+
 class _Steps(NamedTuple):
     """Nodes on a piece of unit length (or unit scale, if it is infinite)."""
 
@@ -86,14 +93,14 @@ class Piece:
     end: Edge
     unit: Array
     steps: _Steps
-    headroom: float  # from the top to the end of the unclipped support
+    support: Support
 
     @classmethod
     def finite(
         cls,
         start: Edge,
         end: Edge,
-        headroom: float,
+        support: Support,
         level: int,
         reach: tuple[float, float],
         centre: float,
@@ -102,7 +109,7 @@ class Piece:
         from_top = start.depth < np.abs(start.x)
         width = np.maximum(np.where(from_top, start.depth - end.depth, end.x - start.x), 0)
         steps = _finite_steps(level, math.ceil(reach[0]), math.ceil(reach[1]), round(centre))
-        return cls(start, end, width, steps, headroom)
+        return cls(start, end, width, steps, support)
 
     @classmethod
     def infinite(
@@ -110,6 +117,7 @@ class Piece:
         edge: Edge,
         direction: int,
         unit: Array,
+        support: Support,
         level: int,
         reach: tuple[float, float],
         slow_decay: float,
@@ -118,7 +126,7 @@ class Piece:
         steps = _infinite_steps(
             level, math.ceil(reach[0]), math.ceil(reach[1]), direction, slow_decay
         )
-        return cls(edge, edge, unit, steps, math.inf)
+        return cls(edge, edge, unit, steps, support)
 
     def _from_ends(self, at_start: Array, at_end: Array) -> Array:
         if self.start is self.end:
@@ -169,9 +177,19 @@ class Piece:
         return self._log(self.depth)
 
     @property
+    def log_rise(self) -> Array:
+        """The log of the distance from the lower end of the support to x."""
+        low = self.support.low
+        if low == -math.inf:
+            return np.full_like(self.x, np.inf)
+        return self._log(self._from_ends(self.start.x - low, self.end.x - low) + self._travel)
+
+    @property
     def log_room(self) -> Array:
         """The log of the distance from x to the upper end of the unclipped support."""
-        return self._log(self.depth + self.headroom)
+        if self.support.headroom == math.inf:
+            return np.full_like(self.x, np.inf)
+        return self._log(self.depth + self.support.headroom)
 
     def log_weight(self, log_density: Callable[["Piece"], Array]) -> Array:
         """The log of each node's share of the probability, under this density."""
@@ -241,7 +259,8 @@ class RuleNodes(Nodes):
 
     @cached_property
     def log_depth(self) -> Array:
-        return _joined(self._parts, "log_depth") + math.log(self._scale)
+        own = _joined(self._parts, "log_depth") + math.log(self._scale)
+        return np.logaddexp(own, math.log(self._drop)) if self._drop else own
 
     def mean(self, values: Array, *, slack: float = 1.0) -> Array:
         return self.total(self.weight * values, slack=slack)

@@ -1,4 +1,4 @@
-"""Where to cut a law's support into pieces, and how far each piece's nodes must reach."""
+"""Where to cut a support into pieces, how far their nodes must reach, and how fine they must be."""
 
 import math
 from dataclasses import dataclass
@@ -7,10 +7,14 @@ from itertools import pairwise
 import numpy as np
 
 from fdiv_core.common.arrays import Array
+from fdiv_core.common.deadline import check_time
+from fdiv_core.common.errors import ConvergenceError
 from fdiv_core.losses.family import Family
-from fdiv_core.losses.nodes import Growth, Rows, Shape
-from fdiv_core.losses.quadrature import Atom, Edge, Piece, RuleNodes
+from fdiv_core.losses.nodes import Growth, Integrand, Rows, Shape
+from fdiv_core.losses.quadrature import Atom, Edge, Piece, RuleNodes, Support
 
+_LAST_LEVEL = 12
+_ROWS_AT_LEVEL_0 = 512  # fewer cost more calls, and more were no faster on a plane
 _POLE_REACH = 42.0  # the solver takes c this many powers of e towards h_max
 
 
@@ -25,8 +29,32 @@ class Rule:
     top: float  # h_max in standard units
     log_atom: float | None  # the mass that clipping puts there
     tolerance: float
+    label: str
 
-    def nodes(self, shape: Shape, rows: Rows, level: int) -> RuleNodes:
+    def integrate(self, integrand: Integrand, shape: Shape, first: int) -> tuple[Array, int]:
+        """Halve the step for the rows that need it. Return the means and the last level used."""
+        pending = np.arange(shape.origin.size)
+        results: Array | None = None
+        for level in range(first, _LAST_LEVEL + 1):
+            block = max(_ROWS_AT_LEVEL_0 >> level, 1)
+            unresolved = []
+            for start in range(0, pending.size, block):
+                check_time()
+                rows = pending[start : start + block]
+                nodes = self._nodes(shape, rows, level)
+                means = integrand(nodes)
+                if results is None:
+                    results = np.empty((len(means), shape.origin.size))
+                results[:, rows] = means
+                unresolved.append(rows[nodes.unresolved])
+            pending = np.concatenate(unresolved)
+            if results is not None and not pending.size:
+                return results, level
+        raise ConvergenceError(
+            f"An integral under {self.label} did not converge. Try less extreme parameters."
+        )
+
+    def _nodes(self, shape: Shape, rows: Rows, level: int) -> RuleNodes:
         """The nodes for some rows of an integrand. Each level has half the step of the last."""
         edges = self._edges(shape, rows)
         rate = 0.0 if shape.rate is None else self.scale * float(shape.rate[rows].max())
@@ -68,8 +96,8 @@ class Rule:
         near_top = np.abs(origin_depth) < np.abs(origin)
         median, width = self.family.bulk
         mode = None
-        if shape.rate is not None and self.family.mode_tilted_by is not None:
-            mode = self.family.mode_tilted_by(self.scale * shape.rate[rows])
+        if shape.rate is not None:
+            mode = self.family.find_tilted_mode(self.scale * shape.rate[rows])
         are_shared = mode is None and shape.kink is None and not shape.bends
         top = np.full(1 if are_shared else origin.size, self.top)
 
@@ -78,11 +106,12 @@ class Rule:
             depth = self.top - points
             return Edge(points, np.where(near_top, origin_depth - depth, points - origin), depth)
 
-        edges = [edge_at(self.family.low)]
-        if median > self.family.low and not self._falls_from_low:
-            edges.append(edge_at(median))
+        cuts = {self.family.low, *self.family.corners}
+        if not self._falls_from_low:
+            cuts.add(median)
+        edges = [edge_at(x) for x in sorted(cuts)]
         if mode is not None and mode.max() > median + 3 * width:
-            edges.append(edge_at(np.clip(mode, median, 1e300)))
+            edges.append(edge_at(np.clip(mode, max(median, *cuts), 1e300)))
 
         def edge_after(offsets: Array) -> Edge:
             offset = np.minimum(offsets[rows] / self.scale, origin_depth)
@@ -114,16 +143,16 @@ class Rule:
 
     def _piece(self, a: Edge, b: Edge, level: int, growth: Growth, rate: float) -> Piece:
         median, width = self.family.bulk
-        tail = self.family.tail
+        low, high, tail = self.family.low, self.family.high, self.family.tail
+        support = Support(low, high - self.top if high < math.inf else high)
         if math.isinf(b.x[0]):
             decay = tail.index - growth.upper
             slow = decay if decay < 1e-4 and not growth.logarithmic else 0.0
-            return Piece.infinite(
-                a, 1, width + np.abs(a.x - median), level, self._reach(decay), slow
-            )
+            unit = width + np.abs(a.x - median)
+            return Piece.infinite(a, 1, unit, support, level, self._reach(decay), slow)
         if math.isinf(a.x[0]):
             reach = self._reach(tail.lower_index - growth.lower)
-            return Piece.infinite(b, -1, width + np.abs(b.x - median), level, reach, 0.0)
+            return Piece.infinite(b, -1, width + np.abs(b.x - median), support, level, reach, 0.0)
 
         length = max(float((b.x - a.x).max()), 0.0)
         stretch = math.log1p(min(length / width, 1e300))
@@ -131,12 +160,13 @@ class Rule:
         if layer > 32:
             level = max(level, math.ceil(math.log2(layer / 16)))
         upper_power = ((self.log_atom is None and tail.edge) or 1.0) + growth.edge
+        lower_power = self.family.lower.index if low > -math.inf else 1.0
         reaches = (
-            self._negligible / min(self.family.lower_edge, 1.0) + stretch,
+            self._negligible / min(lower_power, 1.0) + stretch,
             self._negligible / min(upper_power, 1.0)
             + max(stretch, layer)
             + _POLE_REACH * growth.pole,
         )
         bulk_first = float(a.x.min()) >= median or self._falls_from_low
         centre = stretch / 2 * (-1 if bulk_first else 1)
-        return Piece.finite(a, b, self.family.high - self.top, level, reaches, centre)
+        return Piece.finite(a, b, support, level, reaches, centre)

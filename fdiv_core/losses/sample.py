@@ -11,9 +11,10 @@ from fdiv_core.common.arrays import Array, as_columns, quietly, require
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.losses.base import Loss, Tail
-from fdiv_core.losses.cache import Cache, cache_for_data
+from fdiv_core.losses.cache import Cache, cache_for_data, cached
 from fdiv_core.losses.nodes import Integrand, Nodes, Shape
 from fdiv_core.losses.summary import spread_to_knots, thin_bulk
+from fdiv_core.losses.transforms import Transform
 
 # Temporaries of this many floats stay in the processor's cache, and memory stays level.
 _BLOCK = 12_288
@@ -43,11 +44,22 @@ class Sample(Loss):
         # Without weights of its own, it makes a block of equal ones.
         self.nbytes += values.nbytes + (values[:_BLOCK] if weights is None else weights).nbytes
 
-    def _clipped(self, level: float) -> Loss:
-        label = f"{self.label} clipped at {level:g}"
+    def _clipped(self, level: float, label: str) -> Loss:
         clipped = Sample(np.minimum(self.values, level), self.weights, label, self.own_cache)
         clipped.is_clipped = True
         return clipped
+
+    @quietly
+    def transform(self, step: Transform) -> Loss:
+        made = Sample(
+            step.apply(self.values), self.weights, step.describe(self.label), self.own_cache
+        )
+        if not math.isfinite(made.h_max - made.h_min):
+            raise InputError(f"{made.label} must stay below 1.8e308")
+        return made
+
+    def move(self, loc: float, scale: float) -> Loss:
+        return Sample(loc + scale * self.values, self.weights, self.label, self.own_cache)
 
     def _blocks(self) -> Iterator[tuple[Array, Array]]:
         for start in range(0, self.values.size, _BLOCK):
@@ -121,6 +133,19 @@ class Sample(Loss):
                 values, below = between, skipped
         return float(np.partition(values, rank - below)[rank - below])
 
+    def cdf(self, x: Array) -> Array:
+        values, up_to_here, _ = tabulate_steps(self)
+        return up_to_here[np.searchsorted(values, x, side="right")]
+
+    def survival(self, x: Array) -> Array:
+        """π(h > x)."""
+        values, _, from_here_up = tabulate_steps(self)
+        return from_here_up[np.searchsorted(values, x, side="right")]
+
+    @quietly
+    def log_survival(self, x: Array) -> Array:
+        return np.log(self.survival(x))
+
     def atoms(self) -> tuple[Array, Array]:
         if self.weights is None:
             values, counts = np.unique(self.values, return_counts=True)
@@ -168,6 +193,19 @@ class Sample(Loss):
             ]
             results.append(combine.reduce(parts) if len(parts) > 1 else np.array(parts[0]))
         return np.concatenate(results, axis=1) if len(results) > 1 else results[0]
+
+
+@cached
+def tabulate_steps(sample: Sample) -> tuple[Array, Array, Array]:
+    """Sort the values, and find the mass below each and from each up. The last entry is for +∞."""
+    if sample.weights is None:
+        below = np.arange(sample.values.size + 1) / sample.values.size
+        return np.sort(sample.values), below, below[::-1]
+    order = np.argsort(sample.values)
+    # Summed from either end, so that a light atom there keeps its digits.
+    below = np.r_[0, sample.weights[order]].cumsum(dtype=np.longdouble)
+    above = np.r_[0, sample.weights[order[::-1]]].cumsum(dtype=np.longdouble)[::-1]
+    return sample.values[order], (below / below[-1]).astype(float), (above / above[0]).astype(float)
 
 
 def empirical(values: ArrayLike, weights: ArrayLike | None = None) -> Loss:

@@ -21,7 +21,7 @@ def explain_maximum(largest: str) -> str:
     """Why a quantile stops at a sample's `largest` value, and a loss above it has no chance."""
     return (
         "The budget only moves weight between the rows, so it cannot reach beyond the largest "
-        f"loss, {largest}. The law behind the sample may."
+        f"loss, {largest}. The distribution behind the sample may."
     )
 
 

@@ -7,12 +7,10 @@ from numpy.typing import NDArray
 
 from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
-from fdiv_core.common.lazy import cached_property
-from fdiv_core.losses.base import Loss
-from fdiv_core.losses.cache import Cache
+from fdiv_core.losses.base import Loss, Part
 from fdiv_core.losses.catalogue import gpd
 from fdiv_core.losses.law import Law
-from fdiv_core.losses.nodes import Integrand, Shape
+from fdiv_core.losses.mixture import Mixture
 from fdiv_core.losses.sample import Sample
 from fdiv_core.solver.roots import find_least
 
@@ -54,79 +52,14 @@ def fit_gpd(excess: Array, weights: Array) -> tuple[float, float]:
     return xi, math.exp(log_scale + math.log(top))
 
 
-class Spliced(Loss):
-    """`body` with probability 1 − share, and `upper`, which lies above it, with the rest."""
+class Spliced(Mixture):
+    """`body` with probability 1 − share, and above it a generalised Pareto tail with the rest."""
 
-    def __init__(self, body: Sample, upper: Law, share: float):
-        self.upper, self.share = upper, share
-        self.threshold, self.scale = upper.loc, upper.scale
-        (self.xi,) = upper.family.shapes or (0.0,)
-        self.own_cache = body.own_cache
-        self.body = Sample(body.values, body.weights, own_cache=body.own_cache)
-        self.body.h_max = upper.h_max  # depths are measured from the top of the whole
-        self.nbytes += body.nbytes
-        self.label = "the sample with a fitted tail"
-        self.h_min, self.h_max, self.tail = body.h_min, upper.h_max, upper.tail
-
-    def _blend(self, of_body: float, of_upper: float) -> float:
-        return (1 - self.share) * of_body + self.share * of_upper
-
-    def _clipped(self, level: float) -> Loss:
-        upper = self.upper.clip(level)
-        if not isinstance(upper, Law):
-            raise InputError("clip must lie above the start of the fitted tail")
-        return Spliced(self.body, upper, self.share)
-
-    @property
-    def mean(self) -> float:
-        return self._blend(self.body.mean, self.upper.mean)
-
-    @property
-    def log_top_mass(self) -> float:
-        return math.log(self.share) + self.upper.log_top_mass
-
-    @cached_property
-    def deviation(self) -> float:
-        above = self.upper_norm(1, np.array([self.centre])).item()
-        return 2 * above if above < math.inf else self.upper.deviation
-
-    @property
-    def std(self) -> float:
-        apart = math.sqrt(self.share * (1 - self.share)) * (self.upper.mean - self.body.mean)
-        body, upper = (
-            math.sqrt(1 - self.share) * self.body.std,
-            math.sqrt(self.share) * self.upper.std,
-        )
-        return math.hypot(body, upper, apart)
-
-    def quantile(self, probability: float) -> float:
-        if probability <= 1 - self.share:
-            return self.body.quantile(probability / (1 - self.share))
-        return self.upper.quantile(1 - (1 - probability) / self.share)
-
-    def atoms(self) -> tuple[Array, Array]:
-        (low, light), (high, heavy) = self.body.atoms(), self.upper.atoms()
-        return np.r_[low, high], np.r_[(1 - self.share) * light, self.share * heavy]
-
-    def mass_around(self, level: float) -> tuple[float, float]:
-        below, at = map(self._blend, self.body.mass_around(level), self.upper.mass_around(level))
-        return below, at
-
-    def log_density(self, h: Array) -> Array:
-        return math.log(self.share) + self.upper.log_density(h)
-
-    def draw(self, count: int, rng: np.random.Generator) -> Array:
-        from_upper = rng.random(count) < self.share
-        return np.where(from_upper, self.upper.draw(count, rng), self.body.draw(count, rng))
-
-    def sketch(self) -> Loss:
-        return self
-
-    def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
-        body, upper = (part.expect(integrand, shape, combine) for part in (self.body, self.upper))
-        if combine is np.logaddexp:
-            return np.logaddexp(math.log1p(-self.share) + body, math.log(self.share) + upper)
-        return (1 - self.share) * body + self.share * upper
+    def __init__(self, body: Sample, share: float, xi: float, scale: float, label: str):
+        self.share, self.xi, self.scale, self.threshold = share, xi, scale, body.h_max
+        self.upper = Law(gpd(xi), f"Generalised Pareto({xi:.3g})", self.threshold, scale)
+        parts = [Part(math.log1p(-share), body), Part(math.log(share), self.upper)]
+        super().__init__(parts, f"{label} with a fitted tail")
 
 
 @quietly
@@ -146,10 +79,8 @@ def _find_breaks(values: Array, masses: Array, span: float) -> NDArray[np.intp]:
     return np.flatnonzero(is_apart) + 1
 
 
-def with_fitted_tail(
-    values: Array, masses: Array, share: float, own_cache: Cache | None = None
-) -> Spliced:
-    """From a sample's `atoms`. About `share` of the mass, at the top, goes to the tail."""
+def with_fitted_tail(values: Array, masses: Array, share: float, sample: Loss) -> Spliced:
+    """Fit a tail to about `share` of the mass at the top of a sample, from its `atoms`."""
     last = min(int(np.searchsorted(masses.cumsum(), 1 - share - 1e-12)), values.size - 1)
     breaks = _find_breaks(values[last:], masses[last:], values[-1] - values[0])
     if breaks.size < FEWEST_EXCEEDANCES:
@@ -160,6 +91,5 @@ def with_fitted_tail(
     start = last + breaks[0]
     threshold = float(values[start - 1])
     xi, scale = fit_gpd(values[start:] - threshold, masses[start:])
-    upper = Law(gpd(xi), f"Generalised Pareto({xi:.3g})", threshold, scale)
-    body = Sample(values[:start], masses[:start] / masses[:start].sum(), own_cache=own_cache)
-    return Spliced(body, upper, float(masses[start:].sum()))
+    body = Sample(values[:start], masses[:start] / masses[:start].sum(), own_cache=sample.own_cache)
+    return Spliced(body, float(masses[start:].sum()), xi, scale, sample.label)

@@ -11,6 +11,7 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.sample import Sample
+from fdiv_core.losses.transforms import Excess, Transform
 from fdiv_core.risk.spliced import Spliced, with_fitted_tail
 
 SHARE = Parameter(
@@ -89,4 +90,18 @@ def fitted_tail(loss: LossLike, share: float = 0.1) -> Spliced:
 
 @cached
 def _fitted(loss: Loss, share: float) -> Spliced:
-    return with_fitted_tail(*_merged(*_distinct(loss), share), share, loss.own_cache)
+    return with_fitted_tail(*_merged(*_distinct(loss), share), share, loss)
+
+
+@cached
+def make_loss(outcome: Loss, step: Transform | None, fitted_share: float | None) -> Loss:
+    """Make the loss of an outcome, with a tail that is fitted to a share of it if that is given.
+
+    An excess has the outcome's own tail, which is fitted first, since few rows may exceed the
+    level. Any other function makes a new tail, which is fitted afterwards.
+    """
+    if fitted_share is None:
+        return outcome.transform(step) if step else outcome
+    if isinstance(step, Excess):
+        return fitted_tail(outcome, fitted_share).transform(step)
+    return fitted_tail(make_loss(outcome, step, None), fitted_share)

@@ -30,15 +30,17 @@ class BudgetSearch:
         return max(self.loss.sketch().upper_norm(self.div.growth.upper, level).item(), 1e-300)
 
     def _first_lam(self, budget: float) -> float:
-        """λ* for a small budget, lowered if that would overload the tail or the atom at h_max."""
+        """λ* for a small budget, lowered if that would overload the tail or a rare part."""
         div, loss = self.div, self.loss
         std = loss.std if math.isfinite(loss.std) else loss.deviation
         lam = math.sqrt(2 * div.typical_curvature) * math.sqrt(budget) / max(std, 1e-300)
-        if loss.bounded and loss.h_max > loss.centre:
-            odds = np.exp(math.log(budget) - math.log(div.typical_curvature) - loss.log_top_mass)
-            if odds > 4:
+        rare = [(x.log_share, x.loss.centre) for x in loss.parts if x.log_share]
+        for log_mass, place in rare + [(loss.log_top_mass, loss.h_max)] * loss.bounded:
+            odds = np.exp(math.log(budget) - math.log(div.typical_curvature) - log_mass)
+            odds = odds if loss.bounded else min(odds, 1e300)
+            if odds > 4 and place > loss.centre:
                 top_u = float(div.f_prime(np.array(odds))) - div.unit_slope
-                lam = min(lam, (1 + budget) * top_u / (loss.h_max - loss.centre))
+                lam = min(lam, (1 + budget) * top_u / (place - loss.centre))
         if not loss.bounded and (order := div.growth.upper) > 2:
             lam = min(
                 lam, self.balancer.kernel.typical_slope * budget ** (1 / order) / self._tail_norm

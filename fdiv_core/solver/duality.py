@@ -45,11 +45,15 @@ def solution_of(balancer: Balancer, measure: Measure, budget: float) -> Solution
         # Mixing with π brings the cost within the budget. If π has mean −∞, price it at 1/λ.
         stake = primal - loss.mean if math.isfinite(loss.mean) else measure.cost / lam
         primal -= stake * (1 - budget / measure.cost)
+    # At λ's limit, what is left of the budget buys a vanishing mass ever further out in the tail.
+    limit = div.lam_limit(loss)
+    escapes = lam > (1 - 1e-9) * limit and measure.cost < (1 - 1e-6) * budget
+    primal += (budget - measure.cost) / limit if escapes else 0.0
     on_edge = measure.pile and div.finite_on_limit(loss)
     c = balancer.c_at(best.point._replace(clearance=0.0) if on_edge else best.point)
     parts = [(share / mass, trial.point) for share, trial in measure.parts if share and mass]
     ratio = partial(_mixed_ratio, balancer.kernel, loss.h_max, parts)
-    return Solution(lam, c, _dual(budget, best), primal, ratio, divide(measure.pile, mass))
+    return Solution(lam, c, _dual(budget, best), primal, ratio, divide(measure.pile, mass), escapes)
 
 
 def gap_is_closed(found: Solution, loss: Loss) -> bool:

@@ -58,7 +58,7 @@ def ranking_table(
         lines.append(Row(cells, line, uid, row.reason, "" if row.is_finite else "dim"))
     reasons = [row.reason for row in rows if row.best is None]
     if any(row.best and row.best.value == math.inf for row in rows):
-        lack = f"{loss.label} {describe_tail(loss)}, and so lacks what the infinite rows need."
+        lack = f"{describe_tail(loss)}, and so lacks what the infinite rows need."
         reasons.insert(0, lack)
     notes = [*dict.fromkeys(reasons), *notes]
     return ResultTable(title, columns, lines, notes, alerts, "broad" if points else "")

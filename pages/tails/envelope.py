@@ -75,7 +75,7 @@ def _notes(view: View) -> Iterator[str]:
         return
     yield (
         "The mean is the area under a tail, and the area under 1/x is infinite. So a line that "
-        f"ends up no steeper than 1/x lets the mean be +∞. {loss.label} {describe_tail(loss)}."
+        f"ends up no steeper than 1/x lets the mean be +∞. {describe_tail(loss)}."
     )
     index = loss.tail.index
     if view[BUDGET] and math.isfinite(index) and needs and needs.kind == 0:

@@ -6,8 +6,6 @@ import mpmath as mp
 import pytest
 
 import fdiv_core as fd
-from fdiv_core.losses import LOSSES
-from fdiv_core.losses.law import Law
 
 LEVELS = [1e-300, 1e-30, 1e-4, 0.5 - 1e-9, 0.5 + 1e-13, 0.9, 1 - 1e-12, 1 - 2**-53]
 
@@ -28,6 +26,9 @@ BELOW = {
     "frechet:alpha=3": lambda x: mp.exp(-(x**-3)),
     "pareto:alpha=3": lambda x: 1 - x**-3,
     "normal": mp.ncdf,
+    "laplace": lambda x: mp.exp(x) / 2 if x < 0 else 1 - mp.exp(-x) / 2,
+    "gev:xi=0": lambda x: mp.exp(-mp.exp(-x)),
+    "gev:xi=-0.25": lambda x: mp.exp(-(max(1 - x / 4, 0) ** 4)),
     **{f"student_t:df={df}": student(df) for df in (1, 1.5, 3, 4)},
 }
 
@@ -39,12 +40,6 @@ def test_the_value_at_risk_at_every_level(law):
         with mp.workdps(60):
             less, more = (BELOW[law](mp.mpf(x + side * 1e-10 * abs(x))) for side in (-1, 1))
         assert less <= level <= more, level
-
-
-def test_every_law_on_the_whole_line_is_symmetric_as_its_far_quantiles_assume():
-    laws = [entry(entry.examples) for entry in LOSSES.values()]
-    for law in (x for x in laws if isinstance(x, Law) and x.h_min == -math.inf):
-        assert law.quantile(0.1) == pytest.approx(-law.quantile(0.9))
 
 
 def test_a_light_atom_or_a_fitted_tail_is_not_lost_at_a_high_level():

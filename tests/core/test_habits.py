@@ -20,6 +20,7 @@ TAKERS = [
     function
     for function in map(vars(fd).get, fd.__all__)
     if inspect.isfunction(function)
+    and function is not fd.closest  # which takes no sample
     and {"div", "loss", "noise"} & {*inspect.signature(function).parameters}
 ]
 SCIPY = {
@@ -37,6 +38,8 @@ SCIPY = {
     "beta:a=2,b=7": stats.beta(b=7, a=2),
     "bernoulli:p=0.3,loc=2": stats.bernoulli(0.3, 2),
     "burr:c=2,d=3": stats.burr12(2, 3),
+    "laplace:loc=1,scale=2": stats.laplace(1, 2),
+    "gev:xi=0.3,loc=1": stats.genextreme(-0.3, 1),
 }
 
 
@@ -96,12 +99,13 @@ class _Impostor(stats.rv_continuous):
     ("loss", "words"),
     [
         *(
-            (law, "tail is not known.*whether a bound is finite.*genpareto")
-            for law in (stats.cauchy(), stats.poisson(2), _Impostor(a=0, name="norm")())
+            (law, "no upper limit.*whether a bound is finite.*student_t")
+            for law in (stats.levy(), stats.poisson(2), _Impostor(a=0, name="norm")())
         ),
-        (stats.Logistic(), "tail is not known"),
-        (stats.pareto, r"frozen law, as scipy.stats.pareto\(b\)"),
-        (stats.pareto([2, 3]), "alpha must be one number"),
+        (stats.Logistic(), "no upper limit"),
+        (stats.levy_l(), "no lower limit"),
+        (stats.pareto, r"frozen, as scipy.stats.pareto\(b\)"),
+        (stats.pareto([2, 3]), "b must be one number"),
         (stats.norm(scale=-1), "scale must be"),
         ([1, math.nan], "loss must be finite, got nan at index 1"),
         ([], "loss must be a non-empty"),

@@ -59,21 +59,21 @@ def test_the_fit_agrees_with_scipy_and_weights_count_as_repeats(xi):
 def test_the_spliced_law_agrees_with_a_fine_sample_of_itself(div, xi):
     draws = stats.genpareto.rvs(xi, size=400, random_state=np.random.default_rng(2))
     values, masses = fd.empirical(draws).atoms()
-    spliced = with_fitted_tail(values, masses, 0.25).clip(3)
-    tail = spliced.upper
+    fit = fd.fitted_tail(draws, 0.25)
+    spliced, tail = fit.clip(3), fit.upper
     upper = tail.loc + tail.scale * tail.family.quantile((np.arange(10_000) + 0.5) / 10_000)
     fine = fd.empirical([*values[:300], *upper], [*masses[:300], *[0.25 / 10_000] * 10_000]).clip(3)
-    assert spliced.share == pytest.approx(0.25)
+    assert fit.share == pytest.approx(0.25)
     assert fd.optimize(div, spliced, 0.02).value == pytest.approx(
         fd.optimize(div, fine, 0.02).value, rel=2e-4
     )
 
 
 def test_a_fitted_heavy_tail_makes_kl_infinite():
-    atoms = fd.empirical(np.random.default_rng(3).pareto(3, 5000)).atoms()
-    assert fd.optimize(div_of("kl"), with_fitted_tail(*atoms, 0.1), 0.1).status == "infinite"
+    fit = fd.fitted_tail(np.random.default_rng(3).pareto(3, 5000))
+    assert fd.optimize(div_of("kl"), fit, 0.1).status == "infinite"
     with pytest.raises(fd.InputError, match="10 distinct values"):
-        with_fitted_tail(*atoms, 0.001)
+        fd.fitted_tail(np.random.default_rng(3).pareto(3, 5000), 0.001)
 
 
 def test_values_that_tie_up_to_rounding_tie():
@@ -207,5 +207,5 @@ def test_hills_band_counts_tied_rows_one_by_one(weights):
 
 def test_a_large_sample_is_fitted_as_all_its_values_would_be():
     loss = fd.empirical(np.random.default_rng(1).pareto(3, 300_000))
-    merged, whole = fd.fitted_tail(loss, 0.1), with_fitted_tail(*loss.atoms(), 0.1)
+    merged, whole = fd.fitted_tail(loss, 0.1), with_fitted_tail(*loss.atoms(), 0.1, loss)
     assert merged.tail.index == pytest.approx(whole.tail.index, rel=2e-3)

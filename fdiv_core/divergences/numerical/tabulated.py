@@ -8,6 +8,7 @@ from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import ConvergenceError, Undecided
 from fdiv_core.common.specs import significant
 from fdiv_core.divergences.base import Divergence
+from fdiv_core.divergences.far_cost import CostTerm, FarCost
 from fdiv_core.divergences.needs import ExponentialMoment
 from fdiv_core.divergences.numerical.growth import ConjugateGrowth, PowerLike, Wall
 from fdiv_core.divergences.numerical.knots import Function, Sampler
@@ -31,6 +32,7 @@ class Tabulated(Divergence):
     conjugate_latex = r"\sup_{t \ge 0} \{s t - f(t)\}, \text{ found numerically}"
     need: ConjugateGrowth
     function: Function | None = None  # f as the user gave it
+    worked_out: tuple[FarCost | None, FarCost | None] = (None, None)  # from its formula
     short_of_wall = 0.0  # f* climbs this much more in the spline's last cell, too steeply to follow
 
     def __init__(
@@ -112,6 +114,23 @@ class Tabulated(Divergence):
             continued = self.beyond.log_cost_per_mass(log_ratio[far])
             logs[far] = np.fmax(np.nan_to_num(logs[far], posinf=-np.inf), continued)
         return logs
+
+    def _find_far_cost(self, side: int) -> FarCost:
+        if cost := self.worked_out[side < 0]:
+            return cost
+        if side < 0 or self.has_wall:
+            return super()._find_far_cost(side)
+        match self.need:  # f* grows in a known way, and so f does, up to a slower factor
+            case PowerLike(order, factor, margin) if order > 1:
+                shape, is_exact = CostTerm(1.0, power=1 / (order - 1)), not (factor or margin)
+            case ExponentialMoment(stretch):
+                shape, is_exact = CostTerm(1.0, logs=1 / stretch), False
+            case _:
+                return FarCost(())
+        gap = np.log([self.spline.top_t]) - 1
+        log_size = self.log_cost_per_mass(gap) - shape.take_log(gap, np.log(gap))
+        fitted = shape._replace(size=np.exp(log_size).item())
+        return FarCost((fitted,), None if is_exact else fitted)
 
     def check_reach(self, ratio: Array) -> None:
         match self.need:

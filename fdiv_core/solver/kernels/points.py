@@ -49,6 +49,7 @@ class Solution(NamedTuple):
     primal: float
     ratio: Callable[[Array], Array]  # dν*/dπ, before the pile
     pile: float  # further mass at h_max
+    escapes: bool = False  # no ν reaches the value, which needs ever less mass ever further out
 
 
 class Slopes:
