@@ -2,7 +2,17 @@
 
 import sys
 
-from benchmarks import classroom, events, interaction, laws, reading, samples, uploads
+from benchmarks import (
+    classroom,
+    events,
+    interaction,
+    laws,
+    outcomes,
+    pairs,
+    reading,
+    samples,
+    uploads,
+)
 
 ROWS = {
     "drag": interaction.dragging,
@@ -10,6 +20,10 @@ ROWS = {
     "skfolio": samples.beside_skfolio,
     "cvxpy": samples.beside_cvxpy,
     "quad": laws.beside_quad,
+    "between": pairs.beside_quad,
+    "closest": pairs.beside_a_change_of_divergence,
+    "transform": outcomes.beside_the_plain_loss,
+    "shortfall": outcomes.beside_cvxpy,
     "events": events.beside_optimize,
     "plane": samples.plane_scaling,
     "large": samples.optimum_scaling,

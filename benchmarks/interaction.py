@@ -18,11 +18,12 @@ STEPS = 60
 _ROUNDS = 3  # the median of a single round moves by 15%
 _FRAME_MS = 1000 / 60
 
-# By page: the sliders, and the points of Geometry's triangle.
+# By page: the sliders, and the points that are dragged on a chart.
 _DRAGS = {
     "/": ["lambda", "c", "budget", "alpha"],
     "/?clip=20": ["clip"],
     "/?divergence=kl": ["budget"],
+    "/two-distributions": ["nu-top0", "pi-side0", "truth-loc", "truth-df"],
     "/geometry": ["budget", "lambda", "c", "pi", "probe"],
     "/compare": ["shared-lam", "shared-c", "budget"],
     "/tails": ["budget"],
@@ -91,8 +92,8 @@ def _opened(browser: Browser, url: str) -> Page:
 
 
 def _path(page: Page, name: str) -> np.ndarray:
-    """Along most of a slider, or from a point of the triangle to the right."""
-    if name in ("pi", "probe"):
+    """Along most of a slider, or from a point on a chart to the right."""
+    if name in ("pi", "probe", "nu-top0", "pi-side0"):
         box = page.locator(f".trace{name} .point").bounding_box()
         xs = box["x"] + box["width"] / 2 + np.linspace(0, 2 * STEPS, STEPS + 1)
     else:

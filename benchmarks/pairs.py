@@ -1,18 +1,21 @@
-"""The whole catalogue between two named distributions, beside SciPy's `quad`."""
+"""Two distributions: the whole catalogue between them, and the closest fits."""
 
 import math
 import time
 import warnings
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 from scipy import integrate, stats
 
 import fdiv_core as fd
-from benchmarks.report import require_agreement, seconds, speed_up
+from benchmarks.report import require_agreement, seconds, slow_down, speed_up
 from fdiv_core.common import Spec
 from fdiv_core.divergences import DIVERGENCES
+from pages.charts.case import USUAL_FOUR
+from pages.explore.board import BOUND
+from pages.shell.view import CLIP, DIVERGENCE, View
 
 CATALOGUE = [Spec.of(entry).build() for entry in DIVERGENCES.values()]
 PAIRS = {
@@ -50,3 +53,24 @@ def beside_quad() -> None:
                     require_agreement(div.label, value, _by_quad(div, *pair), 1e-7)
         peer = time.perf_counter() - start
         speed_up(f"The catalogue between {name}, beside `quad`", ours, peer, 100)
+
+
+def beside_a_change_of_divergence() -> None:
+    """Time the server's work alone. A new gap and clip at each turn defeat the caches."""
+    turns = count(1)
+
+    def fit() -> None:
+        half = 3 + 0.001 * next(turns)
+        bumps = fd.mixture([(0.4, f"normal:loc={-half}"), (0.6, f"normal:loc={half}")])
+        for spec in USUAL_FOUR:
+            fd.closest(spec.build(), "normal", bumps)
+
+    def change() -> None:
+        turn = next(turns)
+        with np.errstate(all="ignore"):
+            BOUND.build_panel(
+                View({DIVERGENCE: USUAL_FOUR[turn // 2 % 4], CLIP: 20 + 0.001 * turn})
+            )
+
+    ours, peer = seconds(fit, change, repeats=12)
+    slow_down("The four closest fits, beside a change of divergence on Explore", ours, peer, 3)

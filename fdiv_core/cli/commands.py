@@ -42,14 +42,18 @@ _WITH_A_LOSS = ("above", "clip", "transform", "fit_tail")
 def _loss(options: argparse.Namespace) -> Loss:
     clip = None if options.clip is None else CLIP.parse(options.clip)
     share = None if options.fit_tail is None else SHARE.parse(options.fit_tail)
-    step = options.transform and Spec.parse("--transform", TRANSFORMS, options.transform).build()
+    steps = [Spec.parse("--transform", TRANSFORMS, x).build() for x in options.transform or ()]
+    if len(steps) > 1:
+        raise InputError("--transform may be given once. Longer chains need Python")
     if options.file is not None:
         outcome = files.read(options, warn)
     elif extra := files.given(options) or (share and ["fit-tail"]):
         raise InputError(f"--{next(iter(extra))} goes with --file")
     else:
         outcome = as_loss(options.loss)
-    return make_loss(outcome, step or None, share).clip(math.inf if clip is None else clip)
+    return make_loss(outcome, next(iter(steps), None), share).clip(
+        math.inf if clip is None else clip
+    )
 
 
 def _budget(options: argparse.Namespace) -> float:
@@ -167,7 +171,9 @@ def _measure_at_level(options: argparse.Namespace) -> Report:
     measure = worst_quantile if options.command == "quantile" else worst_shortfall
     value, nominal = (measure(div, loss, x, level) for x in (budget, 0.0))
     about = {"level": level, "loss": loss.label, "divergence": div.label, "budget": budget}
-    about |= _explain_maximum(options, loss) if value == loss.h_max else {}
+    about |= _explain_maximum(options, loss) if value == loss.h_max < math.inf else {}
+    if value == math.inf and measure is worst_shortfall:
+        about["reason"] = optimize(div, loss, budget).reason
     return {"value": value, "nominal": nominal, **about}
 
 

@@ -37,7 +37,12 @@ def _add_case(command: argparse.ArgumentParser) -> Callable[..., object]:
     source = command.add_mutually_exclusive_group(required=True).add_argument
     source("--loss", help=_describe_losses())
     source("--file", help=files.HELP)
-    add("--transform", metavar="T", help=f"the loss of an outcome x: {_names(TRANSFORMS)}")
+    add(
+        "--transform",
+        action="append",
+        metavar="T",
+        help=f"the loss of an outcome x: {_names(TRANSFORMS)}",
+    )
     fit = "with --file: put a generalised Pareto tail in place of the top share A; default: 0.1"
     add("--fit-tail", nargs="?", const="0.1", metavar="A", help=fit)
     add("--clip", metavar="M", help="use min(h, M)")
@@ -86,7 +91,9 @@ def _parser() -> _Parser:
 
     interval = command("interval", "a confidence interval for the mean, and its budget")
     interval.add_argument("--file", required=True, help=files.HELP)
-    interval.add_argument("--transform", metavar="T", help="the loss of an outcome x")
+    interval.add_argument(
+        "--transform", action="append", metavar="T", help="the loss of an outcome x"
+    )
     interval.set_defaults(fit_tail=None)
     interval.add_argument("--clip", metavar="M", help="use min(h, M)")
     interval.add_argument("--floor", metavar="m", help="use max(h, m)")

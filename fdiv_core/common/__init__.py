@@ -1,6 +1,6 @@
 """What every part of the core shares: errors, arrays, parameters, and how numbers are spelt."""
 
-from fdiv_core.common.arrays import Array, quietly
+from fdiv_core.common.arrays import Array, Mask, quietly
 from fdiv_core.common.deadline import check_time, time_limit
 from fdiv_core.common.errors import Undecided
 from fdiv_core.common.lazy import cached_property

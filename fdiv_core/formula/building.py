@@ -156,6 +156,7 @@ def reversed_numerically(div: Divergence) -> Tabulated:
         need = Wall(slope=wall) if wall < math.inf else Unknown()
         reverse = tabulate(partial(_sample_reversed, div), need, start=None, exact_slopes=False)
         reverse.nbytes += div.nbytes  # its sampler keeps the original
+        reverse.worked_out = div.far_costs[1], div.far_costs[0]
     reverse.label = f"Reverse of {div.label.removeprefix('From ')}"
     reverse.f_latex = rf"t\,f_0(1/t), \quad f_0(t) = {div.f_latex}"
     return reverse

@@ -5,6 +5,7 @@ Every bound on such a loss is finite, so no measurement decides that.
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from fdiv_core.common.panels import Panels
 from fdiv_core.losses.ends import End, Order, Term
 from fdiv_core.losses.family import Family, Position
 
-_NEAR = 2.0**-26  # of the width. Nearer to an end, x has too few digits for a singular density
+_NEAR = (1e-100, 2.0**-26, 2.0**-13)  # shares of the width; the nearest that has its digits is used
 _MOST_CORNERS = 200
 
 
@@ -46,18 +47,29 @@ class Bounded(Family):
         self._near_high = self._measure_end(self.high, -width)
         self.lower, self.upper = self._near_low.end, self._near_high.end
         self.corners = _find_corners(given.pdf, self._list_knots(), label)
+        if not given.pdf(np.add.outer(self.corners, [-1e-6 * width, 1e-6 * width])).all():
+            raise InputError(f"{label} has a gap in its support. Give its pieces to fd.mixture")
 
     def _measure_end(self, end: float, inwards: float) -> _NearEnd:
-        if math.isfinite(at_end := float(self._given.logpdf(end))):
+        """Find the power of the distance that the density follows, as near as floats can tell."""
+        at_end, beside = self._given.logpdf([end, end + _NEAR[1] * inwards])
+        if abs(at_end - beside) < 0.5:
             return _NearEnd(End.of(at_end, -1))
-        x = end + inwards * _NEAR * np.array([1, 4, 16])
-        log_distance, logs = np.log(np.abs(x - end)), self._given.logpdf(x)
-        nearer, further = 1 + np.diff(logs) / np.diff(log_distance)
-        if not (0 < nearer < 1.01 * further):  # it vanishes faster than any power
-            return _NearEnd(End((Term(Order(rate=math.inf), -1),)))
-        index = round(float(nearer), 5) or float(nearer)
-        constant = logs[0] - (index - 1) * log_distance[0]
-        return _NearEnd(End.of(constant, -index), log_distance[0], logs[0])
+        for share in _NEAR:
+            x = end + inwards * share * np.array([1, 4, 16])
+            log_distance, logs = np.log(np.abs(x - end)), self._given.logpdf(x)
+            index, further = 1 + np.diff(logs) / np.diff(log_distance)
+            is_noisy = share == _NEAR[1] and index > 2.5  # as 1 + cos x is near its zero
+            if is_noisy or not (abs(index - further) < 0.02 * index and index != 1):
+                continue
+            if index < 1:  # much mass lies nearer still, and the power must give just that
+                mass = self.cdf(x[0]) if inwards > 0 else self.survival(x[0])
+                index = np.exp(logs[0] + log_distance[0]) / mass if mass else index
+            simple = float(Fraction(index).limit_denominator(100))
+            index = simple if abs(simple - index) < 1e-6 * index else float(index)
+            constant = logs[0] - (index - 1) * log_distance[0]
+            return _NearEnd(End.of(constant, -index), log_distance[0], logs[0])
+        return _NearEnd(End((Term(Order(rate=math.inf), -1),)))  # it vanishes faster than a power
 
     def _list_knots(self) -> Array:
         """Cut the support at points that are not round, so that no corner lies on one."""

@@ -7,7 +7,6 @@ log 3 − 3 log y, and for the normal distribution it is −y²/2 + log y − lo
 
 import math
 from dataclasses import dataclass
-from itertools import groupby
 from typing import NamedTuple
 
 from fdiv_core.common.lazy import cached_property
@@ -64,29 +63,25 @@ class End:
     def __mul__(self, factor: float) -> "End":
         return End(tuple(Term(x.order, x.size * factor, x.log_factor) for x in self.terms))
 
-    @cached_property
-    def _sums(self) -> list[Term]:
-        """The terms of each order added up, the fastest first. Rounding counts as cancelling."""
-        sums = []
-        ordered = sorted((x for x in self.terms if x.size), reverse=True)
-        for order, group in groupby(ordered, lambda term: term.order):
-            alike = list(group)
-            if order.rate == math.inf:  # such terms are not known well enough to cancel
-                alike = alike[:1]
-            factor = max(x.log_factor for x in alike)
-            sizes = [x.size * math.exp(x.log_factor - factor) for x in alike]
-            if abs(sum(sizes)) > 1e-15 * (2 + abs(factor)) * sum(map(abs, sizes)):
-                sums.append(Term(order, sum(sizes), factor))
-        return sums
+    def _add_up(self, order: Order) -> Term | None:
+        """Add up the terms of one order, unless they cancel or only rounding is left."""
+        alike = [x for x in self.terms if x.order == order and x.size]
+        if len(alike) < 2 or order.rate == math.inf:  # which is not known well enough to cancel
+            return alike[0] if alike else None
+        factor = max(x.log_factor for x in alike)
+        sizes = [x.size * math.exp(x.log_factor - factor) for x in alike]
+        is_left = abs(sum(sizes)) > 1e-15 * (2 + abs(factor)) * sum(map(abs, sizes))
+        return Term(order, sum(sizes), factor) if is_left else None
 
     @cached_property
     def leading(self) -> Term | None:
         """The term that grows fastest, or None if the sum stays bounded."""
-        return next((x for x in self._sums if x.order > CONSTANT), None)
+        growing = {x.order for x in self.terms if x.order > CONSTANT}
+        return next(filter(None, map(self._add_up, sorted(growing, reverse=True))), None)
 
     def coefficient_of(self, order: Order) -> float:
         """The coefficient of one order."""
-        return sum(x.coefficient for x in self._sums if x.order == order)
+        return term.coefficient if (term := self._add_up(order)) else 0.0
 
     @property
     def index(self) -> float:

@@ -4,17 +4,18 @@ import copyreg
 import functools
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from fdiv_core.common.arrays import quietly
+from fdiv_core.common.arrays import Array, quietly
 from fdiv_core.common.errors import InputError
 from fdiv_core.common.parameters import Entry, Parameter
 from fdiv_core.losses.base import Loss, Part
 from fdiv_core.losses.bounded import Bounded
-from fdiv_core.losses.catalogue import LOC, LOSSES, SCALE
+from fdiv_core.losses.catalogue import LOC, LOSSES, SCALE, uniform
 from fdiv_core.losses.family import Named
 from fdiv_core.losses.law import Law
 from fdiv_core.losses.mixing import mix
@@ -22,6 +23,7 @@ from fdiv_core.losses.mixture import Mixture
 from fdiv_core.losses.sample import Sample
 
 _MOST_VALUES = 1_000_001
+_MOST_BINS = 500
 _BAND = 600  # masses within this many powers of e of each other fit into one array of weights
 _Builder = Callable[..., Loss]  # from SciPy's shapes, its loc and its scale
 
@@ -34,12 +36,23 @@ def _root_of_chi2(df: float, loc: float, scale: float) -> Loss:
     return _name("gamma", 0, 2, shape=df / 2).distance(0, 0.5).move(loc, scale)
 
 
+def _skewed_gamma(skew: float, loc: float, scale: float) -> Loss:
+    if not skew:
+        return _name("normal", loc, scale)
+    standard = _name("gamma", -2 / abs(skew), abs(skew) / 2, shape=4 / skew**2)
+    return (standard if skew > 0 else standard.negated()).move(loc, scale)
+
+
 _OTHER_NAMES: dict[str, _Builder] = {
     "arcsine": lambda loc, scale: _name("beta", loc, scale, a=0.5, b=0.5),
     "cauchy": lambda loc, scale: _name("student_t", loc, scale, df=1),
     "chi": _root_of_chi2,
     "chi2": lambda df, loc, scale: _name("gamma", loc, 2 * scale, shape=df / 2),
     "erlang": lambda a, loc, scale: _name("gamma", loc, scale, shape=a),
+    "foldcauchy": lambda c, loc, scale: (
+        _name("student_t", c, 1, df=1).distance(0, 1).move(loc, scale)
+    ),
+    "foldnorm": lambda c, loc, scale: _name("normal", c, 1).distance(0, 1).move(loc, scale),
     "genextreme": lambda c, loc, scale: _name("gev", loc, scale, xi=0.0 - c),
     "gibrat": lambda loc, scale: _name("lognormal", loc, scale, sigma=1),
     "gumbel_l": lambda loc, scale: _name("gev", -loc, scale, xi=0).negated(),
@@ -48,6 +61,8 @@ _OTHER_NAMES: dict[str, _Builder] = {
     "halfnorm": lambda loc, scale: _name("normal", 0, 1).distance(0, 1).move(loc, scale),
     "lomax": lambda c, loc, scale: _name("pareto", loc - scale, scale, alpha=c),
     "maxwell": lambda loc, scale: _root_of_chi2(3, loc, scale),
+    "nakagami": lambda nu, loc, scale: _root_of_chi2(2 * nu, loc, scale / np.sqrt(2 * abs(nu))),
+    "pearson3": _skewed_gamma,
     "powerlaw": lambda a, loc, scale: _name("beta", loc, scale, a=a, b=1),
     "rayleigh": lambda loc, scale: _name("weibull", loc, math.sqrt(2) * scale, shape=2),
     "weibull_max": lambda c, loc, scale: _name("weibull", -loc, scale, shape=c).negated(),
@@ -69,6 +84,15 @@ def _list_builders() -> dict[type, _Builder]:
     return builders | {type(getattr(stats, name)): x for name, x in _OTHER_NAMES.items()}
 
 
+def _list_shapes(family: Any) -> list[str]:
+    return family.shapes.split(", ") if family.shapes else []
+
+
+def _name_arguments(frozen: Any) -> dict[str, Any]:
+    names = [*_list_shapes(frozen.dist), "loc", "scale"]
+    return dict(zip(names, frozen.args, strict=False)) | frozen.kwds
+
+
 def convert_scipy(given: Any, name: str) -> Loss:
     """Convert one of SciPy's distributions, or say why its tail is not known."""
     if isinstance(given, stats.rv_continuous | stats.rv_discrete):
@@ -78,8 +102,7 @@ def convert_scipy(given: Any, name: str) -> Loss:
         given = given()
     family = getattr(given, "dist", given)
     if build := _list_builders().get(type(family)):
-        shapes = family.shapes.split(", ") if family.shapes else []
-        values = dict(zip([*shapes, "loc", "scale"], given.args, strict=False)) | given.kwds
+        values, shapes = _name_arguments(given), _list_shapes(family)
         place = LOC.check(values.get("loc", 0)), SCALE.check(values.get("scale", 1))
         made = build(*(Parameter(x, x, "").check(values[x]) for x in shapes), *place)
         if not made.spelling:  # its own label would leave out the loc and the scale
@@ -108,6 +131,8 @@ def _convert_bounded(given: Any, name: str, label: str) -> Loss:
         raise InputError(f"{name} must be one distribution, but its parameters are arrays")
     if not low <= high:
         raise InputError(f"{name} has parameters that SciPy does not accept: {label}")
+    if type(getattr(given, "dist", None)) is type(stats.truncnorm) and math.isinf(high - low):
+        return _cut_normal(given, label)
     if math.isinf(low) or math.isinf(high):
         raise InputError(
             f"{name} is {label}, which has no {'upper' if math.isinf(high) else 'lower'} limit and "
@@ -121,7 +146,47 @@ def _convert_bounded(given: Any, name: str, label: str) -> Loss:
     is_discrete = (
         not hasattr(given.dist, "pdf") if is_older else given.pdf(given.median()) == np.inf
     )
-    return _list_values(given, label) if is_discrete else Law(Bounded(given, label), label)
+    if is_discrete:
+        return _list_values(given, label)
+    if is_older and isinstance(given.dist, stats.rv_histogram):
+        return _list_bins(given, label)
+    return Law(Bounded(given, label), label)
+
+
+def _cut_normal(given: Any, label: str) -> Loss:
+    """Make a normal distribution that is truncated at one end at most."""
+    values = {"loc": 0, "scale": 1} | _name_arguments(given)
+    made, side = _name("normal", 0, 1), 1 if math.isinf(values["b"]) else -1
+    if math.isfinite(start := side * values["a" if side > 0 else "b"]):
+        made = made.excess(start).parts[-1].loss.move(start, 1)
+    made = (made if side > 0 else made.negated()).move(values["loc"], values["scale"])
+    vars(made)["label"] = label
+    return made
+
+
+def _list_bins(given: Any, label: str) -> Loss:
+    """Make a histogram as a mixture of its bins, leaving out the empty ones."""
+    own, (low, high) = given.dist._hbins, given.support()  # SciPy offers its edges in no other way
+    if own.size > _MOST_BINS + 1:
+        raise InputError(f"{label} may have {_MOST_BINS} bins, got {own.size - 1}")
+    edges = low + (own - own[0]) * ((high - low) / (own[-1] - own[0]))
+    masses = given.pdf((edges[1:] + edges[:-1]) / 2) * np.diff(edges)
+    flat = uniform()
+    parts = [
+        Part(math.log(mass), Law(flat, label, start, end - start, span=(start, end)))
+        for mass, (start, end) in zip(masses, pairwise(edges.tolist()), strict=True)
+        if mass
+    ]
+    return Mixture(parts, label)
+
+
+def _extend_logs(logs: Array) -> Array:
+    """Continue the log masses in a straight line, where the last ones have underflowed."""
+    last = np.flatnonzero(logs > -np.inf)[-1]
+    if not last or logs[last] > math.log(1e-10):  # the rest is impossible, and not just rare
+        return logs
+    step = min(logs[last] - logs[last - 1], 0)
+    return np.r_[logs[: last + 1], logs[last] + step * np.arange(1, logs.size - last)]
 
 
 def _list_values(given: Any, label: str) -> Loss:
@@ -136,6 +201,9 @@ def _list_values(given: Any, label: str) -> Loss:
         raise InputError(f"{label} may have {_MOST_VALUES:,} values, got {high - low + 1:,.0f}")
     logs = np.log(masses)
     logs[masses < 1e-300] = given.logpmf(values[masses < 1e-300])
+    if own is None:
+        logs[(logs < -700) & (logs > -746) & (logs == np.log(masses))] = -np.inf  # few digits
+        logs = _extend_logs(_extend_logs(logs)[::-1])[::-1]
     bands, parts = np.floor(np.abs(logs) / _BAND), []
     for band in np.unique(bands[bands < np.inf]):
         own_logs = logs[bands == band]

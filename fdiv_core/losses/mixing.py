@@ -33,8 +33,8 @@ def mix(weights: Sequence[Any], losses: Sequence[Loss]) -> Loss:
         raise InputError("the weights of a mixture must not all be zero")
     kept = [loss for weight, loss in zip(checked, losses, strict=True) if weight]
     log_shares = np.log(checked[checked > 0]) - np.log(checked.sum())
-    names = [f"{np.exp(x):.4g} × {loss.label}" for x, loss in zip(log_shares, kept, strict=True)]
-    label = " + ".join(names) if len(kept) <= 3 else f"a mixture of {len(kept)} distributions"
+    names = [f"{100 * np.exp(x):.4g}% {y.label}" for x, y in zip(log_shares, kept, strict=True)]
+    label = f"a mixture of {' and '.join(names) if len(kept) <= 3 else f'{len(kept)} parts'}"
     return Mixture(map(Part, log_shares.tolist(), kept), label)
 
 

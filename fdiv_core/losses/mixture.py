@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from fdiv_core.losses.cache import cache_for_data
 from fdiv_core.losses.nodes import Integrand, Nodes, Shape
 from fdiv_core.losses.transforms import Transform
 
-_TRIED_AT_ONCE = 128
+_TRIED_AT_ONCE = 256
 
 
 class Mixture(Loss):
@@ -102,7 +103,14 @@ class Mixture(Loss):
     def quantile(self, probability: float) -> float:
         if probability >= 1:
             return self.h_max
-        return self.find_least(lambda x: self.cdf(x) >= probability)
+        ordered = sorted(self._parts, key=lambda part: (part.loss.h_min, part.loss.h_max))
+        if any(a.loss.h_max > b.loss.h_min for a, b in pairwise(ordered)):
+            return self.find_least(lambda x: self.cdf(x) >= probability)
+        for log_share, loss in ordered:  # no two overlap, so it is the quantile of one of them
+            if probability <= (share := math.exp(log_share)):
+                return loss.quantile(probability / share) if share else loss.h_min
+            probability -= share
+        return self.h_max
 
     @quietly
     def find_least(self, holds: Callable[[Array], Mask]) -> float:

@@ -13,6 +13,7 @@ from fdiv_core.common.lazy import cached_property
 Rows = NDArray[np.intp] | slice
 
 _SAFE_EXPONENT = 600.0
+_LOSES_THE_ONE = 40.0  # from here on, e^x − 1 is e^x to every digit
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,8 @@ class Nodes:
         """E[e^x − 1]: exact for tiny x, and finite when only a tiny weight tames e^x."""
         if not exponent.max() > _SAFE_EXPONENT:
             return self.mean(np.expm1(exponent), slack=slack)
-        small = self.weight * np.expm1(np.minimum(exponent, _SAFE_EXPONENT))
-        terms = np.where(exponent > _SAFE_EXPONENT, self.weighted_exp(exponent), small)
+        small = self.weight * np.expm1(np.minimum(exponent, _LOSES_THE_ONE))
+        terms = np.where(exponent > _LOSES_THE_ONE, self.weighted_exp(exponent), small)
         return self.total(terms, slack=slack)
 
     def weighted_exp(self, exponent: Array) -> Array:

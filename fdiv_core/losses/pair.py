@@ -25,8 +25,9 @@ from fdiv_core.losses.law import Law
 # Rays stop where the log densities are this large. Further out, their difference would be noise.
 _DEPTH = 1e7
 _CLOSEST = 36.0  # to an ordinary cut, a ray comes e^−this of the least length in the pair
-_AROUND_BULK = (-8, -3, -1, 0, 1, 2, 3, 5, 8)  # log distances, in units of a bulk's width
-_FAR = [side * 4.0**k for side in (-1, 1) for k in range(2, 40)]
+# Where the first panels meet: log distances, in units of the width of a bulk.
+_AROUND_BULK = (-32, -8, -3, -1, 0, 0.5, 1, 1.5, 2, 3, 5, 8)
+_FAR = [side * 4.0**k for side in (-1, 1) for k in range(2, 28)]
 
 
 class Ray(NamedTuple):
@@ -243,11 +244,21 @@ class Pair(Subject):
 
     def _compare_atoms(self) -> tuple[Array, Logs]:
         own = [_find_log_atoms(loss) for loss in (self.nu, self.pi)]
+        own[0] = _snap(own[0][0], np.sort(own[1][0])), own[0][1]
         values = np.union1d(own[0][0], own[1][0])
         logs = np.full((2, values.size), -np.inf)
         for row, (points, log_masses) in zip(logs, own, strict=True):
             np.logaddexp.at(row, np.searchsorted(values, points), log_masses)
         return values, Logs(*logs)
+
+
+def _snap(values: Array, targets: Array) -> Array:
+    """Move each value onto the nearest of some ascending targets, if only rounding parts them."""
+    if not targets.size:
+        return values
+    nearest = targets[np.searchsorted(targets[:-1] / 2 + targets[1:] / 2, values)]
+    is_close = np.abs(values - nearest) <= 4 * np.spacing(np.abs(nearest))
+    return np.where(is_close & ~np.isin(values, targets), nearest, values)
 
 
 def _any_on(tracks: Iterable[_Track], ray: int) -> bool:

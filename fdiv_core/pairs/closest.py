@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,14 @@ from fdiv_core.common.errors import ConvergenceError, InputError
 from fdiv_core.common.specs import short_repr
 from fdiv_core.divergences.base import Divergence, DivergenceLike, as_divergence
 from fdiv_core.divergences.distance import measure_distance
-from fdiv_core.losses.base import Loss
+from fdiv_core.losses.base import Loss, Part
 from fdiv_core.losses.law import Law
+from fdiv_core.losses.mixture import Mixture
 from fdiv_core.losses.naming import LossLike, as_loss
 from fdiv_core.losses.pair import Pair
 
 _STRETCHES = (1, 0.25, 4, 0.01, 100)  # of a start, in case its own width costs +∞
+_MOST_FOR_RUNS = 6
 _CLOSE_SECOND = 1.02  # a rough minimum within this factor of the best is refined too
 
 
@@ -51,11 +54,21 @@ def _find_middle(loss: Loss) -> tuple[float, float]:
     return median, high - low or loss.spread
 
 
+def _list_targets(pi: Loss) -> Iterator[Loss]:
+    """List the whole of π, each of its parts, and if they are few, each run of neighbours."""
+    yield pi
+    parts = sorted((x for x in pi.parts if isinstance(x.loss, Law)), key=lambda x: x.loss.centre)
+    for first, end in combinations(range(len(parts) + 1), 2):
+        run = parts[first:end]
+        if len(run) < len(pi.parts) and (len(run) == 1 or len(parts) <= _MOST_FOR_RUNS):
+            total = np.logaddexp.reduce([part.log_share for part in run])
+            yield Mixture([Part(log_share - total, loss) for log_share, loss in run], pi.label)
+
+
 def _list_starts(shape: Loss, pi: Loss) -> Iterator[_Start]:
-    """Start on the whole of π and on each part, and again with their ends held on the shape's."""
+    """Start on each target, and again with its ends held on the shape's."""
     median, width = _find_middle(shape)
-    parts = [part for _, part in pi.parts if isinstance(part, Law) and part is not pi]
-    for target in (pi, *parts):
+    for target in _list_targets(pi):
         centre, extent = _find_middle(target)
         yield _Start(median, centre, extent / width)
         # The best place is often where two ends meet, beside places that cost +∞.
@@ -125,8 +138,8 @@ class _Search:
 def closest(div: DivergenceLike, shape: LossLike, pi: LossLike) -> Closest:
     """Move and stretch `shape` to the ν with the least D_f(ν, π).
 
-    There may be several local minima. The search starts on each part of a mixture π and on the
-    whole of it, and returns the best that it finds.
+    There may be several local minima. The search starts on each part of a mixture π, on runs of
+    them and on the whole, and returns the best that it finds.
 
     >>> two_bumps = "0.4*normal:loc=-3+0.6*normal:loc=3"
     >>> fits = [closest(name, "normal", two_bumps) for name in ("kl", "reverse_kl")]
@@ -140,7 +153,7 @@ def closest(div: DivergenceLike, shape: LossLike, pi: LossLike) -> Closest:
     searches = [_Search(div, shape, pi, start) for start in _list_starts(shape, pi)]
     for search in searches:
         search.begin()
-        search.descend(0.3, 0.02, 1e-4)
+        search.descend(0.3, 0.03, 1e-4)
     least = min(search.value for search in searches)
     if least == math.inf:
         why = measure_distance(div, Pair(shape.move(*searches[0].place(np.zeros(0))), pi)).explain()
@@ -151,7 +164,7 @@ def closest(div: DivergenceLike, shape: LossLike, pi: LossLike) -> Closest:
     for search in sorted(searches, key=lambda search: search.value):
         is_new = not any(search.is_beside(other) for other in refined)
         if is_new and search.value <= _CLOSE_SECOND * least + 1e-3:
-            search.descend(0.02, 1e-5, 1e-10)
+            search.descend(0.02, 3e-5, 1e-10)
             refined.append(search)
     best = min(refined, key=lambda search: search.value)
     loc, scale = best.place(best.step)

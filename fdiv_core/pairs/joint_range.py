@@ -34,5 +34,6 @@ def outline_joint_range(across: Divergence, up: Divergence, width: float, height
     # A projective map brings the points at infinity into a triangle, and keeps straight lines.
     near = np.where(np.isinf(points), 1.0, points / (1 + points.sum(axis=0)))
     near = near[:, near.sum(axis=0) <= 1 + 1e-9]  # where both are +∞, the direction is not known
-    corners = near[:, ConvexHull(near.T, qhull_options="QJ").vertices]
+    order = ConvexHull(near.T, qhull_options="QJ").vertices
+    corners = near[:, np.append(order, order[0])]
     return window * corners / np.maximum(1 - corners.sum(axis=0), 1 / _FURTHEST)

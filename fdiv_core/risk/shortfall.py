@@ -9,9 +9,20 @@ from fdiv_core.common.arrays import quietly
 from fdiv_core.common.parameters import BUDGET
 from fdiv_core.divergences.base import DivergenceLike, as_divergence
 from fdiv_core.losses.naming import LossLike, as_loss
+from fdiv_core.losses.sample import Sample
 from fdiv_core.optimum import optimize
 from fdiv_core.risk.events import LEVEL
 from fdiv_core.risk.measures import conditional_value_at_risk, value_at_risk
+
+
+def _merge_below(sample: Sample, level: float) -> Sample:
+    """Move all the values up to `level` onto it, as one. No excess over it can tell."""
+    is_above = sample.values > level
+    weights = (
+        np.full(is_above.size, 1 / is_above.size) if sample.weights is None else sample.weights
+    )
+    values = np.append(sample.values[is_above], level)
+    return Sample(values, np.append(weights[is_above], weights[~is_above].sum()), sample.label)
 
 
 @quietly
@@ -30,6 +41,9 @@ def worst_shortfall(div: DivergenceLike, loss: LossLike, budget: float, level: f
     nominal = conditional_value_at_risk(loss, level)
     if budget == 0 or nominal == loss.h_max:
         return nominal
+    # The best t is the value at risk of the worst ν, which is at least that of π.
+    low = middle = value_at_risk(loss, level)
+    loss = _merge_below(loss, low) if isinstance(loss, Sample) else loss
     found: dict[float, float] = {}
 
     def bound_at(t: float) -> float:
@@ -37,8 +51,6 @@ def worst_shortfall(div: DivergenceLike, loss: LossLike, budget: float, level: f
             found[t] = t + optimize(div, loss.excess(t), budget).value / (1 - level)
         return found[t]
 
-    # The best t is the value at risk of the worst ν, which is at least that of π.
-    low = middle = value_at_risk(loss, level)
     if bound_at(low) == math.inf:
         return math.inf
     step = (nominal - low) or loss.spread

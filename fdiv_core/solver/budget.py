@@ -41,6 +41,8 @@ class BudgetSearch:
             if odds > 4 and place > loss.centre:
                 top_u = float(div.f_prime(np.array(odds))) - div.unit_slope
                 lam = min(lam, (1 + budget) * top_u / (place - loss.centre))
+        if not loss.bounded and not div.growth.upper:  # f* is exponential, and a rare tail counts
+            lam = min([lam, *(2 / x.spread for share, x in loss.parts if share and not x.bounded)])
         if not loss.bounded and (order := div.growth.upper) > 2:
             lam = min(
                 lam, self.balancer.kernel.typical_slope * budget ** (1 / order) / self._tail_norm

@@ -53,17 +53,19 @@ class Grid:
         """The measure `ratio`(h) · π, with a further mass `pile` at the largest loss."""
         atoms, masses = _atoms(self.loss)
         moved = np.where(masses > 0, masses * ratio(atoms), 0)
+        is_top = atoms == self.loss.h_max
+        at, heights = self.h, np.zeros_like(self.h)
         if self.binned:
             edges = np.r_[self.h[::2], self.h[-1]]
             # The largest loss stays an atom: a worst case may put much of its mass there.
-            totals = np.histogram(atoms[:-1], edges, weights=moved[:-1])[0]
+            totals = np.histogram(atoms[~is_top], edges, weights=moved[~is_top])[0]
             heights = np.repeat(totals / np.diff(edges), 2)
-            return Measure(self.h, heights, atoms[-1:], moved[-1:], mean)
-        density = np.exp(self.loss.log_density(self.h))
+            at = np.repeat((edges[:-1] + edges[1:]) / 2, 2)
+            atoms, moved, is_top = atoms[is_top], moved[is_top], is_top[is_top]
+        density = np.exp(self.loss.log_density(at))
+        heights += np.where(density > 0, density * ratio(at), 0)
         if pile:
-            atoms = np.r_[atoms[:-1], self.loss.h_max]
-            moved = np.r_[moved[:-1], pile]
-        heights = np.where(density > 0, density * ratio(self.h), 0)
+            atoms, moved = np.r_[atoms[~is_top], self.loss.h_max], np.r_[moved[~is_top], pile]
         return Measure(self.h, heights, atoms, moved, mean)
 
     @property
@@ -93,7 +95,8 @@ def grid_for(loss: fd.Loss, largest_mean: float) -> Grid:
     continuous = bool(binned or masses.sum() < 1 - 1e-12)
     lower, median, upper = (loss.sketch().quantile(p) for p in (0.25, 0.5, 0.75))
     width = (upper - lower) or loss.spread
-    low = loss.h_min if binned or median - loss.h_min < 6 * width else loss.quantile(0.002)
+    is_near = median - loss.h_min < (math.inf if binned else 6 * width)
+    low = loss.h_min if is_near else loss.quantile(0.002)
     high = loss.h_max
     if not loss.bounded:
         high = max(loss.quantile(1 - 1e-4), largest_mean + abs(largest_mean - loss.centre))

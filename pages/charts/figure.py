@@ -129,10 +129,10 @@ class Trace:
 
 @dataclass(frozen=True)
 class Label:
-    """Text beside the value `x`, at a `height` from 0 to 1 in the plotting area."""
+    """Text beside the value `x`, or else at the left, at a `height` from 0 to 1 in the plot."""
 
     text: str
-    x: float
+    x: float | None
     height: float
     colour: str = INK
     side: str = "left"  # the side of the text that touches x
@@ -141,7 +141,9 @@ class Label:
 
     def message(self, across: Axis) -> Plotly:
         """The label as one of Plotly's annotations."""
-        x = math.log10(self.x) if across.scale == "log" else across.position(self.x)
+        x = 0.0
+        if self.x is not None:
+            x = math.log10(self.x) if across.scale == "log" else across.position(self.x)
         return {
             "text": self.text,
             "font": {"color": self.colour},
@@ -151,7 +153,8 @@ class Label:
             "y": self.height,
             "yanchor": self.edge,
             "xshift": (7 if self.side == "left" else -7) if self.edge == "middle" else 0,
-            "xref": "x",
+            "xref": "paper" if self.x is None else "x",
+            "align": self.side,
             "yref": "paper",
             "showarrow": False,
         }
@@ -176,6 +179,7 @@ class Figure:
     margin: Mapping[str, int] = field(default_factory=dict)
     background: str = PAPER
     surface: Surface | None = None
+    steady: Sequence[str] = ()  # the axes, such as "xaxis", that keep their range during a drag
 
     def drop_clicks(self) -> "Figure":
         """Make a copy on which a click picks nothing, and which does not ask for one."""
@@ -193,7 +197,8 @@ class Figure:
             if isinstance(axis.scale, Warp)
         }
         bare = {"title": self.title} | {name: axis.title for name, axis in named.items()}
-        shape = {"toScale": self.to_scale, "opens": self.opens, "bareTitles": bare}
+        shape: dict[str, Any] = {"toScale": self.to_scale, "opens": self.opens, "bareTitles": bare}
+        shape["steady"] = list(self.steady)
         layout = {
             **_LAYOUT,
             **{name: axis.message() for name, axis in named.items()},

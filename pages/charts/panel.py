@@ -148,7 +148,7 @@ class ResultTable:
 class Live:
     """The preview of a drag. Each `kind` has a script in js/, and a subclass has its tables."""
 
-    kind: Literal["plane", "planes", "tangents", "triangle"]
+    kind: Literal["densities", "plane", "planes", "tangents", "triangle"]
     follows: ClassVar[tuple[str, ...]] = ()  # the sliders that it can show, in any combination
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array
 from pages.charts.figure import Axis, Label, Plotly, Trace
-from pages.charts.scales import Warp, number
+from pages.charts.scales import Warp, number, padded
 from pages.charts.theme import DASHED, DOTTED, INFINITE, INK, MUTED, Line, Marker
 
 BANDS = 8
@@ -62,6 +62,23 @@ def top_line(loss: fd.Loss, up: Axis) -> list[Trace]:
 def log_axis(title: str, values: Array, symbol: str = "", margin: float = 1.2) -> Axis:
     """A logarithmic axis that holds `values`, with a margin of this factor at each end."""
     return Axis(title, (values.min() / margin, values.max() * margin), "log", symbol)
+
+
+def fit_axis(title: str, values: Array, wanted: Sequence[float] = (), symbol: str = "") -> Axis:
+    """Fit an axis to some values, which is logarithmic if they are positive and far apart.
+
+    A linear one lets a few values that shoot up leave at the top, unless they are `wanted`.
+    """
+    finite, kept = (x[np.isfinite(x)] for x in (values, np.array(wanted, dtype=float)))
+    low, high = padded(np.r_[finite, kept], 0)
+    usual = max(low + 3 * (np.quantile(np.r_[finite, kept], 0.7) - low), kept.max(initial=low))
+    if high > 20 * low > 0:
+        return log_axis(title, np.array([low, min(high, 1e3 * usual)]), symbol)
+    return Axis(
+        title,
+        padded(np.array([low, min(high, usual) if usual > low else high]), 0.06),
+        symbol=symbol,
+    )
 
 
 def bound_axis(title: str, least: float, values: Array, width: float, room: float = 1.06) -> Axis:

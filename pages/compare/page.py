@@ -13,6 +13,7 @@ from pages.compare.tightness import LADDER, resolve_ladder, tightness_code
 from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Heading, Input, Text
+from pages.shell.loss_controls import choose_loss
 from pages.shell.page import Export, Page
 from pages.shell.settings import Changes
 from pages.shell.several import COMPARED, choose_several, with_the_chosen
@@ -34,7 +35,7 @@ def _set_detail(_: View, on: bool) -> Changes:
 
 
 def _show(view: View) -> Iterator[Block]:
-    yield Group("sidebar", [choose_several(view), controls.loss(view)])
+    yield Group("sidebar", [choose_several(view), choose_loss(view)])
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
     yield Group("row", [way, Text(_WAYS[view[MATCH]], "caption")])
     yield RANKING

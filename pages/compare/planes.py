@@ -32,7 +32,7 @@ from pages.compare.settings import SHARED_C, SHARED_LAM
 from pages.compare.shared_plane import Member, SharedPlane, build_shared_plane
 from pages.shell.links import spell_settings
 from pages.shell.migration import VERSION
-from pages.shell.view import BUDGET, CLIP, COMPARED_AT, LOSS, MATCH, View, once_per_view
+from pages.shell.view import BUDGET, COMPARED_AT, MATCH, OF_LOSS, View, once_per_view
 
 MOST_PLANES = 8
 _NO_GRID = {"showgrid": False}
@@ -113,7 +113,7 @@ def _link(shared: SharedPlane, row: Ranked, member: Member | None) -> Mapping[st
     if member:
         numbers["lam"], numbers["c"] = member.matched.own_point(*shared.point)
     link = {"page": "", **VERSION, "divergence": str(row.spec)}
-    link |= spell_settings(shared.view, (LOSS, CLIP))
+    link |= spell_settings(shared.view, OF_LOSS)
     return link | {name: exact_text(value) for name, value in numbers.items()}
 
 

@@ -13,11 +13,12 @@ from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked, as_printed, split
 from fdiv_core.risk import outlier_alerts
+from pages.charts.against import Curve, draw_bounds, make_truth
 from pages.charts.densities import Grid, grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, overlaid
 from pages.charts.panel import Caption, Controls, Frames, ResultTable, Row
-from pages.charts.parts import bound_axis, cursor, follower, log_axis, mean_line, top_line
+from pages.charts.parts import log_axis, mean_line
 from pages.charts.ranking import ranking_table
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
@@ -34,6 +35,7 @@ from pages.compare.shared_plane import build_shared_plane
 from pages.exports import code
 from pages.shell.blocks import Block, Group, Text
 from pages.shell.boards import Board, Chart
+from pages.shell.loss_controls import offer_fit_as_remedy
 from pages.shell.remedies import offer_clip
 from pages.shell.several import COMPARED
 from pages.shell.summary import caption
@@ -69,10 +71,10 @@ def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
             found += [(place, row, y, row.best.value)] if np.isfinite(y[1:]).any() else []
     if not found:
         return None
-    curves = []
-    for k, row, y, now in found:
-        name, line = row.div.label, divergence_line(row.spec)
-        curves.append((Trace(f"div{k}", name, line, x[: y.size], y, label=name), now))
+    curves = [
+        Curve(f"div{k}", row.div.label, divergence_line(row.spec), x[: y.size], y, now)
+        for k, row, y, now in found
+    ]
     label = "budget ρ"
     title = "The same budget ρ gives very different optima"
     if view[MATCH] == "curvature":
@@ -81,21 +83,12 @@ def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
         label = "factor k on the tail's odds"
         title = "The true mean lies below every bound"
         mean = split(loss, view[TAIL]).mean_under
-        curves.append(
-            (
-                Trace("truth", "true E<sub>ν</sub> h", TRUTH, x, mean(x), label="true mean"),
-                mean(slider.value),
-            )
-        )
-    up = bound_axis(
-        "optimum", loss.centre, np.concatenate([one.y for one, _ in curves]), loss.spread
-    )
-    at = max(slider.value, float(x[0]) / 1.15)
-    traces = [cursor(at), *mean_line(loss), *top_line(loss, up), *(one for one, _ in curves)]
-    traces += [follower(one, at, now) for one, now in curves]
-    across = log_axis(label, x, slider.symbol)
+        curves.append(make_truth(x, mean(x), mean(slider.value)))
+    across, at = log_axis(label, x, slider.symbol), max(slider.value, float(x[0]) / 1.15)
     size = "trail" if build_shared_plane(view) else "lead tall"
-    return Figure(title, across, up, traces, size=size, drags=slider.name)
+    return draw_bounds(
+        title, across, curves, at, loss, mean_line(loss), size=size, drags=slider.name
+    )
 
 
 def _preview_slider(view: View) -> Frames:
@@ -245,6 +238,8 @@ def _advise(view: View) -> Iterator[Block]:
     elif not view.loss.bounded and not all(row.is_finite for row in rank(view)):
         why = Text("On a bounded loss, every divergence takes part.", "caption")
         yield Group("row", [offer_clip(view, "ranking-clip"), why])
+    elif any(row.best and row.best.value == view.loss.h_max for row in rank(view)):
+        yield offer_fit_as_remedy(view, "ranking-fit")
 
 
 def _list_controls(view: View) -> Controls:

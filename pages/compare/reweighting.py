@@ -12,7 +12,7 @@ from pages.charts.theme import TRUTH
 from pages.compare.budgets import tail_slider
 from pages.compare.settings import BOOST, TAIL
 from pages.shell.boards import Board, Chart
-from pages.shell.view import CLIP, LOSS, View
+from pages.shell.view import OF_LOSS, View
 
 
 def _draw(view: View) -> Figure:
@@ -34,5 +34,5 @@ def _write_caption(view: View) -> Caption:
     return Caption(named, named, words)
 
 
-_CHART = Chart("reweighting", _draw, (LOSS, CLIP, TAIL, BOOST))
+_CHART = Chart("reweighting", _draw, (*OF_LOSS, TAIL, BOOST))
 REWEIGHTING = Board("reweighting", [_CHART], _list_controls, caption=_write_caption)

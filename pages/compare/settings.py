@@ -6,7 +6,7 @@ from fdiv_core import paper
 from pages.shell.point import make_own_point
 from pages.shell.settings import choice, numeric, switch
 from pages.shell.several import COMPARED
-from pages.shell.view import BUDGET, CLIP, LOSS, MATCH
+from pages.shell.view import BUDGET, MATCH, OF_LOSS
 
 TAIL = numeric(paper.TAIL, 0.05, "share of π in the tail", "moment")
 BOOST = numeric(paper.BOOST, 4.0, "times the odds", "price")
@@ -23,11 +23,11 @@ DETAIL = choice(
     doc="`full` adds each optimum's λ and c, the densities of the worst cases, and the ladder.",
 )
 _SHARED = "for all the compared divergences: see [the plane that they share](maths.md#matching)."
-_OWN = make_own_point(LOSS, CLIP, MATCH)
+_OWN = make_own_point(*OF_LOSS, MATCH)
 SHARED_LAM, SHARED_C = (
     replace(setting, name=f"shared_{setting.name}", doc=f"The {setting.label} {_SHARED}")
     for setting in (_OWN.lam, _OWN.c)
 )
 
-BUDGETING = (LOSS, CLIP, MATCH, BUDGET, TAIL, BOOST)  # what each divergence's optimum depends on
+BUDGETING = (*OF_LOSS, MATCH, BUDGET, TAIL, BOOST)  # what each divergence's optimum depends on
 RANKED = (COMPARED, *BUDGETING)

@@ -18,7 +18,9 @@ from pages.data.answers import (
     LEVEL,
     READS,
     conditional_value_at_risk,
+    find_reach,
     is_new_data,
+    on_the_rows,
     on_the_sample,
     percent,
     share_slider,
@@ -27,8 +29,9 @@ from pages.data.answers import (
 from pages.data.events import ABOVE, threshold
 from pages.shell.blocks import Block, Button, Text, escape_markdown, offer, plain
 from pages.shell.boards import Board
+from pages.shell.loss_controls import offer_fit_as_remedy
 from pages.shell.settings import Changes, Setting, numeric
-from pages.shell.view import BUDGET, DIVERGENCE, View
+from pages.shell.view import BUDGET, DIVERGENCE, FIT_TAIL, View
 
 COVERAGE = numeric(replace(risk.COVERAGE, name="coverage"), 0.95, "confidence", "moment")
 TIMES = numeric(
@@ -63,14 +66,14 @@ def _interval(div: fd.Divergence, loss: fd.Loss, confidence: float, *limits: Any
 
 def interval(view: View) -> risk.Interval:
     """The confidence interval for the mean of the view's loss."""
-    return _interval(view.div, view.loss, view[COVERAGE], *limits(view).items())
+    return _interval(view.div, on_the_rows(view).loss, view[COVERAGE], *limits(view).items())
 
 
 def mean_to_reach(view: View) -> float:
     """The chosen mean, or else a round one that is well above the sample's."""
     if (chosen := view[LEVEL]) is not None:
         return chosen
-    loss = view.loss
+    loss = on_the_rows(view).loss
     return rounded((loss.mean + conditional_value_at_risk(loss, 0.9)) / 2, loss.spread / 10)
 
 
@@ -107,7 +110,7 @@ def _cover_sampling(view: View) -> Iterator[Block]:
             f"{percent(view[COVERAGE])} confidence. Those are the least and the largest mean "
             f"within {_rho(found.budget)}."
         )
-        if not clipped:  # the page's bound is on the whole loss, which this budget does not cover
+        if not (clipped or view[FIT_TAIL]):  # or else the page's bound is on another loss
             yield _use(view, found.budget, "sampling")
     if limits(view):
         yield Button("Remove the clip", dict.fromkeys(LIMITS.values()), "interval-unclip")
@@ -115,8 +118,8 @@ def _cover_sampling(view: View) -> Iterator[Block]:
 
 def _mean_slider(view: View) -> Slider:
     loss, mean = view.loss, mean_to_reach(view)
-    warp = Warp(loss.mean, loss.spread)
-    span = (min(warp.position(mean), 0.0), max(warp.position(max(mean, loss.h_max)), 0.1))
+    warp = Warp(loss.centre, loss.spread)
+    span = (min(warp.position(mean), 0.0), max(warp.position(max(mean, find_reach(loss))), 0.1))
     return LEVEL.slider(mean, span, warp, stream=streams(view))
 
 
@@ -126,10 +129,13 @@ def _stress_mean(view: View) -> Iterator[Block]:
     subject, needed = f"a mean of {number(mean, digits)}", _budget_for(view.div, loss, mean)
     if mean > loss.h_max:
         yield Text(f"No budget allows {subject}: the largest loss is {number(loss.h_max, digits)}.")
+        yield offer_fit_as_remedy(view, "mean-fit")
     elif needed is None or needed > 1e300:
         yield plain(f"Under {view.div.label}, no finite budget allows {subject}.")
     elif mean <= loss.mean:
         yield Text(f"The mean is {number(loss.mean, digits)} already, so that takes no budget.")
+    elif not needed:
+        yield plain(f"Under {view.div.label}, any budget above 0 allows a mean of +∞.")
     else:
         yield Text(f"The least budget that allows **{subject}** is {_rho(needed)}.")
         yield _use(view, needed, "mean")

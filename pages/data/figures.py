@@ -20,10 +20,9 @@ _FITTED, _SAMPLE = Line(MUTED, 2.2, "7px,3px"), Line(SHIFT)
 
 
 class Level(NamedTuple):
-    """A risk measure, with a short name for the chart and a long one for the table."""
+    """A risk measure, as it stands on the histogram."""
 
     name: str
-    title: str
     value: float
     line: Line = Line(MUTED, 1.4)  # a colour would stand for a divergence
 
@@ -34,7 +33,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
     if grid.h.size:
         edges = np.r_[grid.h[::2], grid.h[-1]]
         shares = pi.density[::2] * np.diff(edges)
-        shares[-1] += pi.masses.sum()
+        np.add.at(shares, np.searchsorted(edges[1:-1], pi.atoms), pi.masses)
         steps = np.repeat(edges, 2), np.r_[0, np.repeat(shares, 2), 0]
         bins = Trace(
             "bins", "", _SAMPLE.wide(1), *steps, fill="var(--band-4)", plotly={"hoveron": "points"}
@@ -48,7 +47,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
             np.outer(pi.masses, [0, 1, 0]).ravel(),
         )
     top, traces, labels = 1.15 * float(bins.y.max()), [bins], []
-    for k, (name, _, value, line) in enumerate(sorted(levels, key=lambda one: one.value)):
+    for k, (name, value, line) in enumerate(sorted(levels, key=lambda one: one.value)):
         height = 0.95 - 0.8 * k / len(levels)
         traces.append(guide(f"stem{k}", line, value, [0, top * height]))
         traces.append(
@@ -85,10 +84,10 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
 
 
 def survival(case: Case, line: Line, x: float, fit: Spliced | None) -> Figure:
-    """The chance of a loss above each level: in the sample, at worst, and under the fitted tail."""
+    """Draw the chance of a loss above each level: under the model, at worst, and under a `fit`."""
     curve = tail_curve(case.loss)
     traces = [
-        curve.model("in the sample"),
+        curve.model("under the model"),
         curve.worst("worst", line, case.div, case.budget, "at worst"),
         cursor(x),
     ]

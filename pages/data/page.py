@@ -4,30 +4,42 @@ from collections.abc import Iterator
 
 from pages.charts.scales import number
 from pages.data import program, reading
-from pages.data.answers import CONFIDENCE, LEVEL, RISK, ROWS, TAIL, TOP, on_the_sample
+from pages.data.answers import CONFIDENCE, LEVEL, TOP, on_the_sample
 from pages.data.budgets import CARDS, COVERAGE, LIMITS, TIMES
 from pages.data.events import ABOVE, EVENTS, threshold
+from pages.data.measures import AGAINST_BUDGET, RISK
+from pages.data.rows import ROWS
+from pages.data.tail import TAIL
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Heading, Text, escape_markdown
+from pages.shell.loss_controls import choose_clip, choose_transform, offer_fitted_tail
 from pages.shell.page import Export, Page
 from pages.shell.summary import export_case
-from pages.shell.view import BUDGET, DATA, DIVERGENCE, View
+from pages.shell.view import BUDGET, DATA, DIVERGENCE, SHAPING, View
 
 _CHOOSING = "How do I choose the budget?"
 
 
 def _show(view: View) -> Iterator[Block]:
     advice = Text(f"[{_CHOOSING}](#budget)")
-    yield Group("sidebar", [reading.choices(view), controls.divergence(view), advice])
+    sample = on_the_sample(view)
+    shaping = [
+        choose_transform(sample, sample.outcome),
+        choose_clip(sample, sample.unclipped),
+        offer_fitted_tail(sample, sample[TOP]),
+    ]
+    yield Group("sidebar", [reading.choices(view), controls.divergence(view), advice, shaping])
     yield reading.ways_in()
     yield Group("stack", reading.status(view))
     yield RISK
-    yield Heading("How likely can a large loss become? How high can the value at risk go?")
+    yield [Heading("How fast do the worst cases grow with the budget?"), AGAINST_BUDGET]
+    yield Heading("How likely can a large loss become?")
     yield EVENTS
     yield Heading(
         "How heavy is the tail behind the sample?",
-        "A sample is bounded, so every bound on it is finite. The law behind it may not be. It has "
-        "the *tail index α* if the chance of a loss above *x* falls as *x* to the power −*α*.",
+        "A sample is bounded, so every bound on it is finite. The distribution behind it may not "
+        "be. It has the *tail index α* if the chance of a loss above *x* falls as *x* to the power "
+        "−*α*.",
     )
     yield TAIL
     now = f"It is now **ρ = {number(view[BUDGET])}**, in {escape_markdown(view.div.label)}."
@@ -42,6 +54,6 @@ def _export(view: View) -> Export:
     return export_case(view, more_code=program.lines(view), named=(CONFIDENCE, ABOVE, TOP))
 
 
-_SETTINGS = (DIVERGENCE, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)
-_BOARDS = [RISK, EVENTS, TAIL, *CARDS, ROWS]
+_SETTINGS = (DIVERGENCE, *SHAPING, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)
+_BOARDS = [RISK, AGAINST_BUDGET, EVENTS, TAIL, *CARDS, ROWS]
 PAGE = Page("data", "Data", (*_SETTINGS, *LIMITS.values()), _BOARDS, _show, export=_export)

@@ -25,9 +25,10 @@ from pages.shell.blocks import (
 )
 from pages.shell.datasets import Source, example
 from pages.shell.settings import Changes, spell
-from pages.shell.view import CLIP, DATA, LOSS, PENDING, View, use_data
+from pages.shell.view import DATA, LOSS, PENDING, SHAPING, View, use_data
 
 _SHOWN_COLUMNS, _SHOWN_LETTERS = 6, 16
+_NO_DATA: Changes = {LOSS: LOSS.default, **dict.fromkeys(SHAPING)}
 
 
 def _pending(view: View, source: Source) -> Changes:
@@ -202,13 +203,14 @@ def status(view: View) -> Block:
         Text(text + (" It is now the loss on the other pages too." if in_use else ""), grows=False)
     ]
     if not in_use and not pending:
-        # The data are the same, so the mean to reach stays.
-        changes = use_data(view, dataset) | {LEVEL: view[LEVEL]}
+        # The data are the same, so what was chosen for them stays.
+        changes = use_data(view, dataset) | {x: view[x] for x in (LEVEL, *SHAPING)}
         line.append(Button("Use it on the other pages", changes))
     if view[DATA] and not pending:  # beside an error, "it" would seem to be the broken file
         line.append(
             Button(
-                "Discard it", {DATA: None} | ({LOSS: LOSS.default, CLIP: None} if in_use else {})
+                "Discard it",
+                {DATA: None} | (_NO_DATA if in_use else {}),
             )
         )
     if not pending and dataset is example():

@@ -11,6 +11,7 @@ from pages.duality.young_fenchel import PAIR, S, T, choose_slope, pair_code
 from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Text, formula
+from pages.shell.loss_controls import choose_loss
 from pages.shell.page import Export, Page
 from pages.shell.point import resolve_point
 from pages.shell.summary import export_case
@@ -19,7 +20,7 @@ from pages.shell.view import CASE, FOLLOW, LAM, C, View
 
 def _show(view: View) -> Iterator[Block]:
     own = controls.offer_formula(view)
-    yield Group("sidebar", [controls.divergence(view), own, controls.loss(view)])
+    yield Group("sidebar", [controls.divergence(view), own, choose_loss(view)])
     yield PAIR
     yield Columns(
         [formula(f"f(t) = {view.div.f_latex}"), formula(f"f^*(s) = {view.div.conjugate_latex}")]

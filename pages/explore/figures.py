@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 import fdiv_core as fd
+from fdiv_core.common import Array, check_time
+from fdiv_core.losses import cached
+from fdiv_core.optimum import optimize_each
 from pages.charts.densities import grid_for
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.measures import Drawn, beside_worst_case
@@ -41,6 +44,7 @@ from pages.explore.settings import EXERCISE
 from pages.shell.view import DIVERGENCE, View
 
 _AT_POINT = ("λ", "c", "bound")
+_BEST_CASES = 24
 _NO_GRID = {"showgrid": False}
 
 
@@ -150,13 +154,46 @@ def draw_slices(scene: Scene) -> Figure:
     )
 
 
+@cached
+def _find_best_cases(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Array:
+    """Find the least mean within each budget, which is minus the largest mean of −h."""
+    return -np.array([x.value for x in optimize_each(div, loss.sketch().negated(), budgets)])
+
+
+def _draw_best_case(scene: Scene) -> tuple[list[Trace], Axis]:
+    """Draw the band from the least mean to the largest, and make an axis that has room for it."""
+    case, path, up = scene.case, scene.case.path, scene.value_axis
+    budgets = np.geomspace(path.budget[0], path.budget[-1], _BEST_CASES)
+    try:
+        least = _find_best_cases(case.div, case.loss, tuple(budgets.tolist()))
+    except (fd.InputError, fd.ConvergenceError):
+        check_time()
+        return [], up
+    lowest = up.position(least[np.isfinite(least)].min(initial=case.loss.centre))
+    depth = max(lowest, -up.span[1]) if np.isfinite(least).all() else -0.3 * up.span[1]
+    up = replace(up, span=(min(depth - 0.06 * up.span[1], up.span[0]), up.span[1]))
+    floor = np.maximum(least, up.spaced()[0])
+    outline = np.r_[path.budget, budgets[::-1]], np.r_[path.value, floor[::-1]]
+    band = shade("means", "", *outline, fill="var(--band-7)")
+    if not np.isfinite(least).any():
+        return [
+            band,
+            guide("least", Line(scene.line.color, 0), budgets, floor, label="best case: −∞"),
+        ], up
+    return [
+        band,
+        Trace("least", "best case", scene.line.wide(1.4), budgets, least, label="best case"),
+    ], up
+
+
 def draw_against_budget(scene: Scene) -> Figure | None:
-    """Draw the optimum at each budget, beside the bound at the user's point."""
+    """Draw the worst and the best case at each budget, beside the bound at the user's point."""
     if scene.hides_optimum:
         return None
     case, loss, path, name = scene.case, scene.case.loss, scene.case.path, "your λ and c"
     budgets, yours = scene.along_budget()
-    traces = [*top_line(loss, scene.value_axis), *mean_line(loss, "budget-mean")]
+    traces, up = _draw_best_case(scene)
+    traces += [*top_line(loss, up), *mean_line(loss, "budget-mean")]
     if scene.ghost:
         then = scene.ghost.case
         traces += [
@@ -165,14 +202,14 @@ def draw_against_budget(scene: Scene) -> Figure | None:
         ]
     form = scene.form
     traces += [
-        Trace("optima", "optimum", scene.line, path.budget, path.value, label="optimum"),
+        Trace("optima", "optimum", scene.line, path.budget, path.value, label="worst case"),
         Trace(f"budget-{form}", name, FORM_LINES[form], budgets, yours[form], label=name),
         dot("budget-best", STAR, case.budget, case.best.value, "optimum at your budget"),
         _draw_point("budget-point", case.budget, scene.readout.value),
     ]
-    title = "A fixed λ and c hold for every budget, but each budget has its own best pair"
+    title = "The mean stays between its best and its worst case, and your bound lies above both"
     across = log_axis("budget ρ", path.budget, "ρ")
-    return Figure(title, across, scene.value_axis, traces, drags="budget")
+    return Figure(title, across, up, traces, drags="budget")
 
 
 def draw_worst_case(view: View) -> Figure | None:

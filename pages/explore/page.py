@@ -15,6 +15,7 @@ from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
 from pages.shell import controls
 from pages.shell.blocks import Block, Columns, Group, Link, Section, Text, formula, plain
+from pages.shell.loss_controls import choose_loss, offer_fit_as_remedy
 from pages.shell.page import Export, Page
 from pages.shell.point import resolve_point
 from pages.shell.summary import export_case, loss_in_words
@@ -36,7 +37,7 @@ def _show(view: View) -> Iterator[Block]:
     form = controls.control(view, FORM, streamlit={"disabled": not view.div.refinable})
     choices = [
         controls.divergence(view),
-        controls.loss(view, sliders=False),
+        choose_loss(view, sliders=False),
         form,
         controls.control(view, EXERCISE),
     ]
@@ -58,8 +59,10 @@ def _show_details(view: View) -> Iterator[Block]:
         if view[PRESENT] or not scene:
             return
         case = scene.case
-        if view.size and (driven := drivers(case.div, case.loss, case.budget, case.best.value)):
+        if driven := view.size and drivers(case.div, case.loss, case.budget, case.best.value):
             yield Group("sidebar", plain(driven, "warning"))
+        if case.best.value == case.loss.h_max or driven:
+            yield Group("sidebar", offer_fit_as_remedy(view, "explore-fit"))
         title = "The optimum, f and its conjugate, and the closed forms"
         yield Group("fold", _list_details(scene), title)
 

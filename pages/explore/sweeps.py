@@ -12,7 +12,8 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array, Spec, cached_property, check_time, limit_text
 from fdiv_core.divergences import find_frontier
-from fdiv_core.losses import cached
+from fdiv_core.losses import MixtureSpec, Transform, cached
+from fdiv_core.risk import make_loss
 from pages.charts.case import Case, Point, build_spec, clipped
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Frames, Slider
@@ -36,10 +37,11 @@ class _Shape:
 
     spec: Spec[fd.Loss]
     name: str
+    step: Transform | None
     clip: float | None
 
     def at(self, value: float) -> fd.Loss:
-        law = build_spec(self.spec.changed(self.name, value))
+        law = make_loss(build_spec(self.spec.changed(self.name, value)), self.step, None)
         return law if self.clip is None else clipped(law, self.clip)
 
 
@@ -191,8 +193,8 @@ class Sweep:
 
 
 def _shapes(view: View) -> Iterator[Sweep]:
-    if not isinstance(spec := view[LOSS], Spec):
-        return
+    if not isinstance(spec := view[LOSS], Spec) or isinstance(spec, MixtureSpec):
+        return  # a mixture has too many parameters for a chart of each
     shapes = [parameter for parameter in spec.entry.parameters if not parameter.optional]
     for place, parameter in enumerate(shapes):
         name, value = parameter.name, dict(spec.values)[parameter.name]
@@ -203,8 +205,9 @@ def _shapes(view: View) -> Iterator[Sweep]:
         # A law changes fastest where a positive parameter is small.
         spaced = np.geomspace if span[0] > 0 else np.linspace
         nodes = np.r_[spaced(*span, _EVEN_NODES)[::2], np.linspace(*span, _EVEN_NODES)[1:-1]]
-        laws = _Shape(spec.changed(name, parameter.example), name, view[CLIP])
+        laws = _Shape(spec.changed(name, parameter.example), name, view.step, view[CLIP])
         words = f"{spec.entry.title} with {parameter.symbol} = {{{slider.name}}}"
+        words = view.step.describe(words) if view.step else words
         words += "" if laws.clip is None else f" clipped at {number(laws.clip, 7)}"
         yield Sweep(f"shape{place or ''}", view.case, slider, laws, nodes.tolist(), words)
 

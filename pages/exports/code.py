@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 import fdiv_core as fd
-from fdiv_core.common import exact_text
+from fdiv_core.common import Spec, exact_text
 from fdiv_core.formula import CUSTOM, REVERSE, DivergenceSpec, FormulaSpec, ReverseSpec
+from fdiv_core.losses import MixtureSpec
 from fdiv_core.paper import Ranked
 
 _PRINT_ANYWHERE = (
@@ -39,6 +40,24 @@ def divergence(spec: DivergenceSpec) -> str:
     if isinstance(spec, FormulaSpec):
         return call("divergence", CUSTOM, {spec.key: spec.text})
     return call("divergence", spec.name, spec.given)
+
+
+def distribution(spec: Spec[fd.Loss]) -> str:
+    """Write the call that builds a named distribution or a mixture."""
+    if isinstance(spec, MixtureSpec):
+        parts = (f"({literal(share)}, {distribution(part)})" for share, part in spec.parts)
+        return f"fd.mixture([{', '.join(parts)}])"
+    return call("loss", spec.name, spec.given)
+
+
+def transform(spec: Spec[Any] | None) -> str:
+    """Write the method that makes the loss of an outcome, such as `.distance(0, 2)`."""
+    return f".{spec.name}({', '.join(literal(x) for _, x in spec.values)})" if spec else ""
+
+
+def clip(level: float | None) -> str:
+    """Write the method that clips a loss, if there is a level."""
+    return "" if level is None else f".clip({literal(level)})"
 
 
 def ranking(rows: Iterable[Ranked], write_budget: Callable[[fd.Divergence], str]) -> list[str]:

@@ -127,7 +127,7 @@ def convert(figure: Figure, subtitle: str) -> go.Figure:
         data += _draw_surface(surface)
     placed = [trace for trace in figure.traces if trace.x is not None or "type" in trace.plotly]
     data += [_convert_trace(trace, axes) for trace in placed]
-    labels = [replace(x, x=max(x.x, axes["x"].span[0])) for x in figure.labels]
+    labels = [replace(x, x=x.x and max(x.x, axes["x"].span[0])) for x in figure.labels]
     title = {"text": figure.title, "font": {"size": 16}, "x": 0.02}
     title["subtitle"] = {"text": escape(subtitle, quote=False), "font": {"size": 12}}
     layout = _LAYOUT | {"title": title, "annotations": [x.message(axes["x"]) for x in labels]}

@@ -18,6 +18,7 @@ from pages.pac_bayes.settings import (
 )
 from pages.shell import controls
 from pages.shell.blocks import Block, Group, Heading, Section
+from pages.shell.loss_controls import choose_distribution, choose_transform, offer_fitted_tail
 from pages.shell.page import Page
 from pages.shell.view import PRESENT, SEED, View
 
@@ -29,7 +30,9 @@ def _cap_stops(view: View, cap: float) -> list[float]:
 def _show(view: View) -> Iterator[Block]:
     tip = "Use min(|Y − θ|, M). The loss is then bounded, and the classical bounds apply too."
     choices = [
-        controls.law(view, "Noise", "The law of each observation Y. Its tail is the loss's tail."),
+        choose_distribution(view, "Noise", "The distribution of each observation Y."),
+        choose_transform(view, view.outcome, "Observation Y of the noise x"),
+        offer_fitted_tail(view),
         controls.clip(view, CAP, tip, choose_cap, _cap_stops),
         controls.control(view, LISTED),
         controls.divergence(view, "One more divergence", with_need=False),

@@ -14,7 +14,7 @@ from fdiv_core.losses import has_moment
 from fdiv_core.pac_bayes import MISAPPLIED, ONE_SIDED, REACH, Candidate, Experiment, Outcome, Setup
 from pages.charts.case import CHI2, HELLINGER, KL, Case, build_spec, power
 from pages.shell.settings import Setting, choice, numeric, switch
-from pages.shell.view import DIVERGENCE, LOSS, SEED, View, once_per_view
+from pages.shell.view import DIVERGENCE, FIT_TAIL, LOSS, SEED, TRANSFORM, View, once_per_view
 
 CAP: Setting[float | None] = numeric(
     Parameter("cap", "M", "Clip level: the loss becomes min(|Y − θ|, M)", 1e-60, 1e60), None, "Clip"
@@ -45,6 +45,8 @@ LISTED = choice(
 )
 PROBLEM: tuple[Setting[Any], ...] = (
     LOSS,
+    TRANSFORM,
+    FIT_TAIL,
     DIVERGENCE,
     CAP,
     N,

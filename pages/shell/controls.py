@@ -1,6 +1,5 @@
-"""Controls for the settings. Those for the divergence and the loss follow from the catalogue."""
+"""Controls for the settings. Those for the divergence follow from the catalogue."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,23 +7,15 @@ import fdiv_core as fd
 from fdiv_core.common import Spec
 from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import CUSTOM, FUNCTIONS, REVERSE, FormulaSpec, ReverseSpec
-from fdiv_core.losses import LOSSES
 from pages.charts.case import build_spec
-from pages.shell.blocks import Block, Group, Input, NumberInput, Text, offer, plain
-from pages.shell.datasets import OWN_DATA
-from pages.shell.remedies import clip_levels, usual_clip
+from pages.shell.blocks import Block, Group, Input, NumberInput, offer, plain
 from pages.shell.settings import Changes, Setting, spell
 from pages.shell.view import (
-    CLIP,
-    DATA,
     DIVERGENCE,
     FORMULAS,
-    LOSS,
     MATCH,
-    PRESENT,
     View,
     check_divergence,
-    use_data,
 )
 
 _OWN = {"f": "Your own f", "g": "From a moment function g"}
@@ -56,14 +47,21 @@ def control(view: View, setting: Setting[Any], kind: Any = None, **more: Any) ->
     )
 
 
+def check_change(view: View, setting: Setting[Any], value: Any) -> Changes:
+    """Give a setting a value, or raise `InputError` if that does not go with the view."""
+    setting.check(view.update({setting: value}))
+    return {setting: value}
+
+
 def _set_parameter(setting: Setting[Any], name: str, view: View, value: float) -> Changes:
     if not isinstance(spec := view[setting], Spec):
         return {}
     build_spec(spec := spec.changed(name, value))  # refuses a combination that is out of range
-    return {setting: spec}
+    return check_change(view, setting, spec)
 
 
-def _parameters(view: View, setting: Setting[Any], optional: bool = False) -> Block:
+def list_parameters(view: View, setting: Setting[Any], optional: bool = False) -> list[NumberInput]:
+    """Make a control for each parameter of a setting's spec, or else for each optional one."""
     spec = view[setting]
     return [
         NumberInput(
@@ -113,7 +111,7 @@ def divergence(view: View, label: str = "Divergence", with_need: bool = True) ->
     name = spec.key if isinstance(spec, FormulaSpec) else spec.name
     parts: Block = [
         Input("select", label, label, name, _pick_divergence, DIVERGENCE.doc, titles),
-        _parameters(view, DIVERGENCE),
+        list_parameters(view, DIVERGENCE),
         _formula_box(spec) if isinstance(spec, FormulaSpec) else None,
         plain(f"Needs {view.div.need.phrase}.", "caption") if with_need else None,
     ]
@@ -134,26 +132,6 @@ def matching(view: View) -> Block:
     return Input("toggle", *toggle) if view.offers(MATCH) else None
 
 
-def _pick_loss(view: View, name: str) -> Changes:
-    if name == OWN_DATA:
-        return use_data(view, data) if (data := view[DATA]) else {}
-    if not isinstance(spec := view[LOSS], Spec):
-        return {LOSS: Spec.of(LOSSES[name]), CLIP: None}
-    kept = {key: x for key, x in spec.values if spec.entry.parameter(key).optional}
-    return {LOSS: Spec.of(LOSSES[name], **kept)}
-
-
-def law(view: View, label: str = "Loss", tip: str = LOSS.doc, sliders: bool = True) -> Block:
-    """The list of losses, and the chosen one's parameters."""
-    if not view.offers(LOSS):
-        return None
-    titles = {name: entry.title for name, entry in LOSSES.items()}
-    if data := view[DATA]:
-        titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
-    chooser = Input("select", label, label, view[LOSS].name, _pick_loss, tip, titles)
-    return Group("stack", [chooser, _parameters(view, LOSS)]) if sliders else chooser
-
-
 def clip(view: View, setting: Setting[float | None], tip: str, usual: Any, stops: Any) -> Block:
     """A switch that clips at `usual(view)`, and a slider over any `stops(view, level)`."""
     if not view.offers(setting) or not setting.parameter:
@@ -168,22 +146,3 @@ def clip(view: View, setting: Setting[float | None], tip: str, usual: Any, stops
         return toggle
     slider = key, setting.parameter, level, lambda _, x: {setting: x}, stops(view, level)
     return [toggle, NumberInput(*slider)]
-
-
-def _clip_stops(view: View, level: float) -> Sequence[float]:
-    try:
-        return clip_levels(view.unclipped, 60)
-    except fd.ConvergenceError:
-        return [level / 2 - 1, level / 2]
-
-
-def loss(view: View, sliders: bool = True) -> Block:
-    """The controls of the loss. A page may have its own `sliders` for the shape and the clip."""
-    tip = "Use min(h, M). A clipped loss is bounded, so every divergence gives a finite bound."
-    rest: Block = Group("fold", _parameters(view, LOSS, optional=True), "Location and scale")
-    if view.size:
-        sample = f"This is {view.unclipped.label}, so every bound is finite. Data shows its tail."
-        rest = Text(sample, "caption")
-    stops = _clip_stops if sliders else None
-    clipping = clip(view, CLIP, tip, lambda view: usual_clip(view.unclipped), stops)
-    return [law(view, sliders=sliders), clipping, None if view[PRESENT] else rest]

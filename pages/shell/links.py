@@ -23,6 +23,7 @@ from pages.shell.view import (
     FOLLOW,
     LAM,
     LOSS,
+    OF_LOSS,
     OPENED_AT,
     PLACEMENT,
     C,
@@ -31,7 +32,7 @@ from pages.shell.view import (
 
 Known = Mapping[str, Setting[Any]]
 
-_PLACED_FOR: tuple[Setting[Any], ...] = (DIVERGENCE, LOSS, CLIP)  # the case of a point (λ, c)
+_PLACED_FOR = (DIVERGENCE, *OF_LOSS)  # the case of a point (λ, c)
 _NONE = "none"  # spells a setting that has no value, such as no clip
 _NEEDS_DATA = (
     "its loss is a file of data, which no link holds. Load that file on the Data page. Until "
@@ -84,7 +85,7 @@ def parse_texts(
     problems = {}
     for name, text in texts.items():
         try:
-            changes |= _parse_text(view, known, name, text)
+            changes |= _parse_text(view.update(changes), known, name, text)
         except (fd.InputError, fd.ConvergenceError) as error:
             problems[name] = str(error)
     return changes, problems

@@ -31,6 +31,8 @@ def clip_levels(loss: fd.Loss, count: int) -> list[float]:
     warp = clip_warp(loss)
     top = loss.h_max if loss.bounded else warp.value(11.0 if loss.tail.rate == 0 else 4.0)
     levels = warp.value(np.linspace(0, float(warp.position(top)) or 1.0, count + 1))
+    if not np.diff(levels).all():
+        raise fd.ConvergenceError("The loss is too narrow to be drawn.")
     return sorted({rounded(x, gap) for x, gap in zip(levels[1:], np.diff(levels), strict=True)})
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import fdiv_core as fd
+from fdiv_core.losses import Excess
 from fdiv_core.reading import quote
 from pages.charts.case import Case
 from pages.charts.panel import Caption
@@ -13,9 +14,10 @@ from pages.exports.code import literal
 from pages.shell.datasets import EXAMPLE_CODE, Dataset, example
 from pages.shell.page import Export, Page
 from pages.shell.settings import Changes, Setting
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, MATCH, C, View
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, LAM, LOSS, MATCH, SHAPING, TRANSFORM, C, View
 
 _MOST_WRITTEN_OUT = 20_000
+_SHAPING = {setting.name for setting in SHAPING}
 
 
 def caption(view: View, then: str = "", divergence: str = "", budget: str = "") -> Caption:
@@ -39,7 +41,8 @@ def loss_in_words(view: View) -> list[str]:
     if isinstance(data := view[LOSS], Dataset):
         source, reading = data.source, data.reading
         sign = "the negative of " if source.choices.get("negate") else ""
-        words.append(f"It is {sign}{reading.column.title} of {quote(source.name)}.")
+        subject = "Its outcome" if view.step else "It"
+        words.append(f"{subject} is {sign}{reading.column.title} of {quote(source.name)}.")
         if weights := reading.weight_column:
             words.append(f"The weights are {weights.title}; rows of weight 0 do not count.")
         if source.synthetic:
@@ -51,7 +54,7 @@ def loss_in_code(view: View, name: str = "loss") -> list[str]:
     """Lines of Python that end by giving the loss this name."""
     loss, before = view[LOSS], []
     if not isinstance(loss, Dataset):
-        call = code.call("loss", loss.name, loss.given)
+        call = code.distribution(loss)
     elif loss is example():
         before, call = EXAMPLE_CODE, "fd.empirical(values)"
     elif loss.source.is_file and not loss.source.synthetic:
@@ -62,8 +65,12 @@ def loss_in_code(view: View, name: str = "loss") -> list[str]:
     else:
         before = ["# Save the pasted text under this name first."]
         call = code.call("read_losses", loss.source.name, loss.source.choices)
-    clip = "" if view[CLIP] is None else f".clip({literal(view[CLIP])})"
-    return [*before, f"{name} = {call}{clip}"]
+    step, share = code.transform(view[TRANSFORM]), view.fitted_share
+    if share and isinstance(view.step, Excess):
+        call = f"fd.fitted_tail({call}, {literal(share)}){step}"
+    else:
+        call = f"fd.fitted_tail({call}{step}, {literal(share)})" if share else call + step
+    return [*before, f"{name} = {call}{code.clip(view[CLIP])}"]
 
 
 def _inequality(lam: float, c: float, form: str, value: float) -> list[str]:
@@ -134,8 +141,9 @@ def write_chart_code(page: Page, view: View, name: str, export: Export) -> list[
     arguments = {x.name: source for x, source in export.variables.items() if x in reads}
     for setting in page.settings:
         is_set = view[setting] is not None and view[setting] is not False
-        is_clip = setting.name.endswith(CLIP.name)  # which the variable of its loss has
-        if is_set and setting in reads and setting.parse and not is_clip:
+        # The variable of a loss has its function, its fitted tail and its clip already.
+        is_in_loss = LOSS in export.variables and setting.name.removeprefix("pin_") in _SHAPING
+        if is_set and setting in reads and setting.parse and not is_in_loss:
             arguments.setdefault(setting.name, _write_value(view[setting]))
     return [
         "",

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import fdiv_core as fd
-from fdiv_core import common
+from fdiv_core import common, losses
 from fdiv_core.common import Parameter, Spec, cached_property
 from fdiv_core.formula import DivergenceSpec, FormulaSpec, parse_divergence
-from fdiv_core.losses import LOSSES
+from fdiv_core.losses import LOSSES, TRANSFORMS, Transform
+from fdiv_core.risk import SHARE, make_loss
 from pages.charts.case import CHI2, Case, build_spec, clipped
 from pages.shell.datasets import EXAMPLE, Dataset, Source, example
 from pages.shell.settings import Changes, Setting, T, choice, numeric, switch
@@ -80,10 +81,25 @@ class View:
         return build_spec(self[DIVERGENCE])
 
     @property
-    def unclipped(self) -> fd.Loss:
-        """The chosen loss, before any clip."""
+    def outcome(self) -> fd.Loss:
+        """The chosen distribution or sample, of which the loss is a function."""
         loss = self[LOSS]
         return loss.reading.loss if isinstance(loss, Dataset) else build_spec(loss)
+
+    @property
+    def step(self) -> Transform | None:
+        """The function that makes the loss of an outcome, unless the loss is the outcome itself."""
+        return build_spec(spec) if (spec := self[TRANSFORM]) else None
+
+    @property
+    def fitted_share(self) -> float | None:
+        """The share of a sample that a fitted tail replaces, if any."""
+        return self[FIT_TAIL] if self.size else None
+
+    @property
+    def unclipped(self) -> fd.Loss:
+        """The chosen loss, before any clip."""
+        return make_loss(self.outcome, self.step, self.fitted_share)
 
     @property
     def loss(self) -> fd.Loss:
@@ -122,8 +138,16 @@ def check_divergence(text: str) -> DivergenceSpec:
 
 
 def parse_loss(text: str) -> Spec[fd.Loss] | Dataset:
-    """Parse the name of a law, or that of the synthetic example."""
-    return example() if text == EXAMPLE else Spec.parse("loss", LOSSES, text)
+    """Parse the name of a distribution, or that of the synthetic example."""
+    return example() if text == EXAMPLE else losses.parse_loss(text)
+
+
+def check_loss(view: View) -> object:
+    """Raise `InputError` unless a loss can be made of the chosen outcome, and of any data."""
+    try:
+        return view.unclipped, view[DATA] and view.update({LOSS: view[DATA]}).unclipped
+    except fd.ConvergenceError as error:
+        raise fd.InputError(str(error).rstrip(".")) from None
 
 
 def _new_case(view: View, _: object) -> Changes:
@@ -140,9 +164,9 @@ def _new_divergence(view: View, spec: DivergenceSpec) -> Changes:
 
 
 def use_data(view: View, data: Dataset) -> Changes:
-    """Make `data` the loss. Any clip goes, as it was on another scale, unless a link set it."""
-    clip = view[CLIP] if view[AWAITS_DATA] else None
-    return {DATA: data, LOSS: data, CLIP: clip, AWAITS_DATA: False}
+    """Make `data` the loss. What shaped the earlier loss goes with it, unless a link set it."""
+    shaping = {x: view[x] if view[AWAITS_DATA] else None for x in SHAPING}
+    return {DATA: data, LOSS: data, AWAITS_DATA: False, **shaping}
 
 
 DIVERGENCE: Setting[DivergenceSpec] = Setting(
@@ -158,10 +182,28 @@ LOSS: Setting[Spec[fd.Loss] | Dataset] = Setting(
     "loss",
     Spec.of(LOSSES["pareto"], alpha=3),
     parse_loss,
-    "Loss",
-    "The law π of the loss h.",
+    "Distribution",
+    "The distribution π of the outcome x. The loss h is x itself, unless a function is chosen.",
     "as on the command line; `example` for the synthetic file; or `data`, which asks for your file",
     implies=_new_loss,
+)
+TRANSFORM: Setting[Spec[Transform] | None] = Setting(
+    "transform",
+    None,
+    partial(Spec.parse, "transform", TRANSFORMS),
+    "Loss h of the outcome x",
+    "The loss as a function of the outcome. With none, it is the outcome itself.",
+    "`negated`, `distance:centre=m,power=k` or `excess:level=d`",
+    implies=_new_case,
+    check=check_loss,
+)
+FIT_TAIL: Setting[float | None] = numeric(
+    replace(SHARE, name="fit_tail"),
+    None,
+    "Fit a tail",
+    doc="For a sample: the share of its largest values that a fitted tail replaces.",
+    implies=_new_case,
+    check=check_loss,
 )
 CLIP: Setting[float | None] = numeric(
     common.CLIP,
@@ -228,7 +270,9 @@ PENDING: Setting[Source | None] = Setting("pending", None)  # not yet read, or c
 AWAITS_DATA = Setting("awaits_data", False)  # a link asked for a file that is not loaded
 HAS_TOURED = switch("has_toured", "", linked=False)
 
-CASE: tuple[Setting[Any], ...] = (DIVERGENCE, LOSS, CLIP, BUDGET)
+SHAPING: tuple[Setting[Any], ...] = (TRANSFORM, FIT_TAIL, CLIP)  # from an outcome to its loss
+OF_LOSS: tuple[Setting[Any], ...] = (LOSS, *SHAPING)
+CASE: tuple[Setting[Any], ...] = (DIVERGENCE, *OF_LOSS, BUDGET)
 EVERYWHERE: tuple[Setting[Any], ...] = (
     PRESENT,
     CONTROLS,

@@ -22,6 +22,7 @@ from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holdin
 from pages.charts.tail_curve import MODEL, tail_curve
 from pages.charts.theme import DOTTED, MUTED, Line, divergence_line
 from pages.shell.boards import Board, Chart
+from pages.shell.loss_controls import offer_fit_as_remedy
 from pages.shell.summary import caption
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View, once_per_view
 from pages.tails.budgets import READS, is_matched, ranking
@@ -144,6 +145,7 @@ ENVELOPE = Board(
     _list_controls,
     tables=[Chart("means", _tabulate, READS, _preview)],
     caption=_write_caption,
+    below=lambda view: [offer_fit_as_remedy(view, "envelope-fit")],
     fallback=_list_controls,
 )
 FOR_LESSONS = replace(ENVELOPE, charts=[Chart("unclipped", _draw_unclipped, READS)], tables=[])

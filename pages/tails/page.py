@@ -17,6 +17,7 @@ from pages.exports import code
 from pages.shell import controls
 from pages.shell.blocks import Block, Group, Heading, offer
 from pages.shell.boards import Board, Chart
+from pages.shell.loss_controls import choose_loss
 from pages.shell.page import Export, Page
 from pages.shell.settings import choice, numeric
 from pages.shell.summary import export_case
@@ -37,7 +38,7 @@ ORDER = numeric(paper.ORDER, 2.5, "highest finite moment", "moment")
 
 
 def _show(view: View) -> Iterator[Block]:
-    sidebar = [controls.divergence(view), controls.loss(view), controls.matching(view)]
+    sidebar = [controls.divergence(view), choose_loss(view), controls.matching(view)]
     yield Group("sidebar", sidebar)
     yield ENVELOPE
     yield Heading(

@@ -71,6 +71,9 @@ def _convert(setting: Setting[Any], given: Any, known: links.Known) -> Changes:
         loss, level = _name_loss(given)
         changes: Changes = {setting: loss, known[setting.name.replace(name, CLIP.name)]: level}
         return changes | ({DATA: loss} if setting is LOSS and isinstance(loss, Dataset) else {})
+    if name in ("model", "truth") and not isinstance(given, str):
+        loss = as_loss(given, name)
+        return {setting: setting.parse(loss.spelling) if loss.spelling else _Given(loss)}
     if name == DIVERGENCE.name:
         return {setting: _name_divergence(given)}
     is_list = isinstance(given, Iterable) and not isinstance(given, str)
@@ -102,7 +105,7 @@ def _open(page: Page, query: Mapping[str, str], settings: Mapping[str, Any]) -> 
             )
     if DATA in page.settings and LOSS in changes and DATA not in changes:
         raise fd.InputError("Data needs a sample as its loss, such as a list of numbers")
-    if CLIP not in page.settings and changes.get(CLIP) is not None:
+    if CLIP.name not in offered and changes.get(CLIP) is not None:
         raise fd.InputError(f"{page.title} takes no clipped loss")
     view = view.update(changes)
     for problem in view.conflicts().values():

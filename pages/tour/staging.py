@@ -10,7 +10,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Spec
 from fdiv_core.reading import quote
-from pages import compare, data, duality, explore, geometry, pac_bayes, tails
+from pages import compare, data, duality, explore, geometry, pac_bayes, tails, two_distributions
 from pages.charts.panel import Controls, Panel, Slider
 from pages.charts.scales import Scale, Warp
 from pages.exports.lesson import Lesson, Step, in_step
@@ -21,7 +21,7 @@ from pages.shell.datasets import OWN_DATA, Dataset
 from pages.shell.page import Page
 from pages.shell.view import CONTROLS, DATA, FOLLOW, LAM, PRESENT, C, View
 
-_IN_ORDER = explore, compare, geometry, tails, duality, pac_bayes, data
+_IN_ORDER = explore, two_distributions, compare, geometry, tails, duality, pac_bayes, data
 PAGES: dict[str, Page] = {folder.PAGE.path: folder.PAGE for folder in _IN_ORDER}
 
 
@@ -89,7 +89,7 @@ def _pick(charts: Sequence[Chart[Any]], prefix: str, names: Sequence[str]) -> li
 def _list_sidebar_sliders(page: Page, view: View) -> Iterator[Slider]:
     """List sliders for the page's clip, and for each parameter of its divergence and its loss."""
     for block in flatten(page.show(view)):
-        if isinstance(block, NumberInput) and block.stops:
+        if isinstance(block, NumberInput) and block.stops and block.key in list_settings(page):
             span = min(*block.stops, block.value), max(*block.stops, block.value)
             scale: Scale = "log" if span[0] > 0 else "linear"
             yield list_settings(page)[block.key].slider(block.value, span, scale)

@@ -56,7 +56,7 @@ def test_every_kind_of_click_uses_what_is_typed_but_not_entered(explore):
     app["chart-budget"].hover()
     with app.page.expect_download() as download:
         app["chart-budget"].get_by_role("button", name="as CSV").click()
-    assert '"optimum at your budget","",0.5,1.47' in download.value.path().read_text("utf-8")
+    assert '"optimum at your budget",0.5,1.47' in download.value.path().read_text("utf-8")
 
     app["input-budget"].fill("2")
     with app.answered():

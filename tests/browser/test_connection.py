@@ -89,7 +89,7 @@ def test_a_new_session_carries_on_from_what_the_page_shows(connect, forgetful_se
     expect(app["stAlert"]).to_contain_text("your uploaded data are gone", timeout=30_000)
     app.idle()
     assert app.link["loss"] == "pareto:alpha=3"
-    expect(app.page.get_by_role("combobox", name="Loss")).to_have_value("Pareto")
+    expect(app.page.get_by_role("combobox", name="Distribution")).to_have_value("Pareto")
 
 
 def test_a_drag_released_during_a_short_disconnect_is_sent(connect, server):

@@ -35,7 +35,7 @@ def test_an_upload_gives_the_bound_and_every_rows_weight(visit):
         file = {"name": "=`a`[x](y).csv", "mimeType": "text/csv", "buffer": text.encode("utf-16")}
         app.page.locator("input[type=file]").set_input_files(file)
     expect(app["table-risk"]).to_contain_text("8.979")
-    assert app.cells("risk", "The bound")[1].exact == pytest.approx(8.97911212877, rel=1e-10)
+    assert app.cells("risk", "Mean")[2].exact == pytest.approx(8.97911212877, rel=1e-10)
     assert app.page.locator("#markup, [data-testid=stMain] a[href=y]").count() == 0
     assert "8.979" not in app.page.url
     app.unfold()

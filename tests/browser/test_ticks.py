@@ -16,7 +16,7 @@ TICKS = """async (axes) => {
     [
         ("/", "slices", "yaxis", "1.5 2 3 5"),
         ("/?divergence=kl&clip=20", "plane", "yaxis", "−50 −20 −10 −5 −2 0 1 2 5 10 20"),
-        ("/?divergence=kl&clip=20", "budget", "yaxis", "1.5 2 3 5 10 20 50"),
+        ("/?divergence=kl&clip=20", "budget", "yaxis", "1 1.5 2 3 5 10 20 50"),
     ],
 )
 def test_no_odd_value_is_squeezed_between_the_round_ones(explore, link, chart, axis, expected):

@@ -170,9 +170,20 @@ def check_risk(screen, link):
     loss, level = link.loss, link.number("confidence")
     measures = [f(loss, level) for f in (fd.value_at_risk, fd.conditional_value_at_risk)]
     entropic = optimum(div_of("kl"), loss, -math.log1p(-level))
-    values = [loss.mean, *measures, entropic, optimum(*link.case), loss.h_max]
+    values = [loss.mean, *measures, entropic, loss.h_max]
     for row, value in zip(screen.tables["risk"], values, strict=True):
-        assert_printed(row["Measure"], row["Value"], value, 9)
+        assert_printed(row["Measure"], row["Under the model"], value, 9)
+    worst = [f(*link.case, level) for f in (fd.worst_quantile, fd.worst_shortfall)]
+    for row, value in zip(screen.tables["risk"], [optimum(*link.case), *worst], strict=False):
+        assert_printed(row["Measure"], row["At worst"], value, 9)
+
+
+def check_directions(screen, link):
+    for row, text in zip(screen.tables["divergences"], link.compared, strict=True):
+        pair = link["truth"], link["model"]
+        for heading, arguments in (("Of ν from π", pair), ("Of π from ν", pair[::-1])):
+            if printed := row[heading].partition(" = ")[2]:
+                assert_printed(heading, printed, div_of(text).between(*arguments))
 
 
 def check_events(screen, link):
@@ -185,8 +196,10 @@ def check_events(screen, link):
 
 
 def check_fit(screen, link):
-    row, fit = screen.tables["fit"][0], fd.fitted_tail(link.loss, link.number("top"))
-    assert_printed("on the sample", row["On the sample"], optimum(*link.case), 6)
+    shares = 0, link.number("fit_tail") or link.number("top")
+    row, (sample, fit) = screen.tables["fit"][0], (link.shape("example", x) for x in shares)
+    on_sample = optimum(link.div, sample, link.number("budget"))
+    assert_printed("on the sample", row["On the sample"], on_sample, 6)
     if (text := row["With the fitted tail"]) != "?":
         assert_printed("with the fit", text, optimum(link.div, fit, link.number("budget")), 6)
 
@@ -213,6 +226,7 @@ def check_story(screen, link):
 # By page, and then by the name of the number, table or control that is checked.
 PARTS = {
     "Explore": {"value": check_readout},
+    "Two distributions": {"divergences": check_directions},
     "Compare": {"ranking": check_ranking, "ladder": check_ladder},
     "Geometry": {"balls": check_balls},
     "Tails": {"means": check_means, "usable": check_usable},

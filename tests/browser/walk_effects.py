@@ -18,15 +18,19 @@ from tests.pages.running import to_number
 POINT = {"lam", "c", "follow"}
 _BOTH_POINTS = frozenset({"lam", "c", "shared_lam", "shared_c"})
 # What a click on a chart may choose, when it opens another page.
-CASE = {"divergence", "loss", "clip", "form", *POINT, *_BOTH_POINTS}
+CASE = {"divergence", "loss", "transform", "fit_tail", "clip", "form", *POINT, *_BOTH_POINTS}
 # A link's text for these may change while the screen does not. A λ and c that are out of sight may
 # be those of an earlier case, and Geometry compares the chosen divergence whether listed or not.
 _READ_FROM_CONTROLS = {"lam", "c", "compare"}
 # The other settings that a change of one may take with it.
 _FOLLOWERS = {
     "divergence": {"lam", "c", "s", "form"},
-    "loss": {*_BOTH_POINTS, "clip"},
-    **dict.fromkeys(["clip", "losses", "match"], _BOTH_POINTS),
+    "loss": {*_BOTH_POINTS, "clip", "transform", "fit_tail"},
+    "transform": {*_BOTH_POINTS, "above", "level", "interval_clip", "interval_floor", "fit_tail"},
+    **dict.fromkeys(["truth", "model"], frozenset({"along"})),
+    "example": {"truth", "model", "transform", "clip", "along", "log_density"},
+    "top": {"fit_tail"},
+    **dict.fromkeys(["clip", "fit_tail", "losses", "match"], _BOTH_POINTS),
     "compare": {"divergence", *_BOTH_POINTS},
     **dict.fromkeys(["shared_lam", "shared_c"], frozenset({"shared_lam", "shared_c"})),
     "budget": {"compared_at"},
@@ -80,7 +84,7 @@ def may_change(*settings):
 
 
 def _is_pages_choice(name, text):
-    return text is None and name not in ("clip", "cap")
+    return text is None and name not in ("clip", "cap", "transform", "fit_tail")
 
 
 def only(before, *settings):

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, partial
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import numpy as np
@@ -10,11 +10,12 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Spec
 from fdiv_core.formula import parse_divergence
-from fdiv_core.losses import LOSSES
+from fdiv_core.losses import LOSSES, TRANSFORMS, parse_loss
 from fdiv_core.paper import split
 from tests import cases
 
-PAGES = ["Explore", "Compare", "Geometry", "Tails", "Duality", "PAC-Bayes", "Data", "Tour"]
+PAGES = ["Explore", "Two distributions", "Compare", "Geometry", "Tails", "Duality", "PAC-Bayes"]
+PAGES += ["Data", "Tour"]
 
 _ROWS = re.findall(
     r"^\| `(\w+)` \| (.+?) \| .+ \| (.+?) \| (.+?) \|$",
@@ -34,14 +35,11 @@ div_of = cache(cases.div_of)
 
 
 @cache
-def loss_of(text, clip=None):
+def loss_of(text):
     if text != "example":
-        return cases.loss_of(text, clip)
+        return fd.loss(text)
     rng = np.random.RandomState(7)
-    claims = fd.empirical(
-        (900 * rng.lognormal(0, 0.45, 2000) * (1 + rng.pareto(2.4, 2000))).round(2)
-    )
-    return claims if clip is None else claims.clip(clip)
+    return fd.empirical((900 * rng.lognormal(0, 0.45, 2000) * (1 + rng.pareto(2.4, 2000))).round(2))
 
 
 def setting_of(control):
@@ -50,7 +48,7 @@ def setting_of(control):
         return "losses"
     word = control.split("-")[0].lower()
     others = dict.fromkeys(["one", "draw", "formula"], "divergence") | {"lambda": "lam"}
-    others |= dict.fromkeys(["noise", *_SHAPES], "loss")
+    others |= dict.fromkeys(["noise", "distribution", *_SHAPES], "loss")
     others |= {"matched": "match", "powers": "compare", "prior": control.replace("-", "_")}
     return others.get(word, word)
 
@@ -68,7 +66,9 @@ def _find_default(cell, page):
 class Link:
     def __init__(self, address):
         parts = urlsplit(address)
-        self.page = {x.lower(): x for x in PAGES}[parts.path.strip("/") or "explore"]
+        self.page = {x.lower().replace(" ", "-"): x for x in PAGES}[
+            parts.path.strip("/") or "explore"
+        ]
         self.query = dict(parse_qsl(parts.query, keep_blank_values=True))
         texts = {
             name: self.query.get(name, _find_default(defaults, self.page))
@@ -122,7 +122,20 @@ class Link:
         if self.page == "Geometry":
             return fd.empirical(self.numbers("losses"), self.numbers("pi"))
         usual = "example" if self.page == "Data" else "pareto:alpha=3"
-        return loss_of(self["loss"] or usual, self.number("clip"))
+        return self.shape(self["loss"] or usual)
+
+    def shape(self, text, share=None):
+        """The loss of an outcome, by docs/interface.md. An excess comes after a fitted tail."""
+        loss, step = (
+            loss_of(text),
+            self["transform"] and Spec.parse("", TRANSFORMS, self["transform"]),
+        )
+        share = (self.number("fit_tail") if share is None else share) if text == "example" else None
+        is_excess = bool(step) and step.name == "excess"
+        loss = fd.fitted_tail(loss, share) if share and is_excess else loss
+        loss = getattr(loss, step.name)(*dict(step.values).values()) if step else loss
+        loss = fd.fitted_tail(loss, share) if share and not is_excess else loss
+        return loss.clip(self.number("clip")) if self["clip"] else loss
 
     def budget_of(self, div):
         if self["match"] == "nu" and self.page == "Compare":
@@ -154,27 +167,37 @@ class Link:
                 if text.startswith("reverse:"):
                     return self.div.label
                 return _OWN_TITLES.get(text[:8]) or parse_divergence(text).entry.title
-            case ["Loss" | "Noise"]:
-                return (
-                    "Synthetic example" if text == "example" else LOSSES[text.split(":")[0]].title
-                )
-            case ["divergence" | "loss", family, parameter, _]:
-                if text.split(":")[0] != family:
+            case ["Distribution" | "Noise"]:
+                return "Synthetic example" if text == "example" else parse_loss(text).entry.title
+            case ["truth" | "model", "family"]:
+                return "Two bumps, or a mixture" if "*" in text else parse_loss(text).entry.title
+            case ["truth" | "model", parameter]:
+                return dict(parse_loss(text).values)[parameter]
+            case ["truth" | "model" | "loss"]:
+                return text
+            case ["transform"]:
+                return TRANSFORMS[text.split(":")[0]].title if text else "x itself"
+            case ["range_x" | "range_y"]:
+                return div_of(text).label
+            case ["top"] if self["fit_tail"]:
+                return self.number("fit_tail")
+            case ["divergence" | "loss" | "transform", family, parameter, _]:
+                parsers = {"loss": parse_loss, "divergence": parse_divergence}
+                spec = parsers.get(setting, partial(Spec.parse, "", TRANSFORMS))(text)
+                if spec.name != family:
                     return f"nothing, since the {setting} is {text}"
-                is_loss = setting == "loss"
-                spec = Spec.parse("loss", LOSSES, text) if is_loss else parse_divergence(text)
                 return dict(spec.values)[parameter]
             case ["loss", place] if setting == "losses":
                 return self.numbers("losses")[int(place)]
             case [*_, parameter] if setting == "loss":  # a slider of Explore's
-                return dict(Spec.parse("loss", LOSSES, text).values)[parameter]
+                return dict(parse_loss(text).values)[parameter]
             case ["pi" | "probe"]:
                 return text
             case ["formula", key]:
                 return text[9:] if text.startswith(f"custom:{key}=") else None
-            case ["clip" | "cap", "on"]:
+            case ["clip" | "cap", "on"] | ["fit_tail"]:
                 return text is not None
-            case ["exercise" | "printed" | "follow" | "matched" | "detail"]:
+            case ["exercise" | "printed" | "follow" | "matched" | "detail" | "log_density"]:
                 return text in ("1", "curvature", "full")
             case ["form" | "match" | "assume" | "certificates"]:
                 return _OPTIONS[setting].index(text)

@@ -160,11 +160,17 @@ def student_from_normal(df):
         # A mixture has the end of its heaviest part, however rare that is.
         ("chi2", "1*normal+1e-30*normal:scale=2", "normal", math.inf),
         ("chi2", "0.999*normal+0.001*normal:loc=6", "normal", 1e-6 * math.expm1(36)),
+        ("reverse:custom:g=t^2", "normal:loc=1", "normal", math.expm1(1) / 4),
         ("custom:g=t^2", "normal:loc=20", "normal", math.expm1(400) / 4),
     ],
 )
 def test_hard_cases_that_have_a_closed_form(name, nu, pi, exact):
     assert between(name, nu, pi) == pytest.approx(exact, rel=1e-8, abs=0)
+
+
+def test_a_moment_function_gives_the_divergence_of_its_f_however_large_the_ratio():
+    from_f = between("custom:f=(t+1)*log((t+1)/2)", "student_t:df=4", "normal")
+    assert between("custom:g=exp(t)", "student_t:df=4", "normal") == pytest.approx(from_f, 1e-8)
 
 
 def test_a_typed_f_with_kinks_of_its_own():
@@ -226,6 +232,7 @@ def test_a_clip_makes_an_atom_even_where_its_mass_underflows():
     nu, pi = fd.loss("exponential:scale=2"), fd.loss("exponential")
     assert between("chi2", nu.clip(2000), pi.clip(2000)) == pytest.approx(2000 / 4)
     assert between("kl", nu.clip(3), pi.clip(4)) == math.inf
+    assert between("kl", pi.excess(0.1).clip(0.2), pi.clip(0.3).excess(0.1)) < 1e-14
     assert between("tv", pi.clip(3), pi.clip(4)) == pytest.approx(math.exp(-3))
 
 
@@ -282,6 +289,8 @@ def test_the_closest_fit_may_lie_where_two_supports_end_together():
     assert (fit.loc, fit.scale) == pytest.approx((0, 3), abs=1e-4)
     fit = fd.closest("kl", "uniform", "0.3*uniform+0.7*uniform:loc=3")
     assert (fit.loc, fit.scale, fit.value) == pytest.approx((3, 1, -math.log(0.7)))
+    fit = fd.closest("hellinger", "uniform", "0.3*uniform+0.3*uniform:loc=1.5+0.4*uniform:loc=10")
+    assert (fit.loc, fit.scale, fit.value) == pytest.approx((0, 2.5, 1 - math.sqrt(0.48)))
     with pytest.raises(fd.InputError, match="wherever Normal was tried"):
         fd.closest("kl", "normal", "uniform")
     with pytest.raises(fd.InputError, match="pi must have a density"):

@@ -164,11 +164,18 @@ def test_the_worst_shortfall_of_a_named_distribution():
     assert fd.worst_shortfall("kl", "pareto:alpha=3", 0.01, 0.9) == math.inf
     assert fd.worst_shortfall("kl", "pareto:alpha=3", 0, 0.875) == pytest.approx(3)
     assert fd.worst_shortfall("tv", "uniform", 0.2, 0.9) == pytest.approx(1)
-    assert 20 < fd.worst_shortfall("kl", "normal", 1, 0.995) < 20.32
+    # This one is from the normal distribution's own moment generating function.
+    assert fd.worst_shortfall("kl", "normal", 1, 0.999) == pytest.approx(44.897823, abs=1e-6)
 
 
 HISTOGRAM = stats.rv_histogram(([1, 3, 2, 4], [0, 0.3, 1, 1.5, 4]), density=False)
 SCIPY = [
+    *(
+        stats.truncnorm(0.5, np.inf, 1, 2),
+        stats.truncnorm(-np.inf, 0.5, 1, 2),
+        stats.foldnorm(1, 1, 2),
+    ),
+    *(stats.nakagami(2, 1, 2), stats.boltzmann(1.4, 1000), stats.cosine()),
     *(stats.truncnorm(-1, 2, 3, 2), stats.triang(0.3), stats.binom(10, 0.3, loc=2)),
     *(stats.lomax(5, 1, 2), stats.chi2(3, 1, 2), stats.halfnorm(1, 2), stats.gumbel_l(1, 2)),
     *(stats.trapezoid(0.2, 0.7), stats.rdist(1), stats.semicircular()),
@@ -206,6 +213,8 @@ def test_scipys_newer_classes_and_its_heavy_tails():
     assert fd.loss(mixed).mean == pytest.approx(1.5)
     # SciPy's own integral is off by 2e-7 here. This value is from one with 30 digits.
     assert fd.loss(stats.johnsonsb(1, 2)).std == pytest.approx(0.112351044663599, rel=1e-10)
+    for skewed in (stats.pearson3(1, 1, 2), stats.pearson3(-1, 1, 2)):
+        assert fd.value_at_risk(skewed, 0.9) == pytest.approx(skewed.ppf(0.9))
     assert fd.loss(HISTOGRAM).mean == pytest.approx(HISTOGRAM.mean())
     for given in (stats.cauchy(), stats.halfcauchy(), stats.lomax(1.5)):
         assert fd.optimize("chi2", given, 0.1).status == "infinite"
@@ -213,6 +222,21 @@ def test_scipys_newer_classes_and_its_heavy_tails():
         fd.loss(stats.binom(10**9, 0.5))
     with pytest.raises(fd.InputError, match="SciPy does not accept"):
         fd.loss(stats.triang(2))
+
+
+def test_the_ends_of_scipys_bounded_distributions_are_measured_closely():
+    assert fd.loss(stats.truncweibull_min(0.3, 0, 5)).mean == pytest.approx(0.64670598, abs=1e-8)
+    assert fd.loss(stats.genhalflogistic(3)).mean == pytest.approx(0.28037231, abs=1e-8)
+    same = fd.loss("beta", a=1 / 3, b=1 / 3, loc=-1, scale=2)
+    assert fd.divergence("exp").between(stats.rdist(2 / 3), same) < 1e-12
+    flat = stats.uniform(-np.pi / 4, np.pi / 2)
+    assert fd.divergence("chi2").between(flat, stats.anglit()) == math.inf
+
+
+def test_a_histogram_has_no_mass_in_its_empty_bins():
+    gapped = stats.rv_histogram(([1, 0, 2, 0], np.arange(5.0)))
+    assert fd.loss(gapped).h_max == 3
+    assert fd.divergence("kl").between("uniform", gapped) == pytest.approx(math.log(3))
 
 
 def run(capsys, words):

@@ -10,12 +10,13 @@ from fdiv_core.paper import MATCHES, split
 from fdiv_core.solver import valley
 from pages.charts.case import build_spec
 from pages.compare.settings import BOOST, TAIL
-from pages.data.answers import on_the_sample
+from pages.data.answers import CONFIDENCE, on_the_sample
 from pages.geometry import settings as geometry
 from pages.pac_bayes.settings import experiment_of
 from pages.shell.several import COMPARED, with_the_chosen
 from pages.shell.view import BUDGET, MATCH
 from pages.tour.settings import unwrap
+from pages.two_distributions.scene import get_shift
 from tests.pages.running import assert_drawable, state_of
 
 
@@ -160,12 +161,26 @@ def check_theorem(panel, view):
 
 def check_risk(panel, view):
     view = on_the_sample(view)
-    mean, var, cvar, evar, bound, top = cells_of(panel["tables"]["risk"], "Value").values()
+    table, level = panel["tables"]["risk"], view[CONFIDENCE]
+    mean, var, cvar, evar, top = cells_of(table, "Under the model").values()
+    bound, worst_var, worst_cvar, *_ = cells_of(table, "At worst").values()
     assert (mean, top) == (view.loss.mean, view.loss.h_max)
     assert bound == fd.optimize(view.div, view.loss, view[BUDGET]).value
-    assert var <= cvar <= evar * (1 + 1e-9)
+    assert worst_cvar == fd.worst_shortfall(view.div, view.loss, view[BUDGET], level)
+    assert var <= cvar <= evar + 1e-9 * abs(evar)
+    assert max(bound, worst_var, cvar) <= worst_cvar + 1e-9 * abs(worst_cvar)
     levels = {t["name"]: t["meta"].get("level") for t in panel["figures"]["risk"]["data"]}
-    assert (levels["bound"], levels["VaR"]) == (bound, var)
+    assert (levels.get("worst-case mean", math.inf), levels["value at risk"]) == (bound, var)
+
+
+def check_own_prices(panel, view):
+    """Each bar is the optimum at its own divergence, and none ends below the true mean."""
+    shift = get_shift(view)
+    ends = {t["name"]: t["meta"].get("level") for t in panel["figures"]["bounds"]["data"]}
+    for div in (x for x in map(build_spec, view[COMPARED]) if x.label in ends):
+        budget = div.between(shift.nu, shift.pi)
+        assert ends[div.label] == fd.optimize(div, shift.loss_under_pi, budget).value
+        assert ends[div.label] >= shift.loss_under_nu.mean - 1e-7 * shift.loss_under_pi.spread
 
 
 def check_certificates(panel, view):
@@ -198,7 +213,7 @@ def check_page(page, view, panels):
             assert first == ("The optimum", best.value)
         checks = {"f": check_pair, "forms": check_theorem, "risk": check_risk}
         checks = {"triangle": check_triangle} if page == "geometry" else checks
-        for name, check in (checks | {"lambdas": check_planes}).items():
+        for name, check in (checks | {"lambdas": check_planes, "bounds": check_own_prices}).items():
             if name in figures:
                 check(panel, view)
         if "certificates" in tables:

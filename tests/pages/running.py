@@ -96,7 +96,9 @@ class Printed(str):
     @property
     def exact(self):
         value = to_number(self.hover) if isinstance(self.hover, str) else self.hover
-        assert to_number(self) == pytest.approx(value, rel=6e-3), "hover has another number"
+        assert to_number(self.rpartition(" = ")[2]) == pytest.approx(value, rel=6e-3), (
+            "hover has another number"
+        )
         return value
 
 

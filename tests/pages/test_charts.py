@@ -28,6 +28,7 @@ VIEWS = [
         "v=2&compare=kl;chi2;tv;js;exp;hellinger;reverse_kl;jeffreys&match=raw&detail=full",
     ),
     ("compare", "v=2&match=nu&detail=full"),
+    ("two-distributions", "v=2&compare=kl;tv"),
     ("geometry", ""),
     ("tails", ""),
     ("duality", ""),
@@ -38,6 +39,10 @@ OTHER_TEXTS = {
     "divergence": "power:p=1.7",
     "loss": "uniform",
     "clip": "0.7",
+    "transform": "negated",
+    **dict.fromkeys(["model", "truth"], "laplace"),
+    "along": "model.scale",
+    **dict.fromkeys(["range_x", "range_y"], "js"),
     "compare": "chi2",
     "match": "curvature",
     "losses": "1;2;4",
@@ -167,7 +172,7 @@ def test_the_plane_holds_the_bound_and_its_optimum():
         ("plane", {"divergence": "tv", "form": "refined"}, "refined"),
         ("geometry/triangle", {"loss": [1, 2]}, "no setting 'loss'.*losses"),
         ("data/hill", {"loss": "pareto:alpha=3"}, "needs a sample"),
-        ("data/hill", {"loss": fd.empirical(LOSSES).clip(9)}, "no clipped loss"),
+        ("pac-bayes/risks", {"loss": fd.empirical(LOSSES).clip(9)}, "no clipped loss"),
     ],
 )
 def test_a_wrong_call_names_its_cause(name, settings, cause):

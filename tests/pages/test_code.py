@@ -23,7 +23,7 @@ def list_cells(table):
         name = re.match(r"(.*?)(,|:| at your| above| under|$)", row["cells"][0])[1]
         for head, text in zip(table["columns"], row["cells"], strict=True):
             if head["kind"] in ("value", "number"):
-                yield "" if name.isdigit() else name, text
+                yield "" if name.isdigit() else name, text.rpartition(" = ")[2]
 
 
 def list_readout(panel):
@@ -94,6 +94,14 @@ PIN = {"pin_divergence": "kl", "pin_loss": "gamma:shape=2", "pin_budget": 0.3}
         ("explore", 15, {"form": "refined", "divergence": "power:p=1.7"} | PIN),
         ("explore", 13, {"divergence": "lin:theta=0.3", "loss": "normal:loc=2", "clip": 3}),
         ("explore", 14, {"divergence": "kl", "loss": "example"}),
+        ("explore", 13, {"loss": "example", "transform": "excess:level=3000", "fit_tail": 0.2}),
+        (
+            "explore",
+            13,
+            {"loss": "0.5*normal+0.5*uniform", "transform": "distance:centre=1,power=2"},
+        ),
+        ("two-distributions", 24, {}),
+        ("two-distributions", 6, {"compare": "tv", "truth": "uniform", "transform": "negated"}),
         ("compare", 12, {}),
         ("compare", 25, {"compare": "chi2;js", "printed": 1, "clip": 9}),
         ("compare", 15, {"compare": "kl;tv", "match": "nu", "divergence": "vincze_le_cam"}),

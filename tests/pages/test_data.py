@@ -5,6 +5,7 @@ import weakref
 import numpy as np
 import pytest
 
+import fdiv_core as fd
 from tests.pages.running import (
     assert_drawable,
     checked,
@@ -24,10 +25,9 @@ CLAIMS = "id,Loss\n1,1\n2,2\n3,\n4,3\n5,10\n"
 
 
 def measures(app):
-    return {
-        name.partition(",")[0].partition(":")[0]: row["Value"].exact
-        for name, row in rows_of(panel_with(app, "risk")["tables"]["risk"]).items()
-    }
+    rows = rows_of(panel_with(app, "risk")["tables"]["risk"])
+    found = {name.partition(",")[0]: row["Under the model"].exact for name, row in rows.items()}
+    return found | {"The bound": rows["Mean"]["At worst"].exact}
 
 
 def used(app, way):
@@ -36,7 +36,9 @@ def used(app, way):
 
 def answers(app):
     rows = rows_of(panel_with(app, "events")["tables"]["events"])
-    return {name: (row["In the sample"].exact, row["At worst"].exact) for name, row in rows.items()}
+    return {
+        name: (row["Under the model"].exact, row["At worst"].exact) for name, row in rows.items()
+    }
 
 
 def test_the_analysts_two_questions_and_the_stress_that_doubles_a_chance():
@@ -241,3 +243,28 @@ def test_a_harmless_note_is_no_warning():
     app = uploaded(opened("data"), "id,Loss\n1,1\n2,2\n3,3\n4,10\n")
     assert any("row index" in one.value for one in app.caption)
     assert not app.warning
+
+
+def test_each_measure_under_the_model_and_at_worst_follows_the_function_and_the_clip():
+    text = "\n".join(map(str, np.arange(1, 41) ** 2))
+    app = sent(uploaded(opened("data", budget=0.01), text), "risk", confidence=0.8)
+    rows = rows_of(panel_with(app, "risk")["tables"]["risk"])
+    assert rows["Expected shortfall, 80%"]["At worst"].exact == pytest.approx(1397.44, abs=0.005)
+    sent(app, "risk", transform="excess:level=1000", clip=300)
+    layer = np.clip(np.arange(1, 41) ** 2 - 1000, 0, 300)
+    assert measures(app)["Mean"] == pytest.approx(layer.mean())
+    assert measures(app)["The bound"] == pytest.approx(layer.mean() + 0.1 * layer.std())
+    (chart,) = (x["figures"]["budget"] for x in panels_of(app) if "budget" in x["figures"])
+    assert {"mean", "value at risk", "shortfall"} <= {trace["name"] for trace in chart["data"]}
+
+
+def test_a_worst_case_that_is_just_the_largest_row_offers_a_fitted_tail():
+    values = np.random.default_rng(0).pareto(2.5, 300)
+    app = uploaded(opened("data", budget=0.5), "\n".join(map(str, values)))
+    assert answers(app)["Value at risk, 99%"][1] == values.max()
+    checked(app.button("events-fit").click().run())
+    fit = fd.fitted_tail(values)
+    assert link_of(app)["fit_tail"] == "0.1"
+    assert answers(app)["Value at risk, 99%"][1] == fd.worst_quantile("chi2", fit, 0.5, 0.99)
+    readout = panel_of(visited(app, "explore", loss="data", fit_tail=0.1, follow=1))["readout"]
+    assert readout["value"] == pytest.approx(fd.optimize("chi2", fit, 0.1).value)

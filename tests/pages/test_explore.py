@@ -83,7 +83,7 @@ def test_controls_write_a_link_that_restores_the_view():
     app = opened(form="refined")
     labelled(app.selectbox, "Divergence").select("power").run()
     labelled(app.text_input, "p, typed").input("1.75").run()
-    labelled(app.selectbox, "Loss").select("student_t").run()
+    labelled(app.selectbox, "Distribution").select("student_t").run()
     sent(app, **{"loss.df": 6})
     labelled(app.toggle, "Clip the loss").set_value(True).run()
     link = link_of(checked(app))

@@ -89,7 +89,7 @@ def test_the_code_reads_the_file_whatever_its_names(capsys, tmp_path, monkeypatc
     (tmp_path / "a'b $_%.csv").write_text(HOSTILE_FILE)
     monkeypatch.chdir(tmp_path)
     printed = printed_by_code(app, capsys)
-    assert (printed[0], *printed[3:5]) == (pytest.approx(8.97911212877), 4, 10)
+    assert (printed[0], printed[3], printed[5]) == (pytest.approx(8.97911212877), 4, 10)
 
 
 def test_text_is_escaped():

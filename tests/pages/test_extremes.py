@@ -10,7 +10,7 @@ import pytest
 import fdiv_core as fd
 from app import PAGES
 from fdiv_core.divergences import DIVERGENCES
-from fdiv_core.losses import LOSSES
+from fdiv_core.losses import LOSSES, TRANSFORMS
 from pages.charts.figure import Figure, Trace
 from pages.explore.pin import PINNED
 from pages.shell.links import list_linked
@@ -23,12 +23,13 @@ FORMULAS = ["f=t*log(t)", "f=(sqrt(t)-1)^2", "f=1e9*(t-1)^4", "g=t^t", "g=t^1.5"
 # The number of extreme links, and the charts that an ordinary link must show.
 PLANS = {
     "explore": (90, {"plane", "slices"}),
+    "two-distributions": (18, {"densities", "charges", "bounds", "closest", "range"}),
     "compare": (24, {"ratios"}),
     "geometry": (24, {"triangle", "f", "conjugate"}),
     "tails": (6, {"envelope", "map", "illusion0", "illusion1"}),
     "duality": (24, {"f", "conjugate", "curvature", "reverse", "forms", "mass", "envelope"}),
     "pac-bayes": (18, {"certificates", "data", "risks", "posteriors", "rate", "price", "realised"}),
-    "data": (12, {"risk", "survival", "hill", "measures"}),
+    "data": (12, {"risk", "budget", "survival", "measures"}),
     "tour": (18, set()),
 }
 BATCH = 6
@@ -53,6 +54,10 @@ def random_query(page, seed, extreme):
             else spec(DIVERGENCES)
         )
 
+    def distribution():
+        is_mixed = extreme and rng.random() < 0.2
+        return f"0.3*{spec(LOSSES)}+0.7*{spec(LOSSES)}" if is_mixed else spec(LOSSES)
+
     def law():
         parts = 1 + rng.multinomial(997, rng.dirichlet([0.2 if extreme else 2] * 3))
         return ";".join(map(str, parts / 1000))
@@ -68,7 +73,11 @@ def random_query(page, seed, extreme):
 
     named = {
         "divergence": divergence,
-        "loss": lambda: spec(LOSSES),
+        **dict.fromkeys(["loss", "model", "truth"], distribution),
+        **dict.fromkeys(["range_x", "range_y"], divergence),
+        "transform": lambda: spec(TRANSFORMS) if extreme and rng.random() < 0.5 else None,
+        "fit_tail": lambda: None if page != "data" else rng.choice([None, 0.1, 0.9]),
+        "along": lambda: rng.choice(["truth.loc", "model.scale", "truth.alpha"]),
         "compare": lambda: ";".join(divergence() for _ in range(rng.integers(not extreme, 4))),
         "losses": lambda: ";".join(
             map(str, rng.choice(EXTREMES, 3) if extreme else rng.normal(size=3))
@@ -91,7 +100,7 @@ def random_query(page, seed, extreme):
         else:
             query[setting.name] = rng.choice(list(setting.titles) or [0, 0, 0, 1])
     if not extreme:  # so that every divergence is finite
-        query |= {name: 12 for name in ("clip", "cap") if name in query}
+        query |= {name: 12 for name in ("clip", "cap") if name in query and page != "data"}
     if page == "explore" and seed % 3 == 1:
         other = random_query(page, 3 * seed, extreme)
         query |= {x.name: other.get(of.name) for of, x in PINNED.items()}

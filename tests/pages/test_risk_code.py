@@ -12,7 +12,10 @@ from tests.pages.test_exports import shown
 
 NUMBER = re.compile(r"(?<![\w.,])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
 # Levels, formulas, counts, and the parameters in the names of laws and divergences.
-NO_RESULT = re.compile(r"[\d.]+%|1/x|\(p − 1\)|\(1 − β\)|largest \d|\w\([\d.]+\)|[pθ] = [\d.]+")
+NO_RESULT = re.compile(
+    r"[\d.]+%|1/x|\(p − 1\)|\(1 − β\)|largest \d|\w\([\d.]+\)|[pθ] = [\d.]+"
+    r"|sample of [\d,]+"
+)
 NO_ANSWER = re.compile("values from|no finite variance")
 LOSSES = np.random.default_rng(0).pareto(1.2, 300) - 0.5
 

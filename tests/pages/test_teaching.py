@@ -174,7 +174,7 @@ def test_a_presentation_has_only_the_chosen_controls():
     controls = panel_of(app)["controls"]
     assert [x["name"] for x in controls["sliders"] if not x["hidden"]] == ["budget", "loss.alpha"]
     assert not controls["seek"]
-    assert [box.label for box in app.selectbox] == ["Loss"]
+    assert [box.label for box in app.selectbox] == ["Distribution"]
     assert not [*app.toggle, *app.button]
     link = link_of(sent(app, **{"loss.alpha": 4}))
     assert (link["present"], link["controls"]) == ("1", "budget;loss")

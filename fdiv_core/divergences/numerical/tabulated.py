@@ -123,6 +123,10 @@ class Tabulated(Divergence):
         match self.need:  # f* grows in a known way, and so f does, up to a slower factor
             case PowerLike(order, factor, margin) if order > 1:
                 shape, is_exact = CostTerm(1.0, power=1 / (order - 1)), not (factor or margin)
+            case ExponentialMoment(1, rate, True):  # the cost is log t / rate, plus a constant
+                top = np.log([self.spline.top_t]) - 1
+                rest = (np.exp(self.log_cost_per_mass(top)) - top / rate).item()
+                return FarCost((CostTerm(1 / rate, logs=1), CostTerm(rest or 1e-300)))
             case ExponentialMoment(stretch):
                 shape, is_exact = CostTerm(1.0, logs=1 / stretch), False
             case _:

@@ -15,12 +15,14 @@ import {
   LINKS,
   mendLink,
   onReconnection,
+  PAGE,
   shieldSwitch,
 } from "./streamlit_private.js";
 
 const OUR_BUTTONS =
   '.fdiv-board button:not(.play, .modebar-btn), .modebar-btn[data-attr="save"], .fdiv-copy';
 const REFUSALS = '.fdiv-board .slider .alert:not([hidden]), [class*="st-key-refused-"]';
+const ANSWERED_ABOVE = '[class*="st-key-to-top"]'; // a button whose result is at the top of the page
 const POLL_MS = 25;
 const TIMEOUT_MS = 3000; // for a run that never comes
 
@@ -95,6 +97,7 @@ async function holdClick(event) {
     }
   }
   if (link) closeSidebarAfter(link);
+  if (target.closest(ANSWERED_ABOVE)) target.closest(PAGE).scrollTo({ top: 0, behavior: "smooth" });
 }
 
 function start() {

@@ -11,9 +11,9 @@ const SEEK = `
   <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
   <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>`;
 
-/** A slider's name in words. A parameter of a law has its own, unless that is the shift's too. */
+/** A slider's name in words. A parameter of the loss has its own, unless that is the shift's. */
 const spellOut = (name) =>
-  name === "lam" ? "lambda" : name.replace(/^\w+\.(?!c$)/, "").replace(/[_.]/g, "-");
+  name === "lam" ? "lambda" : name.replace(/^(loss|divergence)\.(?!c$)/, "").replace(/[_.]/g, "-");
 
 class Slider {
   constructor({ name, tone }, panel) {

@@ -43,10 +43,26 @@ function grabLaw(panel, area, event) {
   return { isOn, follow };
 }
 
+/** A press on a density takes hold of its top, which moves it, or of its side, which stretches it. */
+function grabDensity(panel, area, event) {
+  const grips = panel.live.listGrips(panel.state).filter(({ name }) => panel.controls.offers(name));
+  const away = ({ place, isHandle }) => distance(place, area, event) - STAR_RADIUS * isHandle;
+  const [grip] = grips.toSorted((a, b) => away(a) - away(b));
+  if (!grip || away(grip) > FINGER_RADIUS) return { isOn: false, follow: () => {} };
+  const offset = grip.place[0] - area.xAt(event.clientX);
+  const follow = (now, { clientX }) => {
+    const slider = panel.controls.sliders.get(grip.name);
+    const value = slider.picked(slider.indexOf(grip.valueAt(now.xAt(clientX) + offset)) || 0);
+    if (clientX !== event.clientX || panel.streaming) panel.move({ [grip.name]: value });
+  };
+  return { isOn: true, follow };
+}
+
 /** What a press takes hold of: whether it `isOn` a point, and how that is to `follow` the pointer. */
 function grab(chart, panel, area, event) {
   const { drags } = chart.figure.layout.meta;
   if (drags === "laws") return grabLaw(panel, area, event);
+  if (drags === "densities") return grabDensity(panel, area, event);
   if (drags === "point") {
     const isOn = distance(onPlane(panel.state, panel), area, event) <= FINGER_RADIUS;
     return { isOn, follow: (...given) => overPlane(panel, ...given) };

@@ -5,6 +5,7 @@ import { Caption } from "./caption.js";
 import { post, settled } from "./channel.js";
 import { Chart } from "./chart.js";
 import { Controls } from "./controls.js";
+import { Densities } from "./densities.js";
 import { element } from "./dom.js";
 import { makeDraggable } from "./dragging.js";
 import { Frames } from "./frames.js";
@@ -20,7 +21,13 @@ import { Terms } from "./terms.js";
 import { Triangle } from "./triangle.js";
 
 // Each places marks by trace uid: `still` for given numbers, and `preview` during a drag.
-const LIVE = { plane: Marks, planes: Planes, tangents: Tangents, triangle: Triangle };
+const LIVE = {
+  densities: Densities,
+  plane: Marks,
+  planes: Planes,
+  tangents: Tangents,
+  triangle: Triangle,
+};
 
 // By the key of a board: its panel, and the last message that had its late charts.
 const panels = new Map();
@@ -49,6 +56,19 @@ function isDark(part) {
     .color.match(/[\d.]+/g)
     .map(Number);
   return red + green + blue > 384;
+}
+
+/** A chart that is `steady` keeps its ranges during a drag, so nothing moves under the pointer. */
+function holdAxes({ layout }, earlier) {
+  if (!earlier) return;
+  for (const name of layout.meta.steady) {
+    if (name in earlier.layout) layout[name].range = earlier.layout[name].range;
+  }
+}
+
+/** Where the preview runs ahead, an answer's numbers are for a moment ago. */
+function markAsBehind({ layout }) {
+  for (const label of layout.annotations) label.text = label.text.replace(/= (?=[^ +]+<)/, "≈ ");
 }
 
 export class Panel {
@@ -86,8 +106,14 @@ export class Panel {
     if (acknowledged >= this.sent?.id) this.sent = undefined;
     if (!this.streaming || this.sent) return this.settle();
     // The slider stays under the pointer, and only the rest follows the answer.
+    const earlier = this.figures;
     this.accept();
+    for (const id in this.figures) {
+      holdAxes(this.figures[id], earlier[id]);
+      if (this.live?.runsAhead) markAsBehind(this.figures[id]);
+    }
     this.draw();
+    this.repaint();
     if (this.moved) this.commit();
   }
 
@@ -309,7 +335,8 @@ export class Panel {
   /** What can preview the sliders that have moved. `Frames` can follow only their own. */
   previewer() {
     const moved = [...this.controls.sliders].filter(([x]) => this.state[x] !== this.answered[x]);
-    if (this.streaming || moved.some(([, { stream }]) => stream)) return;
+    const streams = this.streaming || moved.some(([, { stream }]) => stream);
+    if (streams) return this.live?.runsAhead ? this.live : undefined;
     const framed = moved.find(([name]) => this.frames.has(name) || this.live?.ignores?.(name));
     if (framed) return moved.length === 1 ? this.frames.get(framed[0]) : undefined;
     return this.frames.get(this.lastMoved) ?? this.live;

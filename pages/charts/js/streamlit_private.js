@@ -6,6 +6,8 @@ export const isConnected = () => app().dataset.testConnectionState === "CONNECTE
 
 export const isRunning = () => app().dataset.testScriptState !== "notRunning";
 
+export const PAGE = '[data-testid="stMain"]'; // the part that scrolls
+
 export const LINKS = 'a[data-testid$="NavLink"]';
 
 /** Streamlit gives a link to the first page no path, so a new tab would open the present page. */

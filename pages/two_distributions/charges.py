@@ -1,0 +1,113 @@
+"""Where each divergence charges, on the same outcomes as the densities above."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fdiv_core.common import quietly
+from fdiv_core.formula import DivergenceSpec
+from fdiv_core.pairs import Source, locate_charges
+from pages.charts.case import build_spec
+from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.parts import box, guide, shade
+from pages.charts.scales import Span
+from pages.charts.theme import Line, divergence_line
+from pages.shell.view import View
+from pages.two_distributions.densities import (
+    MARGIN,
+    close_curve,
+    find_peak,
+    frame_pair,
+    raise_stems,
+)
+from pages.two_distributions.scene import list_drawn, measure
+from pages.two_distributions.settings import MODEL, TRUTH
+
+_BEYOND = 0.1  # a share of the area that is worth a mention if the chart lacks it
+_MOST_STEMS = 200
+_SOURCE = "where the area becomes +∞"
+
+
+def _find_stretches(sources: Sequence[Source], span: Span) -> list[Span]:
+    """Find the stretches to shade as +∞. An end beyond the chart is shown at the chart's edge."""
+    half = 0.03 * (span[1] - span[0])
+    stretches: list[Span] = []
+    for low, high, _ in sorted(sources):
+        if low == high:
+            middle = np.clip(low, span[0] + half, span[1] - half)
+            low, high = middle - half, middle + half
+        if stretches and low <= stretches[-1][1]:
+            low = stretches.pop()[0]
+        stretches.append((max(low, span[0]), min(high, span[1])))
+    return [(low, high) for low, high in stretches if low < high]
+
+
+@quietly
+def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], str, float]:
+    """Draw one divergence's charge. Also give the label of its row, and the height."""
+    nu, pi, div = build_spec(view[TRUTH]), build_spec(view[MODEL]), build_spec(spec)
+    window, line = frame_pair(view), Line(divergence_line(spec).color, 1)
+    found = measure(spec, nu, pi)
+    name = f"<b>{div.label} {found.equals}</b>"
+    if not found.distance:
+        return [], f"{name}<br>The table below says why.", 1.0
+    charge, atoms, at_atoms = locate_charges(div, nu, pi, window.x)
+    seen, finite = charge[window.is_in_view], np.where(charge < np.inf, charge, 0)
+    top = 1.4 * (max(find_peak(seen), find_peak(at_atoms)) or 1.0)
+    is_above = nu.log_density(window.x) > pi.log_density(window.x)
+    pale = {"opacity": 0.4, "hoveron": "points"}
+    traces = [
+        Trace(
+            uid,
+            div.label,
+            line,
+            *close_curve(window.x, finite),
+            fill=line.color,
+            listed=False,
+            plotly=pale,
+        ),
+        shade(f"{uid}-above", "", *close_curve(window.x, finite * is_above), line.color),
+    ]
+    if 0 < atoms.size <= _MOST_STEMS:
+        stems = raise_stems(atoms, np.minimum(at_atoms, top))
+        traces.append(guide(f"{uid}-atoms", line.wide(4), *stems))
+    for k, stretch in enumerate(_find_stretches(found.distance.sources, window.span)):
+        traces.insert(0, box(f"{uid}-source{k}", _SOURCE, stretch, (0, top), listed=False))
+    area = np.trapezoid(seen, window.x[window.is_in_view]) + at_atoms.sum()
+    if found.distance.sources:
+        name += f"<br>{found.reason}"
+    elif not found.reason and area < (1 - _BEYOND) * found.distance.value - 1e-12:
+        unseen = 100 * (1 - area / found.distance.value)
+        name += f" ({unseen:.0f}% of it is out of view)"
+    return traces, name, top
+
+
+def draw_charges(view: View) -> Figure | None:
+    """Draw π · (f(t) − f′(1)(t − 1)) for each divergence, in a row with its own vertical scale."""
+    if not (specs := list_drawn(view)):
+        return None
+    traces, labels, axes, height = [], [], {}, 1 / len(specs)
+    for k, spec in enumerate(specs):
+        rows_below = len(specs) - 1 - k
+        axis, foot = f"y{rows_below + 1}" if rows_below else "y", rows_below * height
+        own_traces, name, top = _draw_row(view, spec, f"charge{k}")
+        hidden = {"domain": [foot, foot + 0.96 * height], "visible": False, "fixedrange": True}
+        axes[axis] = Axis("charge", (0, top), plotly=hidden)
+        traces += [replace(trace, axes=("x", axis)) for trace in own_traces]
+        labels.append(Label(name, None, foot + 0.96 * height, divergence_line(spec).color))
+    if not traces:  # none of the values is known
+        return None
+    first_source = next((x for x in traces if x.name == _SOURCE), None)
+    traces = [replace(x, listed=True) if x is first_source else x for x in traces]
+    return Figure(
+        "Each divergence is an area: dark where ν is above π, pale where it is below",
+        Axis("outcome x (each row has its own vertical scale)", frame_pair(view).span, symbol="x"),
+        axes.pop("y"),
+        traces,
+        labels,
+        size="many" if len(specs) > 5 else "",
+        more_axes=axes,
+        margin=MARGIN,
+        steady=("xaxis",),
+    )
