@@ -36,6 +36,10 @@ from fdiv_core.risk.shortfall import worst_shortfall
 from fdiv_core.risk.survival import survival
 from fdiv_core.risk.tail_estimates import SHARE, make_loss
 
+_WAYS_TO_COMPARE = {
+    "raw": "Each divergence has the same budget. It is fairer to add --match curvature.",
+    "curvature": "The divergences are matched by curvature: each has the budget times its f''(1).",
+}
 _WITH_A_LOSS = ("above", "clip", "transform", "fit_tail")
 
 
@@ -207,6 +211,7 @@ def _print_ranking(options: argparse.Namespace) -> None:
             {
                 "name": str(row.spec),
                 "divergence": row.div.label,
+                "match": options.match,
                 "budget": row.budget,
                 "value": best.value if best else None,
                 "lam": point[0],
@@ -220,6 +225,8 @@ def _print_ranking(options: argparse.Namespace) -> None:
     formats |= {"status": "", "needs": ""}
     unusual = [x for x in reports if x["lam"] is None or x["status"] == Status.SATURATED]
     print_table(reports, formats, [f"{x['name']}: {x['reason']}" for x in unusual], options.json)
+    if not options.json:
+        print(_WAYS_TO_COMPARE[options.match])
 
 
 def _write_lesson(name: str | None, out: Path) -> None:

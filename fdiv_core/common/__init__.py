@@ -5,4 +5,11 @@ from fdiv_core.common.deadline import check_time, time_limit
 from fdiv_core.common.errors import Undecided
 from fdiv_core.common.lazy import cached_property
 from fdiv_core.common.parameters import BUDGET, CLIP, LAMBDA, SHIFT, Parameter
-from fdiv_core.common.specs import Spec, exact_text, limit_text, short_text, significant
+from fdiv_core.common.specs import (
+    Spec,
+    exact_text,
+    grouped_text,
+    limit_text,
+    short_text,
+    significant,
+)

@@ -48,6 +48,12 @@ class Parameter:
     whole: bool = False  # only whole numbers are valid
 
     @property
+    def title(self) -> str:
+        """The first words of its meaning, such as "tail index", if they fit beside a slider."""
+        words = re.split("[:,.]", self.meaning)[0].lower()
+        return words if len(words) < 20 else ""
+
+    @property
     def valid_range(self) -> str:
         """The valid values in words, such as "a finite number > 0"."""
         above, below = ("≥", "≤") if self.closed else (">", "<")

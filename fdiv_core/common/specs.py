@@ -35,6 +35,13 @@ def short_text(value: float, digits: int) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def grouped_text(value: float, digits: int) -> str:
+    """`value` to so many digits, for a person: a large one has commas between its thousands."""
+    if not 1000 <= abs(rounded := float(f"{value:.{digits}g}")) < 1e13:
+        return short_text(value, digits)
+    return f"{rounded:,}".removesuffix(".0")
+
+
 def short_repr(result: object, *names: str) -> str:
     """A result's `repr` with only these fields, and its numbers to seven digits."""
 

@@ -35,7 +35,7 @@ _ENTRIES: list[Entry[Divergence]] = [
     Entry("kl", "KL (Kullback–Leibler)", KullbackLeibler),
     Entry("chi2", "Pearson χ²", partial(Power, 2.0, "Pearson χ²")),
     Entry("power", "Power", Power, (_P,)),
-    Entry("exp", "Exponential", Exponential),
+    Entry("exp", "Exponential divergence", Exponential),
     Entry("tv", "Total variation", TotalVariation),
     Entry("hellinger", "Squared Hellinger", partial(Power, 0.5, "Squared Hellinger")),
     Entry("reverse_chi2", "Reverse Pearson", partial(Power, -1.0, "Reverse Pearson")),

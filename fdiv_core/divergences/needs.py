@@ -1,13 +1,14 @@
 """What a divergence asks of the loss's tail for its bound to be finite."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn, Protocol
 
 from scipy.optimize import bisect
 
 from fdiv_core.common.errors import Undecided
-from fdiv_core.common.specs import Spec, significant
+from fdiv_core.common.specs import significant
 from fdiv_core.losses.base import Loss, has_moment
 
 
@@ -28,7 +29,7 @@ class Need(Protocol):
 
     @property
     def brief(self) -> str:
-        """The same for a table."""
+        """The same for a table, under the heading "Finite if the loss has"."""
 
     @property
     def strength(self) -> Strength | None:
@@ -50,7 +51,7 @@ class BoundedLoss:
     """The need h_max < ∞."""
 
     phrase: str = "a loss that is bounded above"
-    brief: str = "bounded loss"
+    brief: str = "a largest value"
     strength = Strength(2)
 
     def met_by(self, loss: Loss) -> bool:
@@ -77,7 +78,7 @@ class ExponentialMoment:
 
     @property
     def brief(self) -> str:
-        return "exp. moment" + f" of h^{self.stretch:.3g}" * (self.stretch != 1)
+        return self.phrase
 
     def met_by(self, loss: Loss) -> bool:
         tail = loss.tail
@@ -108,7 +109,8 @@ class PowerMoment:
 
     @property
     def brief(self) -> str:
-        return "mean of h log h" if self.order == 1 else f"moment {self.order:.4g}"
+        named = {1.0: "a little more than a mean", 2.0: "a variance"}
+        return named.get(self.order, f"a moment of order {self.order:.4g}")
 
     @property
     def strength(self) -> Strength:
@@ -126,15 +128,15 @@ def least_power(loss: Loss) -> float:
 
 
 def find_frontier(
-    need: Need, spec: Spec[Loss], name: str, span: tuple[float, float]
+    need: Need, make_loss: Callable[[float], Loss], span: tuple[float, float]
 ) -> tuple[float, float] | None:
-    """Find the value of a law's parameter `name` at which the law stops meeting `need`.
+    """Find the value of a parameter at which the loss that it makes stops meeting `need`.
 
     Also return the end of `span` at which it does meet it. The result is None if both ends agree.
     """
 
     def side(value: float) -> float:
-        return 1.0 if need.met_by(spec.changed(name, value).build()) else -1.0
+        return 1.0 if need.met_by(make_loss(value)) else -1.0
 
     low, high = span
     if side(low) == side(high):

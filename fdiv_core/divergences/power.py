@@ -127,7 +127,7 @@ class ReverseKullbackLeibler(Divergence):
 class Exponential(Divergence):
     """Section 5's f(t) = e^t − e."""
 
-    label = "Exponential"
+    label = "Exponential divergence"
     f_latex = r"e^t - e"
     conjugate_latex = r"\begin{cases} e - 1 & s \le 1 \\ s \log s - s + e & s > 1 \end{cases}"
     reverse_name = "custom:f=t*exp(1/t) - e*t"

@@ -1,4 +1,4 @@
-"""Loss distributions: named laws and weighted samples."""
+"""Loss distributions: named distributions and weighted samples."""
 
 from fdiv_core.losses.base import has_moment
 from fdiv_core.losses.cache import cached

@@ -54,7 +54,7 @@ class Loss(Subject, ABC):
     clipped_from: "tuple[Loss, float] | None" = None  # the loss before its clip, and the level
 
     def clip(self, level: float) -> "Loss":
-        """The law of min(h, level), which has an atom at `level`."""
+        """The distribution of min(h, level), which has an atom at `level`."""
         if isinstance(level, float) and level == math.inf:
             return self
         level = CLIP.check(level)
@@ -159,7 +159,7 @@ class Loss(Subject, ABC):
     def expect(self, integrand: Integrand, shape: Shape, combine: np.ufunc = np.add) -> Array:
         """The means that `integrand` takes, as an array of (means, rows).
 
-        The caller has checked that they are finite. `combine` merges two parts of the law.
+        The caller has checked that they are finite. `combine` merges two parts of the distribution.
         """
 
     def log_expect(self, exponent: Callable[[Nodes], Array], shape: Shape) -> Array:

@@ -24,7 +24,7 @@ _LOG_LEAST_SHARE = -1e7  # in a rarer branch, the density is lost in the roundin
 
 
 class _Branch(NamedTuple):
-    """A part of a law that is not clipped, and the log of its share."""
+    """A part of a distribution that is not clipped, and the log of its share."""
 
     log_share: float
     law: "Law"
@@ -108,7 +108,7 @@ def _measure_distances(branch: _Branch, centre: float, power: float) -> list[Par
 
 
 def transform_law(law: "Law", step: Transform) -> list[Part]:
-    """Find the parts of the distribution of a function of the law's outcome."""
+    """Find the parts of the distribution of a function of the distribution's outcome."""
     branch, parts = _Branch(0.0, replace(law, ceiling=math.inf)), []
     if law.has_top_atom:
         parts += _make_atom(law.log_top_mass, step.apply(np.array(law.h_max)).item())

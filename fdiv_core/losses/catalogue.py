@@ -143,7 +143,7 @@ def lognormal(sigma: float) -> Family:
     )
 
 
-@_listed("Weibull", _positive("shape", "k", "Shape: the tail is heavy below 1", 0.5, 0.25, 4))
+@_listed("Weibull", _positive("shape", "a", "Shape: the tail is heavy below 1", 0.5, 0.25, 4))
 def weibull(shape: float) -> Family:
     """π(X > x) = exp(−x^k) for x ≥ 0, where k is the shape."""
     return Named(
@@ -184,7 +184,7 @@ def loglogistic(alpha: float) -> Family:
 
 @_listed("Normal")
 def normal() -> Family:
-    """The normal law with mean 0 and variance 1."""
+    """The normal distribution with mean 0 and variance 1."""
     end = End.of(-_LOG_ROOT_2PI, 1, Term(Order(power=2), -0.5))
     return Named(
         stats.norm,
@@ -205,7 +205,7 @@ def exponential() -> Family:
     return Named(stats.expon, (), lambda at: -at.x, 1.0, _power_end(1), _weibull_end(1))
 
 
-@_listed("Gamma", _positive("shape", "k", "Shape", 2, 0.2, 10))
+@_listed("Gamma", _positive("shape", "a", "Shape", 2, 0.2, 10))
 def gamma(shape: float) -> Family:
     """The density is proportional to x^(k−1) e^−x for x > 0, where k is the shape."""
     return Named(
@@ -220,7 +220,7 @@ def gamma(shape: float) -> Family:
 
 @_listed("Uniform")
 def uniform() -> Family:
-    """The uniform law on [0, 1]."""
+    """The uniform distribution on [0, 1]."""
     end = _power_end(1)
     return Named(stats.uniform, (), lambda at: np.zeros_like(at.x), 0.5, end, end, high=1.0)
 
@@ -246,7 +246,7 @@ def beta(a: float, b: float) -> Family:
 
 @_listed(
     "Bernoulli",
-    Parameter("p", "p", "Probability of a loss of 1", 0, 1, closed=True, example=0.1, share=True),
+    Parameter("p", "P", "Probability of a loss of 1", 0, 1, closed=True, example=0.1, share=True),
 )
 def bernoulli(p: float) -> Loss:
     """X is 1 with probability p, and otherwise 0."""
@@ -256,8 +256,8 @@ def bernoulli(p: float) -> Loss:
 
 @_listed(
     "Burr XII",
-    _positive("c", "c", "First shape: the tail index is c·d", 2, 0.5, 6),
-    _positive("d", "d", "Second shape: the tail index is c·d", 1.5, 0.3, 6),
+    _positive("c", "a", "First shape: the tail index is the product of the two", 2, 0.5, 6),
+    _positive("d", "b", "Second shape: it multiplies the tail index", 1.5, 0.3, 6),
 )
 def burr(c: float, d: float) -> Family:
     """π(X > x) = (1 + x^c)^−d for x ≥ 0."""

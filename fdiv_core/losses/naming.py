@@ -1,4 +1,4 @@
-"""The ways in which a caller may give a loss: by name, as numbers, or as a SciPy law."""
+"""The ways in which a caller may give a loss: by name, as numbers, or as a SciPy distribution."""
 
 import reprlib
 from collections.abc import Iterable
@@ -24,9 +24,9 @@ LossLike = Loss | str | _ScipyLaw | ArrayLike
 
 
 def loss(name: str | _ScipyLaw, **parameters: float) -> Loss:
-    """A named law. Every family also takes `loc` and `scale`.
+    """A named distribution. Every family also takes `loc` and `scale`.
 
-    `name` alone may also be the command line's spelling, or a frozen SciPy law.
+    `name` alone may also be the command line's spelling, or a frozen SciPy distribution.
 
     >>> from scipy import stats
     >>> loss("pareto", alpha=3).mean, loss("pareto:alpha=3").mean, loss(stats.pareto(3)).mean
@@ -78,6 +78,6 @@ def as_loss(given: Any, name: str = "loss") -> Loss:
     if not hasattr(given, "__len__"):
         raise InputError(
             f'{name} must be a Loss, a name such as "pareto:alpha=3", a list of numbers or a '
-            f"frozen SciPy law; got {reprlib.repr(given)}"
+            f"frozen SciPy distribution; got {reprlib.repr(given)}"
         )
     return sample_of(name, given)

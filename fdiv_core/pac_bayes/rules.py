@@ -152,7 +152,7 @@ def invert_square(r: Array, budget: Array) -> Array:
 
 
 def invert_kl(r: Array, budget: Array) -> Array:
-    """The largest R with kl(r ‖ R) ≤ budget, where kl is KL between two Bernoulli laws."""
+    """The largest R with kl(r ‖ R) ≤ budget, where kl is KL between two Bernoulli distributions."""
     return _largest(lambda x: rel_entr(r, x) + rel_entr(1 - r, 1 - x) <= budget, r)
 
 

@@ -12,9 +12,9 @@ from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
 
 TAIL = Parameter(
-    "tail", "a", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True, share=True
+    "tail", "u", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True, share=True
 )
-BOOST = Parameter("boost", "k", "Factor on the odds of that share", 1e-6, 1e6, closed=True)
+BOOST = Parameter("boost", "r", "Factor on the odds of that share", 1e-6, 1e6, closed=True)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from fdiv_core.divergences.base import Divergence
 from fdiv_core.divergences.needs import BoundedLoss, ExponentialMoment, Need, PowerMoment
 from fdiv_core.losses.base import Loss
 
-ORDER = Parameter("order", "k", "Highest finite moment", 1.001, 1000, closed=True)
+ORDER = Parameter("order", "q", "Highest finite moment", 1.001, 1000, closed=True)
 
 
 class Assumption(NamedTuple):
@@ -38,9 +38,11 @@ ASSUMPTIONS = {
     "exponential": Assumption(
         "An exponential moment", "an exponential moment", lambda _: ExponentialMoment()
     ),
-    "moments": Assumption("Moments up to order k", "moments up to order {order:g}", PowerMoment),
+    "moments": Assumption("Moments up to order q", "moments up to order {order:g}", PowerMoment),
     "hlogh": Assumption(
-        "Little more than a finite mean", "a finite mean of h log h", lambda _: PowerMoment(1)
+        "Little more than a finite mean",
+        "a little more than a finite mean",
+        lambda _: PowerMoment(1),
     ),
 }
 

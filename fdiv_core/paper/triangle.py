@@ -26,7 +26,7 @@ def ball_edge(div: Divergence, pi: Array, budget: float, through: Array) -> Arra
     """Laws in order around the edge of the ball {ν : D_f(ν, π) ≤ budget}, for a π with no zero.
 
     The ball is convex and holds π, so each ray from π leaves it once. One ray goes `through` the
-    given law.
+    given distribution.
     """
     directions = _directions(pi, through)
     to_the_side = np.where(directions < 0, -pi / directions, np.inf).min(axis=1)

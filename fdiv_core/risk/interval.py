@@ -61,7 +61,7 @@ def mean_interval(
     clip: float | None = None,
     floor: float | None = None,
 ) -> Interval:
-    """A confidence interval for the mean of the law behind n independent values.
+    """A confidence interval for the mean of the distribution behind n independent values.
 
     The budget is f″(1) z / 2n, where z is the `confidence`-quantile of χ² with one degree of
     freedom. The coverage tends to `confidence` as n grows, provided that the variance is finite.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdiv_core.common.specs import short_text
+from fdiv_core.common.specs import grouped_text
 from fdiv_core.divergences.base import Divergence
 from fdiv_core.losses.base import Loss
 from fdiv_core.losses.cache import cached
@@ -33,7 +33,7 @@ class Drivers(NamedTuple):
     without: float
 
     def __str__(self) -> str:
-        one, fall = self.number == 1, (short_text(x, 4) for x in (self.value, self.without))
+        one, fall = self.number == 1, (grouped_text(x, 4) for x in (self.value, self.without))
         return (
             f"The largest {'value drives' if one else f'{self.number} values drive'} this answer, "
             f"which falls from {' to '.join(fall)} without {'it' if one else 'them'}. A new sample "

@@ -39,7 +39,7 @@ def fit_gpd(excess: Array, weights: Array) -> tuple[float, float]:
         return xi, math.log(xi) - position
 
     def misfit(position: float) -> float:
-        """Minus the mean log likelihood, less that of the uniform law up to the top."""
+        """Minus the mean log likelihood, less that of the uniform distribution up to the top."""
         xi, log_scale = fit_at(position)
         return log_scale + xi + 1 if xi >= -1 else 1e100
 

@@ -15,7 +15,7 @@ from fdiv_core.losses.transforms import Excess, Transform
 from fdiv_core.risk.spliced import Spliced, with_fitted_tail
 
 SHARE = Parameter(
-    "share", "a", "Share of the sample that the tail is fitted to", 1e-6, 0.9, True, share=True
+    "share", "u", "Share of the sample that the tail is fitted to", 1e-6, 0.9, True, share=True
 )
 
 _POINTS = 240
@@ -78,7 +78,7 @@ def _merged(values: Array, masses: Array, share: float) -> tuple[Array, Array]:
 
 
 def fitted_tail(loss: LossLike, share: float = 0.1) -> Spliced:
-    """The sample, with a generalised Pareto law in place of about its top `share`.
+    """The sample, with a generalised Pareto distribution in place of about its top `share`.
 
     The result is a `Loss`. Its `xi`, `scale`, `threshold` and `share` describe the fit.
     """

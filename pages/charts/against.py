@@ -54,5 +54,5 @@ def draw_bounds(
 ) -> Figure:
     """Draw bounds on the mean of a loss, with its largest value if that is in view."""
     heights = np.concatenate([[loss.centre], *(curve.y for curve in curves)])
-    up = fit_axis("mean loss", heights, [curve.now for curve in curves], "bound")
+    up = fit_axis("bound on the mean loss", heights, [curve.now for curve in curves], "bound")
     return draw_curves(title, across, up, curves, at, [*behind, *top_line(loss, up)], **more)

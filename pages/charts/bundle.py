@@ -14,12 +14,25 @@ SCRIPTS = Path(__file__).parent / "js"
 
 
 @cache
+def _find_package(name: str) -> Path:
+    spec = find_spec(name)
+    if not (spec and spec.origin):
+        raise ModuleNotFoundError(f"No module named {name!r}")
+    return Path(spec.origin).parent
+
+
 def plotly_folder() -> Path:
     """Where the plotly package keeps plotly.js."""
-    spec = find_spec("plotly")
-    if not (spec and spec.origin):
-        raise ModuleNotFoundError("No module named 'plotly'")
-    return Path(spec.origin).parent / "package_data"
+    return _find_package("plotly") / "package_data"
+
+
+@cache
+def write_nu_font() -> str:
+    """Write the CSS of a font "Nu", which has only KaTeX's curved ν. Most fonts draw it as a v."""
+    (font,) = _find_package("streamlit").glob("static/static/media/KaTeX_Math-Italic.*.woff2")
+    source = f"url(data:font/woff2;base64,{base64.b64encode(font.read_bytes()).decode()})"
+    face = f"font-family: Nu; src: {source}; unicode-range: U+3BD; size-adjust: 118%"
+    return f"@font-face {{ {face} }}"
 
 
 @cache

@@ -11,14 +11,15 @@ import fdiv_core as fd
 from fdiv_core.common import Array, quietly
 from fdiv_core.losses import cached
 from pages.charts.figure import Axis
-from pages.charts.scales import Span, Warp, extra_digits
+from pages.charts.parts import span_axis
+from pages.charts.scales import Warp, extra_digits
 
 _MOST_ATOMS = 40  # a sample with more is drawn as a histogram
 _BINS = 44
 
 
 class Measure(NamedTuple):
-    """A law, as a density and some atoms."""
+    """A distribution, as a density and some atoms."""
 
     h: Array
     density: Array  # at the losses `h`
@@ -32,8 +33,7 @@ class Grid:
     """The losses at which densities are drawn."""
 
     loss: fd.Loss
-    warp: Warp
-    span: Span
+    axis: Axis
     h: Array  # for a histogram, each edge of each bin
     long_tailed: bool
     binned: bool
@@ -42,11 +42,6 @@ class Grid:
     def digits(self) -> int:
         """Enough to tell two means apart."""
         return 4 + extra_digits(self.loss)
-
-    @property
-    def axis(self) -> Axis:
-        """The axis of losses."""
-        return Axis("loss h", self.span, self.warp, "h")
 
     @quietly
     def reweighted(self, ratio: Callable[[Array], Array], mean: float, pile: float = 0) -> Measure:
@@ -70,7 +65,7 @@ class Grid:
 
     @property
     def pi(self) -> Measure:
-        """The law of the loss itself."""
+        """The distribution of the loss itself."""
         return self.reweighted(np.ones_like, self.loss.mean)
 
     def worst_case(self, best: fd.Optimum) -> Measure:
@@ -101,16 +96,15 @@ def grid_for(loss: fd.Loss, largest_mean: float) -> Grid:
     if not loss.bounded:
         high = max(loss.quantile(1 - 1e-4), largest_mean + abs(largest_mean - loss.centre))
     long_tailed = continuous and max(high - median, median - low) > 8 * width
-    warp = Warp(median, 2 * width if long_tailed else 10 * ((high - low) or width))
-    first, last = warp.position(np.array([low, high]))
-    margin = 0.04 * (last - first) or 0.1
+    if long_tailed and low >= 0 and not binned and not (atoms <= 0).any():
+        low = max(low, loss.quantile(0.01) / 2)  # so that the axis can be logarithmic
+    axis = span_axis("loss h", [low, high], "h", 4 if long_tailed else math.inf)
+    if binned:
+        edges = Axis("", (low, high), axis.scale).spaced(_BINS + 1)
+        return Grid(loss, axis, np.repeat(edges, 2)[1:-1], bool(long_tailed), binned)
 
-    # Denser towards both ends, where densities can be singular.
+    # Denser in the bulk, and towards both ends, where densities can be singular.
+    warp = Warp(0.0, low) if axis.scale == "log" else Warp(median, 2 * width)
+    first, last = warp.position(np.array([low, high]))
     shares = np.sin(np.linspace(0.002, math.pi / 2 - 0.002, 300 * continuous)) ** 2
-    if binned:
-        shares = np.repeat(np.linspace(0, 1, _BINS + 1), 2)[1:-1]
-    h = warp.value(first + (last - first) * shares)
-    if binned:
-        h[0], h[-1] = low, high
-    span = (float(first - margin), float(last + 2 * margin))
-    return Grid(loss, warp, span, h, bool(long_tailed), binned)
+    return Grid(loss, axis, warp.value(first + (last - first) * shares), bool(long_tailed), binned)

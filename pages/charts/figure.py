@@ -21,7 +21,10 @@ Plotly = Mapping[str, Any]  # further attributes, under Plotly's own names
 
 @dataclass(frozen=True)
 class Axis:
-    """On a `Warp`, `span` is in positions. `symbol` names the quantity in hover and in a CSV."""
+    """An axis. `symbol` names the quantity in hover and in a CSV.
+
+    Only the axis of c may be on a `Warp`, and its `span` is then in positions.
+    """
 
     title: str
     span: Span
@@ -42,6 +45,13 @@ class Axis:
         steps = (np.geomspace if self.scale == "log" else np.linspace)(*self.span, count)
         return self.scale.value(steps) if isinstance(self.scale, Warp) else steps
 
+    def find_share(self, value: float) -> float:
+        """Find how far along the axis a value lies, from 0 to 1."""
+        low, high, at = *self.span, self.position(value)
+        if self.scale == "log":
+            low, high, at = np.log([low, high, at])
+        return float((at - low) / (high - low))
+
     def message(self) -> Plotly:
         """The axis as Plotly takes it."""
         is_log = self.scale == "log"
@@ -57,6 +67,8 @@ class Axis:
             "ticklen": 3,
             "tickcolor": MUTED,
             "exponentformat": "power",
+            "minexponent": 6,
+            "separatethousands": True,
             **self.plotly,
         }
 

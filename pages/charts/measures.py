@@ -30,7 +30,7 @@ def _density_axis(grid: Grid, measures: Sequence[Measure]) -> Axis:
         return Axis("density", (0, 1.3 * min(tallest, 2.5 * peak or tallest) or 1))
     top = min(12 * tallest, 600 * peak or math.inf) or 1.0
     least = measures[0].density[measures[0].density > 0].min(initial=top / 100)
-    return Axis("density", (max(least / 2, top * 1e-12), top), "log")
+    return Axis("density", (max(least / 2, top * 1e-8), top), "log")
 
 
 def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
@@ -45,7 +45,7 @@ def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
         stems = Line(line.color, width), np.repeat(atoms, 3), heights
         traces.append(guide(f"{uid}Stems", *stems, axes=axes))
     head = Marker(line.color, 5 + 1.6 * width, line=None)
-    named = (f"{uid}Atoms", f"point mass of {name}")
+    named = (f"{uid}Atoms", f"chance of a single value, under {name}")
     looks = {"cliponaxis": False}
     heads = Trace(
         *named,
@@ -75,7 +75,7 @@ def overlaid(
     measures, labels = [one.measure for one in (*drawn, *ghosts)], []
     for place, (uid, name, line, measure) in enumerate(drawn if means else ()):
         if math.isfinite(mean := measure.mean):
-            share = (grid.warp.position(mean) - grid.span[0]) / (grid.span[1] - grid.span[0])
+            share = grid.axis.find_share(mean)
             side = "left" if share < 0.2 or (place and share < 0.8) else "right"
             text = f"mean under {name}: {number(mean, grid.digits)}"
             labels.append(Label(text, mean, 1.0 if place else 0.925, line.color, side))
@@ -87,7 +87,7 @@ def overlaid(
         up = _density_axis(grid, measures)
         if any(m.atoms.size for m in measures):
             beside = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-            more["y2"] = Axis("point mass", masses, symbol="mass", plotly=beside)
+            more["y2"] = Axis("chance of a single value", masses, symbol="mass", plotly=beside)
     margin = {"r": 60 if more else 12}
     return Figure(title, grid.axis, up, traces, labels, size=size, more_axes=more, margin=margin)
 
@@ -96,5 +96,5 @@ def beside_worst_case(
     grid: Grid, worst: Measure, line: Line, size: str = "", ghosts: Sequence[Drawn] = ()
 ) -> Figure:
     """π and the worst case ν*, with the mean of each."""
-    title = "The worst case ν* moves mass to the large losses"
+    title = "The worst case ν* makes the large losses more likely"
     return overlaid(title, grid, [Drawn("nu", "ν*", line, worst)], size, True, ghosts)

@@ -118,6 +118,7 @@ class Row:
     tip: str = ""
     mark: Literal["", "dim", "header"] = ""
     keys: Sequence[str] = ()  # for each cell, the name of what a preview puts there
+    opens: Mapping[str, str] | None = None  # a `page` and its settings, for an arrow in the row
 
     def message(self) -> Mapping[str, Any]:
         """With the number behind each cell, for the CSV."""

@@ -9,7 +9,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array
 from pages.charts.figure import Axis, Label, Plotly, Trace
-from pages.charts.scales import Warp, number, padded
+from pages.charts.scales import number, padded
 from pages.charts.theme import DASHED, DOTTED, INFINITE, INK, MUTED, Line, Marker
 
 BANDS = 8
@@ -39,7 +39,7 @@ def dot(uid: str, marker: Marker, x: Any = None, y: Any = None, name: str = "") 
 
 def cursor(x: float, uid: str = "") -> Trace:
     """Where a slider stands on a chart. js/cursor.js moves it during a drag."""
-    return guide(f"{uid}cursor", Line(MUTED, 1.2, "3px,3px"), x, ...)
+    return guide(f"{uid}cursor", Line(MUTED, 1.2, "3px,3px"), x, ..., "where the slider stands")
 
 
 def follower(curve: Trace, x: float, y: float) -> Trace:
@@ -56,7 +56,7 @@ def mean_line(loss: fd.Loss, uid: str = "mean", **more: Any) -> list[Trace]:
 def top_line(loss: fd.Loss, up: Axis) -> list[Trace]:
     """A line at the largest loss, if that is in view."""
     line = Trace("top", "largest loss", DOTTED, ..., loss.h_max, label="largest loss")
-    return [line] if up.position(loss.h_max) < up.span[1] else []
+    return [line] if loss.h_max < up.span[1] else []
 
 
 def log_axis(title: str, values: Array, symbol: str = "", margin: float = 1.2) -> Axis:
@@ -64,31 +64,29 @@ def log_axis(title: str, values: Array, symbol: str = "", margin: float = 1.2) -
     return Axis(title, (values.min() / margin, values.max() * margin), "log", symbol)
 
 
-def fit_axis(title: str, values: Array, wanted: Sequence[float] = (), symbol: str = "") -> Axis:
-    """Fit an axis to some values, which is logarithmic if they are positive and far apart.
+def span_axis(title: str, values: Any, symbol: str = "", log_from: float = 4) -> Axis:
+    """Make an axis that holds the finite `values`.
 
-    A linear one lets a few values that shoot up leave at the top, unless they are `wanted`.
+    It is logarithmic if they are positive, and the largest is `log_from` times the least.
     """
+    values = np.asarray(values, dtype=float)
+    finite = values[np.isfinite(values)]
+    if finite.size and finite.max() > log_from * finite.min() > 0:
+        low, high = padded(np.log(finite.clip(1e-290, 1e290)), 0.04)
+        return Axis(title, (math.exp(max(low, -700)), math.exp(min(high, 700))), "log", symbol)
+    return Axis(title, padded(finite, 0.05), symbol=symbol)
+
+
+def fit_axis(title: str, values: Array, wanted: Sequence[float] = (), symbol: str = "") -> Axis:
+    """Fit an axis to some values. A few that shoot up leave at the top, unless they are wanted."""
     finite, kept = (x[np.isfinite(x)] for x in (values, np.array(wanted, dtype=float)))
-    low, high = padded(np.r_[finite, kept], 0)
-    usual = max(low + 3 * (np.quantile(np.r_[finite, kept], 0.7) - low), kept.max(initial=low))
-    if high > 20 * low > 0:
-        return log_axis(title, np.array([low, min(high, 1e3 * usual)]), symbol)
-    return Axis(
-        title,
-        padded(np.array([low, min(high, usual) if usual > low else high]), 0.06),
-        symbol=symbol,
-    )
-
-
-def bound_axis(title: str, least: float, values: Array, width: float, room: float = 1.06) -> Axis:
-    """From `least` up to the largest finite value: linear over `width`, and logarithmic beyond."""
-    finite = np.r_[values[np.isfinite(values)], least]
-    least = float(finite.min())
-    rise = float(np.median(finite)) - least or float(finite.max()) - least or width
-    warp = Warp(least, max(min(rise, width), 1e-9 * abs(least), 1e-300))
-    top = min(max(float(warp.position(finite.max())), 1.0), 600.0)
-    return Axis(title, (-0.06 * top, room * top), warp, "bound")
+    if not (every := np.r_[finite, kept]).size:
+        raise fd.ConvergenceError("Its values are beyond the range of a float.")
+    low, high = every.min(), every.max()
+    usual = max(low + 3 * (np.quantile(every, 0.7) - low), kept.max(initial=low))
+    if high > 8 * low > 0:
+        return span_axis(title, [low, min(high, 1e3 * usual)], symbol)
+    return span_axis(title, [low, min(high, usual) if usual > low else high], symbol, math.inf)
 
 
 def bar_rows(names: Sequence[str], start: float, lift: float) -> tuple[Axis, list[Label]]:

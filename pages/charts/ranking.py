@@ -1,7 +1,7 @@
 """Several divergences on one loss, as a table."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import fdiv_core as fd
 from fdiv_core.bounds import rounded_inside
@@ -36,11 +36,15 @@ def ranking_table(
     first: Sequence[Row] = (),
     notes: Sequence[str] = (),
     alerts: Sequence[str] = (),
+    link: Callable[[Ranked], Mapping[str, str] | None] = lambda row: None,
 ) -> ResultTable:
-    """With a `budget_name`, each row shows its own budget, and with `points`, its λ* and c*."""
+    """With a `budget_name`, each row shows its own budget, and with `points`, its λ* and c*.
+
+    `link` gives the settings with which a row opens in Explore.
+    """
     columns: dict[str, Kind] = {"Divergence": "name", budget_name: "number", "Bound": "value"}
-    columns |= {"λ*": "number", "c*": "number"} if points else {}
-    columns |= {"Status": "text", "Needs": "text"}
+    columns |= {"Best λ": "number", "Best c": "number"} if points else {}
+    columns |= {"Finite if the loss has": "text"}
     columns.pop("", None)
     shared = extra_digits(loss) if any(row.is_finite for row in rows) else 0
     digits = max(digits_apart(row.best.value for row in rows if row.best), DIGITS + shared)
@@ -53,12 +57,14 @@ def ranking_table(
         if points:
             solved = best if row.is_finite else None
             cells += point_texts(row.div, loss, solved, DIGITS + shared) if solved else "––"
-        cells += [row.status, row.div.need.brief]
-        line, uid = divergence_line(row.spec), f"div{place}"
-        lines.append(Row(cells, line, uid, row.reason, "" if row.is_finite else "dim"))
+        cells.append(row.div.need.brief)
+        looks = divergence_line(row.spec), f"div{place}", row.reason
+        opens = link(row) if best else None
+        lines.append(Row(cells, *looks, "" if row.is_finite else "dim", opens=opens))
     reasons = [row.reason for row in rows if row.best is None]
     if any(row.best and row.best.value == math.inf for row in rows):
-        lack = f"{describe_tail(loss)}, and so lacks what the infinite rows need."
-        reasons.insert(0, lack)
+        reasons.insert(0, f"{describe_tail(loss)}, and so lacks what the infinite rows need.")
+    if topped := [row.div.label for row in rows if row.status == "saturated"]:
+        reasons.append(f"The budget allows the largest loss for sure under {', '.join(topped)}.")
     notes = [*dict.fromkeys(reasons), *notes]
     return ResultTable(title, columns, lines, notes, alerts, "broad" if points else "")

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.common import Array, short_text
+from fdiv_core.common import Array, grouped_text
 
 Span = tuple[float, float]
 
@@ -43,7 +43,7 @@ class Number(str):
 
 def number(value: float, digits: int = DIGITS) -> str:
     """`value` to so many significant digits, with a true minus sign, and ±∞ as such."""
-    plain = short_text(value, digits).replace("inf", "∞").replace("-", "−")
+    plain = grouped_text(value, digits).replace("inf", "∞").replace("-", "−")
     text = Number("+∞" if value == math.inf else plain)
     text.value = float(value)
     return text

@@ -1,5 +1,6 @@
 """The chance of a loss above x, as Tails and Data draw it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,9 @@ class TailCurve(NamedTuple):
 
     def up(self, title: str) -> Axis:
         """The axis of the chances."""
-        floor = max(float(self.chance.min()) / 2, _FLOOR * float(self.chance.max()))
+        floor = max(
+            float(self.chance[self.chance > 0].min()) / 2, _FLOOR * float(self.chance.max())
+        )
         return Axis(title, (floor, 1.3), "log", "chance")
 
     def model(self, name: str) -> Trace:
@@ -60,4 +63,10 @@ def tail_curve(loss: fd.Loss) -> TailCurve:
     x = np.unique(x[(x >= across.span[0]) & (x < end)])
     if not x.size or not across.span[0] < end:
         raise fd.ConvergenceError("The loss is too narrow or too wide to be drawn.")
+    if loss.bounded:  # so that each line is seen to drop to 0
+        x, (low, high) = np.append(x, end), across.span
+        beyond = (
+            high * (high / low) ** 0.04 if across.scale == "log" else high + 0.04 * (high - low)
+        )
+        across = replace(across, span=(low, beyond))
     return TailCurve(across, x, fd.survival(loss, x))

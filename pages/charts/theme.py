@@ -1,13 +1,14 @@
 """Colours, lines and markers. Each `var(--name)` is defined in js/panel.css, for light and dark."""
 
+import colorsys
 import math
 import zlib
 from dataclasses import dataclass, replace
 
 from fdiv_core.common import Spec
-from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
+from fdiv_core.paper import EVERY
 from pages.charts.case import USUAL_FOUR
 
 INK, MUTED, GRID, PAPER = "var(--ink)", "var(--muted)", "var(--grid)", "var(--paper)"
@@ -15,7 +16,7 @@ SHIFT, MOMENT, PRICE = "var(--shift)", "var(--moment)", "var(--price)"
 OPTIMUM, INFINITE = "var(--optimum)", "var(--infinite)"
 REFINED, CLOSED, VEIL = "var(--refined)", "var(--closed)", "var(--veil)"
 
-_HUES, _TINTS = 6, 8
+_HUES = 14
 _DASHES = ["solid", "9px,3px", "3px,3px"]
 
 
@@ -55,16 +56,22 @@ def _pattern(index: int) -> str:
     return ",".join([f"{(5, 13, 22)[length]}px,3px", *["2px,3px"] * dots])
 
 
+def _mix_colour(hue: float) -> str:
+    """Mix a colour that shows on both themes. `hue` counts turns round the colour wheel."""
+    red, green, blue = (round(255 * x) for x in colorsys.hls_to_rgb(hue % 1, 0.47, 0.55))
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
 @cached
 def divergence_line(spec: DivergenceSpec) -> Line:
-    """A divergence's colour and dash: from its place in the catalogue, or from its parameter."""
+    """Choose a divergence's colour and dash. Each that the app lists has a colour of its own."""
     if not isinstance(spec, Spec):
-        return Line(INK, 2.6, _pattern(zlib.crc32(str(spec).encode())))
+        checksum = zlib.crc32(str(spec).encode())
+        return Line(_mix_colour(checksum / 2**32), 2.6, _pattern(checksum))
     formula = spec.build().f_latex
-    # The usual four come first, and so get solid lines of four different hues.
-    for place, name in enumerate(dict.fromkeys([*(x.name for x in USUAL_FOUR), *DIVERGENCES])):
-        if Spec.of(DIVERGENCES[name]).build().f_latex == formula:  # so the power 2 looks like χ²
-            dash, hue = divmod(place, _HUES)
-            return Line(f"var(--hue-{hue})", 2.6, _DASHES[dash % len(_DASHES)])
-    index = round(12 * sum(math.asinh(2 * (x - 1)) for _, x in spec.values))
-    return Line(f"var(--tint-{index % _TINTS})", 2.6, _pattern(index))
+    # The usual four come first, and so get solid lines that colour-blind readers can tell apart.
+    for place, listed in enumerate(dict.fromkeys([*USUAL_FOUR, *EVERY])):
+        if listed.build().f_latex == formula:  # so the power 2 looks like χ²
+            return Line(f"var(--hue-{place % _HUES})", 2.6, _DASHES[place // 6 % len(_DASHES)])
+    place_on_wheel = sum(math.asinh(2 * (x - 1)) for _, x in spec.values)
+    return Line(_mix_colour(0.9 * place_on_wheel), 2.6, _pattern(round(12 * place_on_wheel)))

@@ -5,14 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from pages.compare.budgets import budget_of
-from pages.compare.ranking import DENSITIES, RANKING, nu_code, ranking_code
+from pages.compare.planes import PLANES
+from pages.compare.ranking import RANKING, nu_code, ranking_code
 from pages.compare.reweighting import REWEIGHTING
 from pages.compare.settings import DETAIL, PRINTED, RANKED, SHARED_C, SHARED_LAM
 from pages.compare.shared_plane import build_shared_plane
 from pages.compare.tightness import LADDER, resolve_ladder, tightness_code
+from pages.compare.worst_cases import DENSITIES, RATIOS
 from pages.exports import code
 from pages.shell import controls
-from pages.shell.blocks import Block, Columns, Group, Heading, Input, Text
+from pages.shell.blocks import Block, Columns, Group, Heading, Input, Link, Opening
 from pages.shell.loss_controls import choose_loss
 from pages.shell.page import Export, Page
 from pages.shell.settings import Changes
@@ -20,14 +22,11 @@ from pages.shell.several import COMPARED, choose_several, with_the_chosen
 from pages.shell.summary import export_case
 from pages.shell.view import CLIP, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
 
-_WAYS = {
-    "raw": "Every divergence gets the same number ρ. That is simple but not fair: doubling f "
-    "halves what ρ allows.",
-    "curvature": "Each gets ρ times its curvature f″(1), so all allow the same small changes of π "
-    "and differ only on large ones.",
-    "nu": "You shape one ν. Each divergence measures its own distance to it, and bounds the same "
-    "true mean from above.",
-}
+_OPENING = Opening(
+    "Which divergence gives the tightest bound?",
+    "Each divergence allows other departures from your model, so each puts another limit on the "
+    "true mean loss.",
+)
 
 
 def _set_detail(_: View, on: bool) -> Changes:
@@ -36,9 +35,14 @@ def _set_detail(_: View, on: bool) -> Changes:
 
 def _show(view: View) -> Iterator[Block]:
     yield Group("sidebar", [choose_several(view), choose_loss(view)])
+    yield _OPENING
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
-    yield Group("row", [way, Text(_WAYS[view[MATCH]], "caption")])
+    fair = Link("two-distributions", "For a fair comparison, on one true distribution →")
+    yield Group("row", [way, fair])
     yield RANKING
+    if view[MATCH] != "nu":
+        yield [Heading("How does each bound depend on its scale and its shift?"), PLANES]
+    yield [Heading("What does each worst case look like?"), RATIOS]
     if view.offers(DETAIL):
         label = "Show more: the worst cases themselves, and every bound for one divergence"
         yield Input("toggle", DETAIL.name, label, view[DETAIL] == "full", _set_detail)
@@ -46,8 +50,9 @@ def _show(view: View) -> Iterator[Block]:
         return
     yield DENSITIES
     yield Heading(
-        "A ladder of tightness",
-        "Every bound on offer for one divergence, at the budget that it gets above.",
+        "Which bounds does one divergence offer?",
+        "The paper gives several, each with its own scale λ and shift c. They are at the budget "
+        "that this divergence gets above.",
     )
     yield Columns([controls.divergence(view), controls.control(view, PRINTED)], [1, 2])
     yield LADDER
@@ -79,7 +84,7 @@ PAGE = Page(
     "compare",
     "Compare",
     (*RANKED, SHARED_LAM, SHARED_C, DETAIL, DIVERGENCE, LAM, C, FOLLOW, PRINTED),
-    [RANKING, DENSITIES, LADDER, REWEIGHTING],
+    [RANKING, PLANES, RATIOS, DENSITIES, LADDER, REWEIGHTING],
     _show,
     export=_export,
     defaults=_choose_defaults,

@@ -1,54 +1,56 @@
 """The charts of the plane that several divergences share. js/planes.js places what moves."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 import fdiv_core as fd
-from fdiv_core.common import Array, exact_text
+from fdiv_core.common import Array
 from fdiv_core.paper import Ranked
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import Surface
-from pages.charts.panel import Live, Slider
+from pages.charts.panel import Caption, Controls, Live
 from pages.charts.parts import (
     BANDS,
     band_key,
     band_shades,
-    bound_axis,
     box,
     cursor,
     dot,
     mean_line,
     shade,
+    span_axis,
     top_line,
 )
 from pages.charts.preview import Tables, tables_of
-from pages.charts.scales import Scale, number
+from pages.charts.scales import number
 from pages.charts.theme import PAPER, STAR, Line, Marker, divergence_line
-from pages.compare.budgets import rank
-from pages.compare.settings import SHARED_C, SHARED_LAM
+from pages.compare.budgets import link_to_explore, name_case, rank
+from pages.compare.settings import RANKED, SHARED_C, SHARED_LAM
 from pages.compare.shared_plane import Member, SharedPlane, build_shared_plane
-from pages.shell.links import spell_settings
-from pages.shell.migration import VERSION
-from pages.shell.view import BUDGET, COMPARED_AT, MATCH, OF_LOSS, View, once_per_view
+from pages.shell.boards import Board, Chart
+from pages.shell.view import BUDGET, View, once_per_view
 
 MOST_PLANES = 8
 _NO_GRID = {"showgrid": False}
 
 
-def point_sliders(shared: SharedPlane) -> list[Slider]:
-    """For λ and c."""
-    lam = SHARED_LAM.slider(shared.point[0], shared.lam_span)
-    if shared.view[MATCH] == "curvature":
-        lam = replace(lam, label="scale, divided by f″(1)")
-    return [lam, SHARED_C.slider(shared.point[1], shared.c_span, shared.warp)]
+def _list_controls(view: View) -> Controls | None:
+    if not (shared := build_shared_plane(view)):
+        return None
+    lam, c = shared.point
+    sliders = (
+        SHARED_LAM.slider(lam, shared.lam_span),
+        SHARED_C.slider(c, shared.c_span, shared.warp),
+    )
+    return Controls(sliders)
 
 
 def _lam_axis(shared: SharedPlane) -> Axis:
-    symbol = "λ / f″(1)" if shared.view[MATCH] == "curvature" else "λ"
-    return Axis(f"scale {symbol}", shared.lam_span, "log", symbol)
+    return Axis("common scale λ₀", shared.lam_span, "log", "λ₀")
 
 
 def _bands(shared: SharedPlane) -> list[float]:
@@ -59,7 +61,7 @@ def _bands(shared: SharedPlane) -> list[float]:
 
 
 def _star(shared: SharedPlane, member: Member, suffix: str, height: float) -> Trace:
-    """An optimum that is only a limit has its star out of view, ready for a drag."""
+    """An optimum that is only a limit has its star out of view."""
     lam = member.star[0] if member.star else 1e3 * shared.lam_span[1]
     looks = replace(STAR, color=divergence_line(member.row.spec).color, size=17)
     name = f"optimum of {member.row.div.label}" if member.star else ""
@@ -76,21 +78,21 @@ def _floor(shared: SharedPlane, member: Member) -> Trace:
     return Trace(f"{member.uid}-floor", name, divergence_line(member.row.spec), lam, y, label=name)
 
 
-def _bound_axis(shared: SharedPlane) -> Axis:
-    optima = np.concatenate([np.r_[x.path.value, x.case.best.value] for x in shared.members])
-    return bound_axis("bound", shared.view.loss.centre, optima, shared.view.loss.spread)
-
-
 def draw_along_lam(view: View) -> Figure | None:
     """Draw each divergence's bound at its best c, with a star at its optimum."""
     if not (shared := build_shared_plane(view)):
         return None
-    loss, members, up = view.loss, shared.members, _bound_axis(shared)
+    loss, members = view.loss, shared.members
+    highest = max(max(x.path.value[-1], x.case.best.value) for x in members)
+    lowest = min(loss.centre, *(x.case.best.value for x in members))
+    up = span_axis("bound", [lowest, highest])
     traces = [cursor(shared.point[0], "lam-"), *mean_line(loss), *top_line(loss, up)]
     traces += [_floor(shared, member) for member in members]
     traces += [_star(shared, member, "least", member.case.best.value) for member in members]
-    title = "Each bound, at its best c, is lowest at its star"
-    return Figure(title, _lam_axis(shared), up, traces, size="lead short", drags=SHARED_LAM.name)
+    title = "Each bound, at its best shift, is lowest at its star"
+    return Figure(
+        title, _lam_axis(shared), up, traces, size="lead low whole", drags=SHARED_LAM.name
+    )
 
 
 def _landscape(shared: SharedPlane, member: Member, columns: Sequence[str]) -> list[Trace]:
@@ -103,18 +105,6 @@ def _landscape(shared: SharedPlane, member: Member, columns: Sequence[str]) -> l
         Trace(f"{uid}-valley", "best c", *valley, listed=False),
         _star(shared, member, "best", member.star[1] if member.star else shared.point[1]),
     ]
-
-
-def _link(shared: SharedPlane, row: Ranked, member: Member | None) -> Mapping[str, str]:
-    """Explore, at the divergence's own budget and its own λ and c."""
-    numbers = {"budget": row.budget or 0.0}
-    if shared.view[MATCH] == "curvature":
-        numbers[COMPARED_AT.name] = shared.view[BUDGET]
-    if member:
-        numbers["lam"], numbers["c"] = member.matched.own_point(*shared.point)
-    link = {"page": "", **VERSION, "divergence": str(row.spec)}
-    link |= spell_settings(shared.view, OF_LOSS)
-    return link | {name: exact_text(value) for name, value in numbers.items()}
 
 
 def _zoom(shared: SharedPlane, member: Member) -> Surface:
@@ -131,22 +121,22 @@ def _zoom(shared: SharedPlane, member: Member) -> Surface:
 def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> Figure:
     member = next((x for x in shared.members if x.uid == uid), None)
     across = replace(_lam_axis(shared), plotly=_NO_GRID)
-    up = Axis("shift c", shared.c_span, shared.warp, "c", plotly=_NO_GRID)
-    columns, value = (across.symbol, "c", "bound"), shared.bounds.get(uid, math.inf)
+    up = Axis("common shift c₀", shared.c_span, shared.warp, "c₀", plotly=_NO_GRID)
+    columns, value = (across.symbol, "c₀", "bound"), shared.bounds.get(uid, math.inf)
     traces = [box(f"{uid}-nowhere", "", across.span, up.spaced())]
     if member:
         traces = _landscape(shared, member, columns)
     point = dot(f"{uid}-point", Marker(), *shared.point, "your point")
     hover = {"customdata": np.array([[*shared.point, value]])}
     traces.append(replace(point, label=number(value), columns=columns, plotly=hover))
-    traces += [band_key("bound − least optimum", _bands(shared))] if has_key else []
+    traces += [band_key("above the lowest optimum", _bands(shared))] if has_key else []
     return Figure(
         row.div.label,
         across,
         up,
         traces,
         size="small last" if has_key else "small",
-        opens=_link(shared, row, member),
+        opens=link_to_explore(shared.view, row, member and member.matched.own_point(*shared.point)),
         margin={"l": 44, "r": 66 if has_key else 4, "t": 28},
         background="var(--band-out)" if member else PAPER,
         surface=_zoom(shared, member) if member else None,
@@ -167,23 +157,49 @@ def draw_small_plane(place: int, view: View) -> Figure | None:
 
 @dataclass(frozen=True)
 class _PlanesPreview(Live):
-    follows = ("shared_lam", "shared_c", "budget")
+    follows = ("shared_lam", "shared_c")
 
     tables: dict[str, Tables]
     bands: list[float]
-    value_scale: Scale
+    budget: float
     drawn: list[str]  # those that have a small plane
 
 
 @once_per_view
-def preview_planes(view: View) -> Live | None:
-    """Gather what the browser needs to follow a drag of λ, c or the budget."""
+def _preview(view: View) -> Live | None:
+    """Gather what the browser needs to follow a drag of λ₀ or c₀."""
     if not (shared := build_shared_plane(view)):
         return None
     tables = {
         uid: tables_of(case.div, case.loss, path, shared.planes[uid])
         for uid, _, _, case, path in shared.members
     }
-    return _PlanesPreview(
-        "planes", tables, _bands(shared), _bound_axis(shared).scale, [*tables][:MOST_PLANES]
+    return _PlanesPreview("planes", tables, _bands(shared), view[BUDGET], [*tables][:MOST_PLANES])
+
+
+def _write_caption(view: View) -> Caption:
+    if not build_shared_plane(view):
+        return name_case(view, "No bound here can be drawn against its scale and its shift.")
+    which = f"first {MOST_PLANES} bounds" if len(rank(view)) > MOST_PLANES else "bounds"
+    html = (
+        "Each divergence has a scale and a shift of its own. To compare them, both are converted "
+        f"to common units, <i>λ</i>₀ and <i>c</i>₀. The maps show the {which} at every such pair, "
+        "with red for +∞. In each, the line is the best shift, the star is the optimum, and the "
+        "black dot is where the sliders stand. In the app, a click on a map opens it in Explore."
     )
+    return name_case(view, html)
+
+
+_READS = (*RANKED, SHARED_LAM, SHARED_C)
+PLANES = Board(
+    "planes",
+    [
+        Chart("lambdas", draw_along_lam, _READS, _preview),
+        *(
+            Chart(f"plane-{k}", partial(draw_small_plane, k), _READS, _preview)
+            for k in range(MOST_PLANES)
+        ),
+    ],
+    _list_controls,
+    caption=_write_caption,
+)

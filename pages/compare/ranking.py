@@ -1,7 +1,7 @@
 """Several divergences on one loss: at one budget, or at the budgets that one ν uses up."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -14,23 +14,22 @@ from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked, as_printed, split
 from fdiv_core.risk import outlier_alerts
 from pages.charts.against import Curve, draw_bounds, make_truth
-from pages.charts.densities import Grid, grid_for
-from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.measures import Drawn, overlaid
+from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, Frames, ResultTable, Row
 from pages.charts.parts import log_axis, mean_line
 from pages.charts.ranking import ranking_table
-from pages.charts.scales import DIGITS, Warp, extra_digits, number
-from pages.charts.theme import GREY, TRUTH, Marker, divergence_line
-from pages.compare.budgets import budget_rule, main_slider, rank, tail_slider, write_budget
-from pages.compare.planes import (
-    MOST_PLANES,
-    draw_along_lam,
-    draw_small_plane,
-    point_sliders,
-    preview_planes,
+from pages.charts.scales import DIGITS, extra_digits, number
+from pages.charts.theme import TRUTH, divergence_line
+from pages.compare.budgets import (
+    budget_rule,
+    link_to_explore,
+    main_slider,
+    name_case,
+    rank,
+    tail_slider,
+    write_budget,
 )
-from pages.compare.settings import BOOST, DETAIL, PRINTED, RANKED, SHARED_C, SHARED_LAM, TAIL
+from pages.compare.settings import BOOST, DETAIL, PRINTED, RANKED, TAIL
 from pages.compare.shared_plane import build_shared_plane
 from pages.exports import code
 from pages.shell.blocks import Block, Group, Text
@@ -38,12 +37,23 @@ from pages.shell.boards import Board, Chart
 from pages.shell.loss_controls import offer_fit_as_remedy
 from pages.shell.remedies import offer_clip
 from pages.shell.several import COMPARED
-from pages.shell.summary import caption
-from pages.shell.view import BUDGET, MATCH, View, once_per_view
-
-Ratio = Callable[[Array], Array]  # dν/dπ
+from pages.shell.view import MATCH, View
 
 _POINTS = 41
+_WITHIN = "The true distribution may differ from it by the budget <i>ρ</i> = <b>{budget}</b>."
+_WAYS = {
+    "raw": f"{_WITHIN} Every divergence gets that same number, although some charge more than "
+    "others for any change.",
+    "curvature": f"{_WITHIN} For each divergence that number is multiplied by its curvature, so "
+    "that all allow the same small changes and differ only on large ones.",
+    "nu": "The true distribution <i>ν</i> multiplies the odds of its largest values by "
+    "<b>{boost}</b>. Each divergence gets its own distance from <i>π</i> to <i>ν</i> as its "
+    "budget.",
+}
+_TIGHTEST = (
+    "The tightest bound is the lowest. It is lower because it allows fewer distributions, so it "
+    "also guards against fewer errors of your model."
+)
 
 
 @cached
@@ -60,7 +70,7 @@ def _optima(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Ar
 
 
 def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
-    """Draw each optimum against the main slider, if that is k for one ν, or else if it is ρ."""
+    """Draw each optimum against the main slider, if that is r for one ν, or else if it is ρ."""
     if is_nu != (view[MATCH] == "nu"):
         return None
     loss, rule, slider = view.loss, budget_rule(view), main_slider(view)
@@ -76,95 +86,26 @@ def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
         for k, row, y, now in found
     ]
     label = "budget ρ"
-    title = "The same budget ρ gives very different optima"
+    title = "The same budget gives very different bounds"
     if view[MATCH] == "curvature":
-        title = "Matched by curvature, the optima come together as the budget shrinks"
+        title = "The bounds agree at a small budget, and part as it grows"
     if is_nu:
-        label = "factor k on the tail's odds"
+        label = "factor r on the tail's odds"
         title = "The true mean lies below every bound"
         mean = split(loss, view[TAIL]).mean_under
         curves.append(make_truth(x, mean(x), mean(slider.value)))
     across, at = log_axis(label, x, slider.symbol), max(slider.value, float(x[0]) / 1.15)
-    size = "trail" if build_shared_plane(view) else "lead tall"
-    return draw_bounds(
-        title, across, curves, at, loss, mean_line(loss), size=size, drags=slider.name
-    )
+    looks = {"size": "lead tall even", "drags": slider.name}
+    return draw_bounds(title, across, curves, at, loss, mean_line(loss), **looks)
 
 
 def _preview_slider(view: View) -> Frames:
     return Frames(main_slider(view).name)
 
 
-def _draw_ratios(view: View) -> Figure | None:
-    if not (found := _find_worst_cases(view)):
-        return None
-    grid, drawn = found
-    h = atoms = grid.pi.atoms
-    if grid.h.size:
-        first, last = grid.warp.position(grid.h[[0, -1]])
-        h = grid.warp.value(np.linspace(first, last, 300))
-    h = np.unique(np.r_[h[h < grid.loss.h_max], atoms])
-    traces = [Trace("one", "π itself", GREY, ..., 1.0, label="π itself")]
-    tallest = 2.0
-    unit = Warp(0.0, 1.0)
-    for (uid, name, line, _), ratio in drawn:
-        values = ratio(h)
-        dots = None if grid.h.size else Marker(line.color, 7, line=None)
-        tallest = max(tallest, float(values[np.isfinite(values)].max(initial=0)))
-        traces.append(Trace(uid, name, line, h, values, marker=dots, label=name))
-    top = float(unit.position(min(tallest, 1e4)))
-    up = Axis("ratio ν*/π", (-0.03 * top, 1.05 * top), unit, "dν/dπ")
-    title = "How much more likely each worst case ν* makes each loss"
-    return Figure(title, grid.axis, up, traces, size="trail")
-
-
-@once_per_view
-def _find_worst_cases(view: View) -> tuple[Grid, list[tuple[Drawn, Ratio]]] | None:
-    solved = [(k, row, row.best) for k, row in enumerate(rank(view)) if row.best and row.is_finite]
-    if not solved:
-        return None
-    grid = grid_for(view.loss, max(best.value for *_, best in solved))
-    drawn: list[tuple[Drawn, Ratio]] = [
-        (
-            Drawn(f"div{k}", row.div.label, divergence_line(row.spec), grid.worst_case(best)),
-            best.nu.density,
-        )
-        for k, row, best in solved
-        if best.nu
-    ]
-    if view[MATCH] == "nu":
-        parts = split(view.loss, view[TAIL])
-        ratio = partial(parts.ratio, view[BOOST])
-        mean = parts.mean_under(view[BOOST])
-        drawn.append((Drawn("nu", "your ν", TRUTH, grid.reweighted(ratio, mean)), ratio))
-    return grid, drawn
-
-
-def _write_caption(view: View, has_sliders: bool = True) -> Caption:
-    """Write the caption. It has room only for "each divergence", but a saved image names them."""
-    names = ", ".join(row.div.label for row in rank(view))
-    budget = "" if has_sliders else number(view[BUDGET])
-    has_point = has_sliders and build_shared_plane(view)
-    then = "Any scale <i>λ</i> and shift <i>c</i> bound its mean." if has_point else ""
-    matched = ", matched by curvature" if view[MATCH] == "curvature" else ""
-    made = caption(view, then, "each matched divergence" if matched else "each divergence", budget)
-    if view[MATCH] == "nu":
-        html = (
-            "The loss <i>h</i> has the law <i>π</i> = <b>{loss}</b>. Your law <i>ν</i> "
-            "multiplies the odds of its largest values by <b>{boost}</b>. Each budget <i>ρ</i> is "
-            "that divergence's D(<i>ν</i>, <i>π</i>)."
-        )
-        words = {**made.words, "boost": number(view[BOOST])} if budget else made.words
-        made = Caption(html, "{divergence}; loss {loss}; the tail's odds times {boost}", words)
-    brief = made.brief.replace("{divergence}", "{names}")
-    return Caption(made.html, brief, {**made.words, "names": names + matched})
-
-
-def _draw_densities(view: View) -> Figure | None:
-    if not (found := _find_worst_cases(view)):
-        return None
-    title = "Each divergence has its own worst case ν*"
-    return overlaid(title, found[0], [one for one, _ in found[1]])
+def _write_caption(view: View) -> Caption:
+    model = "Your model <i>π</i> for the loss <i>h</i> is <b>{loss}</b>."
+    return name_case(view, f"{model} {_WAYS[view[MATCH]]}", has_slider=True)
 
 
 def _tabulate_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
@@ -173,10 +114,10 @@ def _tabulate_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
     before, after = (number(100 * parts.masses(k)[1], 3) for k in (1.0, boost))
     event = f"h {'≥' if parts.includes_level else '>'} {number(parts.level, 4)}"
     truth = number(parts.mean_under(boost), DIGITS + extra_digits(loss))
-    first = [Row(["True mean under ν", "", truth, *[""] * (2 + 2 * has_points)], TRUTH, "truth")]
+    first = [Row(["True mean under ν", "", truth, *[""] * (1 + 2 * has_points)], TRUTH, "truth")]
     title = f"ν gives {event} a chance of {after}%, and π {before}%"
-    odds = "The odds of an event are its chance, divided by the chance that it does not happen."
-    return ranking_table(title, rows, loss, "D(ν, π)", points=has_points, first=first, notes=[odds])
+    link = partial(link_to_explore, view, point=None)
+    return ranking_table(title, rows, loss, "Its budget", points=has_points, first=first, link=link)
 
 
 def _tabulate(view: View) -> ResultTable:
@@ -188,17 +129,15 @@ def _tabulate(view: View) -> ResultTable:
         for row in (rows if view[PRINTED] else ())
         if row.budget is not None and (value := as_printed(row.div, loss, row.budget)) is not None
     ]
-    if build_shared_plane(view):
-        which = f"first {MOST_PLANES}" if len(rows) > MOST_PLANES else "bounds"
-        notes.append(
-            f"The planes below show the {which} at every λ and c, with red for +∞. Each is "
-            "rescaled so that one point serves them all. Click one to open it in Explore."
-        )
-    own_budget = "" if view[MATCH] == "raw" else "ρ f″(1)"
-    alerts = outlier_alerts(rows, loss, view.size)
-    title = "The optima, tightest first"
     return ranking_table(
-        title, rows, loss, own_budget, points=has_points, notes=notes, alerts=alerts
+        "The optima, tightest first",
+        rows,
+        loss,
+        "" if view[MATCH] == "raw" else "Its budget",
+        points=has_points,
+        notes=[*notes, _TIGHTEST],
+        alerts=outlier_alerts(rows, loss, view.size),
+        link=partial(link_to_explore, view, point=None),
     )
 
 
@@ -243,32 +182,18 @@ def _advise(view: View) -> Iterator[Block]:
 
 
 def _list_controls(view: View) -> Controls:
-    if view[MATCH] == "nu":
-        return Controls([tail_slider(view), main_slider(view)])
-    shared = build_shared_plane(view)
-    return Controls([*(point_sliders(shared) if shared else []), main_slider(view)])
+    shares = [tail_slider(view)] if view[MATCH] == "nu" else []
+    return Controls([*shares, main_slider(view)])
 
 
-_AT_POINT = (*RANKED, SHARED_LAM, SHARED_C)
 RANKING = Board(
     "ranking",
     [
-        Chart("lambdas", draw_along_lam, _AT_POINT, preview_planes),
-        *(
-            Chart(f"plane-{k}", partial(draw_small_plane, k), _AT_POINT, preview_planes)
-            for k in range(MOST_PLANES)
-        ),
         Chart("budgets", partial(_draw_along_slider, False), RANKED, _preview_slider),
         Chart("boosts", partial(_draw_along_slider, True), RANKED, _preview_slider),
-        Chart("ratios", _draw_ratios, RANKED),
     ],
     _list_controls,
     tables=[Chart("ranking", _tabulate, (*RANKED, DETAIL, PRINTED), _preview_slider)],
     caption=_write_caption,
     above=_advise,
-)
-DENSITIES = Board(
-    "densities",
-    [Chart("measures", _draw_densities, RANKED)],
-    caption=partial(_write_caption, has_sliders=False),
 )

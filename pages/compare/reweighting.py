@@ -28,7 +28,9 @@ def _list_controls(view: View) -> Controls:
 
 
 def _write_caption(view: View) -> Caption:
-    named = "Loss {loss}; ν multiplies the odds of its largest {share}% by {times}"
+    named = (
+        "The model π is {loss}. The truth ν multiplies the odds of its largest {share}% by {times}"
+    )
     share = 100 * split(view.loss, view[TAIL]).share
     words = {"loss": view.loss.label, "share": number(share), "times": number(view[BOOST])}
     return Caption(named, named, words)

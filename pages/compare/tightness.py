@@ -17,9 +17,9 @@ from fdiv_core.divergences import DIVERGENCES
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.losses import cached
 from pages.charts.case import Case, build_spec, optimum
-from pages.charts.figure import Axis, Figure
+from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row
-from pages.charts.parts import bar_rows, bound_axis, dot, guide
+from pages.charts.parts import bar_rows, dot, guide, span_axis
 from pages.charts.scales import DIGITS, digits_apart, extra_digits, number
 from pages.charts.theme import CLOSED, FORM_LINES, MUTED, OPTIMUM, PRICE, STAR, Line, Marker
 from pages.compare.budgets import at_own_budget, budget_of, main_slider
@@ -43,9 +43,10 @@ class _Bound(NamedTuple):
 def _at_their_best(div: fd.Divergence, loss: fd.Loss, budget: float) -> list[_Bound]:
     best = optimum(div, loss, budget)
     found = [_Bound("The optimum", best.value, OPTIMUM)]
-    found += [_Bound(*one, CLOSED) for one in paper.closed_rungs(div, loss, budget, best)]
+    for name, value in paper.closed_rungs(div, loss, budget, best):
+        found.append(_Bound(f"Closed form ({name})", value, CLOSED))
     if (earlier := paper.alquier_guedj(div, loss, budget)) is not None:
-        found.append(_Bound("Alquier and Guedj: the power row at c = 0", earlier, MUTED))
+        found.append(_Bound("The earlier bound of Alquier and Guedj", earlier, MUTED))
     return found
 
 
@@ -67,10 +68,10 @@ def _draw(view: View) -> Figure:
     loss, bounds = view.loss, [*chain(*_list_rungs(view))]
     values = np.array([one.value for one in bounds])
     has_mean = math.isfinite(loss.mean)
-    scale = bound_axis("", loss.mean if has_mean else values.min(), values, 2 * loss.spread)
-    title = f"bound, drawn from {'E<sub>π</sub> h' if has_mean else 'the least'}"
-    across = Axis(title, (scale.span[0] / 3, scale.span[1]), scale.scale)
-    start, end = Axis("", (0, scale.span[1]), scale.scale).spaced()
+    start = loss.mean if has_mean else float(values.min())
+    title = f"bound, drawn from {'the mean under π' if has_mean else 'the least'}"
+    across = span_axis(title, np.r_[start, values], "bound")
+    end = across.span[1]
     traces = []
     for place, (name, value, colour) in enumerate(bounds):
         traces.append(guide(f"rung{place}", Line(colour, 7), [start, min(value, end)], -place))
@@ -81,7 +82,7 @@ def _draw(view: View) -> Figure:
     up, labels = bar_rows(
         [x.name + (": +∞" if x.value == math.inf else "") for x in bounds], start, 0.16
     )
-    title = "The shorter the rung, the tighter the bound"
+    title = "The shorter the bar, the lower the bound"
     size = "lead low" if len(bounds) < 7 else "lead"
     return Figure(title, across, up, traces, labels, size=size, margin={"l": 4})
 
@@ -90,15 +91,15 @@ def _verdict(case: Case) -> str:
     pair = paper.improvement(case.div, case.loss, case.budget)
     if pair is None:
         return (
-            "The paper improves on Alquier and Guedj for powers 1 < p ≤ 2. Choose Pearson χ², or "
-            "such a power, to see by how much."
+            "For χ² and the powers 1 < p ≤ 2, the ladder also has the earlier bound of Alquier and "
+            "Guedj, on which the paper improves."
         )
     earlier, refined = pair
     excess = earlier - case.best.value
     share = 100 * (earlier - refined) / excess if 0 < excess < math.inf else 0.0
     digits = digits_apart([earlier, refined, case.best.value])
     return (
-        f"The paper's refined row gives {number(refined, digits)} where Alquier and Guedj's gives "
+        f"The refined closed form gives {number(refined, digits)} where Alquier and Guedj's gives "
         f"{number(earlier, digits)}. That removes {number(min(max(share, 0), 100), 3)}% of the "
         f"distance to the optimum, {number(case.best.value, digits)}."
     )

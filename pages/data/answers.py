@@ -53,7 +53,7 @@ def is_new_data(view: View, changed: Set[Setting[Any]]) -> bool:
 
 
 LEVEL: Setting[float | None] = numeric(
-    Parameter("level", "m", "A mean to reach"),
+    Parameter("level", "μ", "A mean to reach"),
     None,
     "mean to reach",
     "shift",

@@ -35,7 +35,7 @@ from pages.shell.view import BUDGET, DIVERGENCE, FIT_TAIL, View
 
 COVERAGE = numeric(replace(risk.COVERAGE, name="coverage"), 0.95, "confidence", "moment")
 TIMES = numeric(
-    Parameter("times", "k", "How many times as likely a large loss is to become", 1, 1e12, True),
+    Parameter("times", "r", "How many times as likely a large loss is to become", 1, 1e12, True),
     2.0,
     "times as likely",
     "price",
@@ -81,8 +81,18 @@ def _rho(budget: float) -> str:
     return f"ρ\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{number(budget)}"
 
 
+def _offer_budget(view: View, label: str, changes: Changes, key: str) -> Block:
+    """Offer a button that applies a card, or if it is in use, say so and give its result."""
+    if any(view[setting] != value for setting, value in changes.items()):
+        return offer(view, label, changes, f"use-{key}")
+    digits = DIGITS + extra_digits(view.loss)
+    mean, worst = (number(x, digits) for x in (view.loss.mean, view.case.best.value))
+    result = f"The worst-case mean is **{worst}**, where the mean of the data is {mean}."
+    return Text(f"**In use.** {result}", "success")
+
+
 def _use(view: View, budget: float, key: str) -> Block:
-    return offer(view, f"Use ρ = {number(budget)}", {BUDGET: budget}, f"use-{key}")
+    return _offer_budget(view, f"Use ρ = {number(budget)}", {BUDGET: budget}, key)
 
 
 def _describe_limits(levels: dict[str, float]) -> str:
@@ -102,15 +112,15 @@ def _cover_sampling(view: View) -> Iterator[Block]:
         yield plain(error)
     else:
         digits = max(digits_apart([found.low, found.high]), DIGITS + extra_digits(view.loss))
-        clipped = _describe_limits(limits(view))
+        clipped, is_fitted = _describe_limits(limits(view)), bool(view[FIT_TAIL])
         mean = f"mean of the loss, **clipped {clipped}**," if clipped else "mean"
         yield Text(
             f"If the rows are independent draws, the true {mean} lies **between "
             f"{number(found.low, digits)} and {number(found.high, digits)}**, with about "
             f"{percent(view[COVERAGE])} confidence. Those are the least and the largest mean "
-            f"within {_rho(found.budget)}."
+            f"within {_rho(found.budget)} of the rows{' without the fitted tail' * is_fitted}."
         )
-        if not (clipped or view[FIT_TAIL]):  # or else the page's bound is on another loss
+        if not (clipped or is_fitted):  # or else the page's bound is on another loss
             yield _use(view, found.budget, "sampling")
     if limits(view):
         yield Button("Remove the clip", dict.fromkeys(LIMITS.values()), "interval-unclip")
@@ -171,7 +181,7 @@ def _follow_convention(view: View) -> Iterator[Block]:
     )
     changes: Changes = {DIVERGENCE: KL, BUDGET: budget}
     yield Text(sentence)
-    yield offer(view, f"Use KL with ρ = {number(budget)}", changes, "use-entropic")
+    yield _offer_budget(view, f"Use KL with ρ = {number(budget)}", changes, "entropic")
 
 
 def _make_card(

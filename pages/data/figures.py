@@ -62,7 +62,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
                 columns=["value"],
             )
         )
-        share = (grid.warp.position(value) - grid.span[0]) / (grid.span[1] - grid.span[0])
+        share = grid.axis.find_share(value)
         text = f"{name} {number(value, grid.digits)}"
         labels.append(
             Label(text, value, height, line.color, "left" if share < 0.72 else "right", "middle")

@@ -108,7 +108,7 @@ def _tabulate_risk(view: View) -> ResultTable:
     note = (
         "A share β of the losses lies at or below the value at risk. The expected shortfall, or "
         "conditional value at risk, is the mean of the rest. At worst means under the ν within the "
-        "budget that makes that one measure largest. The bound is the worst-case mean."
+        "budget that makes that one measure largest."
     )
     driven, is_entropic = driving(view)
     alerts = [f"Entropic value at risk: {driven}" if is_entropic else str(driven)] if driven else []
@@ -124,7 +124,7 @@ def _draw_risk(view: View) -> Figure:
     levels.append(Level("maximum", loss.h_max))
     levels = [level for level in levels if math.isfinite(level.value)]
     mean, reach = number(loss.mean, digits), number(bound, digits)
-    title = f"The mean is {mean}, and the budget lets it reach {reach}"
+    title = f"The bound is the worst-case mean: {reach}, up from {mean}"
     grid = grid_for(loss, max(level.value for level in levels))
     return figures.risk_levels(title, grid, levels)
 

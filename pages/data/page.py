@@ -1,6 +1,7 @@
 """The layout of the Data page."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pages.charts.scales import number
 from pages.data import program, reading
@@ -11,11 +12,12 @@ from pages.data.measures import AGAINST_BUDGET, RISK
 from pages.data.rows import ROWS
 from pages.data.tail import TAIL
 from pages.shell import controls
-from pages.shell.blocks import Block, Columns, Group, Heading, Text, escape_markdown
+from pages.shell.blocks import Block, Columns, Group, Heading, Opening, Text, escape_markdown
 from pages.shell.loss_controls import choose_clip, choose_transform, offer_fitted_tail
 from pages.shell.page import Export, Page
-from pages.shell.summary import export_case
-from pages.shell.view import BUDGET, DATA, DIVERGENCE, SHAPING, View
+from pages.shell.settings import spell
+from pages.shell.summary import export_case, loss_in_code
+from pages.shell.view import BUDGET, DATA, DIVERGENCE, LOSS, SHAPING, View
 
 _CHOOSING = "How do I choose the budget?"
 
@@ -29,6 +31,11 @@ def _show(view: View) -> Iterator[Block]:
         offer_fitted_tail(sample, sample[TOP]),
     ]
     yield Group("sidebar", [reading.choices(view), controls.divergence(view), advice, shaping])
+    yield Opening(
+        "How much worse than your data could the losses be?",
+        "Give a file of losses and say how far the future may differ from it, and you get the "
+        "largest mean loss that this allows.",
+    )
     yield reading.ways_in()
     yield Group("stack", reading.status(view))
     yield RISK
@@ -51,7 +58,14 @@ def _show(view: View) -> Iterator[Block]:
 def _export(view: View) -> Export:
     view = on_the_sample(view)
     view = view.update({ABOVE: threshold(view)})
-    return export_case(view, more_code=program.lines(view), named=(CONFIDENCE, ABOVE, TOP))
+    export = export_case(view, more_code=program.lines(view), named=(CONFIDENCE, ABOVE, TOP))
+    if not view.fitted_share:
+        return export
+    # The page's charts start from the rows, which a loss with a fitted tail no longer has.
+    rows = loss_in_code(view.update(dict.fromkeys(SHAPING)), "rows")
+    shaping = {x: repr(spell(view[x])) for x in SHAPING if view[x] is not None}
+    variables = {**export.variables, LOSS: "rows", **shaping}
+    return replace(export, code=[*export.code, "", *rows], variables=variables)
 
 
 _SETTINGS = (DIVERGENCE, *SHAPING, BUDGET, CONFIDENCE, ABOVE, TOP, COVERAGE, LEVEL, TIMES, DATA)

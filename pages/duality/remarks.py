@@ -14,7 +14,7 @@ from pages.charts.case import CHI2, Case
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Controls
-from pages.charts.parts import dot, follower, guide, log_axis
+from pages.charts.parts import follower, guide, log_axis
 from pages.charts.scales import digits_apart, number, padded
 from pages.charts.theme import (
     CLOSED,
@@ -64,9 +64,9 @@ def _draw_envelope(view: View) -> Figure:
         traces += tangent(f"line{k}", Line(MUTED, 0.8), budgets[k], optima[k], "")
     traces.append(Trace("optima", "optimum", line, budgets, values, label="optimum"))
     traces += tangent("tangent", Line(PRICE), case.budget, case.best, "line of λ*")
-    traces.append(dot("best", STAR, case.budget, case.best.value, "optimum at your budget"))
+    traces.append(Trace("best", "at your budget", None, case.budget, case.best.value, marker=STAR))
     axes = Axis("budget ρ", (0, top), symbol="ρ"), Axis("bound", padded(values, 0.15))
-    return Figure("The optimum lies under every line", *axes, traces, size="narrow")
+    return Figure("The optimum lies under the line of every λ", *axes, traces, size="narrow")
 
 
 def _draw_extension(view: View) -> Figure | None:
@@ -84,7 +84,12 @@ def _draw_extension(view: View) -> Figure | None:
         Axis("conjugate", padded(np.r_[plain, extended])),
     )
     title = "Extending f lifts the flat part of f*"
-    return Figure(title, *axes, [guide("start", DOTTED, start, ...), *traces], size="narrow")
+    return Figure(
+        title,
+        *axes,
+        [guide("start", DOTTED, start, ..., "least slope of f"), *traces],
+        size="narrow",
+    )
 
 
 def _draw_cost(view: View) -> Figure | None:
@@ -117,7 +122,7 @@ def _explain(view: View) -> Iterator[Block]:
     )
     seventh: Block = [
         Text(
-            "Remark 7 extends f to negative ratios by a parabola. This f cannot be extended, "
+            "Some f can be extended to negative ratios by a parabola. This one cannot, "
             "because it has no finite slope and positive, finite curvature at t = 0."
         ),
         offer(view, "See it with Pearson χ²", {DIVERGENCE: CHI2}),

@@ -17,6 +17,7 @@ from pages.charts.panel import Action, Caption, Controls, Frames, Slider, Term, 
 from pages.charts.parts import cursor, dot, follower
 from pages.charts.scales import DIGITS, Warp, extra_digits, number
 from pages.charts.theme import CLOSED_LINES, FORM_LINES, GOLD, MOMENT, STAR, Line
+from pages.exports import latex
 from pages.exports.code import literal
 from pages.shell.blocks import Block, plain
 from pages.shell.boards import Board, Chart
@@ -37,7 +38,7 @@ DERIVATION = (
 _MEANINGS = {
     "plain": "<b>Plain</b> is its right side.",
     "refined": "<b>Refined</b> is the tighter form that this divergence allows.",
-    "extended": "<b>Extended</b> uses the smoother conjugate of Remark 7.",
+    "extended": "<b>Extended</b> uses a smoother conjugate, which the next part explains.",
 }
 _LINES = FORM_LINES | {"extended": CLOSED_LINES[0]}
 _TIGHTEST_FIRST: tuple[Tone, ...] = ("refined", "plain", "extended")
@@ -144,7 +145,7 @@ def _draw_mass(view: View) -> Figure:
     if abs(search.best_mass - 1) >= 1e-6:
         title = "No shift gives a total of 1, so the best is at the edge"
     up = Axis("total of ν: the mean of f*′(s)", (0, 2.5), symbol="E f*′")
-    one = Trace("one", "mass 1", GOLD, ..., 1, label="any law")
+    one = Trace("one", "mass 1", GOLD, ..., 1, label="a total of 1")
     mass = Trace("mass", "E f*′", Line(MOMENT, 2.4), search.c, search.mass, label="total")
     traces = _list_traces(scene, "mass", one, search.best_mass, mass)
     return Figure(title, search.axis, up, traces, drags="c")
@@ -230,3 +231,15 @@ def theorem_code(view: View) -> Iterator[str]:
         yield f"print({form!r}, fd.bound(div, loss, 0, lam, c, {form!r}))"
     if div.curvature_at_zero is not None:
         yield "print('extended', fd.extended_bound(div, loss, 0, lam, c))"
+
+
+def write_theorem_latex(view: View) -> Iterator[str]:
+    """Write the numbers of this section as formulas."""
+    if not _is_finite(view):
+        return
+    scene = _build_scene(view)
+    exact = r"\sup_\nu \{\mathbb{E}_\nu h - D_f(\nu, \pi)/\lambda\}"
+    best = latex.number(scene.search.exact, 7), latex.number(scene.best_c, 7)
+    yield rf"{exact} = {best[0]}, \quad c^* = {best[1]}"
+    forms = (form for form in _TIGHTEST_FIRST if form in scene.now)
+    yield r", \quad ".join(rf"\text{{{x}}} = {latex.number(scene.now[x], 7)}" for x in forms)

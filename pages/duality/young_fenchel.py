@@ -9,19 +9,19 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array, Parameter, exact_text, significant
 from fdiv_core.losses import cached
+from pages.charts.case import CHI2
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.panel import Action, Caption, Controls, Live, Term, Terms
-from pages.charts.parts import box, dot, guide
+from pages.charts.parts import box, guide
 from pages.charts.scales import Span, number, padded, rounded
 from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
+from pages.exports import latex
+from pages.shell.blocks import Block, Text
 from pages.shell.boards import Board, Chart
 from pages.shell.settings import Setting, numeric
-from pages.shell.summary import caption
-from pages.shell.view import BUDGET, CASE, DIVERGENCE, View
+from pages.shell.view import DIVERGENCE, View
 
-T = numeric(
-    Parameter("t", "t", "A density ratio: the point on f", 0, 1e6), 2.0, "density ratio", "moment"
-)
+T = numeric(Parameter("t", "t", "A density ratio: the point on f", 0, 1e6), 2.0, "ratio", "moment")
 S: Setting[float | None] = numeric(
     Parameter("s", "s", "A slope: the point on f\\*", -1e100, 1e100),
     None,
@@ -130,11 +130,12 @@ def _draw_line(
 
 
 def _draw_marks(prefix: str, at: tuple[float, float], own: str, other: str) -> list[Trace]:
-    """Draw the point that matches the other chart's, and this chart's own."""
+    """Draw the point at which the gap would close, and this chart's own point."""
+    name = "t" if prefix == "f" else "s"
     hollow = Marker(PAPER, 9, line=Line(other))
     return [
-        dot(f"{prefix}-twin", hollow),
-        dot(f"{prefix}-point", Marker(own, 13), *at, "your point"),
+        Trace(f"{prefix}-twin", f"the {name} with no gap", marker=hollow, is_data=False),
+        Trace(f"{prefix}-point", f"your {name}", None, *at, marker=Marker(own, 13)),
     ]
 
 
@@ -144,14 +145,11 @@ def _draw_f(view: View) -> Figure:
     traces = [
         _draw_line("f-support", _AT_S, span, s, -found.conjugate, "the line st − f*(s)"),
         _draw_line("f-tangent", _AT_T, span, found.slope, found.intercept, "tangent at t"),
-        Trace("f", "f", CURVE, pair.t, pair.f, listed=False),
+        Trace("f", "f", CURVE, pair.t, pair.f),
         guide("f-gap", _GAP, t, [found.f - found.gap, found.f], "gap"),
-        dot("f-intercept", Marker(MOMENT, 11, "diamond"), 0, found.intercept),
         *_draw_marks("f", (t, found.f), MOMENT, SHIFT),
     ]
-    across = Axis(
-        "density ratio t", (-0.04 * pair.t[-1], pair.t[-1]), symbol="t", plotly=_WITH_ZERO
-    )
+    across = Axis("ratio t", (-0.04 * pair.t[-1], pair.t[-1]), symbol="t", plotly=_WITH_ZERO)
     up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
     title = "f never dips below the line of slope s"
     return Figure(title, across, up, traces, size="tall", hint="Drag t", drags="t")
@@ -166,15 +164,15 @@ def _draw_conjugate(view: View) -> Figure:
         *([wall] if pair.wall < high else []),
         _draw_line("conjugate-support", _AT_T, pair.s_span, t, -found.f, "the line st − f(t)"),
         _draw_line("conjugate-tangent", _AT_S, pair.s_span, *tangent, "tangent at s"),
-        Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate, listed=False),
+        Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate),
         guide("conjugate-gap", _GAP, s, [s * t - found.f, found.conjugate], "gap"),
         *_draw_marks("conjugate", (s, found.conjugate), SHIFT, MOMENT),
     ]
     for name, slope, end, side, arrow in (
-        ("f′(0)", div.slope_at_zero, low, "left", "← {}"),
-        ("f′(∞)", pair.wall, high, "right", "{} →"),
+        ("least slope of f", div.slope_at_zero, low, "left", "← {}"),
+        ("greatest", pair.wall, high, "right", "{} →"),
     ):
-        label = Label(f"{name} = {number(slope)}", slope, 1.0, side=side)
+        label = Label(f"{name}: {number(slope)}", slope, 1.0, side=side)
         if low < slope < high:
             traces.insert(0, guide(f"{side}End", DOTTED, slope, ...))
         labels.append(
@@ -208,17 +206,29 @@ def _read_out(view: View) -> Terms:
     parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
     parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
     parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
-    note = "The gap closes at s = {slope}, the slope of the tangent at t. Its intercept is −f*."
+    note = "The gap closes at s = {slope}, which is the slope of f at your t."
     return Terms(parts, fd.young_fenchel(view.div, view[T], choose_slope(view))._asdict(), note)
 
 
 def _write_caption(view: View) -> Caption:
-    then = (
-        "The divergence is the mean of <i>f</i>&hairsp;(<i>t</i>) under <i>π</i>, where <i>t</i> "
-        "is the ratio of <i>ν</i> to <i>π</i>. Every bound rests on the <b>conjugate</b> "
-        "<i>f</i>&hairsp;*, the least function that keeps this gap from being negative:"
+    html = (
+        "A divergence adds up a charge <i>f</i>&hairsp;(<i>t</i>), where the ratio <i>t</i> says "
+        "how much likelier the truth makes an outcome than the model does. For "
+        "<b>{divergence}</b>, <i>f</i> is on the left. On the right is its conjugate "
+        "<i>f</i>&hairsp;*, the lowest curve that keeps this gap from being negative for any slope "
+        "<i>s</i>:"
     )
-    return caption(view, then, budget=exact_text(view[BUDGET]))
+    return Caption(html, "{divergence}; t = {t}; s = {s}", {"divergence": view.div.label})
+
+
+def _explain_form(view: View) -> Iterator[Block]:
+    if view[DIVERGENCE] == CHI2:
+        yield Text(
+            "Books often give χ² the charge (t − 1)². That differs from t² − 1 by 2(t − 1), whose "
+            "mean under the model is 0, so both give the same divergence. We draw t² − 1 because "
+            "it is then one of the powers tᵖ − 1.",
+            "caption",
+        )
 
 
 PAIR = Board(
@@ -230,7 +240,7 @@ PAIR = Board(
     _list_controls,
     caption=_write_caption,
     readout=_read_out,
-    also_reads=CASE,
+    below=_explain_form,
     fallback=_list_fallback,
 )
 
@@ -242,3 +252,18 @@ def pair_code(view: View) -> Iterator[str]:
     yield "print('f, conjugate and product', pair.f, pair.conjugate, pair.product)"
     yield "print('gap', pair.gap)"
     yield "print('the gap closes at this slope, or this ratio', pair.slope, pair.ratio)"
+
+
+def write_pair_latex(view: View) -> list[str]:
+    """Write the numbers of this section as formulas."""
+    t, s = view[T], choose_slope(view)
+    found = fd.young_fenchel(view.div, t, s)
+    f, conjugate, product, gap, slope = (
+        latex.number(x, 7)
+        for x in (found.f, found.conjugate, found.product, found.gap, found.slope)
+    )
+    return [
+        rf"t = {latex.number(t)}, \quad s = {latex.number(s)}, \quad f'(t) = {slope}",
+        rf"f(t) = {f}, \quad f^*(s) = {conjugate}, \quad st = {product}",
+        rf"f(t) + f^*(s) - st = {gap} \ge 0",
+    ]

@@ -20,6 +20,11 @@ from pages.shell.remedies import explain_infinity
 from pages.shell.summary import caption
 from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, C, View, once_per_view
 
+_MEANS = (
+    "Below, E<sub><i>ν</i></sub> and E<sub><i>π</i></sub> are means under <i>ν</i> and <i>π</i>, "
+    "and a small + turns a negative number into 0."
+)
+
 
 @once_per_view
 def build_scene(view: View) -> Scene | None:
@@ -60,9 +65,9 @@ def _list_fallback(view: View) -> Controls:
 
 def _write_caption(view: View) -> Caption:
     if view.case.has_finite_points:
-        then, has_charts = "Any scale <i>λ</i> and shift <i>c</i> bound its mean:", True
+        then, has_charts = f"Any scale <i>λ</i> and shift <i>c</i> give a bound. {_MEANS}", True
     else:
-        then = "The scale <i>λ</i> and the shift <i>c</i> are free:"
+        then = f"The scale <i>λ</i> and the shift <i>c</i> are free. {_MEANS}"
         has_charts = bool(infinite.choose_contrast(view))
     return mention_pin(caption(view, then), find_pinned(view), has_charts)
 

@@ -22,6 +22,7 @@ from pages.charts.parts import (
     log_axis,
     mean_line,
     shade,
+    span_axis,
     top_line,
 )
 from pages.charts.scales import number
@@ -49,8 +50,7 @@ _NO_GRID = {"showgrid": False}
 
 
 def _draw_point(uid: str, x: float, y: float, *columns: str, **more: Any) -> Trace:
-    looks: dict[str, Any] = {"marker": Marker(), "listed": False, "columns": columns}
-    return Trace(uid, "your point", None, x, y, **looks, **more)
+    return Trace(uid, "your point", None, x, y, marker=Marker(), columns=columns, **more)
 
 
 def _c_axis(scene: Scene, name: str, **plotly: Any) -> Axis:
@@ -81,8 +81,8 @@ def draw_plane(scene: Scene) -> Figure:
     has_edge = case.div.has_wall or case.div.lam_limit(case.loss) < window.lam_span[1]
     edge = [shade("infinite", "bound = +∞")] if has_edge else []
     guides = [
-        guide("guideLam", Line(MOMENT, 1.2, "3px,3px")),
-        guide("guideC", Line(SHIFT, 1.2, "3px,3px")),
+        guide("guideLam", Line(MOMENT, 1.2, "3px,3px"), name="your λ"),
+        guide("guideC", Line(SHIFT, 1.2, "3px,3px"), name="your c"),
     ]
     title, traces = "Where is the bound lowest?", [*edge, *guides]
     star, surface = (case.best.lam, case.best.c) if case.has_best_point else (), None
@@ -92,7 +92,7 @@ def draw_plane(scene: Scene) -> Figure:
             title = f"The bound keeps falling as λ → {number(case.best.lam).lstrip('+')}"
         traces = [
             *band_shades(),
-            band_key("bound − optimum", scene.band_levels),
+            band_key("how far above the optimum", scene.band_levels),
             Trace("grid", columns=_AT_POINT),
             *edge,
             *_ghost_on_plane(scene),
@@ -133,21 +133,19 @@ def _slice(prefix: str, scene: Scene, along: Callable[[Scene], Curves], axes: An
     for form, y in forms.items():
         traces.append(line(form, form if len(forms) > 1 else "bound", FORM_LINES[form], x, y))
     here = scene.point[prefix == "c"], scene.readout.value
-    return [*traces, _draw_point(f"{prefix}-point", *here, *_AT_POINT, axes=axes)]
+    point = _draw_point(f"{prefix}-point", *here, *_AT_POINT, axes=axes, listed=prefix == "lam")
+    return [*traces, point]
 
 
 def draw_slices(scene: Scene) -> Figure:
     """Draw the bound along the two lines of the plane that cross at the user's point."""
-    lower = replace(scene.value_axis, plotly={"domain": [0, 0.425], "anchor": "x2"})
+    seen = "no bound is below the optimum"
+    seen = "where is the bound lowest?" if scene.hides_optimum else seen
+    lower = replace(scene.value_axis, plotly={"domain": [0, 0.4], "anchor": "x2"})
     return Figure(
-        "Along λ or along c, "
-        + (
-            "where is the bound lowest?"
-            if scene.hides_optimum
-            else "the bound never beats the optimum"
-        ),
+        f"As λ or c changes, {seen}",
         Axis("λ, with your c fixed", scene.window.lam_span, "log", "λ"),
-        replace(scene.value_axis, plotly={"domain": [0.575, 1]}),
+        replace(scene.value_axis, plotly={"domain": [0.6, 1]}),
         _slice("lam", scene, Scene.along_lam, ("x", "y"))
         + _slice("c", scene, Scene.along_c, ("x2", "y2")),
         more_axes={"x2": _c_axis(scene, "c, with your λ fixed", anchor="y2"), "y2": lower},
@@ -169,9 +167,10 @@ def _draw_best_case(scene: Scene) -> tuple[list[Trace], Axis]:
     except (fd.InputError, fd.ConvergenceError):
         check_time()
         return [], up
-    lowest = up.position(least[np.isfinite(least)].min(initial=case.loss.centre))
-    depth = max(lowest, -up.span[1]) if np.isfinite(least).all() else -0.3 * up.span[1]
-    up = replace(up, span=(min(depth - 0.06 * up.span[1], up.span[0]), up.span[1]))
+    low, high = up.span
+    deepest = low - (high - low)
+    lowest = max(least.min(), deepest) if np.isfinite(least).all() else low - 0.3 * (high - low)
+    up = span_axis(up.title, [min(lowest, low), high])
     floor = np.maximum(least, up.spaced()[0])
     outline = np.r_[path.budget, budgets[::-1]], np.r_[path.value, floor[::-1]]
     band = shade("means", "", *outline, fill="var(--band-7)")
@@ -201,13 +200,14 @@ def draw_against_budget(scene: Scene) -> Figure | None:
             dot("pin-budget", GHOST_STAR, then.budget, then.best.value, "pinned optimum"),
         ]
     form = scene.form
+    star = dot("budget-best", STAR, case.budget, case.best.value, "optimum at your budget")
     traces += [
         Trace("optima", "optimum", scene.line, path.budget, path.value, label="worst case"),
         Trace(f"budget-{form}", name, FORM_LINES[form], budgets, yours[form], label=name),
-        dot("budget-best", STAR, case.budget, case.best.value, "optimum at your budget"),
+        replace(star, listed=True),
         _draw_point("budget-point", case.budget, scene.readout.value),
     ]
-    title = "The mean stays between its best and its worst case, and your bound lies above both"
+    title = "The true mean is in the shaded band, and your bound lies above it"
     across = log_axis("budget ρ", path.budget, "ρ")
     return Figure(title, across, up, traces, drags="budget")
 

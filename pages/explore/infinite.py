@@ -17,12 +17,12 @@ from pages.charts.case import Point, build_spec, clipped, power
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Frames
-from pages.charts.parts import bound_axis, box, cursor, dot, mean_line
+from pages.charts.parts import box, cursor, dot, mean_line, span_axis
 from pages.charts.scales import DIGITS, rounded
 from pages.charts.theme import Marker, divergence_line
 from pages.explore.pin import draw_pinned_level
-from pages.shell.remedies import clip_levels, clip_warp, usual_power
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
+from pages.shell.remedies import clip_levels, usual_power
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, PLACEMENT, View
 
 _BUDGETS = 13  # at which the browser is given the curves
 
@@ -52,7 +52,7 @@ def _by_power(loss: fd.Loss, *budgets: float) -> Array:
 
 
 def _value_axis(values: Array, loss: fd.Loss) -> Axis:
-    return bound_axis("best bound", loss.centre, values, 2 * clip_warp(loss).width)
+    return span_axis("worst-case mean", np.r_[loss.centre, values], "bound")
 
 
 def _usable(curve: Trace, at: Point | None, **pick: str) -> list[Trace]:
@@ -61,7 +61,7 @@ def _usable(curve: Trace, at: Point | None, **pick: str) -> list[Trace]:
     return (
         [dotted, cursor(at[0]), dot("now", Marker(size=10), *at)]
         if at
-        else [replace(dotted, pick=pick)]
+        else [replace(dotted, pick=pick | {PLACEMENT.name: "optimum"})]
     )
 
 
@@ -76,14 +76,14 @@ def _draw_against_clip(
     at: Point | None = None,
 ) -> Figure:
     """The first of `names` is the infinite divergence. Any other is there for contrast."""
-    levels, warp = np.array(clip_levels(loss, 22)), clip_warp(loss)
+    levels = np.array(clip_levels(loss, 22))
     curves = []
     for k, (spec, name) in enumerate(names.items()):
         (values,) = _by_clip(build_spec(spec), loss, budget)
         curves.append(Trace(f"clipped{k}", name, divergence_line(spec), levels, values, label=name))
     return Figure(
         "Clipping at M makes the bound finite, but it grows with M without limit",
-        _hint_at_click(Axis("clip level M", (0, 1.03 * warp.position(levels[-1])), warp, "M"), at),
+        _hint_at_click(span_axis("clip level M", levels, "M"), at),
         _value_axis(np.concatenate([curve.y for curve in curves]), loss),
         [*_usable(curves[0], at, clip="{0}"), *curves[1:]],
     )
@@ -102,7 +102,9 @@ def _draw_against_power(loss: fd.Loss, budget: float, at: Point | None = None) -
         *_usable(curve, at, divergence="power:p={0}"),
     ]
     across = _hint_at_click(Axis("power p", span, symbol="p"), at)
-    return Figure("A steeper f(t) = t<sup>p</sup> − 1 needs fewer moments", across, up, traces)
+    return Figure(
+        "A steeper f(t) = t<sup>p</sup> − 1 copes with a heavier tail", across, up, traces
+    )
 
 
 def choose_contrast(view: View) -> dict[DivergenceSpec, str]:

@@ -15,10 +15,8 @@ from pages.shell.view import BUDGET, DIVERGENCE, LAM, C, View
 def _optimum(view: View) -> Iterator[str]:
     yield "print(best.reason)"
     yield "print('mean under pi, and the gap of the optimum', loss.mean, best.gap)"
-    if view.case.has_finite_points:
-        yield from code.guard(
-            ["print('the best case', -fd.optimize(div, loss.negated(), budget).value)"]
-        )
+    best_case = "print('the best case', -fd.optimize(div, loss.negated(), budget).value)"
+    yield from code.guard([best_case])
 
 
 def _at_the_point(view: View) -> Iterator[str]:

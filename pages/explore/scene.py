@@ -14,9 +14,9 @@ from pages.charts.case import Case, Point
 from pages.charts.figure import Axis
 from pages.charts.landscape import Plane, Window
 from pages.charts.panel import Live, Place, Readout
-from pages.charts.parts import BANDS
+from pages.charts.parts import BANDS, span_axis
 from pages.charts.preview import Tables, tables_of
-from pages.charts.scales import DIGITS, Span, Warp, extra_digits
+from pages.charts.scales import DIGITS, Span, extra_digits
 from pages.charts.theme import Line
 from pages.explore.headline import moment_markup
 
@@ -35,7 +35,6 @@ class _PlanePreview(Live):
     follows = ("lam", "c", "budget")
 
     tables: Tables
-    value_warp: Warp
     value_span: Span
     bands: list[float]
 
@@ -79,29 +78,27 @@ class Scene:
         """The paper's closed forms for this case."""
         return rows_for(self.case.div, self.case.loss)
 
-    @cached_property
-    def value_warp(self) -> Warp:
-        """One scale for the bound, which suits the optimum of every budget on the slider."""
-        loss, values = self.case.loss, self.case.path.value
-        zero = loss.mean if math.isfinite(loss.mean) else float(values[0])
-        rises, least = values - zero, max(1e-9 * loss.spread, 1e-12 * abs(zero))
-        width = max(float(rises[2 * rises.size // 5]), float(rises[-1]) / 300)
-        return Warp(zero, width if width > least else loss.spread)
+    @property
+    def least_value(self) -> float:
+        """The mean under π, which no bound is below, or else the least optimum of the slider."""
+        mean = self.case.loss.mean
+        return mean if math.isfinite(mean) else float(self.case.path.value[0])
 
     @cached_property
     def value_axis(self) -> Axis:
-        """The axis on that scale."""
-        highest = max(self.case.path.value[-1], self.case.best.value)
-        pinned = self.ghost.case.best.value if self.ghost else highest
-        low, high = self.value_warp.position(np.array([pinned, max(highest, pinned)]))
-        top = max(float(high) + 1.1, 3.0)
-        return Axis("bound", (min(float(low), 0) - 0.06 * top, top), self.value_warp)
+        """One axis for the bound, which holds the optimum of every budget on the slider."""
+        cases = [self.case, *([self.ghost.case] if self.ghost else [])]
+        optima = [self.case.path.value[-1], *(case.best.value for case in cases)]
+        low = min(self.least_value, *optima)
+        rise = max(optima) - low
+        rise = rise if rise > 1e-9 * (abs(low) + self.case.loss.spread) else self.case.loss.spread
+        return span_axis("bound", [low, low + 1.3 * rise], log_from=2.5)
 
     @cached_property
     def band_levels(self) -> list[float]:
         """Heights above the optimum, in steps of 1, 3, 10, that suit the slider's middle budget."""
         values = self.case.path.value
-        rise = max(values[values.size // 2] - self.value_warp.centre, 0)
+        rise = max(values[values.size // 2] - self.least_value, 0)
         first = round(2 * math.log10(0.03 * (rise or self.case.loss.spread)))
         return [float(f"{1 + 2 * (k % 2)}e{k // 2}") for k in range(first, first + BANDS)]
 
@@ -109,8 +106,7 @@ class Scene:
     def preview(self) -> Live:
         """What js/marks.js needs to follow a drag of λ, c or the budget."""
         tables = tables_of(self.case.div, self.case.loss, self.case.path, self.plane)
-        scale = self.value_warp, self.value_axis.span
-        return _PlanePreview("plane", tables, *scale, self.band_levels)
+        return _PlanePreview("plane", tables, self.value_axis.span, self.band_levels)
 
     def _curves(self, along: Array, lam: Array | float, c: Array | float) -> Curves:
         div, loss, budget = self.case.div, self.case.loss.sketch(), self.case.budget

@@ -8,7 +8,7 @@ FORM: Setting[str] = choice(
     "form",
     "plain",
     {form: form.capitalize() for form in FORMS},
-    "Form",
+    "Form of the bound",
     doc="The refined form is tighter, but holds only for KL and for powers 1 < p ≤ 2.",
     check=lambda view: check_form(view.div, view[FORM]),
 )

@@ -17,7 +17,7 @@ from fdiv_core.risk import make_loss
 from pages.charts.case import Case, Point, build_spec, clipped
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Frames, Slider
-from pages.charts.parts import box, cursor, follower
+from pages.charts.parts import box, cursor, follower, span_axis
 from pages.charts.scales import DIGITS, Span, Warp, number
 from pages.charts.theme import DASHED, FORM_LINES, Line, divergence_line
 from pages.explore.infinite import preview_budget
@@ -33,7 +33,7 @@ _NEAR_FRONTIER = np.geomspace(1e-3, 0.1, 9)  # as shares of the slider's length
 
 @dataclass(frozen=True)
 class _Shape:
-    """The laws that differ from `spec` in one parameter."""
+    """The distributions that differ from `spec` in one parameter."""
 
     spec: Spec[fd.Loss]
     name: str
@@ -64,7 +64,7 @@ class _Optima(NamedTuple):
 @cached
 def _frontier(div: fd.Divergence, laws: _Shape, span: Span) -> tuple[float, float] | None:
     """Find where the bound turns infinite, and the end of the slider at which it is finite."""
-    return find_frontier(div.need, laws.spec, laws.name, span) if laws.clip is None else None
+    return find_frontier(div.need, laws.at, span) if laws.clip is None else None
 
 
 @cached
@@ -167,11 +167,9 @@ class Sweep:
         low = min(best[usual].min(), mean[usual & np.isfinite(mean)].min(initial=np.inf))
         highs = [np.quantile(best[usual], 0.8), *(x.y for x in more), *[now] * (now < math.inf)]
         height = 1.8 * (max(highs) - low) or self.case.loss.spread
-        up = Axis("bound", (low - 0.05 * height, low + height))
         if self._frontier:  # leave room to watch the optimum climb, until it leaves at the top
-            warp = Warp(low, height / 2)
-            reach = np.clip(0.9 * warp.position(best[np.isfinite(best)].max()), 1.5, 5.0)
-            up = Axis("bound", (-0.05 * reach, reach), warp)
+            height *= 20 if low > 0 else 3
+        up = span_axis("bound", [low, low + height])
         optimum = Trace(f"{self.name}-optima", "optimum", line, at, best, label="optimum")
         traces = [
             cursor(slider.value, f"{self.name}-"),
@@ -188,7 +186,9 @@ class Sweep:
                 Trace(f"{self.name}-yours", name, FORM_LINES["plain"], at, yours, label=name)
             )
         traces += [optimum, follower(optimum, slider.value, now)]
-        across = Axis(f"{slider.label} {slider.symbol}", slider.span, slider.scale, slider.symbol)
+        across = Axis(f"{slider.label} {slider.symbol}", slider.span, symbol=slider.symbol)
+        if isinstance(slider.scale, Warp):
+            across = span_axis(across.title, self.even_nodes, slider.symbol)
         return Figure(self._title(), across, up, traces, size="summoned", drags=slider.name)
 
 
@@ -199,8 +199,7 @@ def _shapes(view: View) -> Iterator[Sweep]:
     for place, parameter in enumerate(shapes):
         name, value = parameter.name, dict(spec.values)[parameter.name]
         span = min(parameter.slider[0], value), max(parameter.slider[1], value)
-        label = parameter.meaning.partition(":")[0].partition(",")[0].lower()
-        looks = f"{LOSS.name}.{name}", parameter.symbol, label if len(label) < 19 else "shape"
+        looks = f"{LOSS.name}.{name}", parameter.symbol, parameter.title or "shape"
         slider = Slider(*looks, "", value, span, "linear")
         # A law changes fastest where a positive parameter is small.
         spaced = np.geomspace if span[0] > 0 else np.linspace

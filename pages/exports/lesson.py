@@ -19,10 +19,14 @@ from pages.charts.scales import Span
 from pages.exports.formulas import is_command
 from pages.exports.prose import FORMULA
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES, MOST_STEPS = 1_000_000, 60
-MOST_CHARACTERS = {"title": 120, "view": 2000, "text": 3000}
+MOST_CHARACTERS = {"title": 120, "view": 2000, "text": 3000, "question": 1000, "solution": 3000}
 MOST_NAMES = {"charts": 4, "tables": 2, "controls": 8}
+MOST_CHOICES = 12  # combinations of a step's `choices`
+PROSE = ("text", "question", "solution")  # the keys that hold Markdown
+_SINCE_FORMAT_2 = ("question", "answer", "tolerance", "solution", "choices")
+_USUAL_TOLERANCE = 1e-3  # as a share of the answer, which lets it be read from the screen
 
 _BACKSLASHES = "In TOML, a text with backslashes goes between ''' and ''', not in double quotes"
 _ESCAPED = "\ufdd1"  # follows a line break or a tab that a file spells with a backslash
@@ -36,7 +40,8 @@ def _check_text(key: str, value: object) -> None:
         raise fd.InputError(
             f"{key} may have {MOST_CHARACTERS[key]:,} characters, and has {len(value):,}"
         )
-    if key != "text" and (not value.strip() or "\n" in value):
+    is_absent = key == "view" and not value
+    if key not in PROSE and not is_absent and (not value.strip() or "\n" in value):
         raise fd.InputError(f"{key} must be one line, and not an empty one")
     # In double quotes, TOML reads the start of \frac, \beta or \rho as one of these.
     if CONTROL_CHARACTER.search(value):
@@ -48,18 +53,37 @@ def _is_range(value: Any) -> bool:
     return is_pair and -1e300 <= value[0] < value[1] <= 1e300 and not math.isclose(*value)
 
 
+def _is_given(value: Any) -> bool:
+    """Whether a key has a value. The number 0 is one."""
+    return bool(value) or _is_number(value)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and (abs(value) <= 1e300 or value in (math.inf, -math.inf))
+
+
+def _is_choice(values: Any) -> bool:
+    is_list = isinstance(values, tuple) and all(isinstance(x, str) for x in values)
+    return is_list and 0 < len(set(values)) == len(values)
+
+
 @dataclass(frozen=True)
 class Step:
-    """A view, the parts of its page to show, and words. A bad one raises `InputError`."""
+    """Words, a view and the parts of its page to show, and a question. Bad ones raise an error."""
 
     title: str
-    view: str  # a link
+    view: str = ""  # a link
     charts: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
     readout: bool = False
     controls: tuple[str, ...] = ()
     ranges: Mapping[str, Span] = field(default_factory=dict)  # of sliders
     text: str = ""
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # spelt as in a link
+    question: str = ""
+    answer: float | None = None
+    tolerance: float | None = None
+    solution: str = ""
 
     def __post_init__(self) -> None:
         for key in MOST_CHARACTERS:
@@ -81,6 +105,51 @@ class Step:
             urlsplit(self.view)
         except ValueError:
             raise fd.InputError(f"view must be a link, got {quote(self.view)}") from None
+        for key in (*MOST_NAMES, "readout", "choices"):
+            if getattr(self, key) and not self.view:
+                raise fd.InputError(f"view is missing, and {key} needs one")
+        self._check_choices()
+        self._check_answer()
+
+    def _check_choices(self) -> None:
+        if not (isinstance(self.choices, Mapping) and all(map(_is_choice, self.choices.values()))):
+            raise fd.InputError(
+                'choices must list different values, as { divergence = ["kl", "chi2"] }'
+            )
+        if (count := math.prod(map(len, self.choices.values()))) > MOST_CHOICES:
+            raise fd.InputError(f"choices may have {MOST_CHOICES} combinations, and have {count}")
+
+    def _check_answer(self) -> None:
+        if self.answer is not None and not _is_number(self.answer):
+            raise fd.InputError("answer must be a number with no quotes, such as 0.5 or inf")
+        tolerance = self.tolerance
+        if tolerance is not None and not (_is_number(tolerance) and 0 <= tolerance < math.inf):
+            raise fd.InputError("tolerance must be a finite number ≥ 0")
+
+    def check_question(self) -> None:
+        """Raise `InputError` unless its question is whole. In the editor, it may not be so yet."""
+        for key, needed in (
+            ("answer", "question"),
+            ("solution", "question"),
+            ("tolerance", "answer"),
+        ):
+            if _is_given(getattr(self, key)) and not _is_given(getattr(self, needed)):
+                raise fd.InputError(f"{needed} is missing, and {key} needs one")
+        if self.question and self.answer is None and not self.solution:
+            raise fd.InputError("its question needs an answer or a solution")
+
+    @property
+    def allowed_error(self) -> float:
+        """How far from the answer a student's number may lie."""
+        if self.tolerance is not None:
+            return self.tolerance
+        size = abs(self.answer or 0)
+        return _USUAL_TOLERANCE * size if size < math.inf else 0.0
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        """The names of all that the reader may change."""
+        return tuple(dict.fromkeys([*self.controls, *self.choices]))
 
     @property
     def path(self) -> str:
@@ -149,7 +218,8 @@ class Lesson:
     def _text(self) -> str:
         lines = [f"format = {FORMAT}", f"title = {_toml(self.title)}"]
         for step in self.steps:
-            lines += ["", "[[step]]", *(f"{k} = {_toml(x)}" for k, x in vars(step).items() if x)]
+            lines += ["", "[[step]]"]
+            lines += [f"{k} = {_toml(x)}" for k, x in vars(step).items() if _is_given(x)]
         return "\n".join([*lines, ""])
 
     def __str__(self) -> str:
@@ -171,15 +241,35 @@ def _check_keys(table: Mapping[str, Any], known: list[str], needed: list[str]) -
             raise fd.InputError(f"{key} is missing")
 
 
+def _check_format_1(table: Mapping[str, Any]) -> None:
+    for key in _SINCE_FORMAT_2:
+        if key in table:
+            raise fd.InputError(f"{key} needs format = 2 at the top of the file")
+    if not table.get("view"):
+        raise fd.InputError("view is missing. A step of words alone needs format = 2")
+
+
+def _spell(values: Any) -> Any:
+    """Spell the numbers in a list as a link does."""
+    if not isinstance(values, tuple):
+        return values
+    return tuple(exact_text(x) if _is_number(x) else x for x in values)
+
+
 def _frozen(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-def _step(place: int, table: dict[str, Any]) -> Step:
+def _step(place: int, table: dict[str, Any], version: int) -> Step:
     with in_step(place, table.get("title")):
-        _check_keys(table, [one.name for one in fields(Step)], ["title", "view"])
-        if isinstance(ranges := table.get("ranges"), dict):
-            table["ranges"] = dict(_dotted(ranges))
+        _check_keys(table, [one.name for one in fields(Step)], ["title"])
+        if version == 1:
+            _check_format_1(table)
+        for key in ("ranges", "choices"):
+            if isinstance(table.get(key), dict):
+                table[key] = dict(_dotted(table[key]))
+        if isinstance(table.get("choices"), dict):
+            table["choices"] = {name: _spell(x) for name, x in table["choices"].items()}
         return _migrate(Step(**{key: _frozen(value) for key, value in table.items()}))
 
 
@@ -235,8 +325,9 @@ def _check_escapes(source: str) -> None:
     marked = re.sub(r"\\[nt]", rf"\g<0>{_ESCAPED}", source)
     for place, step in enumerate(_loaded(marked).get("step", []), 1):
         with in_step(place, step["title"]):
-            if command := _find_eaten_command(step.get("text", "")):
-                raise fd.InputError(f"{command} would lose its backslash. {_BACKSLASHES}")
+            for key in PROSE:
+                if command := _find_eaten_command(step.get(key, "")):
+                    raise fd.InputError(f"{command} would lose its backslash. {_BACKSLASHES}")
 
 
 def read(content: str | bytes) -> Lesson:
@@ -251,12 +342,12 @@ def read(content: str | bytes) -> Lesson:
     version, steps = table.get("format"), table.get("step", [])
     if type(version) is int and version > FORMAT:
         raise fd.InputError(f"this lesson has format {version}, which needs a newer fdiv explorer")
-    if type(version) is not int or version != FORMAT:
+    if type(version) is not int or version < 1:
         raise fd.InputError(f"a lesson must begin with the line format = {FORMAT}")
     _check_keys(table, ["format", "title", "step"], ["title"])
     if not (isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
         raise fd.InputError("each step must begin with the line [[step]]")
-    lesson = Lesson(table["title"], tuple(_step(k, step) for k, step in enumerate(steps, 1)))
+    lesson = Lesson(table["title"], tuple(_step(k, x, version) for k, x in enumerate(steps, 1)))
     _check_escapes(source)
     return lesson
 

@@ -17,7 +17,6 @@ from pages.charts.scales import Warp, padded
 from pages.charts.theme import INFINITE
 
 _FOR_THE_APP = {"meta", "uid", "hovertemplate", "text"}
-_LOG_FROM = 30  # the ratio of an axis's ends, beyond which a warped one becomes logarithmic
 _GRID = 120  # points along each side of a surface
 _LAYOUT = {
     "template": "simple_white",
@@ -51,35 +50,22 @@ def _make_plain(value: Any) -> Any:
     return _make_plain(vars(value)) if is_dataclass(value) else value
 
 
-def _collect_values(figure: Figure, axes: Mapping[str, Axis], name: str) -> np.ndarray:
-    """Collect the values along one axis of the data that are in view on the other."""
-    found = [np.empty(0)]
-    for trace in figure.traces:
-        if (
-            name in trace.axes
-            and trace.is_data
-            and not any(v is None or v is ... for v in (trace.x, trace.y))
-        ):
-            x, y = np.broadcast_arrays(np.atleast_1d(trace.x), trace.y)
-            low, high = axes[trace.axes[1]].spaced()
-            found.append((x if name[0] == "x" else y)[(low <= y) & (y <= high)])
-    return np.concatenate(found)
-
-
-def _unwarp(axis: Axis, values: np.ndarray, is_across: bool) -> Axis:
-    """Make a warped axis linear, or logarithmic if its values are positive and far apart."""
+def _unwarp(figure: Figure, name: str) -> Axis:
+    """Make the axis of c linear. Across a chart, it ends where its curves have left the view."""
+    axes = {"x": figure.x, "y": figure.y, **figure.more_axes}
+    axis = axes[name]
     if not isinstance(axis.scale, Warp):
         return axis
     low, high = axis.spaced()
-    values = values[(low <= values) & (values <= high)]
-    plain = replace(axis, title=axis.symbol if axis.offset else axis.title, scale="linear")
-    if values.size and values.min() >= 0 < values.max():
-        least = max(values[values > 0].min(), 1e-4 * high)
-        if high > _LOG_FROM * least:
-            return replace(plain, span=(least / 1.1, high), scale="log")
-    if is_across and values.size > 40:  # curves, which may leave the view long before its ends
+    seen = [np.empty(0)]
+    for trace in figure.traces:
+        if trace.is_data and trace.axes[0] == name and np.ndim(trace.x) and np.ndim(trace.y):
+            bottom, top = axes[trace.axes[1]].spaced()
+            seen.append(trace.x[(bottom <= trace.y) & (trace.y <= top)])
+    if (values := np.concatenate(seen)).size > 40:
         low, high = np.clip(padded(values, 0.05), low, high)
-    return replace(plain, span=(low, high))
+    title = axis.symbol if axis.offset else axis.title
+    return replace(axis, title=title, span=(low, high), scale="linear")
 
 
 def _convert_axis(axis: Axis) -> Plotly:
@@ -118,8 +104,7 @@ def _draw_surface(surface: Surface) -> list[Plotly]:
 
 def convert(figure: Figure, subtitle: str) -> go.Figure:
     """Convert a chart. The marks that only the browser places are left out."""
-    given = {"x": figure.x, "y": figure.y, **figure.more_axes}
-    axes = {k: _unwarp(x, _collect_values(figure, given, k), k[0] == "x") for k, x in given.items()}
+    axes = {name: _unwarp(figure, name) for name in ("x", "y", *figure.more_axes)}
     data: list[Plotly] = []
     if surface := figure.surface:
         axes["x"] = replace(axes["x"], span=surface.lam_span)

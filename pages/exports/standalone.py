@@ -10,7 +10,7 @@ from hashlib import sha256
 from html import escape
 from typing import NamedTuple
 
-from pages.charts.bundle import encode, plotly_folder, script_files
+from pages.charts.bundle import encode, plotly_folder, script_files, write_nu_font
 from pages.charts.panel import Panel
 
 # Only the scripts that carry the nonce may run. It is a hash of the body, so no text there has it.
@@ -19,7 +19,7 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; \
-script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; img-src data: blob:; \
+script-src 'nonce-{nonce}'; style-src 'unsafe-inline'; img-src data: blob:; font-src data:; \
 base-uri 'none'; form-action 'none'">
 <title>{title}</title>
 <link rel="icon" href="data:,">
@@ -41,6 +41,7 @@ _NAVIGATION = """<nav aria-label="Steps">
 
 PANEL = "<section></section>"  # js/saved.js puts the next of a step's panels here
 OUTDATED = "outdated"
+_STYLES = ("panel", "prose", "words", "saved")  # each overrides those before it
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,22 @@ class Recording:
     stops: Mapping[str, Sequence[float]] = field(default_factory=dict)  # by slider
 
 
+@dataclass(frozen=True)
+class Choice:
+    """A setting of which the reader may pick one value. `titles` names each value."""
+
+    name: str
+    label: str
+    titles: Mapping[str, str]
+    first: str
+
+
 class Slide(NamedTuple):
     """One step of the file. Its `parts` are HTML, and its `layout` is a class of js/saved.css."""
 
     title: str
     parts: Sequence[str]
-    recording: str  # as `pack` gives it
+    recordings: Sequence[str]  # packed, for each combination of its choices in order
     layout: str
 
 
@@ -78,6 +89,17 @@ def _zip(content: bytes) -> str:
 def pack(recording: Recording) -> str:
     """Pack a recording as text that can stand in HTML."""
     return _zip(json.dumps(encode(recording), separators=(",", ":")).encode())
+
+
+def write_choice(place: int, choice: Choice) -> str:
+    """Write the radio buttons of a choice in the step at this place."""
+    buttons = [
+        f'<label><input type="radio" name="{place}-{escape(choice.name)}"'
+        f"{' checked' * (value == choice.first)}> {escape(title)}</label>"
+        for value, title in choice.titles.items()
+    ]
+    inside = "".join([f"<legend>{escape(choice.label)}</legend>", *buttons])
+    return f'<fieldset data-testid="choice-{escape(choice.name)}">{inside}</fieldset>'
 
 
 @cache
@@ -99,7 +121,7 @@ def _write_document(title: str, body: str, has_own_data: bool) -> str:
     return _PAGE.format(
         nonce=sha256(body.encode()).hexdigest(),
         title=escape(title),
-        css="".join(files[f"{name}.css"] for name in ("panel", "prose", "saved")),
+        css="".join([write_nu_font(), *(files[f"{name}.css"] for name in _STYLES)]),
         body=body,
         own_data="<b>This file holds its author’s own data.</b> " if has_own_data else "",
         plotly=_zip_plotly(),
@@ -112,7 +134,7 @@ def write_file(title: str, slides: Sequence[Slide], has_own_data: bool) -> str:
     contents, steps = "", ""
     for place, slide in enumerate(slides, 1):
         contents += f'<li><a href="#step-{place}">{escape(slide.title)}</a></li>'
-        inside = f"{''.join(slide.parts)}<template>{slide.recording}</template>"
+        inside = "".join([*slide.parts, *(f"<template>{x}</template>" for x in slide.recordings)])
         steps += f'\n<article id="step-{place}" class="{slide.layout}">{inside}</article>'
     navigation = _NAVIGATION.format(contents=contents) if len(slides) > 1 else ""
     body = f"<header><h1>{escape(title)}</h1>{navigation}</header>\n<main>{steps}</main>"

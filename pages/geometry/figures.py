@@ -1,4 +1,4 @@
-"""The triangle of laws, and the functions f and f* that shape the balls in it."""
+"""The triangle of distributions, and the functions f and f* that shape the balls in it."""
 
 import math
 from collections.abc import Callable
@@ -13,20 +13,21 @@ from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.panel import Live
 from pages.charts.parts import guide, shade
 from pages.charts.scales import number
-from pages.charts.theme import DOTTED, INK, MUTED, PAPER, STAR, Line, Marker, divergence_line
+from pages.charts.theme import INK, MUTED, PAPER, STAR, Line, Marker, divergence_line
 from pages.geometry.scene import Ball, Scene, build_scene, compute_bound
 from pages.geometry.settings import LEAST_PROBABILITY
 from pages.shell.view import MATCH, View, once_per_view
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, math.sqrt(0.75)]])
 _HEIGHTS = (-0.075, 0.935)
+_BAR_LIFT = 0.2  # as in js/triangle.js
 _HIDDEN = {"visible": False, "fixedrange": True}
 # Density ratios, packed around 1, at which the browser is given f.
 _RATIOS = np.r_[0, np.exp(0.02 * np.sinh(np.linspace(-7.5, 7.5, 701)))]
 
 
 def _laws(uid: str, name: str, line: Line | None, laws: Array, scene: Scene, **more: Any) -> Trace:
-    """Hover and the CSV give each law's probabilities and its mean."""
+    """Hover and the CSV give each distribution's probabilities and its mean."""
     laws = np.atleast_2d(laws)
     values = {"customdata": np.c_[laws, laws @ scene.losses], "cliponaxis": False}
     more |= {"columns": ("p₁", "p₂", "p₃", "mean"), "plotly": values, "listed": False}
@@ -34,14 +35,14 @@ def _laws(uid: str, name: str, line: Line | None, laws: Array, scene: Scene, **m
 
 
 def _level(uid: str, line: Line, scene: Scene, mean: float, name: str = "") -> Trace:
-    """The line of the laws with this mean, with its label at the right end.
+    """The line of the distributions with this mean, with its label at the right end.
 
-    If no law has so high a mean, the label waits at the corner of the largest loss.
+    If no distribution has so high a mean, the label waits at the corner of the largest loss.
     """
     ends = equal_mean_line(scene.losses, mean) @ _CORNERS
     label = name and f"{name} {number(mean)}"
     if name and mean > scene.losses.max():
-        ends, label = _CORNERS[[scene.losses.argmax()]], f"{label}, beyond"
+        ends, label = _CORNERS[[scene.losses.argmax()]], f"{label}, off the triangle"
     return guide(uid, line, *ends[np.argsort(ends[:, 0])].T, label=label)
 
 
@@ -63,31 +64,29 @@ def draw_triangle(view: View) -> Figure:
         colour, (x, y) = divergence_line(scene.chosen.spec).color, (scene.chosen.edge @ _CORNERS).T
         traces.append(shade("chosen", "", x, y, colour, plotly={"opacity": 0.12}))
         traces.append(_level("bound", Line(colour, 3), scene, compute_bound(view), "bound"))
-    means = [float(law @ scene.losses) for law in (scene.pi, scene.probe)]
-    traces.append(_level("probe-level", DOTTED, scene, means[1]))
     parts = [_ball(scene, ball) for ball in scene.balls]
     traces += [trace for layer in zip(*parts, strict=True) for trace in layer]  # stars on top
     ring = Marker(PAPER, 13, line=Line(INK, 2.5))
-    pi, probe = f"π, mean {number(means[0])}", f"your ν, mean {number(means[1])}"
     traces += [
-        _laws("pi", "π", None, scene.pi, scene, marker=Marker(size=15), label=pi),
-        _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label=probe),
+        _laws("pi", "π", None, scene.pi, scene, marker=Marker(size=15), label="π"),
+        _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label="your ν"),
     ]
     (low, high), sides = _HEIGHTS, [("left", "top"), ("center", "top"), ("center", "bottom")]
     # Each name stands clear of a label that waits at its corner.
     places = np.add(_CORNERS, [[0, -0.012], [0, -0.012], [0, 0.018]])
     names = [
-        Label(f"h{k} = {number(h)} for sure", x, (y - low) / (high - low), MUTED, *side, None)
-        for k, h, (x, y), side in zip("₁₂₃", scene.losses, places, sides, strict=True)
+        Label(f"loss {number(h)} for sure", x, (y - low) / (high - low), MUTED, *side, None)
+        for h, (x, y), side in zip(scene.losses, places, sides, strict=True)
     ]
     return Figure(
-        "Each star is the law ν* of highest mean in its ball",
+        "Each star is the worst case in its ball",
         Axis("x", (-0.02, 1.19), plotly=_HIDDEN),
         Axis("y", _HEIGHTS, plotly=_HIDDEN),
         traces,
         names,
         hint="Drag π or ν",
         drags="laws",
+        size="keyed",
         to_scale=True,
         margin={"l": 2, "r": 2, "b": 2},
     )
@@ -96,8 +95,24 @@ def draw_triangle(view: View) -> Figure:
 def draw_balls(view: View) -> Figure:
     """Draw the balls alone, for a lesson that has not yet come to a bound or to a law ν."""
     whole = draw_triangle(view)
-    traces = [trace for trace in whole.traces if trace.uid not in ("bound", "probe", "probe-level")]
+    traces = [trace for trace in whole.traces if trace.uid not in ("bound", "probe")]
     return replace(whole, traces=traces, hint="Drag π")
+
+
+def draw_bars(view: View) -> Figure:
+    """Draw the three probabilities for which each of the two points stands."""
+    scene, traces = build_scene(view), []
+    for uid, name, line, law, lift in (
+        ("pi", "π", Line(MUTED, 11), scene.pi, _BAR_LIFT),
+        ("probe", "your ν", Line(INK, 11), scene.probe, -_BAR_LIFT),
+    ):
+        for k, chance in enumerate(law):
+            label = f"{name}: {number(chance, 3)}"
+            traces.append(guide(f"{uid}-bar{k}", line, [0, chance], lift - k, label=label))
+    rows = {"tickvals": [0, -1, -2], "ticktext": [f"loss {number(h)}" for h in scene.losses]}
+    up = Axis("", (-2.5, 0.5), plotly=rows | {"showgrid": False, "fixedrange": True})
+    across = Axis("probability", (0, 1.2), plotly={"tickvals": [0, 0.25, 0.5, 0.75, 1]})
+    return Figure("A point stands for three probabilities", across, up, traces)
 
 
 def _overlay(
@@ -118,17 +133,18 @@ def draw_f(view: View) -> Figure | None:
     """Draw each f, less its tangent at t = 1, and divided by f″(1) if they are matched."""
     traces = _overlay(build_scene(view), "f", 6 * np.linspace(0, 1, 200) ** 2, Matched.f)
     is_matched = view[MATCH] == "curvature"
-    title = "Matched, all agree near t = 1" if is_matched else "A steep f makes a small ball"
-    axes = Axis("ratio t = ν/π", (0, 6), symbol="t"), Axis("f(t)", (-0.1, 6))
-    return Figure(title, *axes, traces, size="keyed", margin={"l": 40}) if traces else None
+    title = "Matched by curvature, the charges agree near t = 1"
+    title = title if is_matched else "What each divergence charges for a ratio t"
+    axes = Axis("ratio t = ν/π", (0, 6), symbol="t"), Axis("charge f(t)", (-0.1, 6), symbol="f(t)")
+    return Figure(title, *axes, traces, size="low") if traces else None
 
 
 def draw_conjugate(view: View) -> Figure | None:
     """Draw the conjugate of each of those."""
     traces = _overlay(build_scene(view), "conjugate", np.linspace(-3, 3, 301), Matched.conjugate)
-    title = "The flatter f, the steeper f*"
+    title = "The flatter f is, the steeper is its conjugate f*"
     axes = Axis("s = λ(h − c)", (-3, 3), symbol="s"), Axis("f*(s)", (-2, 7))
-    return Figure(title, *axes, traces, size="keyed", margin={"l": 40}) if traces else None
+    return Figure(title, *axes, traces, size="low") if traces else None
 
 
 @dataclass(frozen=True)

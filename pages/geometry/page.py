@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from fdiv_core.common import exact_text
 from pages.charts.panel import Caption, Controls, Kind, ResultTable, Row, Slider, Term, Terms
@@ -12,7 +13,7 @@ from pages.geometry import figures
 from pages.geometry.scene import build_scene, compute_bound, place_point
 from pages.geometry.settings import LOSSES, PI, POINT, PROBE, Triple, loss_boxes
 from pages.shell import controls
-from pages.shell.blocks import Block, Group
+from pages.shell.blocks import Block, Group, Heading, Opening
 from pages.shell.boards import Board, Chart
 from pages.shell.page import Export, Page
 from pages.shell.point import point_controls
@@ -20,7 +21,10 @@ from pages.shell.settings import Changes
 from pages.shell.several import COMPARED, choose_several
 from pages.shell.view import BUDGET, DIVERGENCE, MATCH, PRESENT, View
 
-_SUM = "<i>c</i> + (E<sub><i>π</i></sub> <i>f</i>*(<i>λ</i>(<i>h</i> − <i>c</i>)) + {}) / <i>λ</i>"
+_NO_LINE = (
+    "So there is no line for its bound. To get it back, switch off “Match by curvature”, or draw "
+    "the bound of another divergence."
+)
 
 
 def _show(view: View) -> Iterator[Block]:
@@ -33,7 +37,17 @@ def _show(view: View) -> Iterator[Block]:
         None if view[PRESENT] else Group("fold", laws, "Type π and ν"),
     ]
     yield Group("sidebar", choices)
+    yield Opening(
+        "Which distributions does each divergence allow?",
+        "If a loss can take only three values, every distribution is a point of a triangle, and "
+        "those that count as close to your model form a ball around it.",
+    )
     yield TRIANGLE
+    yield Heading(
+        "Why do the balls differ?",
+        "A steep charge f makes large ratios costly, so its ball stays away from a rare loss.",
+    )
+    yield CHARGES
 
 
 def _budget_slider(view: View, stream: bool = False) -> Slider:
@@ -44,17 +58,22 @@ def _listed(values: Triple) -> str:
     return f"({', '.join(map(number, values))})"
 
 
-def _write_caption(view: View) -> Caption:
-    budget = ", times <i>f</i>″(1)" if view[MATCH] == "curvature" else ""
+def _write_caption(view: View, has_probe: bool = True) -> Caption:
+    scene = build_scene(view)
+    budget = ", times its curvature <i>f</i>″(1)" if view[MATCH] == "curvature" else ""
     html = (
-        "Three outcomes have the losses <i>h</i> = <b>{losses}</b>, so each law is a point of the "
-        "triangle. A ball holds the laws <i>ν</i> whose divergence from <i>π</i> = <b>{pi}</b> is "
-        f"at most the budget <i>ρ</i> = <b>{{budget}}</b>{budget}. "
-        "The laws on each straight line have one mean loss."
+        "The model <i>π</i> gives the losses <i>h</i> = <b>{losses}</b> the probabilities "
+        "<b>{pi}</b>, so its mean is <b>{mean}</b>. A ball holds the distributions whose "
+        f"divergence from <i>π</i> is at most the budget <i>ρ</i> = <b>{{budget}}</b>{budget}."
     )
-    names = ", ".join(ball.case.div.label for ball in build_scene(view).balls)
+    html += (
+        " You can test any distribution <i>ν</i>. Yours has the mean <b>{yours}</b>." * has_probe
+    )
+    names = ", ".join(ball.case.div.label for ball in scene.balls)
     names += ", matched by curvature" if budget else ""
     words = {"losses": _listed(view[LOSSES]), "pi": _listed(view[PI]), "divergences": names}
+    for word, law in (("mean", scene.pi), ("yours", scene.probe)):
+        words[word] = number(float(law @ scene.losses))
     return Caption(html, "{divergences}; losses {losses}; π = {pi}; budget ρ = {budget}", words)
 
 
@@ -62,15 +81,11 @@ def _read_out(view: View) -> Terms | None:
     scene = build_scene(view)
     if not scene.chosen:
         return None
-    budget = "<i>ρ</i> <i>f</i>″(1)" if view[MATCH] == "curvature" else "<i>ρ</i>"
-    parts: list[Term | str] = [
-        Term("worst", "E<sub><i>ν</i>*</sub> <i>h</i>"),
-        "≤",
-        Term("bound", _SUM.format(budget)),
-    ]
+    parts: list[Term | str] = [Term("worst", "worst-case mean"), "≤", Term("bound", "bound")]
     note = (
-        f"The thick line is the bound of {view.div.label}. No scale λ and shift c take it into the "
-        f"shaded ball. Above {number(scene.losses.max())}, it is off the triangle."
+        f"The thick line is a bound for {view.div.label}. The scale λ and the shift c move it, but "
+        f"never into the shaded ball. If it passes {number(scene.losses.max())} and leaves the "
+        "triangle, go to the optimum to bring it back."
     )
     return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": compute_bound(view)}, note)
 
@@ -85,9 +100,11 @@ def _tabulate(view: View) -> ResultTable:
         cells = [case.div.label, *numbers, "inside" if spent <= case.budget else "outside"]
         keys = ["", *(f"{uid}-{key}" for key in ("worst", "budget", "spent", "side"))]
         rows.append(Row(cells, divergence_line(spec), keys=keys))
-    columns: dict[str, Kind] = {"Divergence": "name", "Mean of ν*": "value", "Budget": "number"}
-    columns |= {"D(your ν, π)": "number", "Your ν is": "text"}
-    notes = [row.reason for row in scene.refused]
+    columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value", "Budget": "number"}
+    columns |= {"Your ν uses": "number", "Your ν is": "text"}
+    notes = ["The points on one straight line in the triangle all have the same mean loss."]
+    notes += [row.reason for row in scene.refused]
+    notes += [] if scene.chosen else [_NO_LINE]
     return ResultTable("Each ball, and where your ν stands", columns, rows, notes)
 
 
@@ -116,7 +133,7 @@ def _export(view: View) -> Export:
         "]:",
         "    best = fd.optimize(div, loss, own_budget)",
         "    print(div.label, 'worst mean', best.value, own_budget, div.between(nu, pi))",
-        "    print(div.label, 'worst law', best.nu.density(h) * pi)",
+        "    print(div.label, 'worst distribution', best.nu.density(h) * pi)",
     ]
     variables: Changes = {LOSSES: "h", PI: "pi", PROBE: "nu", BUDGET: "budget"}
     if (chosen := scene.chosen) and (point := place_point(view)):
@@ -138,8 +155,7 @@ TRIANGLE = Board(
     "triangle",
     [
         Chart("triangle", figures.draw_triangle, (*_OF_BALLS, POINT.lam, POINT.c), figures.preview),
-        Chart("f", figures.draw_f, _OF_F),
-        Chart("conjugate", figures.draw_conjugate, _OF_F),
+        Chart("bars", figures.draw_bars, (LOSSES, PI, PROBE), figures.preview),
     ],
     _list_controls,
     tables=[Chart("balls", _tabulate, _OF_BALLS, figures.preview)],
@@ -148,17 +164,22 @@ TRIANGLE = Board(
     fallback=lambda view: Controls([_budget_slider(view, stream=True)]),
     size=lambda view: 0,
 )
+CHARGES = Board(
+    "charges",
+    [Chart("f", figures.draw_f, _OF_F), Chart("conjugate", figures.draw_conjugate, _OF_F)],
+    size=lambda view: 0,
+)
 BALLS = Board(
     "balls",
     [Chart("balls", figures.draw_balls, _OF_BALLS, figures.preview)],
     lambda view: Controls([_budget_slider(view)], handles=[PI.name]),
-    caption=_write_caption,
+    caption=partial(_write_caption, has_probe=False),
 )
 PAGE = Page(
     "geometry",
     "Geometry",
     (*_OF_BALLS, *POINT.offered),
-    [TRIANGLE, BALLS],
+    [TRIANGLE, BALLS, CHARGES],
     _show,
     export=_export,
     defaults=lambda view: {MATCH: "curvature", BUDGET: 0.25},

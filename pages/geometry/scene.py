@@ -20,7 +20,7 @@ from pages.shell.view import BUDGET, DIVERGENCE, MATCH, View, once_per_view
 
 
 class Ball(NamedTuple):
-    """One divergence's ball. `worst` is the law ν* in it that has the highest mean."""
+    """One divergence's ball. `worst` is the distribution ν* in it that has the highest mean."""
 
     uid: str
     spec: DivergenceSpec

@@ -46,7 +46,9 @@ def _law(name: str, least: float, text: str) -> Triple:
 def _losses(text: str) -> Triple:
     losses = _three("losses", _LOSS, text)
     if max(losses) - min(losses) <= 1e-9 * max(map(abs, losses)) + 1e-100:
-        raise fd.InputError("the three losses must not all be equal, or every law has one mean")
+        raise fd.InputError(
+            "the three losses must not all be equal, or every distribution has one mean"
+        )
     return losses
 
 
@@ -58,7 +60,7 @@ PI: Setting[Triple] = Setting(
     "pi",
     (0.6, 0.3, 0.1),
     partial(_law, "π", LEAST_PROBABILITY),
-    "The law π",
+    "The distribution π",
     "The probability of each outcome under π, the centre of the balls.",
     f"{_THREE}, each at least {LEAST_PROBABILITY}, that add up to 1",
     presented=True,
@@ -67,8 +69,8 @@ PROBE: Setting[Triple] = Setting(
     "probe",
     (0.75, 0.04, 0.21),
     partial(_law, "ν", 0.0),
-    "Your law ν",
-    "The probability of each outcome under a law ν, whose divergences from π are shown.",
+    "Your distribution ν",
+    "The probability of each outcome under a distribution ν, whose divergences from π are shown.",
     f"{_THREE} that add up to 1",
     presented=True,
 )

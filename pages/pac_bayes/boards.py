@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -80,13 +81,14 @@ def _declare(name: str, build: Callable[[View], T | None]) -> Chart[T]:
 
 def _describe_problem(view: View) -> Caption:
     about = (
-        "<b>The problem.</b> Predict <i>Y</i>, drawn from <b>{noise}</b>, by a number <i>θ</i>, at "
-        "the loss <i>ℓ</i> = <b>{loss}</b>. Its mean is the true risk <i>R</i>, but we see only "
-        "the empirical risk <i>r</i>, its mean on <i>n</i> observations. Each of those repeats "
-        "the last with chance <i>s</i>. The prior <i>π</i> weights each <i>θ</i> before the data, "
-        "and a posterior <i>ν</i> does so after them."
+        "A predictor <i>θ</i> is a guess at a number <i>Y</i> from <b>{noise}</b>, and its loss is "
+        "<i>ℓ</i> = <b>{loss}</b>. Its mean loss is its true risk <i>R</i>, but we see only its "
+        "empirical risk <i>r</i> on <i>n</i> observations, each of which may repeat the last. The "
+        "prior <i>π</i> weights each guess before we see them, and a posterior <i>ν</i> does so "
+        "after."
     )
-    return _caption(view, about, main_experiment(view).candidates)
+    brief = "The loss is {loss}, where Y is from {noise}, and n = {n}"
+    return replace(_caption(view, about), brief=brief)
 
 
 LEARNING = Board(

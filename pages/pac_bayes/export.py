@@ -12,6 +12,7 @@ from pages.pac_bayes.settings import (
     CAP,
     EPSILON,
     EXPERIMENTS,
+    PART,
     PRIOR_CENTRE,
     PRIOR_WIDTH,
     REPEAT,
@@ -58,7 +59,7 @@ def _certificates(view: View) -> Iterator[str]:
     yield f"logs = -0.5 * (({grid} - prior_centre) / prior_width) ** 2"
     yield f"prior = np.exp(np.maximum(logs - logs.max(), {pac_bayes.LEAST_LOG_PRIOR}))"
     yield "prior /= prior.sum()"
-    yield "# The assumed numbers come from the true law, and hold for the page's settings only."
+    yield "# The assumed numbers come from the noise, and hold for the page's settings only."
     yield from _each(experiment_of(view).outcomes)
     yield "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)"
     yield "    truth, budget = found.posterior @ true_risks, div.between(found.posterior, prior)"
@@ -96,6 +97,9 @@ def _realised(view: View) -> Iterator[str]:
 
 def export(view: View) -> Export:
     """What the page's exports hold besides its panels."""
+    if view[PART] == "calculator":
+        summary = ["This is the calculator's certificate for your own model."]
+        return Export(summary, code.paragraphs([calculator.in_code(view)])[1:], _STATEMENTS)
     summary = [
         f"The noise is {view.unclipped.label}, with n = {view[N]:,}, ε = {number(view[EPSILON])}, "
         f"a chance {number(view[REPEAT])} of repeating an observation, and seed {view[SEED]}."
@@ -104,7 +108,7 @@ def export(view: View) -> Export:
         summary.append(f"The loss is clipped at {number(cap)}.")
     problem = code.paragraphs([_certificates(view)])
     more = [_experiments(view), _realised(view)] if problem else []
-    lines = [*problem, *code.paragraphs([*more, calculator.in_code(view)])]
+    lines = [*problem, *code.paragraphs(more)]
     named = [*_NAMED, CAP] if cap else _NAMED
     variables: Changes = {LOSS: "noise"} | {x: x.name for x in named}
     return Export(summary, lines[1:], _STATEMENTS, variables if problem else {})

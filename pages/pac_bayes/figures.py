@@ -22,8 +22,8 @@ from fdiv_core.pac_bayes import (
 )
 from pages.charts.case import Case
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis
-from pages.charts.scales import Warp, padded
+from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis, span_axis
+from pages.charts.scales import padded
 from pages.charts.theme import (
     DASHED,
     FORM_LINES,
@@ -70,30 +70,28 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
         return None
     least = min(min(one.true_risk, one.certificate.empirical_risk) for one in outcomes)
     most = max(max(one.certificate.value, one.true_risk) for one in outcomes)
-    compressed = most > 20 * least > 0  # else the small bars could not be seen
-    warp = Warp(0.0, 2 * least if compressed else 50 * most or experiment.task.unit)
+    start = least / 2 if most > 40 * least > 0 else 0.0  # or else short bars could not be seen
     diamond = Marker(OPTIMUM, 12, "diamond")
     for k, (candidate, _, found, truth) in enumerate(outcomes):
         colour = candidate_line(candidate).color
         risk = found.empirical_risk
         name = candidate.label
         traces += [
-            guide(f"empirical{k}", GREY.wide(9), [0, risk], -k, "empirical risk", listed=not k),
+            guide(f"empirical{k}", GREY.wide(9), [start, risk], -k, "empirical risk", listed=not k),
             guide(
                 f"complexity{k}",
                 Line(colour, 9),
                 [risk, found.value],
                 -k,
-                "margin",
+                "margin, in colour",
                 listed=not k,
             ),
             dot(f"end{k}", Marker(colour), found.value, -k, f"{name}, certificate"),
             dot(f"truth{k}", diamond, truth, -k, f"{name}, true risk"),
         ]
     traces.append(Trace("key", "true risk", None, 0, np.inf, marker=diamond, is_data=False))
-    title = "risk of the best posterior" + (" (compressed)" if compressed else "")
-    across = Axis(title, (0, 1.05 * float(warp.position(most)) or 1), warp)
-    up, labels = bar_rows([one.candidate.label for one in outcomes], 0, 0.08)
+    across = span_axis("risk of the best posterior", [start, most])
+    up, labels = bar_rows([one.candidate.label for one in outcomes], start, 0.08)
     hold = all(one.certificate.value >= one.true_risk for one in outcomes)
     title = "Each bar reaches past the true risk" if hold else "A bar falls short of the true risk"
     size = f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'shallow'}"
@@ -123,21 +121,19 @@ def draw_posteriors(experiment: Experiment) -> Figure:
         labels.append(Label(trace.name, float(x), float(height), colour, side, "middle"))
     axes = _predictor_axis(experiment), Axis("weight", (0, top), symbol="mass")
     unlisted = [replace(x, listed=False) for x in traces]
-    return Figure("Each ν favours the θ of low risk", *axes, unlisted, labels, size=_SMALL)
+    return Figure("Each posterior favours a low risk", *axes, unlisted, labels, size=_SMALL)
 
 
 def draw_data(experiment: Experiment) -> Figure:
-    """Draw the first observations, over the range of the predictors."""
-    shown, theta = experiment.data[:_DRAWN_POINTS], experiment.task.grid
-    warp = Warp(float(theta.mean()), 3 * experiment.task.unit)
+    """Draw the first observations."""
+    shown = experiment.data[:_DRAWN_POINTS]
+    up = span_axis("Y", shown)
     count = Axis("observation i", (0, shown.size + 1), symbol="i")
-    places, dots = np.arange(shown.size) + 1, Marker(SHIFT, 4, line=None)
+    places, dots = np.arange(shown.size) + 1, Marker(SHIFT, 6 if shown.size < 200 else 4, line=None)
     traces = [
-        box("grid", "the range of θ", count.span, theta[[0, -1]], fill="var(--band-6)"),
         Trace("data", "observation", None, places, shown, marker=dots, listed=False),
     ]
     which = f": the first {shown.size:,}" if experiment.data.size > shown.size else ""
-    up = Axis("Y", padded(warp.position(np.r_[shown, theta]), 0.05), warp)
     return Figure(f"The data{which}", count, up, traces, size=_SMALL)
 
 
@@ -153,7 +149,7 @@ def draw_risks(experiment: Experiment) -> Figure:
         Trace("empirical", "empirical r", dashed, theta, experiment.risks, label="empirical r"),
     ]
     axes = _predictor_axis(experiment), Axis("risk", padded(np.r_[truths, experiment.risks]))
-    return Figure("They give a noisy view of the risk", *axes, traces, size=_SMALL)
+    return Figure("The data give a noisy view of the risk", *axes, traces, size=_SMALL)
 
 
 def _margins(
@@ -208,10 +204,10 @@ def draw_realised(case: Case, truth: float) -> Figure:
 def draw_slack(by_candidate: Mapping[Candidate, Array], epsilon: float) -> Figure:
     """Draw how far each certificate lay above the true risk, over the experiments."""
     candidates, slacks = list(by_candidate), np.array(list(by_candidate.values()))
-    warp = Warp(0.0, float(np.median(np.abs(slacks), axis=1).min()) or 1.0)
     shares = np.arange(1, slacks.shape[1] + 1) / slacks.shape[1]
-    ends = warp.position(np.quantile(slacks, [0, 0.998], axis=1)).ravel()
-    across = Axis("slack: certificate − true risk", padded(np.r_[ends, -0.4], 0.05), warp, "slack")
+    high = float(np.quantile(slacks, 0.9, axis=1).max())
+    span = padded(np.array([slacks.min(), -0.1 * high, high]), 0.05)
+    across = Axis("slack: certificate − true risk", span, symbol="slack")
     up = Axis(
         "share of experiments with less slack",
         (0.7 * min(shares[0], max(epsilon, 1e-4)), 1.2),

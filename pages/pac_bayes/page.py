@@ -9,25 +9,43 @@ from fdiv_core.common import significant
 from pages.pac_bayes import calculator, own_model
 from pages.pac_bayes.boards import CERTIFICATES, LEARNING, RATES, REALISED, REPEATED, choose_cap
 from pages.pac_bayes.export import export
+from pages.pac_bayes.own_model import METHOD
 from pages.pac_bayes.settings import (
     CAP,
     EXPERIMENTS,
     LISTED,
+    PART,
     PROBLEM,
+    USUAL_NOISE,
     has_mean,
 )
 from pages.shell import controls
-from pages.shell.blocks import Block, Group, Heading, Section
+from pages.shell.blocks import Block, Group, Heading, Link, Opening, Section
 from pages.shell.loss_controls import choose_distribution, choose_transform, offer_fitted_tail
 from pages.shell.page import Page
-from pages.shell.view import PRESENT, SEED, View
+from pages.shell.settings import Changes
+from pages.shell.view import CLIP, LOSS, PRESENT, SEED, View
+
+_HOW_TO_MEASURE = r"""
+Choose the prior $\pi$ before you see the data. The posterior $\nu$ is the one that you learn.
+
+- If you pick one of $N$ predictors that the prior weights equally, χ² is $N - 1$, and KL is
+  $\ln N$.
+- If they give the predictors the weights $\pi_i$ and $\nu_i$, χ² is $\sum_i \nu_i^2 / \pi_i - 1$,
+  and KL is $\sum_i \nu_i \ln(\nu_i / \pi_i)$.
+- If both are normal with the width $w$, and their centres lie $d$ apart, χ² is $e^{d^2/w^2} - 1$,
+  and KL is $d^2 / (2 w^2)$.
+
+In Python, `fd.divergence("chi2").between(posterior, prior)` gives it for any divergence. If you
+give the calculator a list of predictors, it finds the posterior and its divergence for you.
+"""
 
 
 def _cap_stops(view: View, cap: float) -> list[float]:
     return [significant(10.0 ** round(math.log10(cap)) * x) for x in np.geomspace(0.03, 30, 40)]
 
 
-def _show(view: View) -> Iterator[Block]:
+def _show_simulation(view: View) -> Iterator[Block]:
     tip = "Use min(|Y − θ|, M). The loss is then bounded, and the classical bounds apply too."
     choices = [
         choose_distribution(view, "Noise", "The distribution of each observation Y."),
@@ -35,8 +53,8 @@ def _show(view: View) -> Iterator[Block]:
         offer_fitted_tail(view),
         controls.clip(view, CAP, tip, choose_cap, _cap_stops),
         controls.control(view, LISTED),
-        controls.divergence(view, "One more divergence", with_need=False),
-        controls.control(view, SEED),
+        controls.divergence(view, "Also try a certificate from", with_need=False),
+        controls.control(view, SEED, label="Seed of the random data"),
     ]
     yield Group("sidebar", choices)
     yield LEARNING
@@ -45,16 +63,39 @@ def _show(view: View) -> Iterator[Block]:
         yield [Heading("What do fewer data and more certainty cost?"), RATES]
         yield [Heading("Do they hold?"), REPEATED]
         yield Group("fold", REALISED, "Where does the margin come from?")
-    if not view[PRESENT]:
-        yield Heading("A certificate for your own model")
-        yield Section("own", calculator.calculator_section, size=view.size)
+
+
+def _show_calculator(view: View) -> Iterator[Block]:
+    if METHOD.in_link(view) and view[METHOD] == "own":
+        yield Group("sidebar", controls.divergence(view, with_need=False))
+    yield Section("own", calculator.calculator_section, size=view.size)
+    yield Heading("How do I get the divergence from the prior?", _HOW_TO_MEASURE)
+    yield Link("two-distributions", "Measure it between two named distributions →")
+
+
+def _show(view: View) -> Iterator[Block]:
+    is_own = view[PART] == "calculator" and not view[PRESENT]
+    yield Opening(
+        "How well will a forecast that was learnt from data do on new data?",
+        "Its mean loss on the data that you have may be too low, so a certificate adds a margin "
+        "that makes it safe.",
+    )
+    yield Group("sidebar", None if view[PRESENT] else controls.control(view, PART, "radio"))
+    yield from _show_calculator(view) if is_own else _show_simulation(view)
+
+
+def _choose_defaults(view: View) -> Changes:
+    """Choose the noise, and a clip at the level that the other pages have, if that can be one."""
+    level = view[CLIP]
+    return {LOSS: USUAL_NOISE, CAP: level if level and 1e-60 < level < 1e60 else None}
 
 
 PAGE = Page(
     "pac-bayes",
     "PAC-Bayes",
-    (*PROBLEM, EXPERIMENTS, *own_model.SETTINGS),
+    (PART, *PROBLEM, EXPERIMENTS, *own_model.SETTINGS),
     [LEARNING, CERTIFICATES, RATES, REPEATED, REALISED],
     _show,
     export=export,
+    defaults=_choose_defaults,
 )

@@ -8,9 +8,9 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core import pac_bayes
-from fdiv_core.common import Parameter
+from fdiv_core.common import Parameter, Spec
 from fdiv_core.formula import DivergenceSpec
-from fdiv_core.losses import has_moment
+from fdiv_core.losses import LOSSES, has_moment
 from fdiv_core.pac_bayes import MISAPPLIED, ONE_SIDED, REACH, Candidate, Experiment, Outcome, Setup
 from pages.charts.case import CHI2, HELLINGER, KL, Case, build_spec, power
 from pages.shell.settings import Setting, choice, numeric, switch
@@ -20,20 +20,20 @@ CAP: Setting[float | None] = numeric(
     Parameter("cap", "M", "Clip level: the loss becomes min(|Y − θ|, M)", 1e-60, 1e60), None, "Clip"
 )
 N = numeric(
-    replace(pac_bayes.COUNT, high=100_000, meaning="Observations"), 1000, "observations", "shift"
+    replace(pac_bayes.COUNT, high=100_000, meaning="Observations"), 50, "observations", "shift"
 )
-EPSILON = numeric(replace(pac_bayes.EPSILON, low=1e-30), 0.05, "failure", "price")
-REPEAT = numeric(pac_bayes.REPEAT, 0.0, "repeats", "moment")
+EPSILON = numeric(replace(pac_bayes.EPSILON, low=1e-30), 0.05, "chance to fail", "price")
+REPEAT = numeric(pac_bayes.REPEAT, 0.0, "chance to repeat", "moment")
 PRIOR_CENTRE = numeric(
     Parameter("prior_centre", "μ", "In interquartile ranges from the median", -REACH, REACH, True),
     1.0,
-    "prior centre",
+    "prior's centre",
     "shift",
 )
 PRIOR_WIDTH = numeric(
     Parameter("prior_width", "w", "In interquartile ranges of the noise", 0.01, 1e6, True),
     1.5,
-    "prior width",
+    "prior's width",
     "moment",
 )
 LISTED = choice(
@@ -43,6 +43,15 @@ LISTED = choice(
     "Certificates",
     doc="The main ones are a power and KL, each under the least that it can assume of this loss.",
 )
+PART = choice(
+    "part",
+    "simulation",
+    {"simulation": "A simulated problem", "calculator": "A calculator for your own model"},
+    "Part of the page",
+    doc="Which of the page's two views is shown.",
+)
+# So heavy a tail that a bound which assumes a light one is seen to fail.
+USUAL_NOISE = Spec.of(LOSSES["pareto"], alpha=1.8)
 PROBLEM: tuple[Setting[Any], ...] = (
     LOSS,
     TRANSFORM,
@@ -68,7 +77,7 @@ EXPERIMENTS: Setting[bool] = switch(
 
 
 def noise_of(view: View) -> fd.Loss:
-    """The law of an observation. For a sample it is the sketch, which is quicker."""
+    """The distribution of an observation. For a sample it is the sketch, which is quicker."""
     return view.unclipped.sketch() if view.size else view.unclipped
 
 

@@ -27,6 +27,11 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class Opening(Heading):
+    """The question that a page answers, and one plain sentence. A presentation leaves it out."""
+
+
+@dataclass(frozen=True)
 class Text:
     """The project's own Markdown. Whatever may quote a user goes through `plain`."""
 
@@ -37,10 +42,10 @@ class Text:
 
 @dataclass(frozen=True)
 class Prose:
-    """A lesson's Markdown, which may be a user's."""
+    """A text with its technical words explained. Only pages/exports/ may make its `html`."""
 
     key: str
-    markdown: str
+    html: str
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _SYNTAX = f"Use t, numbers, e, pi, `+ - * / ^` and {', '.join(FUNCTIONS)}."
 _FORMULA_TIPS = {
     "f": f"A convex f with f(1) = 0. Its conjugate is computed numerically. {_SYNTAX}",
     "g": "A convex g that grows faster than t. You get the divergence whose bound needs only a "
-    f"finite mean of g(h₊), as in the paper's Appendix A.2. {_SYNTAX}",
+    f"finite mean of g(h₊), as in Appendix A.2 of the paper that the glossary cites. {_SYNTAX}",
 }
 
 
@@ -113,7 +113,9 @@ def divergence(view: View, label: str = "Divergence", with_need: bool = True) ->
         Input("select", label, label, name, _pick_divergence, DIVERGENCE.doc, titles),
         list_parameters(view, DIVERGENCE),
         _formula_box(spec) if isinstance(spec, FormulaSpec) else None,
-        plain(f"Needs {view.div.need.phrase}.", "caption") if with_need else None,
+        plain(f"Its bound is finite if the loss has {view.div.need.brief}.", "caption")
+        if with_need
+        else None,
     ]
     return Group("stack", parts)  # or else a new parameter would rebuild every control below it
 

@@ -74,7 +74,7 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A source that has been read. It stands where the `Spec` of a named law does."""
+    """A source that has been read. It stands where the `Spec` of a named distribution does."""
 
     source: Source
     reading: Reading

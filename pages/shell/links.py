@@ -135,7 +135,9 @@ def from_query(
         implied[PLACEMENT] = "keep"
     elif any(view[x] != page.enter(earlier)[x] for x in _PLACED_FOR):
         implied[PLACEMENT] = "review"
-    if view[LOSS] != LOSS.default:  # so that no other page's default clips it
+    if (
+        view.values.get(LOSS, LOSS.default) != LOSS.default
+    ):  # so that no other page's default clips it
         implied[CLIP] = view[CLIP]
     view = view.update(implied).reconcile(earlier, page.settings)
     conflicts = view.conflicts()

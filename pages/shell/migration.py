@@ -1,4 +1,4 @@
-"""Giving a link of version 1 its meaning. Nothing else knows of older links."""
+"""Giving a link of version 1 or 2 its meaning. Nothing else knows of older links."""
 
 import re
 import reprlib
@@ -10,12 +10,22 @@ import fdiv_core as fd
 from fdiv_core.common import Parameter, exact_text
 from pages.exports import lesson
 
-VERSION = {"v": "2"}  # every link that the app writes begins with this
+VERSION = {"v": "3"}  # every link that the app writes begins with this
 
 _EVERY = (  # the divergences that Compare had
     "kl;power:p=1.5;chi2;power:p=3;exp;tv;hellinger;reverse_chi2;reverse_kl;js;lin:theta=0.3;"
     "vincze_le_cam;jeffreys"
 )
+_TOUR_STEPS: dict[float, int] = {1: 5, 2: 6, 3: 7, 4: 8, 5: 9, 6: 10, 7: 11, 8: 14}
+_UNTOUCHED_CALCULATOR = {  # as every link to PAC-Bayes spelt it
+    "own_input": "numbers",
+    "own_kind": "variance",
+    "own_risk": "0.21",
+    "own_budget": "1.5",
+    "own_n": "1000",
+    "own_epsilon": "0.05",
+    "own_variance": "0.25",
+}
 _DIAL = Parameter("dial", "", "", 0)
 
 
@@ -25,8 +35,32 @@ def migrate(path: str, link: Mapping[str, str]) -> dict[str, str]:
     version = query.pop("v", "1")
     if version == VERSION["v"] or not query:
         return query
-    if version != "1":
-        raise fd.InputError(f"all of it, since v must be 1 or 2, got {reprlib.repr(version)}")
+    if version not in ("1", "2"):
+        raise fd.InputError(f"all of it, since v must be 1, 2 or 3, got {reprlib.repr(version)}")
+    if path == "tour":
+        query = _renumber_step(query)
+    if version == "1":
+        query = _migrate_version_1(path, query)
+    return _keep_problem(query) if path == "pac-bayes" else query
+
+
+def _renumber_step(query: dict[str, str]) -> dict[str, str]:
+    """Find the step of the Tour that shows the case of an older link's step."""
+    if query.get("lesson", "tour") != "tour" or not query.keys() & {"step", "dial", "moved"}:
+        return query
+    with suppress(KeyError, ValueError):  # the link's reader says what is wrong
+        return query | {"step": str(_TOUR_STEPS[float(query.get("step", "1"))])}
+    return query
+
+
+def _keep_problem(query: dict[str, str]) -> dict[str, str]:
+    """Keep the earlier defaults of PAC-Bayes, and open its calculator if that was used."""
+    own = {name: text for name, text in query.items() if name.startswith("own_")}
+    part = {} if own.items() <= _UNTOUCHED_CALCULATOR.items() else {"part": "calculator"}
+    return {"loss": "pareto:alpha=3", "n": "1000", "cap": "none"} | part | query
+
+
+def _migrate_version_1(path: str, query: dict[str, str]) -> dict[str, str]:
     if path == "compare":
         clip = {"clip": "none"} if "loss" in query else {}
         query = {"compare": _EVERY, "match": "raw", "detail": "full"} | clip | query

@@ -3,6 +3,7 @@
 A slider that the panel's `live` preview follows needs no stops: the browser interpolates for it.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import product
@@ -24,8 +25,16 @@ from pages.shell.view import FOLLOW, LAM, C, View
 
 MOST_STOPS = 41  # of one slider
 MOST_BYTES = 4e6  # of one step
-FEWEST_FRAMES = 12  # that a step gets, however large they are
+_FEWEST_FRAMES = 12  # that a step gets, however large they are
 _LEAST_STOPS = 5
+_LADDERS = (  # the stops in each decade of a logarithmic slider, from the finest on
+    (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9),
+    (1, 1.5, 2, 3, 4, 5, 6, 8),
+    (1, 2, 3, 4, 5, 7),
+    (1, 2, 5),
+    (1, 3),
+    (1,),
+)
 
 Values = dict[str, float]  # of the sliders, by name
 
@@ -54,19 +63,41 @@ def _spell_move(slider: Slider, value: float) -> dict[str, str]:
     return {slider.name: exact_text(value), **slider.also, **let_go}
 
 
+def _climb_ladder(low: float, high: float, count: int) -> list[float]:
+    """List the roundest values between two positive ends, about `count` at the most."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for digits in _LADDERS:
+        found = [float(f"{digit}e{power}") for power in powers for digit in digits]
+        if len(found := [x for x in found if low < x < high]) < count:
+            break
+    return found[:: math.ceil(len(found) / count) or 1]
+
+
+def _step_evenly(low: float, high: float, count: int) -> list[float]:
+    """List the multiples of a round step between two ends, `count` at the most."""
+    least = (high - low) / (count - 1)
+    power = math.floor(math.log10(least))
+    digit = next(x for x in (1, 2, 2.5, 5, 10) if x * 10.0**power >= least * (1 - 1e-9))
+    step = digit * 10.0**power
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return [float(f"{k * digit}e{power}") for k in multiples]
+
+
 def _space_stops(slider: Slider, count: int) -> list[float]:
     """Find about `count` round values from end to end, the slider's own among them."""
     even = Axis("", slider.span, slider.scale).spaced(count)
     gaps = np.abs(np.gradient(even))
     gaps = np.minimum(gaps, even / 2) if slider.scale == "log" else gaps
-    gaps[[0, -1]] /= 100
-    found = [rounded(x, gap) if gap else x for x, gap in zip(even.tolist(), gaps, strict=True)]
-    for value in (slider.value, slider.snap):
-        if value is not None and even[0] <= value <= even[-1]:
-            nearest = int(np.argmin(np.abs(even - value)))
-            if 0 < nearest < count - 1:
-                found[nearest] = value
-    return sorted({round(x) if slider.whole else x for x in (*found, slider.value)})
+    low, high = (rounded(even[k], gaps[k] / 100) if gaps[k] else even[k] for k in (0, -1))
+    if slider.scale != "linear" and high > 8 * low > 0:
+        found = _climb_ladder(low, high, count)
+    elif gaps.max() < 8 * gaps.min():
+        found = _step_evenly(low, high, count)
+    else:  # such as c, or a level that is close to 1
+        found = [rounded(x, gap) for x, gap in zip(even[1:-1], gaps[1:-1], strict=True) if gap]
+    snaps = [slider.snap] if slider.snap is not None and low <= slider.snap <= high else []
+    stops = (low, *found, high, slider.value, *snaps)
+    return sorted({round(x) if slider.whole else float(x) for x in stops})
 
 
 def _freeze(panel: Panel, first: Panel, values: Values) -> Panel:
@@ -104,7 +135,7 @@ class Recorder:
         sliders = {x.name: x for p in firsts for x in _list_shown(p) if _needs_stops(p, x)}
         start = {name: slider.value for name, slider in sliders.items()}
         frames = [Frame(start, [_freeze(panel, panel, start) for panel in firsts])]
-        fitting = max(most_bytes / len(pack(Recording(frames))), FEWEST_FRAMES)
+        fitting = max(most_bytes / len(pack(Recording(frames))), _FEWEST_FRAMES)
         stops, plan = self._plan(sliders, min(fitting, most_frames), most_stops)
         for done, values in enumerate(plan):
             yield (report := Progress(done / len(plan), ""))

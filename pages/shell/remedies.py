@@ -13,7 +13,7 @@ from pages.charts.case import CHI2, power
 from pages.charts.scales import DIGITS, Warp, number, rounded
 from pages.shell.blocks import Block, Group, Heading, Text, escape_markdown, offer, plain
 from pages.shell.settings import Changes
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View
+from pages.shell.view import BUDGET, CLIP, DIVERGENCE, PLACEMENT, View
 
 
 def clip_warp(loss: fd.Loss) -> Warp:
@@ -54,7 +54,8 @@ def usual_power(loss: fd.Loss) -> float | None:
 def offer_clip(view: View, key: str | None = None) -> Block:
     """A button that clips the loss at its usual level."""
     level = usual_clip(view.unclipped)
-    return offer(view, f"Clip the loss at {number(level, 7)}", {CLIP: level}, key, primary=True)
+    changes: Changes = {CLIP: level, PLACEMENT: "optimum"}
+    return offer(view, f"Clip the loss at {number(level, 7)}", changes, key, primary=True)
 
 
 def explain_infinity(view: View) -> Block:
@@ -62,7 +63,7 @@ def explain_infinity(view: View) -> Block:
     case = view.case
     best = case.best
     if best.value == -math.inf:
-        changes: Changes = {DIVERGENCE: CHI2, BUDGET: 0.1}
+        changes: Changes = {DIVERGENCE: CHI2, BUDGET: 0.1, PLACEMENT: "optimum"}
         remedy = offer(view, "Use Pearson χ² with ρ = 0.1", changes, primary=True)
         return [Heading("The worst case is −∞"), plain(best.reason), remedy]
     is_met = case.div.need.met_by(case.loss)
@@ -73,5 +74,5 @@ def explain_infinity(view: View) -> Block:
         why = [plain(why_infinite(case.div, case.loss, 1.0, 0.0)), mean]
     if (p := usual_power(case.loss)) is not None:
         label = "Use Pearson χ² (power p = 2)" if p == 2 else f"Use the power p = {number(p, 7)}"
-        remedies.append(offer(view, label, {DIVERGENCE: power(p)}))
+        remedies.append(offer(view, label, {DIVERGENCE: power(p), PLACEMENT: "optimum"}))
     return [Heading("The bound is +∞ for every λ and c"), why, Group("row", remedies)]

@@ -42,7 +42,7 @@ def _write_parts(blocks: list[Block]) -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Heading):
             yield f"<h2>{escape(block.title)}</h2>"
-            yield "" if block.anchor else prose.html(block.text)
+            yield "" if block.anchor else f'<div class="fdiv-prose">{prose.html(block.text)}</div>'
         elif isinstance(block, Board | Section):
             yield PANEL
 
@@ -57,5 +57,5 @@ def save_view(page: Page, view: View) -> str:
         recording = standalone.pack(finish(recorder.record(_MOST_FRAMES)))
         summary = escape(" ".join(page.export(view).summary))
     parts = [*_write_parts(blocks), f"<p><b>The case that was saved.</b> {summary}</p>"]
-    slide = Slide(page.title, parts, recording, "whole")
+    slide = Slide(page.title, parts, [recording], "whole")
     return standalone.write_file(f"fdiv explorer: {page.title}", [slide], is_own)

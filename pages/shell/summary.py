@@ -27,8 +27,9 @@ def caption(view: View, then: str = "", divergence: str = "", budget: str = "") 
     `divergence`. One with no slider for the budget gives its value in `budget`.
     """
     html = (
-        "The loss <i>h</i> has the law <i>π</i> = <b>{loss}</b>. The true law <i>ν</i> is within "
-        "the budget <i>ρ</i> = <b>{budget}</b> of it in <b>{divergence}</b>."
+        "Your model <i>π</i> for the loss <i>h</i> is <b>{loss}</b>. The true distribution "
+        "<i>ν</i> may differ from it by the budget <i>ρ</i> = <b>{budget}</b>, as measured by "
+        "<b>{divergence}</b>."
     )
     words = {"loss": view.loss.label, "divergence": divergence or view.div.label}
     words |= {"budget": budget} if budget else {}

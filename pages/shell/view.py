@@ -174,7 +174,7 @@ DIVERGENCE: Setting[DivergenceSpec] = Setting(
     CHI2,
     check_divergence,
     "Divergence",
-    "How the distance from π is measured. The flatter f is, the more it asks of the tail.",
+    "The way to measure how much the true distribution differs from your model.",
     "as on the [command line](interface.md#fdiv)",
     implies=_new_divergence,
 )

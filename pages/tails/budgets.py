@@ -18,6 +18,13 @@ def is_matched(view: View) -> bool:
     return view[MATCH] == "curvature"
 
 
+def describe_way(view: View) -> str:
+    """Say which way of comparing the page uses."""
+    if is_matched(view):
+        return "The divergences are matched by curvature."
+    return "All get the same budget."
+
+
 def budget_of(view: View, div: fd.Divergence) -> float:
     """A divergence's own budget. One that cannot be matched raises `InputError`."""
     return MATCHES["curvature" if is_matched(view) else "raw"](view[BUDGET], div)

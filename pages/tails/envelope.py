@@ -9,25 +9,44 @@ import numpy as np
 
 import fdiv_core as fd
 from fdiv_core.common import Array
-from fdiv_core.divergences import describe_tail
 from fdiv_core.losses import cached
 from fdiv_core.optimum import optimize_each
 from fdiv_core.paper import Ranked
-from fdiv_core.risk import outlier_alerts
+from fdiv_core.risk import THRESHOLD, outlier_alerts
 from pages.charts.case import CHI2, USUAL_FOUR
 from pages.charts.figure import Figure
 from pages.charts.panel import Caption, Controls, Frames, Kind, ResultTable, Row
-from pages.charts.parts import guide
-from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holding, number
+from pages.charts.parts import cursor, guide
+from pages.charts.scales import DIGITS, Span, digits_apart, extra_digits, holding, number, rounded
 from pages.charts.tail_curve import MODEL, tail_curve
 from pages.charts.theme import DOTTED, MUTED, Line, divergence_line
 from pages.shell.boards import Board, Chart
 from pages.shell.loss_controls import offer_fit_as_remedy
+from pages.shell.settings import Setting, numeric
 from pages.shell.summary import caption
-from pages.shell.view import BUDGET, CLIP, DIVERGENCE, View, once_per_view
-from pages.tails.budgets import READS, is_matched, ranking
+from pages.shell.view import BUDGET, CLIP, DATA, DIVERGENCE, TRANSFORM, View, once_per_view
+from pages.tails.budgets import READS, describe_way, is_matched, ranking
 
 _FRAMES = 25
+
+ABOVE: Setting[float | None] = numeric(
+    THRESHOLD,
+    None,
+    "a large loss is one above",
+    "shift",
+    doc="The event is a loss above this. With none, it is a round number in the tail.",
+    is_stale=lambda view, changed: not changed.isdisjoint((DATA, TRANSFORM)),
+)
+
+
+def choose_above(view: View) -> float:
+    """Choose x: the user's, or else a round number in the middle of the chart."""
+    if (chosen := view[ABOVE]) is not None:
+        return chosen
+    across = tail_curve(view.loss).across
+    _, middle, high = across.spaced(3)
+    room = high - middle
+    return rounded(middle, min(room, middle) if across.scale == "log" else room / 2)
 
 
 @once_per_view
@@ -56,7 +75,7 @@ def _draw(view: View, rows: Sequence[Ranked]) -> Figure:
         traces.append(curve.worst(_uid(row), line, row.div, budget, row.div.label))
     if across.scale == "log":
         ends = np.array(across.span)
-        name = "1/x: no mean" if ends[0] == 1 else "∝ 1/x: no mean"
+        name = "falls like 1/x"
         traces.insert(
             0, guide("slope", Line(MUTED, 1.6, DOTTED.dash), ends, ends[0] / ends, label=name)
         )
@@ -65,41 +84,47 @@ def _draw(view: View, rows: Sequence[Ranked]) -> Figure:
     return Figure(title, across, up, traces, size="lead broad tall")
 
 
+def _draw_envelope(view: View) -> Figure:
+    figure = _draw(view, compared(view))
+    if not view.keeps(ABOVE.name):
+        return figure
+    marked = replace(cursor(choose_above(view)), name="your x")
+    return replace(figure, traces=[marked, *figure.traces], drags=ABOVE.name)
+
+
 def _uid(row: Ranked) -> str:
     return f"envelope-{row.spec.name if row.spec in USUAL_FOUR else 'own'}"
 
 
 def _notes(view: View) -> Iterator[str]:
-    loss, needs = view.loss, view.div.need.strength
+    loss = view.loss
     if loss.bounded:
         yield f"No loss exceeds {number(loss.h_max)}, so every line drops to 0 there."
         return
     yield (
-        "The mean is the area under a tail, and the area under 1/x is infinite. So a line that "
-        f"ends up no steeper than 1/x lets the mean be +∞. {describe_tail(loss)}."
+        "The mean is the area under such a line, and the area under 1/x is infinite. So a line "
+        "that "
+        "ends up no steeper than the dotted one lets the mean be +∞."
     )
-    index = loss.tail.index
-    if view[BUDGET] and math.isfinite(index) and needs and needs.kind == 0:
-        order = number(needs.order)
-        yield (
-            f"{view.div.label} needs the moment of order {order}, and divides π's slope by that: "
-            f"{number(-index)} becomes {number(-index / needs.order)}. The slope of 1/x is −1."
-        )
 
 
 def _tabulate(view: View) -> ResultTable:
     loss, rows = view.loss, compared(view)
     means = [row.best.value for row in rows if row.best]
     digits = max(digits_apart([loss.mean, *means]), DIGITS + extra_digits(loss))
+    x = choose_above(view)
+    chance = fd.survival(loss, x)
     columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value"}
-    lines = [Row(["None: π itself", number(loss.mean, digits)], MODEL)]
+    columns[f"Chance of a loss above {number(x, 15)}"] = "number"
+    lines = [Row(["The model π", number(loss.mean, digits), number(chance)], MODEL)]
     for row in rows:
-        cells = row.div.label, number(row.best.value, digits) if row.best else "?"
-        line = divergence_line(row.spec)
-        lines.append(Row(cells, line, _uid(row), row.reason))
+        cells = [row.div.label, number(row.best.value, digits) if row.best else "?", "?"]
+        if row.budget is not None:
+            cells[-1] = number(fd.worst_probability(row.div, chance, row.budget))
+        lines.append(Row(cells, divergence_line(row.spec), _uid(row), row.reason))
     notes = [*(row.reason for row in rows if not row.best), *_notes(view)]
     alerts = outlier_alerts(rows, loss, view.size)
-    return ResultTable("How large the mean of h can become", columns, lines, notes, alerts)
+    return ResultTable("The worst that each divergence allows", columns, lines, notes, alerts)
 
 
 @cached
@@ -108,15 +133,23 @@ def _along(div: fd.Divergence, loss: fd.Loss, span: Span, factor: float) -> tupl
     budgets, means = factor * np.geomspace(*span, _FRAMES), []
     with suppress(fd.ConvergenceError, fd.InputError):
         means = [best.value for best in optimize_each(div, loss.sketch(), budgets.tolist())]
-    return fd.worst_probability(div, tail_curve(loss).chance, budgets[:, None]), np.array(means)
+    chances = fd.worst_probability(div, tail_curve(loss).chance, budgets[:, None])
+    return np.maximum(chances, 1e-300), np.array(means)  # which a logarithmic axis can take
 
 
-def _list_controls(view: View) -> Controls:
+def _list_fallback(view: View) -> Controls:
     return Controls([BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))])
 
 
+def _list_controls(view: View) -> Controls:
+    across, x = tail_curve(view.loss).across, choose_above(view)
+    span = min(across.span[0], x), max(across.span[1], x)
+    above = ABOVE.slider(x, span, across.scale if span[0] > 0 else "linear", stream=True)
+    return Controls([*_list_fallback(view).sliders, above])
+
+
 def _preview(view: View) -> Frames:
-    span = _list_controls(view).sliders[0].span
+    span = _list_fallback(view).sliders[0].span
     curves, means = {}, {}
     for row in compared(view):
         if row.budget is not None:
@@ -127,9 +160,9 @@ def _preview(view: View) -> Frames:
 
 
 def _write_caption(view: View) -> Caption:
-    each = "each divergence, matched by curvature" if is_matched(view) else "each divergence"
-    made = caption(view, "How likely can it make a loss above <i>x</i>?", each)
-    return replace(made, brief="Under {divergence}; loss {loss}; budget ρ = {budget}")
+    made = caption(view, "{way}", "a divergence")
+    words = {**made.words, "way": describe_way(view)}
+    return Caption(made.html, "Loss {loss}; budget ρ = {budget}. {way}", words)
 
 
 def _draw_unclipped(view: View) -> Figure:
@@ -141,11 +174,11 @@ def _draw_unclipped(view: View) -> Figure:
 
 ENVELOPE = Board(
     "envelope",
-    [Chart("envelope", lambda view: _draw(view, compared(view)), READS, _preview)],
+    [Chart("envelope", _draw_envelope, (*READS, ABOVE), _preview)],
     _list_controls,
-    tables=[Chart("means", _tabulate, READS, _preview)],
+    tables=[Chart("means", _tabulate, (*READS, ABOVE), _preview)],
     caption=_write_caption,
     below=lambda view: [offer_fit_as_remedy(view, "envelope-fit")],
-    fallback=_list_controls,
+    fallback=_list_fallback,
 )
 FOR_LESSONS = replace(ENVELOPE, charts=[Chart("unclipped", _draw_unclipped, READS)], tables=[])

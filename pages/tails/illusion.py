@@ -20,7 +20,7 @@ from pages.charts.theme import GOLD, INFINITE, Marker, divergence_line
 from pages.shell.blocks import Block, Text
 from pages.shell.boards import Board, Chart
 from pages.shell.view import BUDGET, DIVERGENCE, SEED, View
-from pages.tails.budgets import READS, budget_of, is_matched
+from pages.tails.budgets import READS, budget_of, describe_way
 
 RUNS = 5
 SIZES = np.array([size * 10**k for k in range(1, 6) for size in (1, 3)] + [10**6])
@@ -100,12 +100,12 @@ def _advise(view: View) -> Iterator[Block]:
 
 def _write_caption(view: View) -> Caption:
     html = (
-        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>{{way}}, on one of {RUNS} growing "
-        "samples from <b>{loss}</b>."
+        f"Each line is the bound at <i>ρ</i> = <b>{{budget}}</b>, on one of {RUNS} growing "
+        "samples from <b>{loss}</b>. {way}"
     )
     words = {"budget": number(view[BUDGET]), "loss": view.loss.label}
-    words["way"] = ", matched by curvature" if is_matched(view) else ""
-    return Caption(html, "Samples from {loss}; budget ρ = {budget}{way}", words)
+    words["way"] = describe_way(view)
+    return Caption(html, "Samples from {loss}; budget ρ = {budget}. {way}", words)
 
 
 _CHARTS = [Chart(f"illusion{k}", partial(_draw, k), (*READS, SEED)) for k in range(2)]

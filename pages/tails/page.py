@@ -1,8 +1,11 @@
 """The settings and layout of Tails, and its table of the divergences that an assumption allows."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
+import fdiv_core as fd
 from fdiv_core import paper
 from fdiv_core.common import Spec, exact_text
 from fdiv_core.formula import DivergenceSpec
@@ -15,15 +18,15 @@ from pages.charts.ranking import ranking_table
 from pages.charts.scales import number
 from pages.exports import code
 from pages.shell import controls
-from pages.shell.blocks import Block, Group, Heading, offer
+from pages.shell.blocks import Block, Group, Heading, Opening, offer
 from pages.shell.boards import Board, Chart
 from pages.shell.loss_controls import choose_loss
 from pages.shell.page import Export, Page
-from pages.shell.settings import choice, numeric
+from pages.shell.settings import Setting, choice, numeric
 from pages.shell.summary import export_case
 from pages.shell.view import BUDGET, DIVERGENCE, MATCH, SEED, View
-from pages.tails.budgets import READS, budget_of, is_matched, ranking, write_budget
-from pages.tails.envelope import ENVELOPE, FOR_LESSONS, compared
+from pages.tails.budgets import READS, budget_of, describe_way, is_matched, ranking, write_budget
+from pages.tails.envelope import ABOVE, ENVELOPE, FOR_LESSONS, choose_above, compared
 from pages.tails.illusion import ILLUSION
 from pages.tails.tail_map import tail_map
 
@@ -40,18 +43,23 @@ ORDER = numeric(paper.ORDER, 2.5, "highest finite moment", "moment")
 def _show(view: View) -> Iterator[Block]:
     sidebar = [controls.divergence(view), choose_loss(view), controls.matching(view)]
     yield Group("sidebar", sidebar)
+    yield Opening(
+        "How likely could a very large loss really be?",
+        "Your model says that large losses are rare, but a distribution that is close to it can "
+        "make them far more likely.",
+    )
     yield ENVELOPE
     yield Heading(
         "Which divergences does your tail allow?",
-        "Choose what you can assume of the loss. Its *moment* of order *k* is the mean of *hᵏ*, "
-        "and an *exponential moment* is the mean of exp(*λh*) for some *λ* > 0.",
+        "Choose what you can assume of the loss. Its moment of order $q$ is the mean of $h^q$, "
+        r"and an exponential moment is the mean of $e^{\lambda h}$ for some $\lambda > 0$.",
     )
     yield controls.control(view, ASSUME, streamlit={"label_visibility": "collapsed"})
     yield USABLE
     yield Heading(
         "Could a sample have warned you?",
-        "A sample is always bounded, so every bound computed from it is finite. Only the law's "
-        "tail says whether the true one is.",
+        "A sample is always bounded, so every bound computed from it is finite. Only the "
+        "distribution's tail says whether the true one is.",
     )
     yield ILLUSION
     yield offer(view, "Draw new samples", {SEED: (view[SEED] + 1) % 1_000_000}, "new-samples")
@@ -85,7 +93,7 @@ def _notes(view: View, count: int) -> Iterator[str]:
             left_out.setdefault(why, []).append(build_spec(spec).label)
     yield from (f"{why}: {', '.join(names)}." for why, names in left_out.items())
     if not is_matched(view) and count > 1:
-        yield "All get the same ρ here. It is fairer to match them by curvature, in the sidebar."
+        yield "All get the same budget here. It is fairer to match them by curvature."
 
 
 def _tabulate(view: View) -> ResultTable:
@@ -118,19 +126,25 @@ def _list_controls(view: View) -> Controls | None:
 
 
 def _write_caption(view: View) -> Caption:
-    way = ", matched by curvature" if is_matched(view) else ""
     return Caption(  # the saved image is the map, which is about every Pareto law
-        "Each bound is the largest mean within <i>ρ</i> = <b>{budget}</b>{way}.",
-        "Power divergences on Pareto laws; budget ρ = {budget}{way}",
-        {"budget": number(view[BUDGET]), "way": way},
+        "Each bound is the largest mean within <i>ρ</i> = <b>{budget}</b>. {way}",
+        "Power divergences on Pareto distributions; budget ρ = {budget}. {way}",
+        {"budget": number(view[BUDGET]), "way": describe_way(view)},
     )
 
 
 def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
-    lines = ["print('none: the mean under pi itself', loss.mean)"]
+    lines = ["print('the mean under the model', loss.mean)"]
     lines += code.ranking(rows.values(), partial(write_budget, view))
-    return export_case(view, None, lines, partial(budget_of, view))
+    with suppress(fd.ConvergenceError):  # the page has said why it has no chart
+        view = view.update({ABOVE: choose_above(view)})
+        lines.append("chance = fd.survival(loss, above)")
+        lines.append("print('the chance of a large loss under the model', chance)")
+        for row in (row for row in compared(view) if row.budget is not None):
+            ball = f"{code.divergence(row.spec)}, chance, {write_budget(view, row.div)}"
+            lines.append(f"print({row.div.label!a}, 'at worst', fd.worst_probability({ball}))")
+    return export_case(view, None, lines, partial(budget_of, view), named=[ABOVE])
 
 
 USABLE = Board(
@@ -141,4 +155,5 @@ USABLE = Board(
     caption=_write_caption,
 )
 _BOARDS = [ENVELOPE, USABLE, ILLUSION, FOR_LESSONS]
-PAGE = Page("tails", "Tails", (ASSUME, ORDER, *READS, SEED), _BOARDS, _show, export=_export)
+_SETTINGS: tuple[Setting[Any], ...] = (ASSUME, ORDER, *READS, ABOVE, SEED)
+PAGE = Page("tails", "Tails", _SETTINGS, _BOARDS, _show, export=_export)

@@ -87,6 +87,7 @@ def _pick(alpha: str, p: str, budget: str, origin: Mapping[str, str]) -> dict[st
         "divergence": f"power:p={p}",
         "loss": f"pareto:alpha={alpha}",
         "budget": budget,
+        "follow": "1",
         **origin,
     }
 
@@ -164,7 +165,7 @@ def tail_map(budget: float, matched: bool, order: float | None) -> Figure:
     labels = [Label("bound = +∞", 1.2, 0.08, background=None)]
     if order is not None and _ACROSS[0] < order < _ACROSS[-1]:
         traces.append(guide("order", Line(INK, 1.6, "5px,3px"), order, ...))
-        labels.append(Label("your k", order, 0.98, side="center"))
+        labels.append(Label("your q", order, 0.98, side="center"))
     plain = {"showgrid": False, "dtick": 1}
     return Figure(
         "On Pareto(α), a power's bound is finite when p > α/(α − 1)",

@@ -1,5 +1,6 @@
 """Editing the user's own lesson: its steps, their words and parts, and its TOML file."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -7,7 +8,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import fdiv_core as fd
+from fdiv_core.common import Parameter
+from fdiv_core.paper import EVERY
 from fdiv_core.reading import quote
+from pages.charts.case import USUAL_FOUR, build_spec
 from pages.exports import lesson
 from pages.exports.lesson import Lesson, Step, in_step
 from pages.shell.blocks import (
@@ -31,8 +35,8 @@ from pages.shell.my_lesson import (
     link_to,
     with_steps,
 )
-from pages.shell.settings import Changes, Setting
-from pages.shell.view import DATA, View
+from pages.shell.settings import Changes, Setting, spell
+from pages.shell.view import DATA, DIVERGENCE, View, check_divergence
 from pages.tour import settings, staging
 from pages.tour.settings import LESSON, MOVED, STEP
 from pages.tour.staging import Stage
@@ -59,10 +63,14 @@ _NOT_DOWNLOADED = "You have not downloaded its last changes."
 # A box takes no more than a lesson can keep, so that nothing which was typed is refused.
 _ROOM = {key: {"max_chars": most} for key, most in lesson.MOST_CHARACTERS.items()}
 _TEXT_TIP = "Markdown. Put a formula between dollar signs, or between two of them for its own line."
+_NUMBER_TIPS = {
+    "answer": "A number, or inf. With none, the student can only ask for the solution.",
+    "tolerance": "How far from the answer a number may lie. With none, it is 0.1% of the answer.",
+}
 _TIPS = {
     "charts": "They are shown in the order in which you pick them.",
     "tables": "",
-    "controls": "In a saved file every slider works, and lists and switches are left out.",
+    "controls": "Sliders and switches work in a saved file. A list needs a few chosen values.",
 }
 
 
@@ -85,7 +93,7 @@ def _open_file(view: View, source: Source) -> Changes:
         for place, step in enumerate(new.steps, 1):
             with in_step(place, step.title):
                 staging.find_page(step.path)
-                if not staging.needs_data(step):
+                if step.view and not staging.needs_data(step):
                     staging.open_step(step, None)
     except fd.InputError as error:
         why = plain(f"{quote(source.name)} was not opened: {error}.", "error")
@@ -100,6 +108,14 @@ def _clean(typed: str) -> str:
 
 def _retitle(view: View, title: str) -> Changes:
     return {MY_LESSON: replace(view[MY_LESSON], title=_clean(title).strip())}
+
+
+def _offer_words(view: View) -> Block:
+    steps = view[MY_LESSON].steps
+    if len(steps) == lesson.MOST_STEPS:
+        return None
+    added = with_steps(view, [*steps, Step("A step of words")]) | {STEP: len(steps) + 1}
+    return Button("Add a step with no picture", added, "add-words")
 
 
 def offer_files(view: View) -> Block:
@@ -124,7 +140,7 @@ def offer_files(view: View) -> Block:
     ]
     tip, limit = "A .toml file.", {"max_upload_size": lesson.MOST_BYTES // 10**6}
     opener = Input("file", "lesson-file", "Open a lesson", None, _open_file, tip, streamlit=limit)
-    return [Group("stack", keep if one.steps else None, "notices-keep"), opener]
+    return [Group("stack", keep if one.steps else None, "notices-keep"), _offer_words(view), opener]
 
 
 def show_message(view: View) -> Block:
@@ -154,8 +170,12 @@ def _edit_step(place: int, key: str, view: View, value: Any) -> Changes:
     edits: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value}
     if key == "controls":
         edits["ranges"] = {name: x for name, x in steps[place].ranges.items() if name in value}
+        dropped = set(steps[place].controls) - set(value)
+        edits["choices"] = {k: x for k, x in steps[place].choices.items() if k not in dropped}
+        if DIVERGENCE.name in set(value) - set(steps[place].offered):
+            edits["choices"][DIVERGENCE.name] = tuple(map(str, USUAL_FOUR))
     steps[place] = replace(steps[place], **edits)
-    if key == "view" and not staging.needs_data(steps[place]):
+    if key == "view" and value and not staging.needs_data(steps[place]):
         staging.open_step(steps[place], None)
     return with_steps(view, steps)
 
@@ -179,6 +199,25 @@ def _order_buttons(view: View) -> Iterator[Block]:
     yield Button("Delete", with_steps(view, steps) | then, "delete-step")
 
 
+def _edit_number(place: int, key: str, view: View, text: str) -> Changes:
+    text = text.strip().replace("∞", "inf").replace("−", "-")
+    if key == "answer" and text in ("inf", "+inf", "-inf"):
+        return _edit_step(place, key, view, float(text))
+    return _edit_step(place, key, view, Parameter(key, "", "").parse(text) if text else None)
+
+
+def _edit_question(view: View, step: Step) -> Iterator[Block]:
+    yield _field(view, step, "area", "question", "Question", streamlit=_ROOM["question"])
+    for key, tip in _NUMBER_TIPS.items():
+        accept, text = partial(_edit_number, view[STEP] - 1, key), spell(getattr(step, key)) or ""
+        yield Input("text", f"edit-{key}-{view[STEP]}", key.capitalize(), text, accept, tip)
+    yield _field(view, step, "area", "solution", "Solution", streamlit=_ROOM["solution"])
+    try:
+        step.check_question()
+    except fd.InputError as error:
+        yield plain(f"This is not finished: {error}.", "caption")
+
+
 def edit_words(view: View, step: Step) -> Block:
     """Offer the boxes for a step's title and text, and the buttons that move or delete it."""
     area = _ROOM["text"] | {"height": 190}
@@ -186,14 +225,30 @@ def edit_words(view: View, step: Step) -> Block:
         Group("row", list(_order_buttons(view))),
         _field(view, step, "text", "title", "Title of the step", streamlit=_ROOM["title"]),
         _field(view, step, "area", "text", "Text", tip=_TEXT_TIP, streamlit=area),
+        Group("fold", list(_edit_question(view, step)), "Ask a question"),
     ]
 
 
 def _titles(stage: Stage, key: str) -> dict[str, str]:
-    """The names that can be picked. They are the file's own, with a slider's symbol in front."""
-    names, sliders = [*stage.list_names()[key], *getattr(stage.step, key)], stage.sliders
-    symbols = {x: f"{sliders[x].symbol}: " for x in sliders if key == "controls"}
-    return {name: verbatim(symbols.get(name, "") + name) for name in names}
+    """Give a title to each name that can be picked. One that the page lacks stands for itself."""
+    titles = stage.list_titles()[key]
+    names = [*titles, *getattr(stage.step, key)]
+    return {x: verbatim(textwrap.shorten(titles.get(x, x), 70, placeholder="…")) for x in names}
+
+
+def _offer_divergences(view: View, step: Step) -> Block:
+    """Offer the divergences among which the reader may choose."""
+
+    def pick(view: View, texts: list[str]) -> Changes:
+        others = {name: x for name, x in step.choices.items() if name != DIVERGENCE.name}
+        own = {DIVERGENCE.name: tuple(texts)} if texts else {}
+        return _edit_step(view[STEP] - 1, "choices", view, others | own)
+
+    chosen = list(step.choices.get(DIVERGENCE.name, ()))
+    texts = dict.fromkeys([*map(str, EVERY), *chosen])
+    titles = {text: verbatim(build_spec(check_divergence(text)).label) for text in texts}
+    label = "Divergences that the reader may choose"
+    return Input("pills", f"edit-choices-{view[STEP]}", label, chosen, pick, titles=titles)
 
 
 def _parts(step: Step, view: View) -> Iterator[Block]:
@@ -202,6 +257,8 @@ def _parts(step: Step, view: View) -> Iterator[Block]:
         for key, tip in _TIPS.items():
             if titles := _titles(stage, key):
                 yield _field(view, step, "pills", key, key.capitalize(), tip=tip, titles=titles)
+        if DIVERGENCE.name in step.offered:
+            yield _offer_divergences(view, step)
         yield _field(view, step, "toggle", "readout", "Show the page's formula and notes")
         if (link := link_to(stage.view, stage.page)) != step.view:
             with suppress(fd.InputError):  # too long a link

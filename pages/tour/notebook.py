@@ -51,7 +51,7 @@ def _name_divergence(given: Any) -> Any:
 
 
 def _name_loss(given: Any) -> tuple[Any, float | None]:
-    """Name a loss as the app does: by its law or its data, and the level of its clip."""
+    """Name a loss as the app does: by its distribution or its data, and the level of its clip."""
     if isinstance(given, str):
         return parse_loss(given), None
     loss = as_loss(given)
@@ -104,7 +104,10 @@ def _open(page: Page, query: Mapping[str, str], settings: Mapping[str, Any]) -> 
                 value if earlier is None else min(earlier, math.inf if value is None else value)
             )
     if DATA in page.settings and LOSS in changes and DATA not in changes:
-        raise fd.InputError("Data needs a sample as its loss, such as a list of numbers")
+        raise fd.InputError(
+            "Data needs a sample as its loss, such as a list of numbers. For a fitted tail, give "
+            "the sample and fit_tail"
+        )
     if CLIP.name not in offered and changes.get(CLIP) is not None:
         raise fd.InputError(f"{page.title} takes no clipped loss")
     view = view.update(changes)
@@ -192,7 +195,7 @@ def read_lesson(name: str | None) -> lesson.Lesson:
 def write_lesson(one: lesson.Lesson, tell: Callable[[str], object]) -> str:
     """Write a lesson's offline file, and `tell` of each step and each undrawn formula."""
     for place, step in enumerate(one.steps, 1):
-        for formula in prose.list_undrawn(step.text):
+        for formula in prose.list_undrawn("\n\n".join(getattr(step, x) for x in lesson.PROSE)):
             tell(f"fdiv: warning: step {place} shows {formula}")
     work, told = saving.write_lesson(one, None), ""
     with np.errstate(all="ignore"):

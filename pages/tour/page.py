@@ -9,6 +9,7 @@ from typing import Any
 import fdiv_core as fd
 from pages.charts.panel import Panel
 from pages.exports.lesson import Step, in_step, read_shipped
+from pages.exports.question import write_words
 from pages.shell import controls
 from pages.shell.blocks import (
     Accept,
@@ -31,8 +32,9 @@ from pages.shell.links import spell_changes, to_query
 from pages.shell.my_lesson import MINE
 from pages.shell.page import Host, Page
 from pages.shell.settings import Changes
-from pages.shell.view import CONTROLS, HAS_TOURED, PRESENT, View
+from pages.shell.view import CONTROLS, DATA, HAS_TOURED, PRESENT, View
 from pages.tour import editor, saving, settings, staging
+from pages.tour.choices import list_choices
 from pages.tour.settings import GALLERY, LESSON, MOVED, STEP, TOUR, get_lesson
 from pages.tour.staging import Stage
 
@@ -52,11 +54,27 @@ def _borrow_widgets(view: View, stage: Stage) -> Block:
         shown = flatten(stage.page.show(stage.view.update({CONTROLS: names})))
         return {x.key: x for x in shown if isinstance(x, Input)}
 
-    names = [x for x in stage.step.controls if x not in stage.sliders]
+    names = [x for x in stage.step.controls if x not in (*stage.sliders, *stage.step.choices)]
     names = names if view.keeps(MOVED.name) else list(filter(view.keeps, names))
     found = [x for key, x in list_inputs(*names).items() if key not in list_inputs()]
     passed = [replace(x, key=f"step-{x.key}", accept=partial(_pass_on, x.accept)) for x in found]
     return Columns(passed, align="center") if passed else None
+
+
+def _pick(name: str, view: View, text: str) -> Changes:
+    return settings.receive(view, {name: text})[0]
+
+
+def _offer_choices(view: View, stage: Stage) -> Iterator[Block]:
+    """Offer the few values that the step lists for a setting."""
+    known = staging.list_settings(stage.page)
+    for choice in list_choices(stage.step, staging.open_step(stage.step, view[DATA]), known):
+        setting = known[choice.name]
+        now = spell_changes({setting: stage.view[setting]})[choice.name]
+        titles = {text: verbatim(title) for text, title in choice.titles.items()}
+        looks = f"choice-{choice.name}", choice.label, now if now in titles else None
+        if view.keeps(MOVED.name) or view.keeps(choice.name):
+            yield Input("segments", *looks, partial(_pick, choice.name), titles=titles)
 
 
 def _build_picture(step: Step, view: View) -> Iterator[Block]:
@@ -66,11 +84,13 @@ def _build_picture(step: Step, view: View) -> Iterator[Block]:
             stage = yield from staging.build_step(step, inner)
             if not view[MOVED]:
                 yield from staging.check(stage)
+            choices = list(_offer_choices(view, stage))
     except fd.InputError as error:
         yield [plain(f"This cannot be shown. In {error}.", "warning")]
         yield Panel()
         return
     yield [plain(f"Left out of the link: {x}.", "warning") for x in problems.values()]
+    yield Group("row", choices) if choices else None
     yield _borrow_widgets(view, stage)
     yield stage.assemble()
 
@@ -98,14 +118,17 @@ def _step(view: View, step: Step) -> Iterator[Block]:
     key = f"{view[LESSON]}-{place}-picture"
     picture = Section(key, partial(_build_picture, step), size=size)
     link = Section("full-page", _link_to_page)
-    words = Prose("words", step.text)
+    words = Prose("words", write_words(step))
     if view[LESSON] == MINE and not view[PRESENT]:
-        yield Columns([[editor.edit_words(view, step), words], [picture, link]], [1, 2.1])
+        shown = [picture, link] if step.view else None
+        yield Columns([[editor.edit_words(view, step), words], shown], [1, 2.35])
         yield editor.edit_parts(view, step)
+    elif not step.view:
+        yield Group("stack", words, "bare-words")
     elif step.is_wide:
         yield [Group("stack", words, "wide-words"), picture, link]
     else:
-        yield Columns([words, [picture, link]], [1, 2.1])
+        yield Columns([words, [picture, link]], [1, 2.35])
 
 
 def _cards(cards: list[Block]) -> Iterator[Block]:

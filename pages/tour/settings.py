@@ -81,7 +81,7 @@ def replay_moves(view: View, step: Step) -> tuple[View, dict[str, str]]:
     known = staging.list_settings(staging.find_page(step.path))
     moves = _list_moves(view) | {PLACEMENT.name: "keep"}
     inner, problems = links.move(staging.open_step(step, view[DATA]), known, moves)
-    return inner.update({PRESENT: True, CONTROLS: step.controls}), problems
+    return inner.update({PRESENT: True, CONTROLS: step.offered}), problems
 
 
 def _resolve(page: Page, inner: View) -> View:

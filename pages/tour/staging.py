@@ -1,5 +1,6 @@
 """A step of a lesson as one panel, which holds the charts and tables that the step names."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +21,7 @@ from pages.shell.boards import Board, Chart, Working, add_words, gather, report_
 from pages.shell.datasets import OWN_DATA, Dataset
 from pages.shell.page import Page
 from pages.shell.view import CONTROLS, DATA, FOLLOW, LAM, PRESENT, C, View
+from pages.tour.choices import list_choices
 
 _IN_ORDER = explore, two_distributions, compare, geometry, tails, duality, pac_bayes, data
 PAGES: dict[str, Page] = {folder.PAGE.path: folder.PAGE for folder in _IN_ORDER}
@@ -44,6 +46,8 @@ def needs_data(step: Step) -> bool:
 
 def open_step(step: Step, loaded: Dataset | None) -> View:
     """Make the view that a step opens on. It is a presentation, of the step's controls."""
+    if not step.view:
+        raise fd.InputError("it has words alone, and no view")
     if needs_data(step) and not loaded:
         raise fd.InputError(
             "its loss is a file of data, which no lesson holds. Load that file on the app's Data "
@@ -55,7 +59,7 @@ def open_step(step: Step, loaded: Dataset | None) -> View:
     view, problems = links.from_query(start, page, list_settings(page), query)
     if problems:
         raise fd.InputError(f"in view, {problems[0]}")
-    return view.update({PRESENT: True, CONTROLS: step.controls})
+    return view.update({PRESENT: True, CONTROLS: step.offered})
 
 
 def choose_boards(step: Step) -> list[Board]:
@@ -97,7 +101,8 @@ def _list_sidebar_sliders(page: Page, view: View) -> Iterator[Slider]:
         for name, value in spec.values if isinstance(spec := view[setting], Spec) else ():
             parameter = spec.entry.parameter(name)
             span = min(parameter.slider[0], value), max(parameter.slider[1], value)
-            looks = f"{setting.name}.{name}", parameter.symbol, f"of the {setting.name}"
+            label = parameter.title or f"of the {setting.name}"
+            looks = f"{setting.name}.{name}", parameter.symbol, label
             yield Slider(*looks, "", value, span, "linear")
 
 
@@ -139,6 +144,16 @@ class Stage:
             "tables": [name for _, panel in self.built for name in panel.tables],
             "controls": list(dict.fromkeys([*self.sliders, *settings])),
         }
+
+    def list_titles(self) -> dict[str, dict[str, str]]:
+        """Give each of those names the title by which a reader knows it."""
+        known = list_settings(self.page)
+        figures = {k: x.title for panel in self.panels for k, x in panel.figures.items()}
+        tables = {k: x.title for panel in self.panels for k, x in panel.tables.items()}
+        sliders = {k: f"{x.symbol} {x.label}" for k, x in self.sliders.items()}
+        controls = {k: sliders.get(k) or known[k].label for k in self.list_names()["controls"]}
+        charts = {name: re.sub("<[^>]*>", "", title) for name, title in figures.items()}
+        return {"charts": charts, "tables": tables, "controls": controls}
 
     def list_missing(self) -> list[tuple[str, str]]:
         """List the key and the name of each thing that the step names, and that was not built."""
@@ -232,6 +247,9 @@ def check(stage: Stage) -> Working[None]:
             f"{key} lists {quote(name)}, which {stage.page.title} does not have at this view; "
             f"it has {', '.join(others) or 'none'}"
         )
+    list(
+        list_choices(stage.step, open_step(stage.step, stage.view[DATA]), list_settings(stage.page))
+    )
     for name, span in stage.step.ranges.items():
         slider = stage.sliders.get(name)
         if not slider or name.removeprefix("shared_") in (LAM.name, C.name):
@@ -253,7 +271,8 @@ def check_lesson(
     """Open every step, and raise `InputError` for the first that cannot be shown."""
     for place, step in enumerate(lesson.steps, 1):
         yield (report := Progress((place - 1) / len(lesson.steps), f"Checking step {place}"))
-        if not (may_lack_data and needs_data(step)):
-            with in_step(place, step.title):
+        with in_step(place, step.title):
+            step.check_question()
+            if step.view and not (may_lack_data and needs_data(step)):
                 stage = yield from report_as(build_step(step, open_step(step, loaded)), report)
                 yield from report_as(check(stage), report)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdiv_core.common import Array, exact_text
+from fdiv_core.common import Array, exact_text, significant
 from fdiv_core.paper import Ranked
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.parts import bar_rows, dot, guide
@@ -15,7 +15,7 @@ from pages.charts.theme import DASHED, INFINITE, TRUTH, VEIL, Line, Marker, dive
 from pages.shell.links import spell_settings
 from pages.shell.migration import VERSION
 from pages.shell.view import BUDGET, TRANSFORM, View, once_per_view
-from pages.two_distributions.scene import bound_fairly, get_shift, list_drawn, write_loss
+from pages.two_distributions.scene import bound_fairly, get_shift, list_drawn, measure, write_loss
 from pages.two_distributions.settings import CLIP, MODEL
 
 _LETTERS = 44  # in a line of a reason
@@ -36,6 +36,8 @@ def explain_bound(view: View, row: Ranked) -> str:
         return row.reason if shift.is_beyond_bounds else "It could not be found."
     if row.budget == math.inf:
         rest = "so only the largest loss is a bound" if loss.bounded else "and so is the bound"
+        if (size := measure(row.spec, shift.nu, shift.pi).text) != "+∞":
+            return f"The divergence is {size}, which is too large to work with."
         return f"The divergence is +∞, {rest}."
     if row.best.value == math.inf:
         return f"It needs {row.div.need.phrase}. Clip the loss."
@@ -50,7 +52,7 @@ def _link(view: View, row: Ranked) -> dict[str, str] | None:
     case = {
         "divergence": str(row.spec),
         "loss": str(view[MODEL]),
-        BUDGET.name: exact_text(row.budget),
+        BUDGET.name: exact_text(significant(row.budget, 12)),
     }
     return {"page": "", **VERSION, **case, **spell_settings(view, (TRANSFORM, CLIP)), "follow": "1"}
 

@@ -54,7 +54,7 @@ def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], 
         return [], f"{name}<br>The table below says why.", 1.0
     charge, atoms, at_atoms = locate_charges(div, nu, pi, window.x)
     seen, finite = charge[window.is_in_view], np.where(charge < np.inf, charge, 0)
-    top = 1.4 * (max(find_peak(seen), find_peak(at_atoms)) or 1.0)
+    top = (2.3 if found.reason else 1.5) * (max(find_peak(seen), find_peak(at_atoms)) or 1.0)
     is_above = nu.log_density(window.x) > pi.log_density(window.x)
     pale = {"opacity": 0.4, "hoveron": "points"}
     traces = [
@@ -95,13 +95,14 @@ def draw_charges(view: View) -> Figure | None:
         hidden = {"domain": [foot, foot + 0.96 * height], "visible": False, "fixedrange": True}
         axes[axis] = Axis("charge", (0, top), plotly=hidden)
         traces += [replace(trace, axes=("x", axis)) for trace in own_traces]
-        labels.append(Label(name, None, foot + 0.96 * height, divergence_line(spec).color))
+        colour = divergence_line(spec).color
+        labels.append(Label(name, None, foot + 0.96 * height, colour, background=None))
     if not traces:  # none of the values is known
         return None
     first_source = next((x for x in traces if x.name == _SOURCE), None)
     traces = [replace(x, listed=True) if x is first_source else x for x in traces]
     return Figure(
-        "Each divergence is an area: dark where ν is above π, pale where it is below",
+        "Each divergence is an area: solid where ν is above π, and faint where it is below",
         Axis("outcome x (each row has its own vertical scale)", frame_pair(view).span, symbol="x"),
         axes.pop("y"),
         traces,

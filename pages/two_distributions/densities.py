@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from pages.charts.case import build_spec
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.parts import dot
 from pages.charts.scales import Span, padded
-from pages.charts.theme import INK, MUTED, PAPER, Line, Marker
+from pages.charts.theme import DASHED, INK, MUTED, PAPER, Line, Marker
 from pages.shell.view import View, once_per_view
 from pages.two_distributions.bumps import Bump, DensitiesPreview, list_bumps, place_handles
 from pages.two_distributions.scene import apply_loss
@@ -24,6 +25,7 @@ MODEL_LINE, TRUTH_LINE = Line(MUTED, 1.2), Line(INK, 2.6)
 _LOSS_LINE = Line(MUTED, 1.6, "2px,3px")
 MARGIN = {"l": 52, "r": 52}  # here and for the charges below, so that their outcomes line up
 _SHOWN = (("pi", MODEL, "π, the model"), ("nu", TRUTH, "ν, the truth"))
+_HINTS = {"top": "drag a circle to move", "side": "drag a square to stretch"}
 _CHANCES = np.array([1e-3, 0.01, 0.25, 0.5, 0.75, 0.99, 0.999])
 
 
@@ -132,15 +134,15 @@ def _draw_handles(view: View) -> list[Trace]:
         }
         for k, bump in enumerate(_list_bumps(view)[uid]):
             places = place_handles(view[setting], bump, _find_ceiling(view))
-            traces += [
-                dot(f"{uid}-{handle}{k}", looks[handle], *places[handle]) for handle in looks
-            ]
+            for handle, parameter in (("top", "loc"), ("side", "scale")):
+                if view.keeps(setting.name) or view.keeps(bump.sliders.get(parameter, "")):
+                    traces.append(dot(f"{uid}-{handle}{k}", looks[handle], *places[handle]))
     return traces
 
 
 @quietly
-def draw_densities(view: View) -> Figure:
-    """Draw π and ν with their handles, and the loss h over them."""
+def draw_pair(view: View) -> Figure:
+    """Draw π and ν, with the handles that drag them."""
     window, traces = frame_pair(view), []
     for uid, setting, name in _SHOWN:
         loss, line = build_spec(view[setting]), MODEL_LINE if setting is MODEL else TRUTH_LINE
@@ -150,18 +152,47 @@ def draw_densities(view: View) -> Figure:
         if atoms.size:
             stems = line.wide(7 if setting is MODEL else 2.6), *raise_stems(atoms, masses)
             traces.append(Trace(f"{uid}-atoms", f"chance under {name}", *stems))
-    losses = apply_loss(view, window.x)
-    traces.append(Trace("loss", "loss h", _LOSS_LINE, window.x, losses, axes=("x", "y2")))
-    beside = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
-    span = padded(losses[window.is_in_view], 0.05)
+    handles = _draw_handles(view)
+    doings = [words for kind, words in _HINTS.items() if any(kind in x.uid for x in handles)]
     return Figure(
         "How likely each outcome is",
-        Axis("", window.span, symbol="x"),
+        Axis("outcome x", window.span, symbol="x"),
         _make_density_axis(view),
-        [*traces, *_draw_handles(view)],
-        hint="Drag a circle to move, or a square to stretch",
+        [*traces, *handles],
+        hint=", or ".join(doings).capitalize(),
         drags="densities",
-        more_axes={"y2": Axis("loss h", span, symbol="h", plotly=beside)},
-        margin={**MARGIN, "b": 24},
         steady=("xaxis", "yaxis", "yaxis2"),
     )
+
+
+@quietly
+def draw_densities(view: View) -> Figure:
+    """Draw the pair, and the loss h over it."""
+    pair, window = draw_pair(view), frame_pair(view)
+    losses = apply_loss(view, window.x)
+    loss = Trace(
+        "loss", "loss h, on the right axis", _LOSS_LINE, window.x, losses, axes=("x", "y2")
+    )
+    beside = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
+    right = Axis("loss h", padded(losses[window.is_in_view], 0.05), symbol="h", plotly=beside)
+    return replace(
+        pair,
+        x=replace(pair.x, title=""),
+        traces=[loss, *pair.traces],
+        more_axes={"y2": right},
+        margin={**MARGIN, "b": 24},
+    )
+
+
+@quietly
+def draw_ratio(view: View) -> Figure:
+    """Draw the ratio t of ν's density to π's, for a lesson."""
+    nu, pi, window = build_spec(view[TRUTH]), build_spec(view[MODEL]), frame_pair(view)
+    ratio = np.exp(nu.log_density(window.x) - pi.log_density(window.x))
+    ratio[np.isnan(ratio)] = np.inf  # a gap, where neither has any mass
+    traces = [
+        Trace("one", "no difference", DASHED, ..., 1, label="no difference"),
+        Trace("ratio", "ratio t", TRUTH_LINE, window.x, ratio, listed=False),
+    ]
+    across, up = Axis("outcome x", window.span, symbol="x"), Axis("ratio t", (0, 6), symbol="t")
+    return Figure("The height of ν, divided by the height of π", across, up, traces)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ import fdiv_core as fd
 from fdiv_core.risk import make_loss
 from pages.charts.case import build_spec
 from pages.shell import controls
-from pages.shell.blocks import Block, Group, Heading, Input, Text, offer
+from pages.shell.blocks import Block, Group, Heading, Input, Opening, Text, offer
 from pages.shell.boards import Board, Chart
 from pages.shell.loss_controls import (
     FAMILIES,
@@ -27,10 +28,15 @@ from pages.two_distributions.along import ALONG_PARAMETER
 from pages.two_distributions.bounds import draw_bounds
 from pages.two_distributions.charges import draw_charges
 from pages.two_distributions.closest import CLOSEST
-from pages.two_distributions.densities import draw_densities, preview_densities
+from pages.two_distributions.densities import (
+    draw_densities,
+    draw_pair,
+    draw_ratio,
+    preview_densities,
+)
 from pages.two_distributions.joint_range import JOINT_RANGE, choose_axes
 from pages.two_distributions.program import export
-from pages.two_distributions.scene import MOST_DRAWN, write_caption
+from pages.two_distributions.scene import MOST_DRAWN, name_pair, write_caption
 from pages.two_distributions.settings import (
     ACROSS,
     ALONG,
@@ -50,9 +56,10 @@ from pages.two_distributions.sliders import list_controls
 from pages.two_distributions.table import DIRECTIONS
 
 _FAMILIES = FAMILIES | {MIXTURE: "Two bumps, or a mixture"}
-_INTRODUCTION = (
-    "A *divergence* adds up how much two distributions differ. Given its value, it also limits how "
-    "far the truth can raise the mean of a loss."
+_OPENING = Opening(
+    "How far apart are two distributions?",
+    "A divergence adds up their differences into one number, which also limits how far the true "
+    "mean can lie above the model's.",
 )
 
 
@@ -104,7 +111,7 @@ def _list_choices(view: View) -> Iterator[Block]:
 
 def _show(view: View) -> Iterator[Block]:
     yield Group("sidebar", list(_list_choices(view)))
-    yield Text(_INTRODUCTION)
+    yield _OPENING
     yield BOTH
     yield [Heading("What happens as you keep moving that slider?"), ALONG_PARAMETER]
     yield [Heading("Does the direction matter?"), DIRECTIONS]
@@ -125,11 +132,19 @@ BOTH = Board(
     fallback=list_controls,
     size=lambda view: 0,
 )
+FOR_LESSONS = replace(
+    BOTH,
+    charts=[
+        Chart("pair", draw_pair, (*PAIR, LOG_DENSITY), preview_densities),
+        Chart("ratio", draw_ratio, (*PAIR, LOG_DENSITY)),
+    ],
+    caption=name_pair,
+)
 PAGE = Page(
     "two-distributions",
     "Two distributions",
     (*OF_BOUNDS, LOG_DENSITY, ALONG, GAP, ACROSS, UP),
-    [BOTH, ALONG_PARAMETER, DIRECTIONS, CLOSEST, JOINT_RANGE],
+    [FOR_LESSONS, BOTH, ALONG_PARAMETER, DIRECTIONS, CLOSEST, JOINT_RANGE],
     _show,
     export=export,
     defaults=lambda view: {CLIP: USUAL_CLIP},

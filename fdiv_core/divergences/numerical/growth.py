@@ -40,7 +40,7 @@ class PowerLike:
 
     @property
     def brief(self) -> str:
-        return f"moment {self.order:.4g}{('−', '', '+')[self.factor + 1]}"
+        return self.phrase
 
     def met_by(self, loss: Loss) -> bool:
         index = loss.tail.index
@@ -56,7 +56,7 @@ class Unknown:
     """The growth of f* is not known, so only a bounded loss gets an answer."""
 
     phrase: str = "a bounded loss, since the growth of f could not be established"
-    brief: str = "not established"
+    brief: str = "a largest value"
     strength = None
 
     def met_by(self, loss: Loss) -> bool:

@@ -97,7 +97,7 @@ class Continuation:
         self.growth, self._u, self._log_phi, self._hazard = growth, u, math.log(phi), t / phi
 
     def logs(self, u: Array, log_u: Array) -> tuple[Array, Array]:
-        """log φ and log t. They are +∞ if the law is not known."""
+        """log φ and log t. They are +∞ if the distribution is not known."""
         match self.growth:
             case PowerLike(order=order):
                 reach = order / self._hazard

@@ -202,7 +202,10 @@ export class Chart {
     Object.assign(this, { figure, marks, approximate });
     this.setOutdated(false);
     element.classList.remove("behind");
-    const { traces, layout, labels } = laidOut(this, figure, marks, approximate);
+    const { needed, ...laid } = laidOut(this, figure, marks, approximate);
+    element.style.setProperty("--needed", `${needed}px`);
+    const hasGrown = element.clientHeight !== laid.layout.height;
+    const { traces, layout, labels } = hasGrown ? laidOut(this, figure, marks, approximate) : laid;
     erase(element);
     if (isSame({ traces, layout }, this.drawn)) return; // Plotly would take as long again
     this.labels = labels;

@@ -1,7 +1,7 @@
 // The sliders, their boxes for typing, "Go to the optimum" and its switch.
 
 import { element } from "./dom.js";
-import { exactText, format, roundAt, scaleOf } from "./scales.js";
+import { exactText, roundAt, scaleOf } from "./scales.js";
 
 const STEPS = 500;
 const SNAP_STEPS = 3;
@@ -9,7 +9,7 @@ const SWEEP_MS = 7000;
 
 const SEEK = `
   <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
-  <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Follow it</label>`;
+  <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Stay on it</label>`;
 
 /** A slider's name in words. A parameter of the loss has its own, unless that is the shift's. */
 const spellOut = (name) =>
@@ -24,7 +24,7 @@ class Slider {
     this.range = element("input", { type: "range", id, min: 0, max: STEPS });
     this.box.dataset.testid = `input-${testId}`;
     this.range.dataset.testid = `slider-${testId}`;
-    const caption = element("label", { htmlFor: id }, element("i"), "");
+    const caption = element("label", { htmlFor: id }, element("i"), element("span"));
     this.problem = element("p", { className: "alert", role: "alert", hidden: true });
     const parts = [caption, this.box, this.range, this.problem];
     this.element = element("div", { className: `slider ${tone}` }, ...parts);
@@ -113,7 +113,7 @@ class Slider {
     if (Number.isNaN(value))
       return `Not changed: “${text}” is not a number that can be read in one way.`;
     const [low, high] = [0, STEPS].map((index) =>
-      format(this.scale.value(this.low + index * this.step), 3),
+      exactText(Number(this.scale.value(this.low + index * this.step).toPrecision(3))),
     );
     return `Not changed: this saved file cannot answer for ${text}. It holds about ${low} to ${high}.`;
   }

@@ -1,6 +1,6 @@
 // A chart's or a table's numbers as a CSV file.
 
-import { element } from "./dom.js";
+import { download } from "./dom.js";
 
 const plainText = (html) => html.replace(/<sub>/g, "_").replace(/<[^>]*>/g, "");
 
@@ -13,9 +13,7 @@ function cell(value = "") {
 
 function save(name, rows) {
   const text = `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
-  const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  element("a", { href, download: `${name}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(`${name}.csv`, new Blob([text], { type: "text/csv" }));
 }
 
 /** One row a point, in true values whatever the axes: see `meta` in pages/charts/figure.py. */

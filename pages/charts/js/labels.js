@@ -33,7 +33,8 @@ function lastInView({ x, y }, across, up) {
   for (let k = x.length - 1; k >= 0; k--) {
     const [here, next] = [point(k), point(k + 1)];
     if (!inside(here)) continue;
-    if (!next.every(Number.isFinite)) return here;
+    const dropsOut = next[0] - here[0] < 1e-6 && next[1] < 0;
+    if (dropsOut || !next.every(Number.isFinite)) return here;
     const reach = next.map((to, way) => (clamp(to, 0, 1) - here[way]) / (to - here[way]));
     const part = Math.min(...reach.filter(Number.isFinite), 1);
     return here.map((from, way) => from + part * (next[way] - from));

@@ -5,6 +5,9 @@ import { annotation, placeLabels, textWidth } from "./labels.js";
 import { axisScale, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
 
 const TOOL_BAR_HEIGHT = 26;
+const SHORT_LABEL = 6; // letters
+const LEAST_PLOT = 110; // pixels
+const MOST_FOR_LABELS = 0.38; // of the width
 const TICK_GAP = { x: 66, y: 36 };
 
 /** Charts grow with the page's type, which a presentation enlarges. */
@@ -109,16 +112,33 @@ function makeRoom(traces, layout, scale, onPaper) {
   const title = wrapped(layout.title.text, layout.width, { ...layout.font, ...layout.title.font });
   layout.title.text = title.join("<br>");
   layout.title.pad.t += (title.length > 1) * 12 * scale;
-  const across = layout.width - layout.margin.l - layout.margin.r;
+  // A legend that starts left of the plot may be as wide as the plot and that margin together.
+  const across = layout.width - layout.margin.r;
   const legend = legendLines(traces, across, { ...layout.font, ...layout.legend.font });
   layout.margin.t =
-    (layout.margin.t ?? ((title[0] ? 36 : 12) + 20 * legend) * scale) +
+    (layout.margin.t ?? ((title[0] ? 36 : 12) + 22 * legend) * scale) +
     19 * scale * (title.length - 1);
   // With no pointer to hover, the tool bar is always there, so it gets a line of its own.
   if (!onPaper && matchMedia("(hover: none), (width < 40rem)").matches) {
     layout.title.pad.t += TOOL_BAR_HEIGHT;
     layout.margin.t += TOOL_BAR_HEIGHT;
   }
+}
+
+/** Where labels would take much of a narrow chart's width, a legend names the lines instead. */
+function listCrowdedLabels(traces, layout, scale) {
+  const overhang = Math.max(...placeLabels(traces, layout, scale).map(({ over }) => over));
+  if (!(overhang > MOST_FOR_LABELS * layout.width)) return;
+  for (const trace of traces.filter(({ meta, mode }) => meta?.label && mode !== "markers")) {
+    const { label, ...meta } = trace.meta;
+    Object.assign(trace, { name: trace.name || label, showlegend: true, meta });
+  }
+}
+
+/** The height that a chart needs for its words, with enough left for its plots and their labels. */
+function leastHeight(layout, labels, scale) {
+  const plot = Math.max(LEAST_PLOT * (layout.xaxis2 ? 2.6 : 1), 16 * labels.length);
+  return Math.ceil(layout.margin.t + layout.margin.b + plot * scale);
 }
 
 /**
@@ -140,9 +160,10 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
     height: element.clientHeight,
     uirevision: id,
   });
-  // With no room for labels, such a chart has the table above it for its key.
-  if (element.classList.contains("keyed") && layout.width < 330 * scale) {
-    for (const trace of traces) trace.meta = { ...trace.meta, label: undefined };
+  // With no room for long labels, such a chart has its table for a key.
+  if (layout.meta.size.includes("keyed") && layout.width < 420 * scale) {
+    const labelled = traces.filter(({ meta }) => meta?.label?.length > SHORT_LABEL);
+    for (const trace of labelled) trace.meta = { ...trace.meta, label: undefined };
   }
 
   const ranges = {}; // as they will be seen, which differs while the user has zoomed
@@ -158,6 +179,7 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
     Object.assign(layout[name], marked);
 
   if (approximate) layout.title.text += " (interpolated)";
+  if (!layout.meta.toScale) listCrowdedLabels(traces, layout, scale);
   makeRoom(traces, layout, scale, Boolean(paper));
   if (layout.meta.toScale) bringToScale(layout);
   else {
@@ -166,5 +188,7 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
   }
   const labels = placeLabels(traces, layout, scale);
   layout.annotations.push(...labels.map((label) => annotation(label, lookUp("--veil"))));
-  return { traces, layout, labels };
+  layout.legend.x = (4 - layout.margin.l) / (layout.width - layout.margin.l - layout.margin.r);
+  const needed = layout.meta.toScale ? 0 : leastHeight(layout, labels, scale);
+  return { traces, layout, labels, needed };
 }

@@ -14,7 +14,6 @@ export class Marks {
     Object.assign(this, { lamSpan: lam.span, cSpan: c.span, budgetSpan: budget.span });
     this.valueSpan = live.valueSpan;
     this.cScale = warpScale(c.scale);
-    this.valueScale = warpScale(live.valueWarp);
     this.tables = new Preview(live.tables, this.cScale);
   }
 
@@ -64,10 +63,11 @@ export class Marks {
     return { form: this.form, base, value: base + budget / lam, best, exact: false };
   }
 
-  /** A position on the value axis. +∞ is out of view, so that it never reads as a number. */
+  /** The height at which a bound is drawn. +∞ is out of view, so that it never reads as a number. */
   height(value) {
-    const position = this.valueScale.position(value);
-    return Number.isNaN(position) ? OUT_OF_VIEW : clamp(position, -OUT_OF_VIEW, OUT_OF_VIEW);
+    const [low, high] = this.valueSpan;
+    const ceiling = high + OUT_OF_VIEW * (high - low);
+    return Number.isNaN(value) ? ceiling : Math.min(value, ceiling);
   }
 
   contours(budget) {
@@ -117,7 +117,7 @@ export class Marks {
     const budgets = Array.from(tables.path.logBudget, Math.exp);
     const line = (x, values, least = best.value) => ({
       x,
-      y: values.map((value) => this.valueScale.position(Math.max(value, least))),
+      y: values.map((value) => Math.max(value, least)),
     });
     const marks = {
       "lam-best": line(this.lamSpan, [best.value, best.value]),

@@ -9,6 +9,7 @@ import { Densities } from "./densities.js";
 import { element } from "./dom.js";
 import { makeDraggable } from "./dragging.js";
 import { Frames } from "./frames.js";
+import { explain } from "./glossary.js";
 import { openLink } from "./history.js";
 import { zoom } from "./layout.js";
 import { Marks } from "./marks.js";
@@ -190,8 +191,9 @@ export class Panel {
     this.readout.show(this.answered, readout);
     this.terms.configure(terms);
     this.terms.show(terms?.numbers);
-    this.keep(this.tables, tables, (id) => new Table(id, this.caption));
+    this.keep(this.tables, tables, (id) => new Table(id, this.caption, (x) => this.pick(x)));
     for (const [id, table] of this.tables) table.draw(tables[id], this.content.private);
+    for (const { element } of [this.caption, this.terms, this.controls]) explain(element);
     this.marks = this.live?.still(this.answered, readout ?? terms?.numbers);
     // These come after all the changes above, since each look at the page makes it be laid out.
     this.element.classList.toggle("dark", isDark(this.element));

@@ -26,7 +26,10 @@ const TEMPLATE = `
     <meter min="0" max="1" low="0.35" high="0.75" optimum="1" aria-label="Closeness" hidden></meter>
   </div>`;
 
-const STATUS_NOTES = { boundary: ", on the edge", saturated: ", the largest loss (λ → ∞)" };
+const STATUS_NOTES = {
+  boundary: ", beside the region of +∞",
+  saturated: ", the largest loss (λ → ∞)",
+};
 
 function distance({ value, best, status, whyInfinite }, digits, extraDigits) {
   if (!best || Number.isNaN(value)) return "";

@@ -21,6 +21,14 @@ export class RecordedPanel extends Panel {
     this.element.addEventListener("keydown", (event) => this.stepByKey(event));
   }
 
+  /** Put the sliders where the reader had moved those of the panel for another choice. */
+  takeOver({ state, first }) {
+    for (const { name, value } of first.controls?.sliders ?? []) {
+      const isMoved = state[name] !== value && !(state.follow && ["lam", "c"].includes(name));
+      if (isMoved && this.controls.offers(name)) this.type(name, String(state[name]));
+    }
+  }
+
   stepByKey(event) {
     for (const [name, stops] of this.stops) {
       if (event.target !== this.controls.sliders.get(name).range || !WAYS[event.key]) continue;

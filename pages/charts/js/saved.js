@@ -3,6 +3,7 @@
 
 import { element } from "./dom.js";
 import { onTurn } from "./keys.js";
+import { enliven } from "./prose.js";
 import { RecordedPanel } from "./recorded.js";
 
 function unpacked(template) {
@@ -21,17 +22,30 @@ async function loadPlotly() {
 
 const plotly = loadPlotly();
 
+/** The recording for the radio buttons that are checked. They are in the order of a counter. */
+function chosenRecording(step) {
+  let place = 0;
+  for (const choice of step.querySelectorAll("fieldset")) {
+    const buttons = [...choice.querySelectorAll("input")];
+    place = place * buttons.length + buttons.findIndex((button) => button.checked);
+  }
+  return step.querySelectorAll("template")[place];
+}
+
 /** A step's panels are made when it is first seen, since their charts need to know their size. */
 async function open(step) {
+  const template = chosenRecording(step);
+  if (!template || template === step.shown) return;
   try {
-    const [Plotly, recording] = await Promise.all([
-      plotly,
-      unpacked(step.querySelector("template")).json(),
-    ]);
-    if (step.hidden || step.panels) return;
-    step.panels = [];
-    for (const host of step.querySelectorAll("section")) {
+    const [Plotly, recording] = await Promise.all([plotly, unpacked(template).json()]);
+    if (step.hidden || template === step.shown || template !== chosenRecording(step)) return;
+    const earlier = step.panels ?? [];
+    Object.assign(step, { shown: template, panels: [] });
+    for (const [k, host] of step.querySelectorAll("section").entries()) {
+      earlier[k]?.dispose();
+      host.replaceChildren();
       step.panels.push(new RecordedPanel(host, Plotly, recording, step.panels));
+      if (earlier[k]) step.panels[k].takeOver(earlier[k]);
     }
   } catch (error) {
     step.append(`This browser could not show the charts (${error.message}).`);
@@ -54,7 +68,7 @@ function startLesson(steps) {
       link.ariaDisabled = !to;
     }
     scrollTo(0, 0);
-    if (!steps[place].panels) open(steps[place]);
+    open(steps[place]);
   }
 
   // In a notebook's frame, such a link would lead to the notebook's own address.
@@ -78,6 +92,8 @@ function startLesson(steps) {
   show();
 }
 
+for (const words of document.querySelectorAll(".fdiv-prose")) enliven(words);
 const steps = [...document.querySelectorAll("article")];
+for (const step of steps) step.addEventListener("change", () => open(step));
 if (steps.length > 1) startLesson(steps);
 else open(steps[0]);

@@ -43,13 +43,20 @@ export function roundest(low, high, target) {
 export const roundAt = (scale, position, slack) =>
   roundest(scale.value(position - slack), scale.value(position + slack), scale.value(position));
 
-export function format(value, digits) {
+function plainText(value, digits) {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "…" : value > 0 ? "+∞" : "−∞";
   const short = Number(value.toPrecision(digits));
   const plain =
     short === 0 || (Math.abs(short) >= 1e-4 && Math.abs(short) < 10 ** Math.max(digits, 6));
   const text = plain ? String(short) : short.toExponential().replace("e+", "e");
   return text.replaceAll("-", "−");
+}
+
+/** A number to so many digits. A large one has commas between its thousands. */
+export function format(value, digits) {
+  const short = Number(value.toPrecision(digits));
+  if (!(Math.abs(short) >= 1000 && Math.abs(short) < 1e13)) return plainText(value, digits);
+  return short.toLocaleString("en-GB", { maximumSignificantDigits: digits }).replace("-", "−");
 }
 
 export const DIGITS = 4;
@@ -66,7 +73,9 @@ export function digitsApart(values, least = DIGITS) {
 
 /** The shortest text that reads back as `value`. */
 export function exactText(value) {
-  const [plain, short] = [format(value, 17), format(value, Math.max(digitsOf(value), 1))];
+  const [plain, short] = [17, Math.max(digitsOf(value), 1)].map((digits) =>
+    plainText(value, digits),
+  );
   return Math.abs(value) >= 1e7 && short.length < plain.length ? short : plain;
 }
 
@@ -79,7 +88,8 @@ export function parseNumber(text) {
 
 const digitsOf = (value) => value.toExponential().replace(/^-|\.|e.*/g, "").length;
 
-const tickText = (value) => format(value, Math.abs(value) < 1e5 ? 12 : digitsOf(value));
+const tickText = (value) =>
+  Math.abs(value) < 1e7 ? format(value, 12) : plainText(value, digitsOf(value));
 
 function evenValues(low, high, count) {
   const step = roundest((0.9 * (high - low)) / count, (2.3 * (high - low)) / count, 0);
@@ -139,7 +149,7 @@ export function logTicks([low, high], count) {
   const decades = high - low;
   let values;
   if (decades < 0.8) {
-    values = evenValues(10 ** low, 10 ** high, count);
+    values = evenValues(10 ** low, 10 ** high, Math.ceil(1.4 * count));
   } else {
     const digits = count >= 3 * decades ? [1, 2, 5] : count >= 1.6 * decades ? [1, 3] : [1];
     const stride = Math.ceil(decades / (1.3 * count));

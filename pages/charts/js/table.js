@@ -2,6 +2,7 @@
 
 import { saveTable } from "./csv.js";
 import { element } from "./dom.js";
+import { explain } from "./glossary.js";
 import { exactText, format } from "./scales.js";
 
 function swatch({ color, dash }) {
@@ -13,8 +14,8 @@ function swatch({ color, dash }) {
 }
 
 export class Table {
-  constructor(id, caption) {
-    this.id = id;
+  constructor(id, caption, onPick) {
+    Object.assign(this, { id, onPick });
     this.element = element("div");
     this.element.dataset.testid = `table-${id}`;
     this.save = element("button", { type: "button", title: "Download the table as CSV" }, "CSV");
@@ -31,13 +32,14 @@ export class Table {
     this.element.className = `table ${this.id}-table ${size} ${columns.length > 4 ? "wide" : ""}`;
     Object.assign(this, { columns, rows, values: rows.map((row) => row.values) });
     const head = columns.map(({ text, kind }) => element("th", { className: kind }, text));
-    this.lines = rows.map(({ cells, values, line, tip, mark }) => {
+    this.lines = rows.map(({ cells, values, line, tip, mark, opens }) => {
       const made = cells.map((text, k) => element("td", { className: columns[k].kind }, text));
       for (const [k, cell] of made.entries()) {
         cell.dataset.heading = columns[k].text;
         if (Number.isFinite(values[k])) cell.title = exactText(values[k]);
       }
       if (line) made[0].prepend(swatch(line));
+      if (opens) made[0].append(this.makeOpener(cells[0], opens));
       return element("tr", { title: tip, className: mark }, ...made);
     });
     const table = element(
@@ -52,6 +54,15 @@ export class Table {
       ...alerts.map((text) => element("p", { className: "alert" }, `⚠ ${text}`)),
       ...notes.map((text) => element("p", {}, text)),
     );
+    if (!isPrivate) explain(this.body);
+  }
+
+  makeOpener(name, settings) {
+    const title = `Open ${name} in Explore`;
+    const button = element("button", { type: "button", className: "open", title });
+    button.ariaLabel = title;
+    button.addEventListener("click", () => this.onPick(() => settings));
+    return button;
   }
 
   /** Interpolated values, by the uid of each row's curve. The other numbers are then stale. */

@@ -34,7 +34,6 @@ export class Tangents {
       "f-support": line(this.tSpan, s, -conjugate),
       "f-gap": { x: [t, t], y: [s * t - height, f] },
       "f-point": dot(t, f),
-      "f-intercept": dot(0, intercept),
       "f-twin": dot(ratio, s * ratio - conjugate),
       "conjugate-tangent": line(this.sSpan, ratio, conjugate - s * ratio),
       "conjugate-support": line(this.sSpan, t, -f),

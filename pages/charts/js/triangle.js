@@ -6,6 +6,7 @@ import { format, spaced } from "./scales.js";
 
 const RAYS = 150;
 const HALVINGS = 20;
+const BAR_LIFT = 0.2;
 const PARTS = 1000; // a dragged law is a whole number of these
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
@@ -98,18 +99,23 @@ export class Triangle {
     const label = name && `${name} ${Number.isFinite(mean) ? "≈ " : ""}${format(mean, 3)}`;
     if (!name || !(mean > Math.max(...this.losses))) return { ...this.mark(ends), label };
     const corner = this.losses.map((_, k) => Number(k === highest(this.losses)));
-    return { ...this.mark([corner]), label: `${label}, beyond` };
+    return { ...this.mark([corner]), label: `${label}, off the triangle` };
   }
 
   preview(state) {
     const [pi, probe] = ["pi", "probe"].map((name) => this.law(name, state));
     const numbers = { exact: false };
-    const named = (law, name) => ({
-      ...this.mark([law]),
-      label: `${name}, mean ${format(dot(law, this.losses), 4)}`,
-    });
-    const marks = { pi: named(pi, "π"), probe: named(probe, "your ν") };
-    marks["probe-level"] = this.level(dot(probe, this.losses));
+    const marks = {};
+    for (const [uid, name, law, lift] of [
+      ["pi", "π", pi, BAR_LIFT],
+      ["probe", "your ν", probe, -BAR_LIFT],
+    ]) {
+      marks[uid] = this.mark([law]);
+      for (const [k, chance] of law.entries()) {
+        const label = `${name}: ${format(chance, 3)}`;
+        marks[`${uid}-bar${k}`] = { x: [0, chance], y: [lift - k, lift - k], label };
+      }
+    }
     for (const charge of this.charges) {
       const { uid, name, scale } = charge;
       const budget = scale * state.budget;
@@ -128,6 +134,8 @@ export class Triangle {
       Object.assign(numbers, { worst: mean, bound: Math.max(bound, mean) });
       Object.assign(marks, { chosen: this.mark(edge), bound: this.level(numbers.bound, "bound") });
     }
-    return { numbers, marks, words: { pi: `(${pi.map((p) => format(p, 4)).join(", ")})` } };
+    const [mean, yours] = [pi, probe].map((law) => format(dot(law, this.losses), 4));
+    const words = { pi: `(${pi.map((p) => format(p, 4)).join(", ")})`, mean, yours };
+    return { numbers, marks, words };
   }
 }

@@ -13,7 +13,6 @@ from streamlit.components import v1, v2
 
 from pages.charts.bundle import SCRIPTS, encode, plotly_folder, script_files
 from pages.charts.panel import Panel
-from pages.exports import prose
 from pages.shell.blocks import Pager, Prose
 from pages.shell.links import to_query
 from pages.shell.my_lesson import has_own_data, is_unsaved, pack_lesson
@@ -92,12 +91,17 @@ def draw_rest(rest: Panel, key: str) -> None:
 
 def draw_prose(block: Prose) -> None:
     """Streamlit's own Markdown would fetch an author's images, and differ from the file's."""
-    _mount("prose", block.key, {"html": prose.html(block.markdown)})
+    _mount("prose", block.key, {"html": block.html})
 
 
 def draw_pager(block: Pager) -> None:
     """The button that presents a lesson, and the keys that go through it."""
     _mount("pager", "pager", vars(block) | {"acknowledged": session().last_message})
+
+
+def draw_glossary() -> None:
+    """Draw the button that opens the glossary."""
+    _mount("glossary", "glossary", {})
 
 
 def copy_button(key: str, label: str, query: Mapping[str, str], frame: bool = False) -> None:

@@ -11,6 +11,7 @@ import streamlit as st
 import fdiv_core as fd
 from fdiv_core.common import Undecided
 from pages.charts.panel import Panel
+from pages.exports import prose
 from pages.shell import blocks, links
 from pages.shell.blocks import Block, Button, Progress, Section, Text, plain
 from pages.shell.boards import Board
@@ -28,9 +29,14 @@ def draw(block: Block) -> None:
     """Draw a block, or a sequence of them, where Streamlit stands."""
     mine = session()
     match block:
+        case blocks.Opening(title, text):
+            if not mine.view[PRESENT]:
+                with st.container(key="opening"):
+                    st.header(title, anchor=False)
+                    draw(blocks.Prose("words-under-opening", prose.html(text)))
         case blocks.Heading(title, text, anchor):
             st.subheader(title, anchor=anchor or False)
-            draw(Text(text) if text else None)
+            draw(blocks.Prose(f"words-under-{title}", prose.html(text)) if text else None)
         case Text(markdown, "plain", grows):
             st.markdown(markdown, width="stretch" if grows else "content")
         case Text(markdown, style):

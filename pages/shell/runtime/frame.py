@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from pages.charts.bundle import script_files, write_nu_font
+
 # Room for the sliders, the value and the main chart on a 1366×768 projector.
 _COMPACT = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.2rem 1.6rem 3rem; max-width: 1700px; }
@@ -13,6 +15,13 @@ _COMPACT = """<style>
 [data-testid="stHeader"] { height: 2.9rem; min-height: 2.9rem; }
 [data-testid="stLayoutWrapper"]:has(> [class*="st-key-notices"]:empty) { display: none; }
 [data-testid="stMain"] h3 { padding: 0.9rem 0 0.1rem; font-size: 1.45rem; }
+[data-testid="stMain"] h2 { padding: 0 0 1rem; font-size: 1.45rem; line-height: 1.25; }
+.st-key-opening.st-key-opening { gap: 0; margin-bottom: -1.3rem; }
+[class*="st-key-words-under"] .fdiv-prose { font-size: 1rem; }
+/* In a narrow column, the reason for refusing a value could not be read. */
+[data-testid="stSidebar"] .stHorizontalBlock:has([class*="st-key-refused"]) > .stColumn {
+  flex-basis: 100%;
+}
 [class*="st-key-notices"] h3 { padding: 0 !important; }
 /* While a slider of the loss is dragged, the words above its panel are about the earlier loss. */
 [data-testid="stMain"]:has(.other-loss) .st-key-notices-bound { visibility: hidden; }
@@ -21,7 +30,7 @@ _COMPACT = """<style>
 .st-key-step-bar h3 { padding: 0 0 0.9rem !important; }
 .st-key-step-bar > :first-child { flex: 1 1 18rem; }
 .st-key-pager { width: auto; flex: none; }
-[data-testid="stMain"]:has(.st-key-wide-words) .fdiv-board { --step-above: 15rem; }
+[data-testid="stMain"]:has(.st-key-wide-words) .fdiv-board { --step-above: 17.2rem; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-channel-ends) { display: none; }
 [class*="st-key-"][class*="-late-charts"] { display: none; }
@@ -56,6 +65,7 @@ def set_up_page() -> None:
     """What every run begins with."""
     st.set_page_config(page_title="fdiv explorer", page_icon=_ICON, layout="wide")
     st.html(_COMPACT)
+    st.html(f"<style>{write_nu_font()}{script_files()['words.css']}</style>")
 
 
 def enlarge() -> None:

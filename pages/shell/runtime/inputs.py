@@ -141,7 +141,8 @@ def draw_number(block: NumberInput) -> None:
     def slider(first: float, **binding: Any) -> None:
         options = sorted({*stops, float(first), block.value})
         tip = f"{parameter.meaning}."
-        left.select_slider(parameter.symbol, options, float(first), exact_text, help=tip, **binding)
+        label = f"{parameter.symbol} {parameter.title}".strip()
+        left.select_slider(label, options, float(first), exact_text, help=tip, **binding)
 
     with st.container():
         share = min(max(0.14 + 0.04 * len(text), 0.3), 0.8)

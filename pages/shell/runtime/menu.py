@@ -15,7 +15,7 @@ from pages.shell.links import list_linked, to_query
 from pages.shell.my_lesson import BUILD, MINE, MY_LESSON, OWN_DATA_NOTE, OWN_DATA_WARNING, Build
 from pages.shell.page import Export, Page
 from pages.shell.runtime.choices import draw_choice
-from pages.shell.runtime.component import copy_button
+from pages.shell.runtime.component import copy_button, draw_glossary
 from pages.shell.runtime.compute_lock import computing
 from pages.shell.runtime.drawing import draw
 from pages.shell.runtime.session import session
@@ -31,6 +31,7 @@ def menu() -> None:
         copy_button("copy-link", "Copy the link", to_query(session().view, session().page))
         wanted = st.button("Export, code, or present", width="stretch")
         _add_button()
+        draw_glossary()
     if wanted:
         _dialog()
 
@@ -102,7 +103,9 @@ def _show_code(page: Page, view: View, export: Export) -> None:
     if titles and export.variables:
         name = draw_choice("select", "The chart to draw", titles, next(iter(titles)))
         lines += write_chart_code(page, view, name, export)
-    st.code(code.program(lines), "python", wrap_lines=True, height=400)
+    program = code.program(lines)
+    st.code(program, "python", wrap_lines=True, height=360)
+    _download("Download the .py file", lambda: program, "py", "text/x-python")
 
 
 def _offer_html() -> None:

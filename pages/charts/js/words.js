@@ -1,0 +1,56 @@
+// The glossary. docs/guide.md holds the same table, which `make docs` copies there.
+// A word is explained wherever it stands, in the plural too. Commas part its other names.
+
+export const WORDS = `
+| Word | Symbol | Meaning |
+|---|---|---|
+| ball | | All the distributions that a budget allows. They lie around the model |
+| bound | | A number that the true mean loss cannot exceed. A lower bound says more, and is called tighter |
+| bounded | | A loss is bounded if it has a largest possible value |
+| budget | ρ | The largest divergence from the model that you allow. It says how wrong the model may be |
+| certificate | | A number that the true risk stays below, unless the data were unlucky. The chance of that is at most ε |
+| charge | f | What a divergence adds for an outcome whose ratio is t. It is f(t), and f(1) = 0 |
+| clip, clipped, clipping | M | To clip a loss at M is to count every loss above M as M |
+| closed form | | A bound for which the best λ or the best c was found by hand |
+| conjugate | f* | A second function that is made from f. At a slope s, f*(s) is the largest value of st − f(t) over t ≥ 0 |
+| convex | | A convex curve bends upwards, as a bowl does. A concave one bends downwards |
+| curvature | f″(1) | How sharply f bends at t = 1. A divergence with twice the curvature charges twice as much for a small change |
+| density, densities | | A curve whose height says how likely the values near each point are. The whole area under it is 1 |
+| distribution | | The possible values of a random quantity, together with how likely each is |
+| divergence, f-divergence | D | A number that says how much two distributions differ. It is 0 if they are equal. It is the mean of a charge f(t) under the model |
+| empirical risk | r | A predictor's mean loss on the data that you have |
+| entropic value at risk | | The worst-case mean under KL, with the budget −ln(1 − β). It is never below the expected shortfall at the level β |
+| expected shortfall, shortfall | | At the level 95%, the mean of the worst 5% of the losses |
+| exponential moment | | The mean of exp(λh), for some λ > 0. It is finite only if the tail is light |
+| Hellinger | | Squared Hellinger is the divergence with the charge f(t) = 1 − √t. It is never above 1 |
+| KL, Kullback–Leibler | | The best-known divergence. Its charge is f(t) = t log t |
+| loss, losses | h | A random cost, such as an insurance claim or the error of a forecast |
+| model | π | The distribution that you assume. The letter is pi, and here it is not the number 3.14 |
+| moment | | The moment of order q is the mean of the q-th power of the loss. A heavy tail makes the higher moments infinite |
+| normal | | The usual bell-shaped distribution. Its tails are light |
+| odds | | The chance of an event, divided by the chance that it does not happen |
+| optimum, optima | | The lowest bound over all λ and c. It equals the mean loss of the worst case |
+| outcome | x | One of the values that a random quantity can take |
+| paper | | Antoine Picard-Weibel and Benjamin Guedj, On change of measure inequalities for f-divergences, arXiv 2202.05568, version 1, 2022 |
+| Pareto | | A distribution with a heavy tail. Under Pareto(3), the chance of a value above x is 1/x³ |
+| Pearson χ², χ² | | Pearson's chi-squared is the divergence with the charge f(t) = (t − 1)² |
+| posterior | ν | The weights that you give to the predictors after you have seen the data |
+| predictor | θ | A rule that makes a forecast. Here it is one number, which is the forecast itself |
+| prior | π | The weights that you give to the predictors before you see the data |
+| ratio | t | How many times as likely an outcome is under the truth as under the model |
+| refined form | | A second formula for the bound, which holds only for some divergences. It is never above the plain form |
+| reverse KL | | KL with the two distributions swapped. Its charge is f(t) = −log t |
+| sample | | Some values that were drawn from a distribution, such as the rows of a file |
+| Student t | | A bell-shaped distribution with heavy tails. The fewer its degrees of freedom, df, the heavier they are |
+| sub-Gaussian | | A loss is sub-Gaussian if its tails are no heavier than those of a normal distribution |
+| tail | | The rare, extreme values of a distribution. It is heavy if their chance falls only slowly as they grow |
+| tail index | α | Under the tail index α, the chance of a loss above x falls as x to the power −α. A smaller α means a heavier tail |
+| tangent | | The straight line that touches a curve at one point, and has the curve's slope there |
+| Theorem 1, Theorem 3, Table 1, Remark 7 | | A part of the paper by Picard-Weibel and Guedj, On change of measure inequalities for f-divergences, arXiv 2202.05568, version 1 |
+| total variation | | The divergence that is the largest difference between the two chances of any event |
+| true risk | R | A predictor's mean loss on new data |
+| truth, true distribution | ν | The distribution that the outcomes really have. The letter is nu |
+| value at risk | | At the level 95%, the least loss that is exceeded at most 5% of the time |
+| variance | | The mean squared distance of a random quantity from its mean |
+| worst case, worst-case | ν* | The distribution within the budget that has the largest mean loss |
+`;
