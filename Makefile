@@ -56,3 +56,4 @@ bench: .venv-bench/.bench
 
 docs: .venv/.dev
 	.venv/bin/python -m tests.pages.links_table
+	.venv/bin/python -m tests.pages.glossary_table

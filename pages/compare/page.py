@@ -37,7 +37,9 @@ def _show(view: View) -> Iterator[Block]:
     yield Group("sidebar", [choose_several(view), choose_loss(view)])
     yield _OPENING
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
-    fair = Link("two-distributions", "For a fair comparison, on one true distribution →")
+    fair = Link(
+        "two-distributions", "The fair comparison tests them all on one true distribution →"
+    )
     yield Group("row", [way, fair])
     yield RANKING
     if view[MATCH] != "nu":

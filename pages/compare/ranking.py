@@ -40,7 +40,9 @@ from pages.shell.several import COMPARED
 from pages.shell.view import MATCH, View
 
 _POINTS = 41
-_WITHIN = "The true distribution may differ from it by the budget <i>ρ</i> = <b>{budget}</b>."
+_WITHIN = (
+    "The true distribution <i>ν</i> may differ from it by the budget <i>ρ</i> = <b>{budget}</b>."
+)
 _WAYS = {
     "raw": f"{_WITHIN} Every divergence gets that same number, although some charge more than "
     "others for any change.",

@@ -194,14 +194,15 @@ def tightness_code(view: View) -> Iterator[str]:
     if view[DETAIL] == "brief" or not case.has_finite_points or None in (view[LAM], view[C]):
         return
     yield f"own_budget = {write_own_budget(view, case.budget)}"
-    yield "rungs = fd.closed_forms(div, loss, own_budget)"
+    yield "forms = fd.closed_forms(div, loss, own_budget)"
+    yield "rungs = {f'Closed form ({name})': value for name, value in forms.items()}"
     for form in forms_of(case.div):
         yield f"rungs['The {form} form'] = fd.bound(div, loss, own_budget, lam, c, {form!r})"
     if paper.alquier_guedj(case.div, case.loss, case.budget) is not None:
         yield "earlier = fd.closed_forms(div, loss, own_budget, lam, c=0)['Table 1, power row']"
-        yield "rungs['Alquier and Guedj'] = earlier"
+        yield "rungs['The earlier bound of Alquier and Guedj'] = earlier"
         if case.div.refinable:
-            yield "gain = earlier - rungs['Table 1, refined at c = 0']"
+            yield "gain = earlier - forms['Table 1, refined at c = 0']"
             yield "print(f'the refined row removes {gain and gain / (earlier - best.value):.6%}')"
     yield "for name, value in {'The optimum': best.value, **rungs}.items():"
     yield "    print(name, value, value - best.value)"

@@ -102,8 +102,8 @@ def _tabulate_risk(view: View) -> ResultTable:
     ]
     entropic = f"Entropic value at risk, {percent(view[CONFIDENCE])}"
     rows += [
-        Row([entropic, number(_find_entropic(view), digits), ""]),
-        Row(["Maximum", number(largest, digits), ""]),
+        Row([entropic, number(_find_entropic(view), digits), "–"]),
+        Row(["Maximum", number(largest, digits), "–"]),
     ]
     note = (
         "A share β of the losses lies at or below the value at risk. The expected shortfall, or "

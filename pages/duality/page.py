@@ -36,6 +36,8 @@ def _show(view: View) -> Iterator[Block]:
     yield Columns(
         [formula(f"f(t) = {view.div.f_latex}"), formula(f"f^*(s) = {view.div.conjugate_latex}")]
     )
+    if "_+" in view.div.conjugate_latex:
+        yield Text("A small + after a number turns it into 0 if it is negative.", "caption")
     yield Group(
         "fold",
         [Text(DERIVATION), THEOREM, Text(_CREDIT.format("Theorem 1"), "caption")],

@@ -169,10 +169,10 @@ def _draw_conjugate(view: View) -> Figure:
         *_draw_marks("conjugate", (s, found.conjugate), SHIFT, MOMENT),
     ]
     for name, slope, end, side, arrow in (
-        ("least slope of f", div.slope_at_zero, low, "left", "← {}"),
-        ("greatest", pair.wall, high, "right", "{} →"),
+        ("slopes of f start at", div.slope_at_zero, low, "left", "← {}"),
+        ("and end at", pair.wall, high, "right", "{} →"),
     ):
-        label = Label(f"{name}: {number(slope)}", slope, 1.0, side=side)
+        label = Label(f"{name} {number(slope)}", slope, 1.0, side=side)
         if low < slope < high:
             traces.insert(0, guide(f"{side}End", DOTTED, slope, ...))
         labels.append(
@@ -224,9 +224,9 @@ def _write_caption(view: View) -> Caption:
 def _explain_form(view: View) -> Iterator[Block]:
     if view[DIVERGENCE] == CHI2:
         yield Text(
-            "Books often give χ² the charge (t − 1)². That differs from t² − 1 by 2(t − 1), whose "
-            "mean under the model is 0, so both give the same divergence. We draw t² − 1 because "
-            "it is then one of the powers tᵖ − 1.",
+            "Here χ² has the charge t² − 1, where the Tour draws (t − 1)². The two differ by "
+            "2(t − 1). Since the ratio t has the mean 1 under the model, that difference averages "
+            "to 0, and both give the same divergence.",
             "caption",
         )
 

@@ -20,10 +20,8 @@ from pages.shell.remedies import explain_infinity
 from pages.shell.summary import caption
 from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, C, View, once_per_view
 
-_MEANS = (
-    "Below, E<sub><i>ν</i></sub> and E<sub><i>π</i></sub> are means under <i>ν</i> and <i>π</i>, "
-    "and a small + turns a negative number into 0."
-)
+_FREE = "You are free to choose two numbers, <i>λ</i> and <i>c</i>"
+_MEANS = "In its formula, E stands for a mean, and <i>x</i><sub>+</sub> for the larger of <i>x</i> and 0."
 
 
 @once_per_view
@@ -65,9 +63,9 @@ def _list_fallback(view: View) -> Controls:
 
 def _write_caption(view: View) -> Caption:
     if view.case.has_finite_points:
-        then, has_charts = f"Any scale <i>λ</i> and shift <i>c</i> give a bound. {_MEANS}", True
+        then, has_charts = f"{_FREE}, and each choice gives a bound. {_MEANS}", True
     else:
-        then = f"The scale <i>λ</i> and the shift <i>c</i> are free. {_MEANS}"
+        then = f"{_FREE}. {_MEANS}"
         has_charts = bool(infinite.choose_contrast(view))
     return mention_pin(caption(view, then), find_pinned(view), has_charts)
 

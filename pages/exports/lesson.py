@@ -270,15 +270,17 @@ def _step(place: int, table: dict[str, Any], version: int) -> Step:
                 table[key] = dict(_dotted(table[key]))
         if isinstance(table.get("choices"), dict):
             table["choices"] = {name: _spell(x) for name, x in table["choices"].items()}
-        return _migrate(Step(**{key: _frozen(value) for key, value in table.items()}))
+        return _migrate(Step(**{key: _frozen(value) for key, value in table.items()}), version)
 
 
 def _rename(names: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(new if name == old else name for name in names))
 
 
-def _migrate(step: Step) -> Step:
-    """Replace the two names that a file of format 1 may hold, and that no page has."""
+def _migrate(step: Step, version: int) -> Step:
+    """Replace what a file of format 1 may hold, and what no page has in that sense."""
+    if version == 1 and step.path == "pac-bayes" and not step.query:  # it had other defaults
+        return replace(step, view="/pac-bayes?v=2")
     if step.path == "data":  # its grid of cells, which no lesson may show
         return replace(step, tables=_rename(step.tables, "file", "risk"))
     if step.path == "compare" and step.query.get("match") == "nu":  # there, k sets the budgets

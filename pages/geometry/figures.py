@@ -11,7 +11,7 @@ from fdiv_core.common import Array
 from fdiv_core.paper import Matched, equal_mean_line
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.panel import Live
-from pages.charts.parts import guide, shade
+from pages.charts.parts import dot, guide, shade
 from pages.charts.scales import number
 from pages.charts.theme import INK, MUTED, PAPER, STAR, Line, Marker, divergence_line
 from pages.geometry.scene import Ball, Scene, build_scene, compute_bound
@@ -109,6 +109,8 @@ def draw_bars(view: View) -> Figure:
         for k, chance in enumerate(law):
             label = f"{name}: {number(chance, 3)}"
             traces.append(guide(f"{uid}-bar{k}", line, [0, chance], lift - k, label=label))
+            end = Marker(line.color, 1, line=None)
+            traces.append(dot(f"{uid}-end{k}", end, chance, lift - k, f"{name}, outcome {k + 1}"))
     rows = {"tickvals": [0, -1, -2], "ticktext": [f"loss {number(h)}" for h in scene.losses]}
     up = Axis("", (-2.5, 0.5), plotly=rows | {"showgrid": False, "fixedrange": True})
     across = Axis("probability", (0, 1.2), plotly={"tickvals": [0, 0.25, 0.5, 0.75, 1]})

@@ -60,7 +60,7 @@ def _listed(values: Triple) -> str:
 
 def _write_caption(view: View, has_probe: bool = True) -> Caption:
     scene = build_scene(view)
-    budget = ", times its curvature <i>f</i>″(1)" if view[MATCH] == "curvature" else ""
+    budget = ", times that divergence's curvature" if view[MATCH] == "curvature" else ""
     html = (
         "The model <i>π</i> gives the losses <i>h</i> = <b>{losses}</b> the probabilities "
         "<b>{pi}</b>, so its mean is <b>{mean}</b>. A ball holds the distributions whose "
@@ -83,9 +83,9 @@ def _read_out(view: View) -> Terms | None:
         return None
     parts: list[Term | str] = [Term("worst", "worst-case mean"), "≤", Term("bound", "bound")]
     note = (
-        f"The thick line is a bound for {view.div.label}. The scale λ and the shift c move it, but "
-        f"never into the shaded ball. If it passes {number(scene.losses.max())} and leaves the "
-        "triangle, go to the optimum to bring it back."
+        f"The thick line is a bound for {view.div.label}. Two free numbers, λ and c, move it, but "
+        f"never into the shaded ball. If the bound passes {number(scene.losses.max())} and leaves "
+        "the triangle, go to the optimum to bring it back."
     )
     return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": compute_bound(view)}, note)
 
@@ -101,10 +101,10 @@ def _tabulate(view: View) -> ResultTable:
         keys = ["", *(f"{uid}-{key}" for key in ("worst", "budget", "spent", "side"))]
         rows.append(Row(cells, divergence_line(spec), keys=keys))
     columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value", "Budget": "number"}
-    columns |= {"Your ν uses": "number", "Your ν is": "text"}
-    notes = ["The points on one straight line in the triangle all have the same mean loss."]
-    notes += [row.reason for row in scene.refused]
+    columns |= {"Your divergence": "number", "Your ν is": "text"}
+    notes = [row.reason for row in scene.refused]
     notes += [] if scene.chosen else [_NO_LINE]
+    notes.append("All the points on a dashed line have the same mean as its star.")
     return ResultTable("Each ball, and where your ν stands", columns, rows, notes)
 
 
@@ -127,6 +127,7 @@ def _export(view: View) -> Export:
         f"h, pi, nu = {h}, {pi}, {probe}",
         f"budget = {code.literal(view[BUDGET])}",
         "loss = fd.empirical(h, weights=pi)",
+        "print('the probabilities', pi, nu)",
         "print('mean under pi, and under your nu', loss.mean, fd.empirical(h, weights=nu).mean)",
         "for div, own_budget in [",
         *(f"    ({code.divergence(spec)}, {budget})," for spec, budget in budgets.items()),

@@ -113,8 +113,8 @@ def _tabulate_certificates(view: View) -> ResultTable:
 def _describe_certificates(view: View) -> Caption:
     about = (
         "<b>A certificate</b> bounds the true risk of <i>ν</i>, except with chance <i>ε</i> = "
-        "<b>{epsilon}</b>. Its margin grows with the budget <i>ρ</i>, the divergence of <i>ν</i> "
-        "from <i>π</i>."
+        "<b>{epsilon}</b>. For each kind, the margin grows with <i>ρ</i>, the divergence of "
+        "<i>ν</i> from <i>π</i>."
     )
     return _caption(view, about, experiment_of(view).candidates)
 

@@ -11,7 +11,7 @@ from fdiv_core.common import Array
 from fdiv_core.losses import cached
 from fdiv_core.reading import Ambiguous, Reading, quote
 from pages.charts.case import build_spec
-from pages.charts.panel import Kind, Panel, ResultTable, Row
+from pages.charts.panel import Kind, Panel, ResultTable, Row, Term, Terms
 from pages.charts.scales import digits_apart, number
 from pages.exports import code
 from pages.exports.code import literal
@@ -96,6 +96,22 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
     return [Text(verdict, "success"), plain(f"It uses {found.reason}. {legend}.", "caption")]
 
 
+def _add_up(found: fd.Certificate) -> Terms | None:
+    """Write the certificate as the empirical risk plus a margin."""
+    if not found.applicable:
+        return None
+    parts: list[Term | str] = [
+        Term("risk", "empirical risk"),
+        "+",
+        Term("margin", "margin", "price"),
+    ]
+    parts += ["=", Term("certificate", "certificate", "shift")]
+    margin = found.value - found.empirical_risk
+    return Terms(
+        parts, {"risk": found.empirical_risk, "margin": margin, "certificate": found.value}, ""
+    )
+
+
 def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
     spec, arguments = own_model.assumed(view)
     prior, found = _certified(reading.loss, reading, build_spec(spec), tuple(arguments.items()))
@@ -118,7 +134,9 @@ def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
     title = f"Your best posterior for {build_spec(spec).label}, certified at {number(found.value)}"
     rest = f"The other {prior.size - len(rows):,} have less weight, or none. The CSV has them."
     table = ResultTable(title, heads, rows, notes=[rest] * (len(rows) < prior.size))
-    return [notes, _verdict(view, found), download], Panel(tables={"own": table})
+    return [notes, _verdict(view, found), download], Panel(
+        tables={"own": table}, terms=_add_up(found)
+    )
 
 
 def _source(view: View) -> tuple[Setting[Any], Source | None]:
@@ -137,7 +155,7 @@ def _result(view: View) -> tuple[Block, Panel]:
             )
             return plain(f"{asked} This assumption needs that divergence.", "info"), Panel()
         found = fd.risk_bound(build_spec(spec), view[RISK], view[SPENT], **arguments)
-        return _verdict(view, found), Panel()
+        return _verdict(view, found), Panel(terms=_add_up(found))
     holder, source = _source(view)
     if not source:
         return Text("Give the empirical risks. No link holds a file.", "info"), Panel()
@@ -223,7 +241,8 @@ def in_code(view: View) -> Iterator[str]:
         return
     options = ", ".join(f"{name}={literal(value)}" for name, value in arguments.items())
     yield f"own = fd.{function}({code.divergence(spec)}, {given}, {options})"
-    yield "print('your own model', own.value, own.empirical_risk)"
+    yield "print('certificate', own.value, 'empirical risk', own.empirical_risk)"
+    yield "print('margin', own.value - own.empirical_risk)"
     if function == "certificate":
         yield f"for k in (-own.posterior).argsort(kind='stable')[:{_LISTED}]:"
         yield "    prior = 1 / listed.values.size if listed.weights is None else listed.weights[k]"

@@ -90,7 +90,7 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
             dot(f"truth{k}", diamond, truth, -k, f"{name}, true risk"),
         ]
     traces.append(Trace("key", "true risk", None, 0, np.inf, marker=diamond, is_data=False))
-    across = span_axis("risk of the best posterior", [start, most])
+    across = span_axis("risk of that certificate's posterior", [start, most])
     up, labels = bar_rows([one.candidate.label for one in outcomes], start, 0.08)
     hold = all(one.certificate.value >= one.true_risk for one in outcomes)
     title = "Each bar reaches past the true risk" if hold else "A bar falls short of the true risk"

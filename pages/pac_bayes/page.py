@@ -77,7 +77,7 @@ def _show(view: View) -> Iterator[Block]:
     is_own = view[PART] == "calculator" and not view[PRESENT]
     yield Opening(
         "How well will a forecast that was learnt from data do on new data?",
-        "Its mean loss on the data that you have may be too low, so a certificate adds a margin "
+        "Its mean loss on the data that you have may mislead you, so a certificate adds a margin "
         "that makes it safe.",
     )
     yield Group("sidebar", None if view[PRESENT] else controls.control(view, PART, "radio"))

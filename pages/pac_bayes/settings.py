@@ -27,7 +27,7 @@ REPEAT = numeric(pac_bayes.REPEAT, 0.0, "chance to repeat", "moment")
 PRIOR_CENTRE = numeric(
     Parameter("prior_centre", "μ", "In interquartile ranges from the median", -REACH, REACH, True),
     1.0,
-    "prior's centre",
+    "prior's offset",
     "shift",
 )
 PRIOR_WIDTH = numeric(

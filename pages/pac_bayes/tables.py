@@ -87,8 +87,8 @@ def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[st
     if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
         notes.append(f"Vacuous, since no loss is larger: {'; '.join(vacuous)}.")
     notes.append(
-        "The assumed numbers come from the true distribution. Each row holds on its own: to pick "
-        "the best of N after seeing the data, use ε/N."
+        "The assumed numbers come from the true distribution. Each row holds on its own. If you "
+        "pick the best of several after seeing the data, divide ε by their number."
     )
     alerts = [
         f"The last row has no guarantee: it falsely assumes {' and '.join(falsehoods)}."

@@ -33,13 +33,13 @@ def migrate(path: str, link: Mapping[str, str]) -> dict[str, str]:
     """Spell the settings of a link to this page as the present version does."""
     query = dict(link)
     version = query.pop("v", "1")
-    if version == VERSION["v"] or not query:
+    if version == VERSION["v"] or not link:
         return query
     if version not in ("1", "2"):
         raise fd.InputError(f"all of it, since v must be 1, 2 or 3, got {reprlib.repr(version)}")
     if path == "tour":
         query = _renumber_step(query)
-    if version == "1":
+    if version == "1" and query:
         query = _migrate_version_1(path, query)
     return _keep_problem(query) if path == "pac-bayes" else query
 

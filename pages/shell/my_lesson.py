@@ -87,7 +87,9 @@ def step_of(view: View, page: Page, shown: Iterable[Panel]) -> Step:
     if page.host:
         step, page, view = page.host.unwrap(view)
         return replace(step, view=link_to(view, page))
-    panel = next((x for x in shown if x.figures or x.tables), Panel())
+    names = {part.name for board in page.boards for part in board.parts}
+    if not (panel := next((x for x in shown if names & {*x.figures, *x.tables}), None)):
+        raise fd.InputError("this view has no chart or table that a lesson can show")
     sliders = panel.controls.sliders if panel.controls else ()
     controls = [x.name for x in sliders if not x.hidden][:_FIRST_SLIDERS]
     controls += panel.controls.handles if panel.controls else ()

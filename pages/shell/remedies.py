@@ -68,6 +68,8 @@ def explain_infinity(view: View) -> Block:
         return [Heading("The worst case is −∞"), plain(best.reason), remedy]
     is_met = case.div.need.met_by(case.loss)
     reason = best.reason if is_met else why_always_infinite(case.div, case.loss, DIGITS)
+    if not view.offers(CLIP):  # a lesson's step may have no way to follow the advice
+        reason = reason.partition(" Clip the loss")[0]
     why, remedies = [plain(reason)], [offer_clip(view)]
     if math.isfinite(best.value):
         mean = Text(f"{escape_markdown(best.reason)} That is **{number(best.value)}**.")

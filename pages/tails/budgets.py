@@ -22,7 +22,7 @@ def describe_way(view: View) -> str:
     """Say which way of comparing the page uses."""
     if is_matched(view):
         return "The divergences are matched by curvature."
-    return "All get the same budget."
+    return "Every divergence gets the same budget."
 
 
 def budget_of(view: View, div: fd.Divergence) -> float:

@@ -102,9 +102,9 @@ def _notes(view: View) -> Iterator[str]:
         yield f"No loss exceeds {number(loss.h_max)}, so every line drops to 0 there."
         return
     yield (
-        "The mean is the area under such a line, and the area under 1/x is infinite. So a line "
-        "that "
-        "ends up no steeper than the dotted one lets the mean be +∞."
+        "A mean of +∞ says that the average of ever more losses grows without limit. That happens "
+        "if the chance of a loss above x ends up falling no faster than 1/x, however far the chart "
+        "goes on."
     )
 
 
@@ -181,4 +181,9 @@ ENVELOPE = Board(
     below=lambda view: [offer_fit_as_remedy(view, "envelope-fit")],
     fallback=_list_fallback,
 )
-FOR_LESSONS = replace(ENVELOPE, charts=[Chart("unclipped", _draw_unclipped, READS)], tables=[])
+FOR_LESSONS = replace(
+    ENVELOPE,
+    charts=[Chart("unclipped", _draw_unclipped, READS)],
+    tables=[],
+    controls=_list_fallback,
+)

@@ -135,12 +135,12 @@ def _write_caption(view: View) -> Caption:
 
 def _export(view: View) -> Export:
     rows = {row.spec: row for row in [*_ranking(view), *compared(view)]}
-    lines = ["print('the mean under the model', loss.mean)"]
+    lines = ["print('The model \\u03c0, its mean', loss.mean)"]
     lines += code.ranking(rows.values(), partial(write_budget, view))
     with suppress(fd.ConvergenceError):  # the page has said why it has no chart
         view = view.update({ABOVE: choose_above(view)})
         lines.append("chance = fd.survival(loss, above)")
-        lines.append("print('the chance of a large loss under the model', chance)")
+        lines.append("print('The model \\u03c0, its chance of a large loss', chance)")
         for row in (row for row in compared(view) if row.budget is not None):
             ball = f"{code.divergence(row.spec)}, chance, {write_budget(view, row.div)}"
             lines.append(f"print({row.div.label!a}, 'at worst', fd.worst_probability({ball}))")

@@ -65,7 +65,7 @@ def _convert(setting: Setting[Any], given: Any, known: links.Known) -> Changes:
     """Convert a Python value of a setting. Any setting also takes its text in a link."""
     assert setting.parse
     name = setting.name.removeprefix("pin_")
-    if given is None:
+    if given is None or (isinstance(given, str) and given == "none" and setting.default is None):
         return {setting: None} if setting.default is None else {}
     if name == LOSS.name:
         loss, level = _name_loss(given)

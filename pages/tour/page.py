@@ -90,7 +90,7 @@ def _build_picture(step: Step, view: View) -> Iterator[Block]:
         yield Panel()
         return
     yield [plain(f"Left out of the link: {x}.", "warning") for x in problems.values()]
-    yield Group("row", choices) if choices else None
+    yield Group("row", choices, "step-choices") if choices else None
     yield _borrow_widgets(view, stage)
     yield stage.assemble()
 

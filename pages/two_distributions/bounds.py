@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdiv_core.common import Array, exact_text, significant
+from fdiv_core.common import Array, exact_text
 from fdiv_core.paper import Ranked
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.parts import bar_rows, dot, guide
@@ -52,7 +52,7 @@ def _link(view: View, row: Ranked) -> dict[str, str] | None:
     case = {
         "divergence": str(row.spec),
         "loss": str(view[MODEL]),
-        BUDGET.name: exact_text(significant(row.budget, 12)),
+        BUDGET.name: exact_text(row.budget),
     }
     return {"page": "", **VERSION, **case, **spell_settings(view, (TRANSFORM, CLIP)), "follow": "1"}
 
@@ -97,7 +97,7 @@ def draw_bounds(view: View) -> Figure | None:
         traces.append(
             Trace("truth", "true mean, under ν", TRUTH.wide(2), truth, ..., columns=["mean"])
         )
-    title = f"The true mean loss is {number(truth, digits)}. Each divergence bounds it from above"
+    title = f"The true mean loss is {number(truth, digits)}. Each divergence gives a bound above it"
     if shift.is_beyond_bounds:
         title = f"The true mean loss is {number(truth, digits)}, but no bound applies"
     across = Axis(f"mean of h = {write_loss(view)}", (low, high), hint="click a bar to explore")

@@ -102,7 +102,7 @@ def draw_charges(view: View) -> Figure | None:
     first_source = next((x for x in traces if x.name == _SOURCE), None)
     traces = [replace(x, listed=True) if x is first_source else x for x in traces]
     return Figure(
-        "Each divergence is an area: solid where ν is above π, and faint where it is below",
+        "Each divergence is the whole area in its row. The solid part is where ν is above π",
         Axis("outcome x (each row has its own vertical scale)", frame_pair(view).span, symbol="x"),
         axes.pop("y"),
         traces,

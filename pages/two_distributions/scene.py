@@ -1,7 +1,6 @@
 """The two distributions of a view, their losses, and each divergence between them."""
 
 import math
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,9 +97,10 @@ def write_loss(view: View) -> str:
     return formula if level is None else f"min({formula}, {number(level, 7)})"
 
 
-def _name_distribution(spec: Any) -> str:
-    """Name a distribution, with its parameters called as their sliders are."""
-    return str(build_spec(spec).label).replace("loc=", "place ").replace("scale=", "width ")
+def _name_each(view: View) -> dict[str, str]:
+    """Name the two distributions, with their parameters called as their sliders are."""
+    labels = {"pi": build_spec(view[MODEL]).label, "nu": build_spec(view[TRUTH]).label}
+    return {k: x.replace("loc=", "place ").replace("scale=", "width ") for k, x in labels.items()}
 
 
 def write_caption(view: View, is_shown: bool = True) -> Caption:
@@ -109,12 +109,11 @@ def write_caption(view: View, is_shown: bool = True) -> Caption:
         "The model <i>π</i> is <b>{pi}</b>, and the truth <i>ν</i> is <b>{nu}</b>. "
         "An outcome <i>x</i> costs the loss <i>h</i> = <b>{loss}</b>."
     )
-    words = {"pi": _name_distribution(view[MODEL]), "nu": _name_distribution(view[TRUTH])}
     brief = "Model π = {pi}; truth ν = {nu}; loss h = {loss}"
-    return Caption(html if is_shown else "", brief, words | {"loss": write_loss(view)})
+    return Caption(html if is_shown else "", brief, _name_each(view) | {"loss": write_loss(view)})
 
 
 def name_pair(view: View) -> Caption:
     """Name the two distributions, for a lesson that has not yet come to a loss."""
     brief = "The model π is {pi}, and the truth ν is {nu}"
-    return replace(write_caption(view), html=brief, brief=brief)
+    return Caption(brief, brief, _name_each(view))

@@ -1,6 +1,7 @@
 """Holding the numbers and the figures that a page sends to what the core says."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -42,6 +43,8 @@ def assert_drawn_where_hover_says(figure):
             warp = warps.get(trace[f"{way}axis"].replace(way, f"{way}axis"))
             with np.errstate(all="ignore"):
                 places = np.arcsinh((values - warp["centre"]) / warp["width"]) if warp else values
+            if figure["layout"][trace[f"{way}axis"].replace(way, f"{way}axis")]["type"] == "log":
+                places = np.maximum(places, 0)  # which is out of view
             assert trace[way] == pytest.approx(places, rel=1e-9, abs=1e-290), trace["uid"]
 
 
@@ -106,7 +109,8 @@ def check_ranking(panel, view, name):
 
 def check_planes(panel, view):
     """The curves against λ, and the value at the point on each small plane."""
-    figures, loss, (lam, c, budget) = panel["figures"], view.loss, state_of(panel).values()
+    figures, loss, budget = panel["figures"], view.loss, view[BUDGET]
+    lam, c = map(state_of(panel).get, ("shared_lam", "shared_c"))
     divs = {div.label: div for div in map(build_spec, view[COMPARED])}
     for trace in figures["lambdas"]["data"]:
         if div := divs.get(trace["name"]):
@@ -126,7 +130,7 @@ def check_triangle(panel, view):
     loss = fd.empirical(view[geometry.LOSSES], view[geometry.PI])
     curves, means = (
         curves_of(panel["figures"]["triangle"]),
-        cells_of(panel["tables"]["balls"], "Mean of ν*"),
+        cells_of(panel["tables"]["balls"], "Largest mean"),
     )
     for k, div in enumerate(map(build_spec, with_the_chosen(view))):
         if div.label in means:
@@ -200,6 +204,11 @@ def check_page(page, view, panels):
     for panel in panels:
         figures, tables = panel["figures"], panel["tables"]
         assert_drawable(panel)
+        for figure in figures.values():
+            warped = [
+                figure["layout"][x]["title"]["text"] for x in figure["layout"]["meta"]["warps"]
+            ]
+            assert all(re.search(r"\bc₀?(?![a-z])", title) for title in warped), "only c is uneven"
         for figure in figures.values():
             assert_drawn_where_hover_says(figure)
         if "readout" in panel:

@@ -112,7 +112,7 @@ def rows_of(table):
 
 
 def to_number(text):
-    return float(text.replace("−", "-").replace("∞", "inf").removeprefix("≈"))
+    return float(text.replace("−", "-").replace("∞", "inf").replace(",", "").removeprefix("≈"))
 
 
 def labelled(widgets, label):

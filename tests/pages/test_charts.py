@@ -52,6 +52,7 @@ OTHER_TEXTS = {
     "form": "refined",
     "detail": "brief",
     "certificates": "all",
+    "part": "calculator",
     "cap": "5",
     "n": "25",
     "seed": "1",
@@ -181,7 +182,7 @@ def test_a_wrong_call_names_its_cause(name, settings, cause):
 
 
 def test_data_draws_the_given_sample():
-    assert f"mean is {LOSSES.mean():.4g}" in fd.chart("data/risk", loss=LOSSES).layout.title.text
+    assert f"up from {LOSSES.mean():.4g}" in fd.chart("data/risk", loss=LOSSES).layout.title.text
     assert open_link("data", "")[0][DATA] is None
 
 

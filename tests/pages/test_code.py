@@ -9,11 +9,11 @@ import fdiv_core as fd
 from tests.pages.running import checked, labelled, opened, panels_of, state_of, to_number
 from tests.pages.test_exports import shown
 
-NUMBER = re.compile(r"(?<![\w.,^])[−-]?(?:\d+\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
+NUMBER = re.compile(r"(?<![\w.,^])[−-]?(?:\d+(?:,\d{3})*\.?\d*(?:e[−+-]?\d+)?|∞|inf\b)(?![\w,]\d)")
 # Formulas, references to the paper, and words that only look like results.
 NO_RESULT = re.compile(
     r"\$.*?\$|\*On change.*|(Table|Theorem|Remark|Section) \d|1 < p ≤ 2|first \d|[cpt] = [012]\b"
-    r"|1/(λ|f″|x)|f″\(1\)|[\d.]+%(?=, the true risk)|largest \d|differ by \S+|In 1,000|of 1,000"
+    r"|1/(λ|f″|x)|f″\(1\)|[\d.]+%(?=, the true risk)|largest \d|ν\\\* by \S+|In 1,000|of 1,000"
 )
 
 
@@ -70,7 +70,11 @@ def is_rounded_from(text, printed):
     """Whether one of the printed numbers gives this text, to its last digit."""
     mantissa, _, exponent = text.replace("−", "-").partition("e")
     value, last = to_number(text), 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
-    last = 5e-4 * abs(value) if text.lstrip("−").isdigit() else min(last, 0.01 * abs(value))
+    last = (
+        5e-4 * abs(value)
+        if text.lstrip("−").replace(",", "").isdigit()
+        else min(last, 0.01 * abs(value))
+    )
     return np.isclose(value, printed, 1e-9, last + 1e-11).any()
 
 
@@ -113,8 +117,9 @@ PIN = {"pin_divergence": "kl", "pin_loss": "gamma:shape=2", "pin_budget": 0.3}
         (
             "pac-bayes",
             10,
-            {"loss": "example", "repeat": 0.5, "own_input": "list", "own_risks": "0.3\n0.31"},
+            {"own_input": "list", "own_risks": "0.3\n0.31"},
         ),
+        ("pac-bayes", 10, {"loss": "example", "repeat": 0.5}),
     ],
 )
 def test_the_code_prints_every_number(page, least, query, capsys):
@@ -136,4 +141,4 @@ def test_the_code_repeats_the_experiments(capsys, monkeypatch):
     for module in ("fdiv_core.pac_bayes", "fdiv_core.pac_bayes.simulation"):
         monkeypatch.setattr(f"{module}.EXPERIMENTS", 30)
     app = opened("pac-bayes", certificates="main", n=37)
-    assert_reproduced(checked(labelled(app.button, "Run 30 experiments").click().run()), capsys, 25)
+    assert_reproduced(checked(labelled(app.button, "Run 30 experiments").click().run()), capsys, 24)

@@ -31,16 +31,21 @@ def bounds(rows):
 
 def test_it_opens_on_four_divergences_that_are_matched_by_curvature():
     for app in (opened("compare"), visited(opened(), "compare")):
-        (content,) = panels_of(app)
+        first, second, third = (list(x["figures"]) for x in panels_of(app))
         assert list(ranking(app)) == ["Pearson χ²", "KL", "Squared Hellinger", "Reverse KL"]
-        assert [row["ρ f″(1)"] for row in ranking(app).values()] == ["0.2", "0.1", "0.025", "0.1"]
+        assert [row["Its budget"] for row in ranking(app).values()] == [
+            "0.2",
+            "0.1",
+            "0.025",
+            "0.1",
+        ]
         planes = [f"plane-{k}" for k in range(4)]
-        assert list(content["figures"]) == ["lambdas", *planes, "budgets", "ratios"]
-    assert len(panels_of(checked(app.main.toggle[0].set_value(True).run()))) == 3
+        assert (first, second, third) == (["budgets"], ["lambdas", *planes], ["ratios"])
+    assert len(panels_of(checked(app.main.toggle[0].set_value(True).run()))) == 5
 
 
 def test_a_plane_is_red_all_over_where_the_bound_is_always_infinite():
-    figures = panel_of(opened("compare", compare="kl;chi2", loss="pareto:alpha=3"))["figures"]
+    figures = panels_of(opened("compare", compare="kl;chi2", loss="pareto:alpha=3"))[1]["figures"]
     uids, labels = ([x[key] for x in figures["plane-1"]["data"][:2]] for key in ("uid", "meta"))
     assert (uids[0], labels[1]["label"]) == ("div1-nowhere", "+∞")
 
@@ -60,7 +65,7 @@ def test_a_link_that_leaves_out_compare_and_match_has_all_at_one_budget():
 
 def test_infinite_ones_stay_listed_with_the_reason_and_a_remedy():
     app = opened("compare", loss="pareto:alpha=3")
-    assert ranking(app)["KL"] | {"Bound": "+∞", "Status": "infinite"} == ranking(app)["KL"]
+    assert ranking(app)["KL"] | {"Bound": "+∞"} == ranking(app)["KL"]
     assert "moments only below order 3" in panel_of(app)["tables"]["ranking"]["notes"][0]
     checked(labelled(app.button, "Clip the loss at 10").click().run())
     assert max(bounds(ranking(app)).values()) < 10
@@ -68,15 +73,15 @@ def test_infinite_ones_stay_listed_with_the_reason_and_a_remedy():
 
 def test_matching_by_curvature_leaves_total_variation_out():
     rows = ranking(opened("compare", match="curvature"))
-    assert (rows["Pearson χ²"]["ρ f″(1)"], rows["Total variation"]["Bound"]) == ("0.2", "?")
+    assert (rows["Pearson χ²"]["Its budget"], rows["Total variation"]["Bound"]) == ("0.2", "?")
 
 
 def test_the_same_nu_by_hand():
     rows = ranking(opened("compare", match="nu", loss="uniform", tail=0.25, boost=3))
     values = bounds(rows)
     assert values.pop("True mean under ν") == pytest.approx(0.5 * 0.375 + 0.5 * 0.875)
-    assert to_number(rows["Total variation"]["D(ν, π)"]) == 0.25
-    assert to_number(rows["Pearson χ²"]["D(ν, π)"]) == pytest.approx(1 / 3, abs=1e-3)
+    assert to_number(rows["Total variation"]["Its budget"]) == 0.25
+    assert to_number(rows["Pearson χ²"]["Its budget"]) == pytest.approx(1 / 3, abs=1e-3)
     assert min(values.values()) > 0.625
 
 
@@ -118,8 +123,8 @@ def test_several_powers_and_a_formula():
 def test_the_ladder_shows_the_improvement_in_numbers():
     app = opened("compare", loss="pareto:alpha=3", printed=1)
     rungs = bounds(rows_of(panels_of(app)[-1]["tables"]["ladder"]))
-    assert rungs["Alquier and Guedj: the power row at c = 0"] == pytest.approx(math.sqrt(3.3))
-    assert rungs["Table 1, refined at c = 0"] == pytest.approx(1.5 + math.sqrt(0.075))
+    assert rungs["The earlier bound of Alquier and Guedj"] == pytest.approx(math.sqrt(3.3))
+    assert rungs["Closed form (Table 1, refined at c = 0)"] == pytest.approx(1.5 + math.sqrt(0.075))
     assert any("1.774 " in text.value and "1.817." in text.value for text in app.markdown)
 
 

@@ -111,5 +111,5 @@ def test_only_the_first_panel_is_unfolded_and_each_names_its_divergence():
     app = opened("duality", divergence="kl", loss="normal", budget=0.3)
     assert sum(len(fold.get("bidi_component")) for fold in app.main.expander) == 3
     captions = [panel["caption"] for panel in panels_of(app)]
-    assert captions[0]["words"] == {"divergence": "KL", "loss": "Normal", "budget": "0.3"}
+    assert captions[0]["words"] == {"divergence": "KL"}
     assert [x["words"]["divergence"] for x in captions] == ["KL"] * 4

@@ -77,7 +77,7 @@ def test_the_code_prints_the_ranking(page, table, query, capsys):
     rows = [
         row
         for row in rows_of(panel_with(app, table)["tables"][table]).values()
-        if row["Status"] == "attained"
+        if row["Bound"] not in ("?", "+∞")
     ]
     assert len(rows) > 3
     for row in rows:

@@ -141,7 +141,7 @@ def test_an_extreme_link_is_answered_rightly_or_refused(page, first):
         view, _ = open_link(page, query, seconds=2)
         words, panels = build_page(page, view, seconds=2)
         charts = check_page(page, view, panels)
-        has_table = any(panel["tables"] for panel in panels)
+        has_table = any(panel["tables"] or "terms" in panel for panel in panels)
         assert charts or has_table or any(x.style in ("error", "info") for x in words)
         drawn += bool(charts)
     assert drawn >= 2  # a page that refused everything would otherwise pass

@@ -28,7 +28,7 @@ def balls(app):
 
 def test_it_opens_on_four_balls_that_are_matched_by_curvature():
     app = opened("geometry")
-    assert {name: row["Mean of ν*"] for name, row in balls(app).items()} == {
+    assert {name: row["Largest mean"] for name, row in balls(app).items()} == {
         "Pearson χ²": "4.377",
         "KL": "4.761",
         "Squared Hellinger": "4.978",
@@ -68,16 +68,16 @@ def test_the_line_of_the_bound_touches_the_ball_at_the_optimum(name):
 
 def test_the_probe_may_lie_on_a_side():
     rows = balls(opened("geometry", probe="0;0.5;0.5"))
-    assert rows["Reverse KL"]["D(your ν, π)"] == "+∞"
+    assert rows["Reverse KL"]["Your divergence"] == "+∞"
     exact = div_of("kl").between([0, 0.5, 0.5], [0.6, 0.3, 0.1])
-    assert rows["KL"]["D(your ν, π)"].exact == exact
+    assert rows["KL"]["Your divergence"].exact == exact
 
 
 @pytest.mark.parametrize(
     "text", ["0.5, 0.25, 0.25", "(1/2, 1/4, 1/4)", "0,5; 0,25; 0,25", "50% 25% 25%", ".5,.25,.25"]
 )
 def test_a_law_as_people_type_it(text):
-    app = checked(labelled(opened("geometry").text_input, "The law π").input(text).run())
+    app = checked(labelled(opened("geometry").text_input, "The distribution π").input(text).run())
     assert link_of(app)["pi"] == "0.5;0.25;0.25"
 
 
@@ -119,7 +119,7 @@ def test_taking_the_chosen_divergence_away_chooses_another():
 def test_a_bound_above_every_loss_keeps_its_label_at_that_corner():
     line = traces(opened("geometry", divergence="hellinger", losses="1;10;3", lam=1, c=0))["bound"]
     assert (line["meta"]["label"], list(line["x"]), list(line["y"])) == (
-        "bound +∞, beyond",
+        "bound +∞, off the triangle",
         [1],
         [0],
     )

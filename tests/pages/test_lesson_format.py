@@ -86,8 +86,8 @@ def test_a_bad_step_is_named_with_its_cause(rest, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "format = 1"),
-        ('format = 2\ntitle = "T"\nnew = 1', "needs a newer"),
+        ("", "format = 2"),
+        ('format = 3\ntitle = "T"\nnew = 1', "needs a newer"),
         ("format = 1", "title is missing"),
         ('format = 1\ntitle = "T"\nstep = 3', r"\[\[step\]\]"),
         (b"\xff\xfe", "UTF-8"),

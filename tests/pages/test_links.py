@@ -40,7 +40,7 @@ def test_released_links_keep_their_meaning(row):
     assert not problems
     link = to_query(view, BY_PATH[path])
     again, problems = open_link(path, link)
-    assert (link["v"], problems) == ("2", [])
+    assert (link["v"], problems) == ("3", [])
     assert to_query(again, BY_PATH[path]) == link
     assert read_value(row, path, again) == pytest.approx(float(row["value"]), rel=1e-9)
 
@@ -70,12 +70,12 @@ def test_a_default_does_not_depend_on_what_else_a_link_holds(page):
 
     whole = spell({})
     for name in whole.keys() & {x.name for x in list_linked(page)}:
-        assert spell({"v": "2", name: whole[name]}) == whole, name
+        assert spell({"v": "3", name: whole[name]}) == whole, name
 
 
 def test_a_link_of_a_later_version_is_not_misread():
-    view, (problem,) = open_link("explore", "v=3&budget=5")
-    assert "v must be 1 or 2" in problem
+    view, (problem,) = open_link("explore", "v=4&budget=5")
+    assert "v must be 1, 2 or 3" in problem
     assert view.case.budget == 0.1
 
 

@@ -114,7 +114,7 @@ def test_all_that_was_typed_comes_back_from_the_browsers_storage():
 
 
 def test_a_stored_lesson_that_cannot_be_opened_is_kept_and_offered():
-    app = restored('\nformat = 2\ntitle = "T"')
+    app = restored('\nformat = 3\ntitle = "T"')
     assert "needs a newer" in app.warning[0].value
     assert stored_by(app) is None
 

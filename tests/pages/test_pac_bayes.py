@@ -22,7 +22,7 @@ def certificates(app):
 
 
 def test_it_opens_on_the_problem_and_then_on_chi2_beside_one_sided_kl():
-    app = opened("pac-bayes")
+    app = opened("pac-bayes", v=2)
     for content in panels_of(app):
         assert_drawable(content)
     assert [list(x["figures"]) for x in panels_of(app)[:3]] == [
@@ -37,7 +37,7 @@ def test_it_opens_on_the_problem_and_then_on_chi2_beside_one_sided_kl():
 
 
 def test_a_smaller_epsilon_costs_chi2_a_power_and_kl_a_logarithm():
-    rates = panels_of(opened("pac-bayes"))[2]
+    rates = panels_of(opened("pac-bayes", v=2))[2]
     by_n, by_epsilon = (
         {x["name"]: x["y"] for x in chart["data"] if x["uid"].startswith("rule")}
         for chart in rates["figures"].values()
@@ -66,7 +66,9 @@ def test_the_experiments_report_a_wrong_assumption_failing():
     rows = rows_of(panel_with(app, "failures")["tables"]["failures"])
     assert int(rows["KL, wrongly applied"]["Failures"]) > 50 > int(rows["Pearson χ²"]["Failures"])
     assert link_of(app)["experiments"] == "1"
-    assert "experiments" not in link_of(checked(labelled(app.text_input, "Seed").input("4").run()))
+    assert "experiments" not in link_of(
+        checked(labelled(app.text_input, "Seed of the random data").input("4").run())
+    )
 
 
 def test_noise_with_no_mean_offers_a_clip():
@@ -77,7 +79,7 @@ def test_noise_with_no_mean_offers_a_clip():
 
 
 def calculator(start="numbers", **query):
-    app = opened("pac-bayes", n=20, certificates="main", **query)
+    app = opened("pac-bayes", n=20, certificates="main", part="calculator", **query)
     return checked(labelled(app.selectbox, "What you have").select(start).run())
 
 
@@ -113,7 +115,7 @@ def test_the_calculator_certifies_three_numbers_and_its_link_holds_them():
     ],
 )
 def test_each_assumption_of_the_calculator(query, margin):
-    app = opened("pac-bayes", n=20, certificates="main", **query)
+    app = opened("pac-bayes", n=20, certificates="main", part="calculator", **query)
     assert f"**{0.21 + margin:.4g}**" in app.success[0].value
 
 

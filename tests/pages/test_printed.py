@@ -52,7 +52,7 @@ def test_the_points_in_a_ranking_are_inside_the_domain():
         panel_of(opened("compare", compare=";".join(names), **CLIPPED))["tables"]["ranking"]
     )
     for div in map(div_of, names):
-        lam, c, bound = (to_number(rows[div.label][x]) for x in ("λ*", "c*", "Bound"))
+        lam, c, bound = (to_number(rows[div.label][x]) for x in ("Best λ", "Best c", "Bound"))
         assert fd.bound(div, LOSS, 0.1, lam, c) == pytest.approx(bound, rel=1e-2)
 
 

@@ -10,22 +10,24 @@ from tests.pages.running import (
     assert_drawable,
     checked,
     labelled,
+    link_of,
     opened,
     panel_of,
     panel_with,
     panels_of,
     rows_of,
+    sent,
     visited,
 )
 
-STEEP = ["Power p = 3", "Exponential", "Pearson χ²"]
+STEEP = ["Power p = 3", "Exponential divergence", "Pearson χ²"]
 CHECKED = [*STEEP, "KL", "Power p = 1.5", "Total variation", "Reverse KL", "Jensen–Shannon"]
 
 
 @pytest.mark.parametrize(
     ("query", "names"),
     [
-        ({"assume": "hlogh"}, ["Exponential"]),
+        ({"assume": "hlogh"}, ["Exponential divergence"]),
         ({"order": 1.9}, [*STEEP[:2], "Power p = 2.112"]),
         ({"order": 2}, STEEP),
         ({"order": 3}, [*STEEP, "Power p = 1.5"]),
@@ -92,7 +94,7 @@ def test_a_divergence_with_two_names_is_listed_once(divergence):
 def test_a_typed_exponential_is_allowed_where_the_catalogues_is():
     app = opened("tails", divergence="custom:f=e^t-e", assume="hlogh")
     rows = rows_of(panel_with(app, "usable")["tables"]["usable"])
-    assert rows["f(t) = e^t-e"]["Bound"] == rows["Exponential"]["Bound"]
+    assert rows["f(t) = e^t-e"]["Bound"] == rows["Exponential divergence"]["Bound"]
 
 
 @pytest.mark.parametrize("match", ["raw", "curvature"])
@@ -119,13 +121,13 @@ def test_it_opens_on_the_envelope_and_matches_only_when_asked(query, factor):
     chart, (frames,) = panel["figures"]["envelope"], panel["frames"]
     assert chart["layout"]["xaxis"]["type"] == chart["layout"]["yaxis"]["type"] == "log"
     assert chart["layout"]["title"]["text"].endswith("finite only under Pearson χ²")
-    assert all(trace["meta"]["label"] for trace in chart["data"])
+    assert all(trace["meta"].get("label") or trace["showlegend"] for trace in chart["data"])
     x, chi2 = curves_of(chart)["envelope-chi2"]
     budgets = factor * np.c_[[0.1, *frames["at"]]]
     expected = np.minimum(x**-3 + np.sqrt(budgets * x**-3 * (1 - x**-3)), 1)
     assert np.vstack([chi2, frames["curves"]["envelope-chi2"]]) == pytest.approx(expected, rel=1e-9)
     assert curves_of(chart)["envelope-reverse_kl"][1, -1] == pytest.approx(1 - math.exp(-0.1))
-    assert "−3 becomes −1.5" in panel["tables"]["means"]["notes"][-1]
+    assert ("matched" in panel["caption"]["words"]["way"]) == (factor == 2)
 
 
 @pytest.mark.parametrize(
@@ -137,4 +139,15 @@ def test_the_envelope_suits_losses_that_are_not_positive_or_have_atoms(loss, top
     assert_drawable(panel)
     curves = curves_of(panel["figures"]["envelope"])
     assert curves["pi"][1, 0] == pytest.approx(top, rel=0.3)
-    assert curves["envelope-own"][1] == pytest.approx(np.minimum(curves["pi"][1] + 0.1, 1))
+    chances = curves["pi"][1]
+    assert curves["envelope-own"][1] == pytest.approx(np.minimum(chances + 0.1, 1) * (chances > 0))
+    assert (chances[-1] == 0) == (loss != "normal")  # a bounded loss's lines drop to 0
+
+
+def test_the_table_gives_each_worst_chance_at_a_typed_x():
+    app = sent(opened("tails"), "envelope", above=100)
+    rows = rows_of(panel_of(app)["tables"]["means"])
+    chances = {name: row["Chance of a loss above 100"].exact for name, row in rows.items()}
+    assert chances["The model π"] == pytest.approx(1e-6)
+    assert chances["Pearson χ²"] == pytest.approx(1e-6 + math.sqrt(0.1 * 1e-6 * (1 - 1e-6)))
+    assert link_of(app)["above"] == "100"

@@ -11,9 +11,12 @@ from pages.charts.bundle import encode
 from pages.exports import lesson
 from pages.exports.lesson import Step, read_shipped
 from pages.shell import links
+from pages.shell.blocks import verbatim
 from pages.shell.boards import finish
 from pages.tour import staging
+from pages.tour.settings import unwrap
 from tests.cases import ROOT
+from tests.pages.building import open_link
 from tests.pages.running import (
     assert_drawable,
     checked,
@@ -43,7 +46,7 @@ def staged(name, **moves):
 
 
 def mean_of_nu(app):
-    (figure,) = panel_of(app)["figures"].values()
+    *_, figure = panel_of(app)["figures"].values()
     labels = [x["text"] for x in figure["layout"]["annotations"]]
     return next(float(x.split()[-1]) for x in labels if "under ν" in x)
 
@@ -56,12 +59,26 @@ def followed(app, label):
 def test_next_walks_through_every_step():
     app = opened("tour")
     for rank, step in enumerate(read_shipped()["tour"].steps, 1):
-        assert app.main.subheader[0].value == step.title
+        assert app.main.subheader[0].value == verbatim(step.title)
         assert_drawable(panel_of(app))
         assert not app.warning
-        if rank < 8:
+        if rank < 14:
             checked(labelled(app.button, "Next").click().run())
-    assert link_of(app)["step"] == "8"
+    assert link_of(app)["step"] == "14"
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_an_old_link_to_a_step_of_the_tour_shows_its_case(version):
+    released = lesson.read((ROOT / "tests/data/lessons/65ed6fb/tour.toml").read_bytes())
+    for place, old in enumerate(released.steps, 1):
+        view, problems = open_link("tour", {"v": version, "step": place})
+        step, page, now = unwrap(view)
+        then = staging.open_step(old, None)
+        assert (problems, step.path, step.controls) == ([], old.path, old.controls)
+        assert set(old.charts) <= set(step.charts)
+        for setting in (x for x in page.settings if x.name in old.query):
+            assert now[setting] == then[setting]
+        assert now.loss.label == then.loss.label
 
 
 def test_released_links_show_what_they_showed():
@@ -84,7 +101,7 @@ def test_released_links_show_what_they_showed():
 
 
 def test_a_moved_step_keeps_its_link_and_opens_on_its_page():
-    app = sent(opened("tour", step=6), "tour-6-picture", **{"divergence.p": 3.5})
+    app = sent(opened("tour", step=6), "tour-10-picture", **{"divergence.p": 3.5})
     assert link_of(app)["moved"] == "divergence.p=3.5"
     full = followed(app, "Open this in")
     assert not full.warning
@@ -100,21 +117,24 @@ def test_explore_points_newcomers_to_the_tour():
     assert not visited(visited(app, "tour"), "explore").get("page_link")
 
 
-@pytest.mark.parametrize("name", STEPS)
+@pytest.mark.parametrize("name", [name for name, step in STEPS.items() if step.view])
 def test_every_step_shows_its_charts_its_case_and_the_control_that_it_speaks_of(name):
     finish(staging.check(stage := staged(name)))
-    panel, task = stage.assemble(), stage.step.text.partition("**Try it.**")[2]
+    panel, task = (
+        stage.assemble(),
+        stage.step.text.partition("**Try it.**")[2] + stage.step.question,
+    )
     assert set(stage.step.charts) <= set(panel.figures)
     assert encode(panel)["caption"]["html"]
     symbols = {x.symbol for x in panel.controls.sliders if not x.hidden}
-    letters = {"rho": "ρ", "lambda": "λ", "alpha": "α", "varepsilon": "ε"}
+    letters = {"rho": "ρ", "lambda": "λ", "alpha": "α", "varepsilon": "ε", "nu": "ν"}
     moved = re.findall(r"(?:Raise|Lower|Move|Double|Quadruple)[a-z ]* \$\\?(\w+)\$", task)
     assert task
     assert symbols
     assert {letters.get(x, x) for x in moved} <= symbols
 
 
-@pytest.mark.parametrize("name", read_shipped())
+@pytest.mark.parametrize("name", ["tour", "gallery", "donsker-varadhan", "why-divergences-differ"])
 def test_the_lesson_files_of_the_release_still_open(name):
     content = (ROOT / f"tests/data/lessons/65ed6fb/{name}.toml").read_bytes()
     released = lesson.read(content)
@@ -129,7 +149,13 @@ def test_the_gallery_shows_what_it_claims():
     assert statuses == ["attained", "boundary", "saturated"]
     assert staged("gallery-3", budget="0.01").view.case.best.status == "attained"
     assert staged("gallery-5", form="plain").assemble().readout.value > 2 * readouts[4].value
-    assert readouts[1].value > 5 * 2
+    assert f"{readouts[1].value:.4g}" in STEPS["gallery-2"].text
+    assert f"{staged('gallery-3').view.case.best.nu.atom:.3g}" in STEPS["gallery-3"].text
+    assert (
+        f"{staged('gallery-5', form='plain').assemble().readout.value:.4g}"
+        in STEPS["gallery-5"].text
+    )
+    assert "Clip the loss" not in staged("gallery-1").assemble().caption.html
     rows = rows_of(encode(staged("gallery-11").assemble())["tables"]["failures"])
     wrong, right = (int(rows[x]["Failures"]) for x in ("KL, wrongly applied", "Power p = 3"))
     assert wrong > 100 > 2 * right
@@ -147,7 +173,7 @@ def test_donsker_varadhan_is_what_its_lesson_says():
 
 
 def test_the_tour_shows_the_tail_that_has_no_mean():
-    traces = {x.uid: x for x in staged("tour-5").assemble().figures["tails/unclipped"].traces}
+    traces = {x.uid: x for x in staged("tour-9").assemble().figures["tails/unclipped"].traces}
     assert traces["envelope-kl"].y[-1] > traces["slope"].y[-1] > traces["envelope-chi2"].y[-1]
 
 

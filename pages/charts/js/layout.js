@@ -51,7 +51,7 @@ function placed(trace, mark, layout, approximate) {
   const equals = (value) => `${approximate ? "≈" : "="} ${format(value, approximate ? 4 : 7)}`;
   const hover = (...lines) => ({ hovertemplate: `${lines.join("<br>")}<extra></extra>` });
   if ("level" in meta) {
-    const level = up.value(mark.y[0]);
+    const level = layout.yaxis.title.text ? up.value(mark.y[0]) : mark.x[0];
     return { ...trace, ...mark, meta: { level }, ...hover(`${name} ${equals(level)}`) };
   }
   if (!meta.columns) return { ...trace, ...mark };
@@ -174,6 +174,7 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
     ranges[name] = (earlier?.uirevision === axis.uirevision ? earlier : axis).range;
     if (warp && axis.title.text && isUneven(warpScale(warp), axis.range))
       axis.title.text += " (uneven scale)";
+    if (axis.type === "log" && axis.title.text && !paper) axis.title.text += " (log scale)";
   }
   for (const [name, marked] of ticksFor(layout, (name) => ranges[name], scale))
     Object.assign(layout[name], marked);

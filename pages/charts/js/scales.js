@@ -88,8 +88,10 @@ export function parseNumber(text) {
 
 const digitsOf = (value) => value.toExponential().replace(/^-|\.|e.*/g, "").length;
 
-const tickText = (value) =>
-  Math.abs(value) < 1e7 ? format(value, 12) : plainText(value, digitsOf(value));
+function tickText(value) {
+  if (value >= 1e-6 && value < 1e-4) return String(value);
+  return Math.abs(value) < 1e7 ? format(value, 12) : plainText(value, digitsOf(value));
+}
 
 function evenValues(low, high, count) {
   const step = roundest((0.9 * (high - low)) / count, (2.3 * (high - low)) / count, 0);

@@ -114,6 +114,7 @@ export class Triangle {
       for (const [k, chance] of law.entries()) {
         const label = `${name}: ${format(chance, 3)}`;
         marks[`${uid}-bar${k}`] = { x: [0, chance], y: [lift - k, lift - k], label };
+        marks[`${uid}-end${k}`] = { x: [chance], y: [lift - k] };
       }
     }
     for (const charge of this.charges) {

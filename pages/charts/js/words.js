@@ -5,7 +5,7 @@ export const WORDS = `
 | Word | Symbol | Meaning |
 |---|---|---|
 | ball | | All the distributions that a budget allows. They lie around the model |
-| bound | | A number that the true mean loss cannot exceed. A lower bound says more, and is called tighter |
+| bound | | A number that the true mean loss cannot exceed. The smaller it is, the more it says, and the tighter it is called |
 | bounded | | A loss is bounded if it has a largest possible value |
 | budget | ρ | The largest divergence from the model that you allow. It says how wrong the model may be |
 | certificate | | A number that the true risk stays below, unless the data were unlucky. The chance of that is at most ε |
@@ -19,29 +19,32 @@ export const WORDS = `
 | distribution | | The possible values of a random quantity, together with how likely each is |
 | divergence, f-divergence | D | A number that says how much two distributions differ. It is 0 if they are equal. It is the mean of a charge f(t) under the model |
 | empirical risk | r | A predictor's mean loss on the data that you have |
-| entropic value at risk | | The worst-case mean under KL, with the budget −ln(1 − β). It is never below the expected shortfall at the level β |
+| entropic value at risk | | A more cautious measure than the expected shortfall at the same level β. It is the worst-case mean under KL, with the budget −ln(1 − β) |
 | expected shortfall, shortfall | | At the level 95%, the mean of the worst 5% of the losses |
-| exponential moment | | The mean of exp(λh), for some λ > 0. It is finite only if the tail is light |
+| exponential moment | | The mean of e to the power λh, for some λ > 0. That grows so fast with the loss h that its mean is infinite unless the tail is light |
 | Hellinger | | Squared Hellinger is the divergence with the charge f(t) = 1 − √t. It is never above 1 |
 | KL, Kullback–Leibler | | The best-known divergence. Its charge is f(t) = t log t |
-| loss, losses | h | A random cost, such as an insurance claim or the error of a forecast |
+| loss, losses | h | A random cost, such as an insurance claim or the error of a forecast. A negative loss is a gain |
+| margin | | What a certificate adds to the empirical risk, to make it safe |
 | model | π | The distribution that you assume. The letter is pi, and here it is not the number 3.14 |
 | moment | | The moment of order q is the mean of the q-th power of the loss. A heavy tail makes the higher moments infinite |
 | normal | | The usual bell-shaped distribution. Its tails are light |
 | odds | | The chance of an event, divided by the chance that it does not happen |
+| one-sided, two-sided | | A one-sided bound says only that the true risk is not much higher than the empirical one. A two-sided one also says that it is not much lower |
 | optimum, optima | | The lowest bound over all λ and c. It equals the mean loss of the worst case |
 | outcome | x | One of the values that a random quantity can take |
 | paper | | Antoine Picard-Weibel and Benjamin Guedj, On change of measure inequalities for f-divergences, arXiv 2202.05568, version 1, 2022 |
 | Pareto | | A distribution with a heavy tail. Under Pareto(3), the chance of a value above x is 1/x³ |
 | Pearson χ², χ² | | Pearson's chi-squared is the divergence with the charge f(t) = (t − 1)² |
 | posterior | ν | The weights that you give to the predictors after you have seen the data |
+| power p | p | The divergence whose charge grows as t to the power p. The larger p is, the heavier the tails that it copes with |
 | predictor | θ | A rule that makes a forecast. Here it is one number, which is the forecast itself |
 | prior | π | The weights that you give to the predictors before you see the data |
 | ratio | t | How many times as likely an outcome is under the truth as under the model |
 | refined form | | A second formula for the bound, which holds only for some divergences. It is never above the plain form |
 | reverse KL | | KL with the two distributions swapped. Its charge is f(t) = −log t |
 | sample | | Some values that were drawn from a distribution, such as the rows of a file |
-| Student t | | A bell-shaped distribution with heavy tails. The fewer its degrees of freedom, df, the heavier they are |
+| Student t | | A bell-shaped distribution with heavy tails. Its one setting is called df. The smaller that is, the heavier the tails are |
 | sub-Gaussian | | A loss is sub-Gaussian if its tails are no heavier than those of a normal distribution |
 | tail | | The rare, extreme values of a distribution. It is heavy if their chance falls only slowly as they grow |
 | tail index | α | Under the tail index α, the chance of a loss above x falls as x to the power −α. A smaller α means a heavier tail |
@@ -51,6 +54,6 @@ export const WORDS = `
 | true risk | R | A predictor's mean loss on new data |
 | truth, true distribution | ν | The distribution that the outcomes really have. The letter is nu |
 | value at risk | | At the level 95%, the least loss that is exceeded at most 5% of the time |
-| variance | | The mean squared distance of a random quantity from its mean |
+| variance | | The mean squared distance of a random quantity from its mean. Under a very heavy tail it is infinite |
 | worst case, worst-case | ν* | The distribution within the budget that has the largest mean loss |
 `;

@@ -31,6 +31,8 @@ _COMPACT = """<style>
 .st-key-step-bar > :first-child { flex: 1 1 18rem; }
 .st-key-pager { width: auto; flex: none; }
 [data-testid="stMain"]:has(.st-key-wide-words) .fdiv-board { --step-above: 17.2rem; }
+[data-testid="stMain"] .st-key-step-choices { margin-bottom: -0.5rem; }
+[data-testid="stMain"]:has(.st-key-step-choices) .fdiv-board.fdiv-board { --choices: 5.5rem; }
 [data-stale="true"] { opacity: 1 !important; }
 [data-testid="stLayoutWrapper"]:has(> .st-key-channel-ends) { display: none; }
 [class*="st-key-"][class*="-late-charts"] { display: none; }
