@@ -65,6 +65,7 @@ class Axis:
             "zeroline": False,
             "ticks": "outside",
             "ticklen": 3,
+            "tickangle": 0,
             "tickcolor": MUTED,
             "exponentformat": "power",
             "minexponent": 6,

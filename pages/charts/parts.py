@@ -39,7 +39,7 @@ def dot(uid: str, marker: Marker, x: Any = None, y: Any = None, name: str = "") 
 
 def cursor(x: float, uid: str = "") -> Trace:
     """Where a slider stands on a chart. js/cursor.js moves it during a drag."""
-    return guide(f"{uid}cursor", Line(MUTED, 1.2, "3px,3px"), x, ..., "where the slider stands")
+    return guide(f"{uid}cursor", Line(MUTED, 1.2, "3px,3px"), x, ..., "the chosen value")
 
 
 def follower(curve: Trace, x: float, y: float) -> Trace:

@@ -50,7 +50,7 @@ def _list_controls(view: View) -> Controls | None:
 
 
 def _lam_axis(shared: SharedPlane) -> Axis:
-    return Axis("common scale λ₀", shared.lam_span, "log", "λ₀")
+    return Axis("scale λ₀", shared.lam_span, "log", "λ₀")
 
 
 def _bands(shared: SharedPlane) -> list[float]:
@@ -121,7 +121,7 @@ def _zoom(shared: SharedPlane, member: Member) -> Surface:
 def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> Figure:
     member = next((x for x in shared.members if x.uid == uid), None)
     across = replace(_lam_axis(shared), plotly=_NO_GRID)
-    up = Axis("common shift c₀", shared.c_span, shared.warp, "c₀", plotly=_NO_GRID)
+    up = Axis("shift c₀", shared.c_span, shared.warp, "c₀", plotly=_NO_GRID)
     columns, value = (across.symbol, "c₀", "bound"), shared.bounds.get(uid, math.inf)
     traces = [box(f"{uid}-nowhere", "", across.span, up.spaced())]
     if member:
@@ -129,7 +129,7 @@ def _small_plane(shared: SharedPlane, uid: str, row: Ranked, has_key: bool) -> F
     point = dot(f"{uid}-point", Marker(), *shared.point, "your point")
     hover = {"customdata": np.array([[*shared.point, value]])}
     traces.append(replace(point, label=number(value), columns=columns, plotly=hover))
-    traces += [band_key("above the lowest optimum", _bands(shared))] if has_key else []
+    traces += [band_key("above the lowest", _bands(shared))] if has_key else []
     return Figure(
         row.div.label,
         across,

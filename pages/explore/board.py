@@ -21,7 +21,7 @@ from pages.shell.summary import caption
 from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, C, View, once_per_view
 
 _FREE = "You are free to choose two numbers, <i>λ</i> and <i>c</i>"
-_MEANS = "In its formula, E stands for a mean, and <i>x</i><sub>+</sub> for the larger of <i>x</i> and 0."
+_MEANS = "In its formula, E is a mean, and a small + turns a negative number into 0."
 
 
 @once_per_view

@@ -15,6 +15,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import fdiv_core as fd
 from fdiv_core.common import cached_property, exact_text
 from fdiv_core.reading import quote
+from pages.charts.case import USUAL_FOUR
 from pages.charts.scales import Span
 from pages.exports.formulas import is_command
 from pages.exports.prose import FORMULA
@@ -280,7 +281,9 @@ def _rename(names: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
 def _migrate(step: Step, version: int) -> Step:
     """Replace what a file of format 1 may hold, and what no page has in that sense."""
     if version == 1 and step.path == "pac-bayes" and not step.query:  # it had other defaults
-        return replace(step, view="/pac-bayes?v=2")
+        step = replace(step, view="/pac-bayes?v=2")
+    if version == 1 and "divergence" in step.controls:  # so that it still has an offline file
+        step = replace(step, choices={"divergence": tuple(map(str, USUAL_FOUR))})
     if step.path == "data":  # its grid of cells, which no lesson may show
         return replace(step, tables=_rename(step.tables, "file", "risk"))
     if step.path == "compare" and step.query.get("match") == "nu":  # there, k sets the budgets

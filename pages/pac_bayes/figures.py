@@ -83,7 +83,7 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
                 Line(colour, 9),
                 [risk, found.value],
                 -k,
-                "margin, in colour",
+                "margin",
                 listed=not k,
             ),
             dot(f"end{k}", Marker(colour), found.value, -k, f"{name}, certificate"),

@@ -32,7 +32,7 @@ def make_choice(view: View, known: links.Known, name: str, texts: tuple[str, ...
     setting, values = known[name], []
     for text in texts:
         changes, problems = links.parse_texts(view, known, {name: text})
-        for problem in [*problems.values(), *view.update(changes).conflicts().values()]:
+        for problem in problems.values():
             raise fd.InputError(f"in choices, {problem}")
         values.append(changes[setting])
     values = values if view[setting] in values else [view[setting], *values]

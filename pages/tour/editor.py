@@ -247,7 +247,7 @@ def _offer_divergences(view: View, step: Step) -> Block:
     chosen = list(step.choices.get(DIVERGENCE.name, ()))
     texts = dict.fromkeys([*map(str, EVERY), *chosen])
     titles = {text: verbatim(build_spec(check_divergence(text)).label) for text in texts}
-    label = "Divergences that the reader may choose"
+    label = "Divergences that the offline file has"
     return Input("pills", f"edit-choices-{view[STEP]}", label, chosen, pick, titles=titles)
 
 

@@ -38,7 +38,7 @@ from pages.tour.choices import list_choices
 from pages.tour.settings import GALLERY, LESSON, MOVED, STEP, TOUR, get_lesson
 from pages.tour.staging import Stage
 
-_CARDS_IN_A_ROW = 3
+_CARDS_IN_A_ROW = 4
 
 
 def _pass_on(accept: Accept, view: View, given: Any) -> Changes:
@@ -54,7 +54,7 @@ def _borrow_widgets(view: View, stage: Stage) -> Block:
         shown = flatten(stage.page.show(stage.view.update({CONTROLS: names})))
         return {x.key: x for x in shown if isinstance(x, Input)}
 
-    names = [x for x in stage.step.controls if x not in (*stage.sliders, *stage.step.choices)]
+    names = [x for x in stage.step.controls if x not in stage.sliders]
     names = names if view.keeps(MOVED.name) else list(filter(view.keeps, names))
     found = [x for key, x in list_inputs(*names).items() if key not in list_inputs()]
     passed = [replace(x, key=f"step-{x.key}", accept=partial(_pass_on, x.accept)) for x in found]
@@ -66,14 +66,15 @@ def _pick(name: str, view: View, text: str) -> Changes:
 
 
 def _offer_choices(view: View, stage: Stage) -> Iterator[Block]:
-    """Offer the few values that the step lists for a setting."""
+    """Offer the few values that the step lists for a setting, unless it has the whole control."""
     known = staging.list_settings(stage.page)
     for choice in list_choices(stage.step, staging.open_step(stage.step, view[DATA]), known):
         setting = known[choice.name]
         now = spell_changes({setting: stage.view[setting]})[choice.name]
         titles = {text: verbatim(title) for text, title in choice.titles.items()}
         looks = f"choice-{choice.name}", choice.label, now if now in titles else None
-        if view.keeps(MOVED.name) or view.keeps(choice.name):
+        is_kept = view.keeps(MOVED.name) or view.keeps(choice.name)
+        if is_kept and choice.name not in stage.step.controls:
             yield Input("segments", *looks, partial(_pick, choice.name), titles=titles)
 
 
@@ -133,7 +134,7 @@ def _step(view: View, step: Step) -> Iterator[Block]:
 
 def _cards(cards: list[Block]) -> Iterator[Block]:
     for start in range(0, len(cards), _CARDS_IN_A_ROW):
-        yield Columns(cards[start : start + _CARDS_IN_A_ROW], [1] * _CARDS_IN_A_ROW, border=True)
+        yield Columns(cards[start : start + _CARDS_IN_A_ROW], border=True)
 
 
 def _card(name: str, place: int, title: str, about: str) -> Block:

@@ -23,10 +23,8 @@ from pages.tour.choices import list_choices, list_every_value, make_choice
 from pages.tour.settings import get_lesson
 
 _MOST_FRAMES, _SLOW_FRAMES = 170, 12  # of one step
-_NEEDS_THE_PLANE = (
-    "the control follow works offline only beside Explore's plane, its slices or its chart against "
-    "the budget. Leave it out, or add one of those"
-)
+# Where the browser cannot find the optimum itself, the file holds the step at both points.
+_GOING = {"keep": "Where the step starts", "optimum": "At the optimum"}
 _LESSON_BYTES = 40e6
 
 
@@ -50,12 +48,11 @@ def _list_offline_choices(step: Step, view: View) -> Working[list[Choice]]:
     stage = yield from staging.build_step(step, view)
     panel = stage.assemble()
     assert panel.controls
-    working = {*stage.sliders, *step.choices, *(panel.controls.handles if panel.live else ())}
-    if FOLLOW.name in step.controls:
-        if not (panel.live and panel.live.kind == "plane"):
-            raise fd.InputError(_NEEDS_THE_PLANE)
-        working.add(FOLLOW.name)
+    handles = panel.controls.handles if panel.live else ()
+    working = {*stage.sliders, *step.choices, *handles, FOLLOW.name}
     choices = list(list_choices(step, view, known))
+    if FOLLOW.name in step.controls and not (panel.live and panel.live.kind == "plane"):
+        choices.append(Choice(PLACEMENT.name, "λ and c", _GOING, "keep"))
     for name in (x for x in step.controls if x not in working):
         if not (values := list_every_value(known[name])):
             raise fd.InputError(
@@ -70,14 +67,16 @@ def _record_choices(
     step: Step, view: View, choices: list[Choice], room: float, most_stops: int
 ) -> Working[list[str]]:
     """Record a step for each combination of its choices. The `Progress` runs from 0 to 1."""
-    known = staging.list_settings(staging.find_page(step.path))
+    known = staging.list_settings(page := staging.find_page(step.path))
     combinations = list(product(*(choice.titles for choice in choices)))
     packed: list[str] = []
     for values in combinations:
         moves = {
             x.name: value for x, value in zip(choices, values, strict=True) if value != x.first
         }
-        chosen = links.move(view, known, moves | {PLACEMENT.name: "keep"})[0]
+        placement = moves.pop(PLACEMENT.name, "keep")
+        chosen = links.move(view, known, moves | {PLACEMENT.name: placement})[0]
+        chosen = page.resolve(chosen) if placement == "optimum" else chosen
         work = record_step(step, chosen, max(room / len(combinations), room / 4), most_stops)
         report = Progress(len(packed) / len(combinations), "")
         packed.append(standalone.pack((yield from report_as(work, report, 1 / len(combinations)))))

@@ -61,7 +61,7 @@ def _frame(losses: Iterable[fd.Loss], shows_tails: bool = False) -> Window:
     ends = np.array([[part.h_min, part.h_max] for loss in losses for _, part in loss.parts])
     bulks = np.linspace(table[:, 1], table[:, -2], 60)  # so that a narrow bump is not missed
     edges = np.add.outer(ends, 1e-4 * step * np.array([-1, 1]))  # where a density may jump
-    even = np.linspace(1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low, 500)
+    even = np.linspace(1.3 * low - 0.3 * high, 1.3 * high - 0.3 * low, 320)
     x = np.unique(np.r_[even, bulks.ravel(), edges.ravel()])
     return Window((low, high), x[(even[0] <= x) & (x <= even[-1])])
 

@@ -76,7 +76,7 @@ def test_every_kind_of_click_uses_what_is_typed_but_not_entered(explore):
     app = explore("/data")
     app["input-level"].fill("2500")
     app.page.locator(".st-key-use-mean button").click()
-    expect(app["table-risk"]).to_contain_text("2500")
+    expect(app["table-risk"]).to_contain_text("2,500")
 
 
 @pytest.mark.parametrize("box", ["t", "α, typed"])
@@ -236,5 +236,5 @@ def test_on_a_phone(visit):
 
     app["stExpandSidebarButton"].click()
     app.page.get_by_role("link", name="Take the tour").click()
-    expect(app["chart-reweighting"]).to_be_visible()
+    expect(app["chart-pair"]).to_be_visible()
     expect(app["stSidebar"]).to_have_attribute("data-collapsed", "true")

@@ -137,4 +137,4 @@ def test_a_saved_table_follows_its_slider(explore, visit, tmp_path):
     offline["input-budget"].fill("3")
     offline["input-budget"].press("Enter")
     (row,) = records(downloaded(offline, offline["table-ranking"].get_by_role("button").click))
-    assert (float(row["Bound"]), row["λ*"]) == (pytest.approx(3, rel=1e-3), "")
+    assert (float(row["Bound"]), row["Best λ"]) == (pytest.approx(3, rel=1e-3), "")

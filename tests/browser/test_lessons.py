@@ -1,10 +1,11 @@
 """A lesson in the hall, a lesson as an offline file, and a figure for a paper."""
 
+import io
 import math
 import re
-import struct
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import fdiv_core as fd
@@ -44,25 +45,25 @@ def slide(slider, share):
 @pytest.mark.thorough
 def test_every_slider_of_the_tours_file_works_on_a_phone(offline):
     page = offline(size=(390, 844), has_touch=True)
-    for place in range(1, 9):
+    for place in range(1, 15):
         step = step_of(page, place)
-        expect(page.get_by_test_id("step-counter")).to_have_text(f"Step {place} of 8")
+        expect(page.get_by_test_id("step-counter")).to_have_text(f"Step {place} of 14")
         assert step.locator(".words math").count()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         sliders = step.locator("[type=range]:visible").all()
         assert sliders
         for slider in sliders:
             before = step.evaluate(DRAWN)
-            slide(slider, 0.62)
+            slide(slider, 0.9)
             assert step.evaluate(DRAWN) != before
         for title in step.locator(".gtitle").all():
             box = title.bounding_box()
             assert box["x"] + box["width"] <= 390 - 15
         page.keyboard.press("ArrowRight")
     page.get_by_role("button", name="Previous").click()
-    assert page.url.endswith("#step-7")
+    assert page.url.endswith("#step-13")
     page.reload()
-    expect(step_of(page, 7)).to_be_visible()
+    expect(step_of(page, 13)).to_be_visible()
 
 
 def test_a_files_values_are_the_cores_and_its_text_is_only_text(offline):
@@ -188,6 +189,7 @@ def test_a_figure_for_a_paper_has_the_chosen_size_on_white(visit):
     assert re.search(r'class="xtick".*?font-size: (\d+)px', svg)[1] == "10"
     assert "lowest at the star" not in svg
     assert "Pearson χ²; loss Pareto(3); budget ρ = 0.1" in svg
-    assert struct.unpack(">2I", saved("PNG")[16:24]) == (1200, 900)
+    image = Image.open(io.BytesIO(saved("PNG")))
+    assert (image.size, image.info["dpi"]) == ((1200, 900), pytest.approx((300, 300), abs=0.01))
     dialog.get_by_label("Width").fill("-1")
     expect(dialog.get_by_role("alert")).to_have_text("Width must be from 1.6 to 31.")

@@ -34,7 +34,7 @@ def test_the_wheel_starts_the_app_from_any_folder(visit, tmp_path):
     lesson = [sys.executable, "-c", start, "lesson", "a.toml", "--out", "a.html"]
     subprocess.run(lesson, cwd=tmp_path, check=True, capture_output=True)
     assert "fdiv/saved.js" in (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert len(list(site.glob("fdiv_core/_app/pages/tour/lessons/*.toml"))) == 4
+    assert len(list(site.glob("fdiv_core/_app/pages/tour/lessons/*.toml"))) == 5
     with serving([sys.executable, "-c", start], tmp_path, "--port") as installed:
         app = visit(DEEP_LINK, installed.url)
         assert app.value == 4.765754

@@ -57,7 +57,7 @@ def test_a_click_on_the_map_opens_that_case_in_explore(explore):
     )
     alpha, p, value = re.search(r"α = ([\d.]+)p = ([\d.]+)bound = ([\d.]+)", hover).groups()
     app.page.mouse.click(*place)
-    app.page.wait_for_url(re.compile(r"/\?v=2&divergence"))
+    app.page.wait_for_url(re.compile(r"/\?v=3&divergence"))
     app.settle()
     assert (app.link["loss"], app.link["divergence"]) == (f"pareto:alpha={alpha}", f"power:p={p}")
     assert "clip" not in app.link
@@ -118,7 +118,7 @@ def test_pac_bayes_tightens_with_n_and_runs_its_experiments(explore):
 
 
 def test_the_calculator_survives_back_and_a_reload(visit):
-    app = visit("/pac-bayes")
+    app = visit("/pac-bayes?v=3&part=calculator")
     box = app.page.get_by_label("Empirical risk", exact=True)
     for risk, certified in (("0.5", "0.6118"), ("0.7", "0.8118")):
         box.fill(risk)

@@ -64,9 +64,13 @@ def test_one_point_moves_on_every_plane_and_a_click_opens_that_bound(explore):
         texts = [app[f"chart-plane-{k}"].locator(".annotation").text_content() for k in range(4)]
         return [to_number(text) for text in texts]
 
-    box = app["chart-plane-3"].bounding_box()
-    assert box["y"] + box["height"] <= 768
-    for name, share in (("shared-c", 0.3), ("budget", 0.4), ("shared-lam", 0.3)):
+    for part in ("chart-budgets", "table-ranking"):
+        box = app[part].bounding_box()
+        assert box["y"] + box["height"] <= 768
+    app.type("budget", "0.04")
+    app["slider-shared-c"].evaluate("(x) => x.scrollIntoView({ block: 'center' })")
+    app.idle()
+    for name, share in (("shared-c", 0.3), ("shared-lam", 0.3)):
         app.slide(name, share)
         marks = [(f"plane-{k}", f"div{k}-{x}") for k in range(4) for x in ("point", "best")]
         marks += [("lambdas", f"div{k}-least") for k in range(4)]

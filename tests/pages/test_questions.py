@@ -73,12 +73,17 @@ def test_a_question_stays_text():
     assert not re.search("<img|<script", html)
 
 
-@pytest.mark.parametrize(
-    ("control", "cause"), [("divergence", "cannot work offline"), ("follow", "offline only beside")]
-)
-def test_a_control_that_cannot_work_offline_is_an_error(control, cause):
-    with pytest.raises(fd.InputError, match=f"step 1.*{control}.*{cause}"):
-        write(f'{VIEW}controls = ["{control}"]')
+def test_a_control_that_cannot_work_offline_is_an_error():
+    with pytest.raises(fd.InputError, match=r"step 1.*divergence cannot work offline.*choices"):
+        write(f'{VIEW}controls = ["divergence"]')
+
+
+def test_going_to_the_optimum_is_recorded_where_the_browser_cannot_find_it(monkeypatch):
+    recordings = []
+    monkeypatch.setattr(saving.standalone, "pack", lambda x: recordings.append(x) or "")
+    write('view = "/geometry"\ncharts = ["triangle"]\ncontrols = ["lam", "follow"]')
+    start, best = (x.frames[0].panels[0].terms.numbers for x in recordings)
+    assert start["bound"] > best["bound"] == best["worst"]
 
 
 def test_the_file_has_each_listed_value_and_each_value_of_a_switch():

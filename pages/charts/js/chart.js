@@ -150,7 +150,8 @@ export class Chart {
     const foot = footed({ layout: { ...layout, width, height: 0, font: type } }).layout.height;
     copy.element.style = `width: ${width}px; height: ${height - Math.ceil(foot)}px`;
     stage.append(copy.element);
-    copy.draw({ data: allListed(this.figure.data), layout }, this.marks, this.approximate);
+    const data = layout.meta.toScale ? this.figure.data : allListed(this.figure.data);
+    copy.draw({ data, layout }, this.marks, this.approximate);
     const drawn = footed(copy.element);
     setTimeout(() => copy.dispose()); // Plotly has yet to finish with it
     return { data: drawn.data, layout: { ...drawn.layout, height } };

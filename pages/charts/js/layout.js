@@ -2,7 +2,7 @@
 // and room for the title, the legend and the labels.
 
 import { annotation, placeLabels, textWidth } from "./labels.js";
-import { axisScale, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
+import { axisScale, clamp, format, isUneven, logTicks, ticks, warpScale } from "./scales.js";
 
 const TOOL_BAR_HEIGHT = 26;
 const SHORT_LABEL = 6; // letters
@@ -92,12 +92,14 @@ function bringToScale({ width, height, margin, xaxis, yaxis }) {
   margin.b += tall - unit * up;
 }
 
+const plotWidth = ({ width, margin }) => width - margin.l - margin.r;
+
 /** Ticks for each warped or log axis, over the range that `rangeOf` gives it. */
 export function ticksFor(layout, rangeOf, scale) {
   return axesOf(layout).flatMap((name) => {
     const [warp, { type, domain = [0, 1] }] = [layout.meta.warps[name], layout[name]];
     if (!warp && type !== "log") return [];
-    const length = name[0] === "x" ? layout.width / scale - 80 : layout.height / scale - 100;
+    const length = name[0] === "x" ? plotWidth(layout) / scale : layout.height / scale - 100;
     const count = Math.max(Math.round((length * (domain[1] - domain[0])) / TICK_GAP[name[0]]), 4);
     const range = rangeOf(name);
     const shown = warp && warpScale({ ...warp, centre: warp.centre - warp.offset });
@@ -105,10 +107,11 @@ export function ticksFor(layout, rangeOf, scale) {
   });
 }
 
-/** The margins at the left and the top, for the ticks, the title and the legend. */
+/** The margins at the sides and the top, for the ticks, the labels, the title and the legend. */
 function makeRoom(traces, layout, scale, onPaper) {
   const widest = Math.max(0, ...(layout.yaxis.ticktext ?? []).map((text) => text.length));
   if (widest) layout.margin.l = Math.max(layout.margin.l, (30 + 6.6 * widest) * scale);
+  if (!layout.meta.toScale) makeRoomForLabels(traces, layout, scale);
   const title = wrapped(layout.title.text, layout.width, { ...layout.font, ...layout.title.font });
   layout.title.text = title.join("<br>");
   layout.title.pad.t += (title.length > 1) * 12 * scale;
@@ -125,13 +128,35 @@ function makeRoom(traces, layout, scale, onPaper) {
   }
 }
 
-/** Where labels would take much of a narrow chart's width, a legend names the lines instead. */
-function listCrowdedLabels(traces, layout, scale) {
-  const overhang = Math.max(...placeLabels(traces, layout, scale).map(({ over }) => over));
-  if (!(overhang > MOST_FOR_LABELS * layout.width)) return;
+/** Widen the right margin. If that would take too much of the width, a legend names the lines. */
+function makeRoomForLabels(traces, layout, scale) {
+  const untitled = { ...layout, margin: { t: 0, ...layout.margin } };
+  const overhang = Math.max(...placeLabels(traces, untitled, scale).map(({ over }) => over));
+  if (overhang <= MOST_FOR_LABELS * layout.width) {
+    layout.margin.r = Math.max(layout.margin.r, overhang);
+    return;
+  }
   for (const trace of traces.filter(({ meta, mode }) => meta?.label && mode !== "markers")) {
     const { label, ...meta } = trace.meta;
     Object.assign(trace, { name: trace.name || label, showlegend: true, meta });
+  }
+}
+
+/** Name each axis's scale where there is room, and shrink a title that is longer than its axis. */
+function fitAxisTitles(layout, scale) {
+  const { width, height, margin } = layout;
+  for (const name of axesOf(layout)) {
+    const { title, type, range, domain = [0, 1] } = layout[name];
+    const warp = layout.meta.warps[name];
+    if (!title.text) continue;
+    const whole = name[0] === "x" ? width - margin.l : height - margin.t - margin.b;
+    const room = whole * (domain[1] - domain[0]);
+    const size = title.font?.size ?? 1.2 * layout.font.size;
+    const lengthOf = (text) => textWidth(text, { ...layout.font, size });
+    if (warp && isUneven(warpScale(warp), range)) title.text += " (uneven scale)";
+    if (type === "log" && lengthOf(`${title.text} (log scale)`) < room)
+      title.text += " (log scale)";
+    title.font = { size: size * clamp(room / lengthOf(title.text), 0.6, 1) };
   }
 }
 
@@ -172,24 +197,21 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
     // A zoom lasts for as long as the axis that it was made on.
     axis.uirevision = JSON.stringify([axis.range, warp]);
     ranges[name] = (earlier?.uirevision === axis.uirevision ? earlier : axis).range;
-    if (warp && axis.title.text && isUneven(warpScale(warp), axis.range))
-      axis.title.text += " (uneven scale)";
-    if (axis.type === "log" && axis.title.text && !paper) axis.title.text += " (log scale)";
   }
-  for (const [name, marked] of ticksFor(layout, (name) => ranges[name], scale))
-    Object.assign(layout[name], marked);
+  const markTicks = () => {
+    for (const [name, marked] of ticksFor(layout, (name) => ranges[name], scale))
+      Object.assign(layout[name], marked);
+  };
+  markTicks();
 
   if (approximate) layout.title.text += " (interpolated)";
-  if (!layout.meta.toScale) listCrowdedLabels(traces, layout, scale);
   makeRoom(traces, layout, scale, Boolean(paper));
+  markTicks(); // again, for the width that the margins have left
   if (layout.meta.toScale) bringToScale(layout);
-  else {
-    const overhangs = placeLabels(traces, layout, scale).map(({ over }) => over);
-    layout.margin.r = Math.max(layout.margin.r, ...overhangs);
-  }
+  fitAxisTitles(layout, scale);
   const labels = placeLabels(traces, layout, scale);
   layout.annotations.push(...labels.map((label) => annotation(label, lookUp("--veil"))));
-  layout.legend.x = (4 - layout.margin.l) / (layout.width - layout.margin.l - layout.margin.r);
-  const needed = layout.meta.toScale ? 0 : leastHeight(layout, labels, scale);
+  layout.legend.x = (4 - layout.margin.l) / plotWidth(layout);
+  const needed = paper || layout.meta.toScale ? 0 : leastHeight(layout, labels, scale);
   return { traces, layout, labels, needed };
 }

@@ -21,10 +21,10 @@ export class RecordedPanel extends Panel {
     this.element.addEventListener("keydown", (event) => this.stepByKey(event));
   }
 
-  /** Put the sliders where the reader had moved those of the panel for another choice. */
+  /** Put the sliders where the reader had moved them for another choice, except λ and c. */
   takeOver({ state, first }) {
     for (const { name, value } of first.controls?.sliders ?? []) {
-      const isMoved = state[name] !== value && !(state.follow && ["lam", "c"].includes(name));
+      const isMoved = state[name] !== value && !["lam", "c"].includes(name);
       if (isMoved && this.controls.offers(name)) this.type(name, String(state[name]));
     }
   }

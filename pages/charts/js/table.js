@@ -59,7 +59,7 @@ export class Table {
 
   makeOpener(name, settings) {
     const title = `Open ${name} in Explore`;
-    const button = element("button", { type: "button", className: "open", title });
+    const button = element("button", { type: "button", className: "open", role: "link", title });
     button.ariaLabel = title;
     button.addEventListener("click", () => this.onPick(() => settings));
     return button;
