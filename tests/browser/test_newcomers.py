@@ -29,7 +29,7 @@ solution = "One half."
 
 # The words of a chart that meet each other or leave it, and whether its plot has collapsed.
 FAULTS = """(chart) => {
-  const parts = ".gtitle, [class$=title]:is(text), .legend, .annotation-text, .cbaxis text, .xtick text";
+  const parts = "text[class$=title], .legend, .annotation-text, .cbaxis text, .xtick text";
   const boxes = [...chart.querySelectorAll(parts)]
     .filter((x) => x.textContent && x.getBoundingClientRect().width)
     .map((x) => [x.textContent.slice(0, 30), x.getBoundingClientRect()]);

@@ -47,7 +47,7 @@ def setting_of(control):
     if re.fullmatch(r"loss-\d", control):
         return "losses"
     word = control.split("-")[0].lower()
-    others = dict.fromkeys(["one", "draw", "formula"], "divergence") | {"lambda": "lam"}
+    others = dict.fromkeys(["also", "draw", "formula"], "divergence") | {"lambda": "lam"}
     others |= dict.fromkeys(["noise", "distribution", *_SHAPES], "loss")
     others |= {"matched": "match", "powers": "compare", "prior": control.replace("-", "_")}
     return others.get(word, word)
@@ -163,7 +163,7 @@ class Link:
             is_power = (control, self.staged.div.label[:5]) == ("p", "Power")
             return self.staged.div.p if is_power else self.staged.shown_by(control)
         match control.split("-"):
-            case ["Divergence"] | ["One" | "Draw", *_]:
+            case ["Divergence"] | ["Also" | "Draw", *_]:
                 if text.startswith("reverse:"):
                     return self.div.label
                 return _OWN_TITLES.get(text[:8]) or parse_divergence(text).entry.title
@@ -199,7 +199,7 @@ class Link:
                 return text is not None
             case ["exercise" | "printed" | "follow" | "matched" | "detail" | "log_density"]:
                 return text in ("1", "curvature", "full")
-            case ["form" | "match" | "assume" | "certificates"]:
+            case ["form" | "match" | "assume" | "certificates" | "part"]:
                 return _OPTIONS[setting].index(text)
             case ["step"]:
                 return int(text) - 1

@@ -143,7 +143,7 @@ function makeRoomForLabels(traces, layout, scale) {
 }
 
 /** Name each axis's scale where there is room, and shrink a title that is longer than its axis. */
-function fitAxisTitles(layout, scale) {
+function fitAxisTitles(layout) {
   const { width, height, margin } = layout;
   for (const name of axesOf(layout)) {
     const { title, type, range, domain = [0, 1] } = layout[name];
@@ -208,7 +208,7 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
   makeRoom(traces, layout, scale, Boolean(paper));
   markTicks(); // again, for the width that the margins have left
   if (layout.meta.toScale) bringToScale(layout);
-  fitAxisTitles(layout, scale);
+  fitAxisTitles(layout);
   const labels = placeLabels(traces, layout, scale);
   layout.annotations.push(...labels.map((label) => annotation(label, lookUp("--veil"))));
   layout.legend.x = (4 - layout.margin.l) / plotWidth(layout);
