@@ -97,7 +97,9 @@ def _path(page: Page, name: str) -> np.ndarray:
         box = page.locator(f".trace{name} .point").bounding_box()
         xs = box["x"] + box["width"] / 2 + np.linspace(0, 2 * STEPS, STEPS + 1)
     else:
-        box = page.get_by_test_id(f"slider-{name}").first.bounding_box()
+        slider = page.get_by_test_id(f"slider-{name}").first
+        slider.scroll_into_view_if_needed()
+        box = slider.bounding_box()
         xs = box["x"] + box["width"] * np.linspace(0.3, 0.9, STEPS + 1)
     return np.c_[xs, np.full(xs.size, box["y"] + box["height"] / 2)]
 

@@ -94,8 +94,8 @@ def check_balls(screen, link):
         div = divs[row["Divergence"]]
         budget = link.budget_of(div)
         spent = div.between(link.numbers("probe"), link.numbers("pi"))
-        assert_printed(div.label, row["Mean of ν*"], fd.optimize(div, link.loss, budget).value)
-        assert_printed("the probe's divergence", row["D(your ν, π)"], spent, noise=1e-12)
+        assert_printed(div.label, row["Largest mean"], fd.optimize(div, link.loss, budget).value)
+        assert_printed("the probe's divergence", row["Your divergence"], spent, noise=1e-12)
     if screen.control("lambda"):
         value = fd.bound(*link.case, *point_of(screen))
         assert_printed("the bound", screen.numbers["bound"], value)
@@ -182,8 +182,8 @@ def check_directions(screen, link):
     for row, text in zip(screen.tables["divergences"], link.compared, strict=True):
         pair = link["truth"], link["model"]
         for heading, arguments in (("Of ν from π", pair), ("Of π from ν", pair[::-1])):
-            if printed := row[heading].partition(" = ")[2]:
-                assert_printed(heading, printed, div_of(text).between(*arguments))
+            if " = " in row[heading]:
+                assert_printed(heading, row[heading], div_of(text).between(*arguments))
 
 
 def check_events(screen, link):
@@ -238,13 +238,17 @@ PARTS = {
 
 
 def _may_be_missing(part, screen, link):
-    if screen.alerts or (part, link["detail"]) == ("ladder", "brief"):
+    if (
+        screen.alerts
+        or link["part"] == "calculator"
+        or (part, link["detail"]) == ("ladder", "brief")
+    ):
         return True
     if link.page == "Tour":
         step = link.step
         if part == "value":
             return not (step.get("readout") and link.staged.page == "Explore")
-        return part not in step["charts"]
+        return part not in step.get("charts", ())
     if part == "transform":  # it is folded away at first
         return not screen.control("lambda") or "The bound is +∞ at this λ" in screen.words
     return part == "ladder" and math.isinf(optimum(*link.case))
@@ -272,7 +276,7 @@ def check_agreement(screen, link):
 _BOUNDS = {"value", "plain", "refined"}
 _BOUND_COLUMNS = {"Bound", "Largest mean"}
 _MEAN_IN_WORDS = re.compile(
-    r"(?:mean under [πν]\*?:|whose true mean is) (−?\d+(?:\.\d+)?(?:e\S\d+)?)"
+    r"(?:mean under [πν]\*?:|whose true mean is) (−?\d+(?:,\d{3})*(?:\.\d+)?(?:e\S\d+)?)"
 )
 
 
@@ -292,7 +296,7 @@ def check_bounds_hold(screen):
     pairs = []
     for row in (row for table in screen.tables.values() for row in table):
         cells = [text for heading, text in row.items() if heading in _BOUND_COLUMNS]
-        is_mean = re.match("True mean|None: π itself", next(iter(row.values())))
+        is_mean = re.match("True mean|The model π", next(iter(row.values())))
         (means if is_mean else bounds).extend(cells)
         if "True risk" in row and "falls short" not in screen.words:
             pairs.append((row["Value"], row["True risk"]))

@@ -142,7 +142,7 @@ def on_page(title):
 
 
 def carried(before, *except_for):
-    """Another page has the same case. Compare's own clip and Geometry's own budget stay there."""
+    """Another page has the same case. A page's own defaults stay there."""
 
     def effect(screen):
         names = before.settings.keys() & screen.link.settings.keys()
@@ -150,6 +150,12 @@ def carried(before, *except_for):
             names -= {"budget"}
         if {before["budget"], screen.link["budget"]} == {"0.1", "0.25"}:
             names -= {"budget"} if "Geometry" in (before.page, screen.page) else set()
+        usual = {"pareto:alpha=3", "pareto:alpha=1.8"}
+        if (
+            "PAC-Bayes" in (before.page, screen.page)
+            and {before["loss"], screen.link["loss"]} == usual
+        ):
+            names -= {"loss"}
         for name in names & {"divergence", "loss", "budget"} - {*except_for}:
             assert screen.link[name] == before[name], f"{name} was {before[name]} on the last page"
 

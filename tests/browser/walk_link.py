@@ -98,13 +98,15 @@ class Link:
     @property
     def staged(self):
         """The link of what a step of the Tour shows, with its controls where they now stand."""
-        parts, moves = urlsplit(self.step["view"]), dict(parse_qsl(self["moved"] or ""))
+        parts, moves = urlsplit(self.step.get("view", "")), dict(parse_qsl(self["moved"] or ""))
         query = dict(parse_qsl(parts.query))
         for name, value in moves.items():
             whole, _, part = name.partition(".")
-            query[whole] = (
-                re.sub(f"{part}=[^,]*", f"{part}={value}", query[whole]) if part else value
-            )
+            if part:
+                name, _, rest = query[whole].partition(":")
+                others = [x for x in rest.split(",") if x and not x.startswith(f"{part}=")]
+                value = f"{name}:{','.join([*others, f'{part}={value}'])}"
+            query[whole] = value
         return Link(f"{parts.path}?{urlencode(query)}")
 
     def number(self, name):

@@ -20,6 +20,8 @@ _TEXTS = {
     "Losses": ["1\n2\n3\n10\n4.5", "year,loss\n2020,3\n2021,8\n2022,1"],
     "Link": ["/?divergence=kl&loss=exponential", "/compare?match=nu", "/geometry", "/duality"],
     "Title": ["A first look", "χ² & KL: *which*?"],
+    "Question": ["How large is $\\rho$?"],
+    "Solution": ["It is *small*."],
     "Text": ["The bound is $c + \\rho/\\lambda$.", "An unknown $\\Var h$.\n\n- one\n- two"],
 }
 _ROWS = [(2000 + k % 20, round(1 + k**1.5 % 37, 2), 1 + k % 3) for k in range(200)]

@@ -188,7 +188,8 @@ class Walk:
         elif self.app.screen.link["present"] == "1":
             self._go_back_and_return()
         elif before.page != now.page and control.role in ("link", "figure"):
-            self._return_to(before, effects.CASE if control.role == "figure" else ())
+            opens_a_case = control.role == "figure" or control.label.startswith("table-")
+            self._return_to(before, effects.CASE if opens_a_case else ())
         elif (now.address, now.values) != (start.address, start.values):
             self.leave_and_return()  # otherwise all is as the last trip left it
         self.steps += 1

@@ -90,7 +90,7 @@ class Printed(str):
 
     def __new__(cls, text, hover):
         made = super().__new__(cls, text)
-        made.hover = hover or text
+        made.hover = hover or text.rpartition(" = ")[2]
         return made
 
     @property
