@@ -224,9 +224,8 @@ def _print_ranking(options: argparse.Namespace) -> None:
     formats = {"name": "", "budget": ".6g", "value": ".10g", "lam": "", "c": ""}
     formats |= {"status": "", "needs": ""}
     unusual = [x for x in reports if x["lam"] is None or x["status"] == Status.SATURATED]
-    print_table(reports, formats, [f"{x['name']}: {x['reason']}" for x in unusual], options.json)
-    if not options.json:
-        print(_WAYS_TO_COMPARE[options.match])
+    notes = [_WAYS_TO_COMPARE[options.match], *(f"{x['name']}: {x['reason']}" for x in unusual)]
+    print_table(reports, formats, notes, options.json)
 
 
 def _write_lesson(name: str | None, out: Path) -> None:

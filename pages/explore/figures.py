@@ -92,7 +92,7 @@ def draw_plane(scene: Scene) -> Figure:
             title = f"The bound keeps falling as λ → {number(case.best.lam).lstrip('+')}"
         traces = [
             *band_shades(),
-            band_key("how far above the optimum", scene.band_levels),
+            band_key("above the optimum", scene.band_levels),
             Trace("grid", columns=_AT_POINT),
             *edge,
             *_ghost_on_plane(scene),

@@ -47,8 +47,8 @@ def _show(view: View) -> Iterator[Block]:
     yield Group("sidebar", [tour, choices])
     yield Opening(
         "How large can the mean loss be if your model is a little wrong?",
-        "Each setting of the first two sliders gives a bound, which is a number that the true mean "
-        "cannot exceed, and the lowest bound is the answer.",
+        "A bound is a number that the true mean cannot exceed, and the lowest bound that you can "
+        "find here is the answer.",
     )
     yield BOUND
     if not view[EXERCISE]:

@@ -5,7 +5,7 @@ from html import escape
 
 from pages.charts.bundle import encode
 from pages.exports import prose
-from pages.exports.lesson import Step
+from pages.exports.step import Step
 
 _BOX = """<input type="text" data-testid="input-answer" aria-label="Your answer" \
 placeholder="Your answer" autocomplete="off" spellcheck="false">

@@ -86,7 +86,6 @@ def draw_triangle(view: View) -> Figure:
         names,
         hint="Drag π or ν",
         drags="laws",
-        size="keyed",
         to_scale=True,
         margin={"l": 2, "r": 2, "b": 2},
     )
@@ -95,8 +94,9 @@ def draw_triangle(view: View) -> Figure:
 def draw_balls(view: View) -> Figure:
     """Draw the balls alone, for a lesson that has not yet come to a bound or to a law ν."""
     whole = draw_triangle(view)
+    title = "The balls around the model, each with a star at its worst case"
     traces = [trace for trace in whole.traces if trace.uid not in ("bound", "probe")]
-    return replace(whole, traces=traces, hint="Drag π")
+    return replace(whole, title=title, traces=traces, hint="Drag π")
 
 
 def draw_bars(view: View) -> Figure:

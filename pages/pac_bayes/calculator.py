@@ -90,7 +90,9 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
     legend = "E_ν R and E_ν r are its true and its empirical risk"
     legend += f", and D is its divergence in {div.label}" if "D" in found.reason else ""
     if "1/p" in found.reason:
-        legend += f". The power is p = {number(div.p)}, and q = p/(p − 1)"
+        legend += f". The power is p = {number(div.p)}" + ", and q = p/(p − 1)" * (
+            "1/q" in found.reason
+        )
     if view[KIND] == "moment":
         legend += f". M = {number(arguments['moment'])} is 2/n^(q − 1) times the mean that you gave"
     return [Text(verdict, "success"), plain(f"It uses {found.reason}. {legend}.", "caption")]

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 import fdiv_core as fd
 from fdiv_core.common import Parameter, exact_text
 from pages.exports import lesson
+from pages.exports.step import Step
 
 VERSION = {"v": "3"}  # every link that the app writes begins with this
 
@@ -97,7 +98,7 @@ def _gather_moves(query: dict[str, str]) -> dict[str, str]:
     return query | ({"moved": lesson.query_text(moves)} if moves else {})
 
 
-def _turn_dial(step: lesson.Step, value: float) -> dict[str, str]:
+def _turn_dial(step: Step, value: float) -> dict[str, str]:
     """The move of a step's only slider, if it has a positive range, to the nearest value there."""
     if len(step.controls) != 1 or not step.ranges:
         return {}

@@ -10,7 +10,8 @@ from typing import Any
 import fdiv_core as fd
 from pages.charts.panel import Panel
 from pages.exports import lesson
-from pages.exports.lesson import Lesson, Step
+from pages.exports.lesson import Lesson
+from pages.exports.step import Step
 from pages.shell.blocks import Progress
 from pages.shell.datasets import OWN_DATA, Source
 from pages.shell.links import to_query

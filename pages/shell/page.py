@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
-from pages.exports.lesson import Step
+from pages.exports.step import Step
 from pages.shell.blocks import Block
 from pages.shell.boards import Board
 from pages.shell.settings import Changes, Setting

@@ -5,8 +5,8 @@ from typing import Any
 
 import fdiv_core as fd
 from pages.charts.case import build_spec
-from pages.exports.lesson import Step
 from pages.exports.standalone import Choice
+from pages.exports.step import Step
 from pages.shell import links
 from pages.shell.settings import Setting
 from pages.shell.view import View

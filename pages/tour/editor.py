@@ -13,7 +13,8 @@ from fdiv_core.paper import EVERY
 from fdiv_core.reading import quote
 from pages.charts.case import USUAL_FOUR, build_spec
 from pages.exports import lesson
-from pages.exports.lesson import Lesson, Step, in_step
+from pages.exports.lesson import Lesson
+from pages.exports.step import CONTROL_CHARACTER, MOST_CHARACTERS, Step, in_step
 from pages.shell.blocks import (
     Block,
     Button,
@@ -61,11 +62,12 @@ EMPTY = Text(
 )
 _NOT_DOWNLOADED = "You have not downloaded its last changes."
 # A box takes no more than a lesson can keep, so that nothing which was typed is refused.
-_ROOM = {key: {"max_chars": most} for key, most in lesson.MOST_CHARACTERS.items()}
+_ROOM = {key: {"max_chars": most} for key, most in MOST_CHARACTERS.items()}
 _TEXT_TIP = "Markdown. Put a formula between dollar signs, or between two of them for its own line."
 _NUMBER_TIPS = {
     "answer": "A number, or inf. With none, the student can only ask for the solution.",
-    "tolerance": "How far from the answer a number may lie. With none, it is 0.1% of the answer.",
+    "tolerance": "How far from the answer a number may lie, such as 0.01. With none, it is a "
+    "thousandth of the answer.",
 }
 _TIPS = {
     "charts": "They are shown in the order in which you pick them.",
@@ -103,7 +105,7 @@ def _open_file(view: View, source: Source) -> Changes:
 
 def _clean(typed: str) -> str:
     """The text with spaces for the control characters that come along from a PDF or from Word."""
-    return lesson.CONTROL_CHARACTER.sub(" ", typed)
+    return CONTROL_CHARACTER.sub(" ", typed)
 
 
 def _retitle(view: View, title: str) -> Changes:
@@ -210,7 +212,15 @@ def _edit_question(view: View, step: Step) -> Iterator[Block]:
     yield _field(view, step, "area", "question", "Question", streamlit=_ROOM["question"])
     for key, tip in _NUMBER_TIPS.items():
         accept, text = partial(_edit_number, view[STEP] - 1, key), spell(getattr(step, key)) or ""
-        yield Input("text", f"edit-{key}-{view[STEP]}", key.capitalize(), text, accept, tip)
+        yield Input(
+            "text",
+            f"edit-{key}-{view[STEP]}",
+            key.capitalize(),
+            text,
+            accept,
+            tip,
+            keeps_draft=True,
+        )
     yield _field(view, step, "area", "solution", "Solution", streamlit=_ROOM["solution"])
     try:
         step.check_question()

@@ -18,6 +18,7 @@ from fdiv_core.reading import quote
 from pages.charts.panel import Panel
 from pages.charts.scales import number
 from pages.exports import lesson, plotly_figure, prose
+from pages.exports.step import PROSE, Step
 from pages.shell import links
 from pages.shell.boards import Board, Chart, finish, gather
 from pages.shell.datasets import Dataset
@@ -150,7 +151,7 @@ def draw_chart(name: str, settings: Mapping[str, Any]) -> go.Figure:
         for figure in panel.figures.values():
             return plotly_figure.convert(figure, _write_subtitle(panel))
         words = finish(gather(board.make_section(view), view))[0]
-        step = lesson.Step(name, f"/{page.path}")
+        step = Step(name, f"/{page.path}")
         others = finish(staging.build_page(step, view)).list_names()["charts"]
     why = "".join(f" {prose.strip_marks(text.markdown)}" for text in words)
     others = [f"{page.path}/{other}" for other in others]
@@ -195,7 +196,7 @@ def read_lesson(name: str | None) -> lesson.Lesson:
 def write_lesson(one: lesson.Lesson, tell: Callable[[str], object]) -> str:
     """Write a lesson's offline file, and `tell` of each step and each undrawn formula."""
     for place, step in enumerate(one.steps, 1):
-        for formula in prose.list_undrawn("\n\n".join(getattr(step, x) for x in lesson.PROSE)):
+        for formula in prose.list_undrawn("\n\n".join(getattr(step, x) for x in PROSE)):
             tell(f"fdiv: warning: step {place} shows {formula}")
     work, told = saving.write_lesson(one, None), ""
     with np.errstate(all="ignore"):

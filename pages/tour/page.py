@@ -8,8 +8,9 @@ from typing import Any
 
 import fdiv_core as fd
 from pages.charts.panel import Panel
-from pages.exports.lesson import Step, in_step, read_shipped
+from pages.exports.lesson import read_shipped
 from pages.exports.question import write_words
+from pages.exports.step import Step, in_step
 from pages.shell import controls
 from pages.shell.blocks import (
     Accept,

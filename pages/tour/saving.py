@@ -1,6 +1,7 @@
 """Making a lesson's offline file, with its progress in the app's sidebar."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from html import escape
 from itertools import product
@@ -8,9 +9,10 @@ from itertools import product
 import fdiv_core as fd
 from pages.charts.panel import Panel
 from pages.exports import lesson, standalone
-from pages.exports.lesson import Lesson, Step, in_step
+from pages.exports.lesson import Lesson
 from pages.exports.question import write_words
 from pages.exports.standalone import PANEL, Choice, Recording, Slide
+from pages.exports.step import Step, in_step
 from pages.shell import links
 from pages.shell.blocks import Block, Button, Download, Progress, Section, Text, plain
 from pages.shell.boards import Working, report_as
@@ -24,7 +26,7 @@ from pages.tour.settings import get_lesson
 
 _MOST_FRAMES, _SLOW_FRAMES = 170, 12  # of one step
 # Where the browser cannot find the optimum itself, the file holds the step at both points.
-_GOING = {"keep": "Where the step starts", "optimum": "At the optimum"}
+_GOING = {"keep": "Its first λ and c", "optimum": "The optimum"}
 _LESSON_BYTES = 40e6
 
 
@@ -52,7 +54,7 @@ def _list_offline_choices(step: Step, view: View) -> Working[list[Choice]]:
     working = {*stage.sliders, *step.choices, *handles, FOLLOW.name}
     choices = list(list_choices(step, view, known))
     if FOLLOW.name in step.controls and not (panel.live and panel.live.kind == "plane"):
-        choices.append(Choice(PLACEMENT.name, "λ and c", _GOING, "keep"))
+        choices.append(Choice(PLACEMENT.name, "Start the step again from", _GOING, "keep"))
     for name in (x for x in step.controls if x not in working):
         if not (values := list_every_value(known[name])):
             raise fd.InputError(
@@ -69,6 +71,10 @@ def _record_choices(
     """Record a step for each combination of its choices. The `Progress` runs from 0 to 1."""
     known = staging.list_settings(page := staging.find_page(step.path))
     combinations = list(product(*(choice.titles for choice in choices)))
+    # A slider of the chosen setting would contradict the name on its button.
+    free = tuple(name for name in step.controls if name not in step.choices)
+    ranges = {name: span for name, span in step.ranges.items() if name in free}
+    step = replace(step, controls=free, ranges=ranges)
     packed: list[str] = []
     for values in combinations:
         moves = {

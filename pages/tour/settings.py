@@ -11,7 +11,8 @@ from urllib.parse import parse_qsl
 import fdiv_core as fd
 from fdiv_core.common import Parameter
 from pages.exports import lesson
-from pages.exports.lesson import Lesson, Step, read_shipped
+from pages.exports.lesson import Lesson, read_shipped
+from pages.exports.step import Step
 from pages.shell import links
 from pages.shell.my_lesson import MINE, MY_LESSON, SAVED
 from pages.shell.page import Page

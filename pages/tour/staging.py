@@ -14,7 +14,8 @@ from fdiv_core.reading import quote
 from pages import compare, data, duality, explore, geometry, pac_bayes, tails, two_distributions
 from pages.charts.panel import Controls, Panel, Slider
 from pages.charts.scales import Scale, Warp
-from pages.exports.lesson import Lesson, Step, in_step
+from pages.exports.lesson import Lesson
+from pages.exports.step import Step, in_step
 from pages.shell import links
 from pages.shell.blocks import NumberInput, Progress, Text, flatten
 from pages.shell.boards import Board, Chart, Working, add_words, gather, report_as
@@ -58,7 +59,9 @@ def open_step(step: Step, loaded: Dataset | None) -> View:
     start = View({DATA: loaded} if needs_data(step) else {})
     view, problems = links.from_query(start, page, list_settings(page), query)
     if problems:
-        raise fd.InputError(f"in view, {problems[0]}")
+        names = ", ".join(x.name for x in links.list_linked(page))
+        advice = f"; {page.title} has {names}" if "no setting" in problems[0] else ""
+        raise fd.InputError(f"in view, {problems[0]}{advice}")
     return view.update({PRESENT: True, CONTROLS: step.offered})
 
 
@@ -152,7 +155,10 @@ class Stage:
         tables = {k: x.title for panel in self.panels for k, x in panel.tables.items()}
         sliders = {k: f"{x.symbol} {x.label}" for k, x in self.sliders.items()}
         controls = {k: sliders.get(k) or known[k].label for k in self.list_names()["controls"]}
-        charts = {name: re.sub("<[^>]*>", "", title) for name, title in figures.items()}
+        charts = {
+            name: re.sub("<[^>]*>", "", title.replace("<sup>", "^"))
+            for name, title in figures.items()
+        }
         return {"charts": charts, "tables": tables, "controls": controls}
 
     def list_missing(self) -> list[tuple[str, str]]:

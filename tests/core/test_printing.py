@@ -94,3 +94,9 @@ def test_only_the_command_spells_out_symbols_and_only_where_it_must(encoding, ex
     )
     printed = (done.stdout + done.stderr).decode(encoding)
     assert [words for words in expected if words not in printed] == []
+
+
+@pytest.mark.parametrize(("way", "words"), [("raw", "same budget"), ("curvature", "are matched")])
+def test_compare_says_which_way_it_compares(capsys, way, words):
+    main(f"compare --divergence chi2 --loss normal --budget 0.1 --match {way}".split())
+    assert words in capsys.readouterr().err

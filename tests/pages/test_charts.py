@@ -11,7 +11,7 @@ from scipy import stats
 
 import fdiv_core as fd
 from pages.charts.bundle import encode
-from pages.exports.lesson import Step
+from pages.exports.step import Step
 from pages.shell import links
 from pages.shell.boards import finish, gather
 from pages.shell.view import DATA, PLACEMENT

@@ -6,7 +6,8 @@ from html import unescape
 import pytest
 
 from pages.exports import lesson, prose
-from pages.exports.lesson import Lesson, Step, read_shipped
+from pages.exports.lesson import Lesson, read_shipped
+from pages.exports.step import Step
 
 
 def letters_of(markdown):

@@ -7,7 +7,8 @@ import pytest
 
 import fdiv_core as fd
 from pages.exports import lesson, prose
-from pages.exports.lesson import Lesson, Step, read_shipped
+from pages.exports.lesson import Lesson, read_shipped
+from pages.exports.step import Step
 from pages.shell.boards import finish
 from pages.tour import staging
 from tests.cases import ROOT

@@ -7,7 +7,7 @@ import pytest
 import fdiv_core as fd
 from fdiv_core.cli import main
 from pages.exports import lesson
-from pages.exports.lesson import Step
+from pages.exports.step import Step
 from pages.shell.boards import finish
 from pages.shell.my_lesson import BUILD, MY_LESSON, SAVED, hash_lesson, is_unsaved
 from pages.tour import saving, staging

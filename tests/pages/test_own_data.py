@@ -10,7 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from pages.exports import lesson
-from pages.exports.lesson import Step
+from pages.exports.step import Step
 from pages.shell.boards import finish
 from pages.shell.my_lesson import MY_LESSON, pack_lesson
 from pages.shell.runtime.memory import free_memory

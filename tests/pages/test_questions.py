@@ -10,8 +10,9 @@ import fdiv_core as fd
 from pages.charts.panel import Slider
 from pages.charts.scales import Warp
 from pages.exports import lesson
-from pages.exports.lesson import Lesson, Step, read_shipped
+from pages.exports.lesson import Lesson, read_shipped
 from pages.exports.question import write_words
+from pages.exports.step import Step
 from pages.shell.boards import finish
 from pages.shell.my_lesson import MY_LESSON
 from pages.shell.recording import Recorder, _space_stops

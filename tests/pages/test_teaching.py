@@ -9,7 +9,8 @@ import pytest
 import fdiv_core as fd
 from pages.charts.bundle import encode
 from pages.exports import lesson
-from pages.exports.lesson import Step, read_shipped
+from pages.exports.lesson import read_shipped
+from pages.exports.step import Step
 from pages.shell import links
 from pages.shell.blocks import verbatim
 from pages.shell.boards import finish

@@ -6,7 +6,7 @@ import { axisScale, clamp, format, isUneven, logTicks, ticks, warpScale } from "
 
 const TOOL_BAR_HEIGHT = 26;
 const SHORT_LABEL = 6; // letters
-const LEAST_PLOT = 110; // pixels
+const LEAST_PLOT = 115; // pixels
 const MOST_FOR_LABELS = 0.38; // of the width
 const TICK_GAP = { x: 66, y: 36 };
 
@@ -162,7 +162,10 @@ function fitAxisTitles(layout) {
 
 /** The height that a chart needs for its words, with enough left for its plots and their labels. */
 function leastHeight(layout, labels, scale) {
-  const plot = Math.max(LEAST_PLOT * (layout.xaxis2 ? 2.6 : 1), 16 * labels.length);
+  const plot = Math.max(
+    LEAST_PLOT * (layout.xaxis2 || layout.meta.drags === "point" ? 2.2 : 1),
+    16 * labels.length,
+  );
   return Math.ceil(layout.margin.t + layout.margin.b + plot * scale);
 }
 
@@ -185,8 +188,8 @@ export function laidOut({ element, scale, paper, id }, figure, marks, approximat
     height: element.clientHeight,
     uirevision: id,
   });
-  // With no room for long labels, such a chart has its table for a key.
-  if (layout.meta.size.includes("keyed") && layout.width < 420 * scale) {
+  // With no room for long labels, a chart that is drawn to scale has its table for a key.
+  if (layout.meta.toScale && layout.width < 420 * scale) {
     const labelled = traces.filter(({ meta }) => meta?.label?.length > SHORT_LABEL);
     for (const trace of labelled) trace.meta = { ...trace.meta, label: undefined };
   }

@@ -27,6 +27,10 @@ export class RecordedPanel extends Panel {
       const isMoved = state[name] !== value && !["lam", "c"].includes(name);
       if (isMoved && this.controls.offers(name)) this.type(name, String(state[name]));
     }
+    for (const name of this.content.controls?.handles.filter((x) => x in state) ?? []) {
+      this.move({ [name]: state[name] });
+      this.commit();
+    }
   }
 
   stepByKey(event) {

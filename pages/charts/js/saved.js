@@ -33,7 +33,7 @@ function chosenRecording(step) {
 }
 
 /** A step's panels are made when it is first seen, since their charts need to know their size. */
-async function open(step) {
+async function open(step, startsAgain = false) {
   const template = chosenRecording(step);
   if (!template || template === step.shown) return;
   try {
@@ -45,7 +45,7 @@ async function open(step) {
       earlier[k]?.dispose();
       host.replaceChildren();
       step.panels.push(new RecordedPanel(host, Plotly, recording, step.panels));
-      if (earlier[k]) step.panels[k].takeOver(earlier[k]);
+      if (earlier[k] && !startsAgain) step.panels[k].takeOver(earlier[k]);
     }
   } catch (error) {
     step.append(`This browser could not show the charts (${error.message}).`);
@@ -94,6 +94,8 @@ function startLesson(steps) {
 
 for (const words of document.querySelectorAll(".fdiv-prose")) enliven(words);
 const steps = [...document.querySelectorAll("article")];
-for (const step of steps) step.addEventListener("change", () => open(step));
+for (const step of steps) {
+  step.addEventListener("change", ({ target }) => open(step, target.name?.endsWith("-placement")));
+}
 if (steps.length > 1) startLesson(steps);
 else open(steps[0]);
