@@ -108,7 +108,7 @@ def test_the_editor_writes_a_question_on_a_step_with_no_picture():
     )
     checked(labelled(app.text_area, "Question").input("How much?").run())
     checked(labelled(app.text_input, "Answer").input("1/0").run())
-    assert "Not changed" in app.warning[0].value
+    assert "answer must be a finite number" in app.warning[0].value
     checked(labelled(app.text_input, "Answer").input("0").run())
     (step,) = view_of(app)[MY_LESSON].steps
     assert (step.view, step.question, step.answer, panels_of(app)) == ("", "How much?", 0, [])

@@ -221,6 +221,7 @@ export class Chart {
   /** Show `marks` during a drag. The labels follow their lines. A chart that is left behind fades. */
   preview(marks, isNewCase) {
     const { element } = this;
+    if (!this.drawn) return;
     const follows = this.figure.data.some(({ uid }) => uid in marks);
     element.classList.toggle("behind", Boolean(isNewCase) && !follows);
     paint(element, marks);

@@ -160,6 +160,11 @@ export class Panel {
     this.draw();
   }
 
+  /** Whether a preview follows the pointer between answers. Those are then drawn a chart a frame. */
+  get isRunningAhead() {
+    return Boolean(this.streaming && this.live?.runsAhead);
+  }
+
   get isAsAnswered() {
     return ["drawing", "exact"].includes(this.element.dataset.state);
   }
@@ -209,7 +214,7 @@ export class Panel {
     const due = [...new Set([...this.undrawn, ...ids])].filter((id) => id in this.figures);
     const seen = due.filter((id) => this.charts.get(id).inView);
     this.undrawn = [...seen, ...due.filter((id) => !seen.includes(id))];
-    this.drawUndrawn(seen.length);
+    this.drawUndrawn(this.isRunningAhead ? 0 : seen.length);
   }
 
   /** Draw one more chart, once the browser has painted. */
@@ -218,7 +223,10 @@ export class Panel {
     const { dataset } = this.element;
     if (this.undrawn.length) {
       this.nextFrame = requestAnimationFrame(() => {
-        this.timer = setTimeout(() => this.drawUndrawn(1));
+        this.timer = setTimeout(() => {
+          this.drawUndrawn(1);
+          if (this.isRunningAhead) this.repaint();
+        });
       });
     } else if (dataset.state === "drawing" && !this.awaitsRest) {
       dataset.version = Number(dataset.version ?? 0) + 1;
@@ -354,7 +362,7 @@ export class Panel {
     if (!previewer) return;
     const preview = previewer.preview(state);
     this.element.classList.toggle("other-loss", Boolean(preview.words?.loss));
-    this.drawUndrawn();
+    if (!this.isRunningAhead) this.drawUndrawn();
     this.caption.show(state, preview.words);
     this.readout.show(state, preview.numbers, !this.sender);
     this.terms.show(preview.numbers);
