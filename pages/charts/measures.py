@@ -45,7 +45,7 @@ def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
         stems = Line(line.color, width), np.repeat(atoms, 3), heights
         traces.append(guide(f"{uid}Stems", *stems, axes=axes))
     head = Marker(line.color, 5 + 1.6 * width, line=None)
-    named = (f"{uid}Atoms", f"chance of a single value, under {name}")
+    named = (f"{uid}Atoms", f"chance under {name}")
     looks = {"cliponaxis": False}
     heads = Trace(
         *named,

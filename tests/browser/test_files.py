@@ -137,4 +137,5 @@ def test_a_saved_table_follows_its_slider(explore, visit, tmp_path):
     offline["input-budget"].fill("3")
     offline["input-budget"].press("Enter")
     (row,) = records(downloaded(offline, offline["table-ranking"].get_by_role("button").click))
-    assert (float(row["Bound"]), row["Best λ"]) == (pytest.approx(3, rel=1e-3), "")
+    # The variance is 3/4, so the bound is 3/2 + √(3ρ/4), at λ = 2√(4ρ/3).
+    assert (float(row["Bound"]), float(row["Best λ"])) == pytest.approx((3, 4), rel=1e-9)

@@ -123,10 +123,10 @@ def test_the_calculator_survives_back_and_a_reload(visit):
     for risk, certified in (("0.5", "0.6118"), ("0.7", "0.8118")):
         box.fill(risk)
         box.press("Enter")
-        app.page.get_by_text(certified).wait_for()
+        expect(app["term-certificate"]).to_have_text(certified)
     app.page.wait_for_url("**own_risk=0.7**")
     app.page.go_back()
-    app.page.get_by_text("0.6118").wait_for()
+    expect(app["term-certificate"]).to_have_text("0.6118")
     app.page.reload()
-    app.page.get_by_text("0.6118").wait_for()
+    expect(app["term-certificate"]).to_have_text("0.6118")
     expect(box).to_have_value("0.5")
