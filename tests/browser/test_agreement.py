@@ -206,6 +206,7 @@ def swipe_up(app, x, y):
     app.idle()
 
 
+@pytest.mark.thorough
 def test_on_a_phone(visit):
     app = visit("/compare?divergence=js", size=(390, 844), has_touch=True, is_mobile=True)
     assert not app.page.evaluate(CUT_OFF)

@@ -63,6 +63,7 @@ def upload(app, text):
     app.page.locator("input[type=file]").set_input_files(file)
 
 
+@pytest.mark.thorough
 def test_a_new_session_carries_on_from_what_the_page_shows(connect, forgetful_server):
     app = connect(forgetful_server.url + "/?follow=1")
     with app.answered():

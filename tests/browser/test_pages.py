@@ -87,6 +87,7 @@ def test_dragging_on_f_moves_the_tangent_and_the_gap(explore):
     assert term(app, "gap") == 0
 
 
+@pytest.mark.thorough
 def test_a_formula_carries_to_explore_and_back_returns(visit):
     app = visit("/duality?budget=0.5&loss=normal")
     with app.answered():

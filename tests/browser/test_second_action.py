@@ -21,6 +21,7 @@ def test_another_lesson_and_then_next(explore):
     assert_step(app, "Step 2 of 1")
 
 
+@pytest.mark.thorough
 def test_a_lesson_outlives_edits_a_reload_and_its_tab_until_it_is_discarded(visit):
     app = visit("/geometry")
     page = app.page
@@ -75,6 +76,7 @@ def test_in_a_saved_view_the_numbers_and_the_words_follow_the_loss(explore, visi
     assert offline.point[0] == 0.5
 
 
+@pytest.mark.thorough
 def test_a_saved_infinite_case_becomes_finite_along_its_slider(visit, tmp_path):
     fd.show("/", divergence="kl", loss="weibull:shape=0.8").save(path := tmp_path / "a.html")
     offline = visit(url=path.as_uri())

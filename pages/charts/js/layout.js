@@ -150,7 +150,7 @@ function fitAxisTitles(layout) {
     const warp = layout.meta.warps[name];
     if (!title.text) continue;
     const whole = name[0] === "x" ? width - margin.l : height - margin.t - margin.b;
-    const room = whole * (domain[1] - domain[0]);
+    const room = 0.9 * whole * (domain[1] - domain[0]); // a legend may stand just above it
     const size = title.font?.size ?? 1.2 * layout.font.size;
     const lengthOf = (text) => textWidth(text, { ...layout.font, size });
     if (warp && isUneven(warpScale(warp), range)) title.text += " (uneven scale)";
