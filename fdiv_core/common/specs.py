@@ -3,7 +3,7 @@
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import ROUND_HALF_EVEN, Context
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from typing import Generic, TypeVar
 
 from fdiv_core.common.errors import InputError
@@ -36,10 +36,9 @@ def short_text(value: float, digits: int) -> str:
 
 
 def grouped_text(value: float, digits: int) -> str:
-    """`value` to so many digits, for a person: a large one has commas between its thousands."""
-    if not 1000 <= abs(rounded := float(f"{value:.{digits}g}")) < 1e13:
-        return short_text(value, digits)
-    return f"{rounded:,}".removesuffix(".0")
+    """`value` to so many digits, for a person: 0.00003 and 25,000 rather than 3e-5 and 25000."""
+    rounded = Decimal(f"{value:.{digits}g}")
+    return f"{rounded:,f}" if 1e-6 <= abs(float(rounded)) < 1e13 else short_text(value, digits)
 
 
 def short_repr(result: object, *names: str) -> str:

@@ -29,7 +29,7 @@ class Need(Protocol):
 
     @property
     def brief(self) -> str:
-        """The same for a table, under the heading "Finite if the loss has"."""
+        """Completes "It is +∞ unless the loss has …", for a table."""
 
     @property
     def strength(self) -> Strength | None:

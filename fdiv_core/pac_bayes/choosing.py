@@ -46,7 +46,7 @@ def _linear(div: Divergence, given: Assumptions, plan: _Plan) -> Rule:
         size = min(math.inf if given.sub_gaussian is None else given.sub_gaussian, given.width / 2)
         k, n = 2.0, given.count("sub_gaussian or loss_range")
         confidence += math.log(2)
-        statement = "E_ν R ≤ E_ν r + (KL + ln(2/ε))/λ + λσ²/2n"
+        statement = "E_ν R ≤ E_ν r + (KL + ln(2/ε))/λ + λσ²/(2n)"
         lacking = "The loss is not sub-Gaussian."
     if size == math.inf:
         raise NotApplicable(lacking)
@@ -72,15 +72,17 @@ def _from_variance(div: Power, given: Assumptions) -> Rule:
     level = _gap_deviation(div, given) / math.sqrt(given.epsilon)
     if level == math.inf and not given.loss_range:
         raise NotApplicable(f"{div.label} needs {div.need.phrase}, and the variance is infinite.")
-    root = "√(V/nε)" if given.gap_variance is None else "√(W/ε)"
-    return rules.MomentRule(div, level, f"E_ν R ≤ E_ν r + {root} (1 + D)^(1/p)")
+    root = "√(V/(nε))" if given.gap_variance is None else "√(W/ε)"
+    return rules.MomentRule(div, level, f"E_ν R ≤ E_ν r + (1 + D)^(1/p) {root}")
 
 
 def _bounded(div: Divergence, given: Assumptions) -> Rule:
     """Which of Markov's and Hoeffding's inequalities is the better does not depend on the data."""
     chances = {"√(W/ε)/B": _gap_deviation(div, given) / math.sqrt(given.epsilon) / given.width}
     if given.n:
-        chances["√(ln(2/ε)/2n)"] = math.sqrt((math.log(2) - math.log(given.epsilon)) / 2 / given.n)
+        chances["√(ln(2/ε)/(2n))"] = math.sqrt(
+            (math.log(2) - math.log(given.epsilon)) / 2 / given.n
+        )
     m = min(chances, key=chances.__getitem__)
     statement = f"E_ν R ≤ E_ν r + B · max{{x : D(Bernoulli x, Bernoulli m) ≤ D}}, m = {m}"
     return rules.BoundedRule(div, given.width, max(chances[m], 1e-100), statement)
@@ -88,7 +90,7 @@ def _bounded(div: Divergence, given: Assumptions) -> Rule:
 
 def _begin(div: Power, given: Assumptions) -> Rule:
     level = given.width / math.sqrt(4 * given.count("loss_range") * given.epsilon)
-    return rules.MomentRule(div, level, "E_ν R ≤ E_ν r + B √((1 + D)/4nε)")
+    return rules.MomentRule(div, level, "E_ν R ≤ E_ν r + B √((1 + D)/(4nε))")
 
 
 def _bounded_chi2(div: Power, given: Assumptions) -> Rule:

@@ -14,7 +14,7 @@ from fdiv_core.losses.cache import cached
 TAIL = Parameter(
     "tail", "u", "Share of π that gets the extra weight", 1e-9, 0.999, closed=True, share=True
 )
-BOOST = Parameter("boost", "r", "Factor on the odds of that share", 1e-6, 1e6, closed=True)
+BOOST = Parameter("boost", "w", "How many times the weight that share gets", 1e-6, 1e6, closed=True)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,10 @@ from pages.charts.theme import GRID, INK, MUTED, PAPER, VEIL, Line, Marker
 Plotly = Mapping[str, Any]  # further attributes, under Plotly's own names
 
 
+def _add_hint(title: str, hint: str) -> str:
+    return f"{title} ({hint})" if hint else title
+
+
 @dataclass(frozen=True)
 class Axis:
     """An axis. `symbol` names the quantity in hover and in a CSV.
@@ -56,7 +60,7 @@ class Axis:
         """The axis as Plotly takes it."""
         is_log = self.scale == "log"
         return {
-            "title": {"text": self.title + (self.hint and f" ({self.hint})"), "standoff": 6},
+            "title": {"text": _add_hint(self.title, self.hint), "standoff": 6},
             "type": "log" if is_log else "linear",
             "range": [math.log10(end) if is_log else end for end in self.span],
             "gridcolor": GRID,
@@ -123,7 +127,8 @@ class Trace:
             made |= {"x": across.position(values[0]), "y": up.position(values[1])}
         if not self.is_data:
             return made | {"hoverinfo": "skip", **self.plotly}
-        if self.x is ... or not up.title or len(self.columns) == 1:  # one number says it all
+        is_named = up.title or up.symbol
+        if self.x is ... or not is_named or len(self.columns) == 1:  # one number says it all
             level = float(self.y if self.x is ... else self.x)
             made["meta"]["level"] = level
             hover = f"{self.name} = {number(level, 7)}"
@@ -184,7 +189,7 @@ class Figure:
     labels: Sequence[Label] = ()
     _: KW_ONLY
     size: str = ""
-    hint: str = ""  # what to do with the mouse. It goes before the title, but not on paper
+    hint: str = ""  # what to do with the mouse. It follows the title, but not on paper
     drags: str = ""
     opens: Mapping[str, str] | None = None  # a `page` and its settings, for a click anywhere on it
     to_scale: bool = False  # a unit is as long on one axis as on the other
@@ -215,7 +220,7 @@ class Figure:
         layout = {
             **_LAYOUT,
             **{name: axis.message() for name, axis in named.items()},
-            "title": {"text": f"{self.hint}. {self.title}" if self.hint else self.title, **_TITLE},
+            "title": {"text": _add_hint(self.title, self.hint), **_TITLE},
             "annotations": [label.message(self.x) for label in self.labels],
             "plot_bgcolor": self.background,
             "margin": {"l": 60, "r": 12, "b": 42, **self.margin},  # the browser works out the top
@@ -245,6 +250,7 @@ _LAYOUT = {
         "bgcolor": "rgba(0,0,0,0)",
         "font": {"size": 12},
         "tracegroupgap": 0,
+        "maxheight": 2000,  # or else a long one would scroll, and hide some of its keys
     },
     "hovermode": "closest",
     "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},

@@ -21,6 +21,11 @@ class Drawn(NamedTuple):
     line: Line
     measure: Measure
 
+    @property
+    def symbol(self) -> str:
+        """The last word of its name, such as π."""
+        return self.name.split()[-1]
+
 
 def _density_axis(grid: Grid, measures: Sequence[Measure]) -> Axis:
     measures = [one for one in measures if one.h.size]
@@ -42,10 +47,11 @@ def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
     width, axes = 6 if uid == "pi" else 2.6, ("x", "y2" if grid.h.size else "y")
     if in_full:
         heights = np.ravel([(0, mass, np.inf) for mass in masses])  # ∞ makes a gap
-        stems = Line(line.color, width), np.repeat(atoms, 3), heights
-        traces.append(guide(f"{uid}Stems", *stems, axes=axes))
+        stems = Line(line.color, 2 * width), np.repeat(atoms, 3), heights
+        pale = {"opacity": 0.45}  # so that a density which climbs beside it can be told from it
+        traces.append(guide(f"{uid}Stems", *stems, axes=axes, plotly=pale))
     head = Marker(line.color, 5 + 1.6 * width, line=None)
-    named = (f"{uid}Atoms", f"chance under {name}")
+    named = (f"{uid}Atoms", f"{drawn.symbol}'s chance of a single value")
     looks = {"cliponaxis": False}
     heads = Trace(
         *named,
@@ -69,18 +75,10 @@ def overlaid(
     ghosts: Sequence[Drawn] = (),
 ) -> Figure:
     """π, and then the `others`, over any `ghosts`. With `means`, a line marks the mean of each."""
-    drawn = [Drawn("pi", "π", GREY, grid.pi), *others]
+    drawn = [Drawn("pi", "the model π", GREY, grid.pi), *others]
     traces = [x for one in drawn for x in _traces(grid, one, one.uid == "pi" or len(others) < 2)]
     traces[:0] = [trace for ghost in ghosts for trace in _traces(grid, ghost, False)]
-    measures, labels = [one.measure for one in (*drawn, *ghosts)], []
-    for place, (uid, name, line, measure) in enumerate(drawn if means else ()):
-        if math.isfinite(mean := measure.mean):
-            share = grid.axis.find_share(mean)
-            side = "left" if share < 0.2 or (place and share < 0.8) else "right"
-            text = f"mean under {name}: {number(mean, grid.digits)}"
-            labels.append(Label(text, mean, 1.0 if place else 0.925, line.color, side))
-            traces.append(guide(f"{uid}Mean", Line(line.color, 1.2, "2px,3px"), mean, ...))
-
+    measures = [one.measure for one in (*drawn, *ghosts)]
     masses = (0, 1.3 * max(m.masses.max(initial=0) for m in measures) or 1)
     up, more = Axis("probability", masses, symbol="mass"), {}
     if grid.h.size:
@@ -88,6 +86,16 @@ def overlaid(
         if any(m.atoms.size for m in measures):
             beside = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
             more["y2"] = Axis("chance of a single value", masses, symbol="mass", plotly=beside)
+    labels = []
+    for place, one in enumerate(drawn if means else ()):
+        if math.isfinite(mean := one.measure.mean):
+            share, colour = grid.axis.find_share(mean), one.line.color
+            side = "left" if share < 0.2 or (place and share < 0.6) else "right"
+            text = f"mean of {one.symbol}: {number(mean, grid.digits)}"
+            top = up.spaced(13)[-1 - place]  # so that no line crosses the label above it
+            labels.append(Label(text, mean, up.find_share(top), colour, side))
+            line = Line(colour, 1.2, "2px,3px")
+            traces.append(guide(f"{one.uid}Mean", line, mean, [up.span[0], top]))
     margin = {"r": 60 if more else 12}
     return Figure(title, grid.axis, up, traces, labels, size=size, more_axes=more, margin=margin)
 
@@ -97,4 +105,6 @@ def beside_worst_case(
 ) -> Figure:
     """π and the worst case ν*, with the mean of each."""
     title = "The worst case ν* makes the large losses more likely"
-    return overlaid(title, grid, [Drawn("nu", "ν*", line, worst)], size, True, ghosts)
+    return overlaid(
+        title, grid, [Drawn("nu", "the worst case ν*", line, worst)], size, True, ghosts
+    )

@@ -13,6 +13,7 @@ from pages.charts.scales import number, padded
 from pages.charts.theme import DASHED, DOTTED, INFINITE, INK, MUTED, Line, Marker
 
 BANDS = 8
+MODEL_MEAN = "model's mean"
 
 
 def guide(uid: str, line: Line, x: Any = None, y: Any = None, name: str = "", **more: Any) -> Trace:
@@ -39,7 +40,7 @@ def dot(uid: str, marker: Marker, x: Any = None, y: Any = None, name: str = "") 
 
 def cursor(x: float, uid: str = "") -> Trace:
     """Where a slider stands on a chart. js/cursor.js moves it during a drag."""
-    return guide(f"{uid}cursor", Line(MUTED, 1.2, "3px,3px"), x, ..., "the chosen value")
+    return guide(f"{uid}cursor", Line(MUTED, 1), x, ..., "your value (upright)")
 
 
 def follower(curve: Trace, x: float, y: float) -> Trace:
@@ -49,13 +50,13 @@ def follower(curve: Trace, x: float, y: float) -> Trace:
 
 def mean_line(loss: fd.Loss, uid: str = "mean", **more: Any) -> list[Trace]:
     """A line at E_π h, if that is finite."""
-    line = Trace(uid, "mean under π", DASHED, ..., loss.mean, label="mean under π", **more)
+    line = Trace(uid, MODEL_MEAN, DASHED, ..., loss.mean, label=MODEL_MEAN, **more)
     return [line] if math.isfinite(loss.mean) else []
 
 
 def top_line(loss: fd.Loss, up: Axis) -> list[Trace]:
     """A line at the largest loss, if that is in view."""
-    line = Trace("top", "largest loss", DOTTED, ..., loss.h_max, label="largest loss")
+    line = Trace("top", "largest loss", DOTTED, ..., loss.h_max)
     return [line] if loss.h_max < up.span[1] else []
 
 

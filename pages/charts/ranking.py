@@ -44,7 +44,7 @@ def ranking_table(
     """
     columns: dict[str, Kind] = {"Divergence": "name", budget_name: "number", "Bound": "value"}
     columns |= {"Best λ": "number", "Best c": "number"} if points else {}
-    columns |= {"Finite if the loss has": "text"}
+    columns |= {} if loss.bounded else {"It is +∞ unless the loss has": "text"}
     columns.pop("", None)
     shared = extra_digits(loss) if any(row.is_finite for row in rows) else 0
     digits = max(digits_apart(row.best.value for row in rows if row.best), DIGITS + shared)
@@ -57,7 +57,7 @@ def ranking_table(
         if points:
             solved = best if row.is_finite else None
             cells += point_texts(row.div, loss, solved, DIGITS + shared) if solved else "––"
-        cells.append(row.div.need.brief)
+        cells += [] if loss.bounded else [row.div.need.brief]
         looks = divergence_line(row.spec), f"div{place}", row.reason
         opens = link(row) if best else None
         lines.append(Row(cells, *looks, "" if row.is_finite else "dim", opens=opens))

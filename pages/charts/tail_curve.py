@@ -10,9 +10,9 @@ from fdiv_core.common import Array
 from fdiv_core.losses import Sample, cached
 from fdiv_core.risk import upper_tail
 from pages.charts.figure import Axis, Trace
-from pages.charts.theme import INK, Line
+from pages.charts.theme import MUTED, Line
 
-MODEL = Line(INK, 2.6)
+MODEL = Line(MUTED, 2.6)
 
 _RAREST = 1e-9  # the chart ends at the loss that is exceeded this rarely under π
 _FLOOR = 1e-6  # and its chances span no more than this
@@ -51,9 +51,11 @@ def tail_curve(loss: fd.Loss) -> TailCurve:
         start = loss.quantile(1 - 0.8 * positive)
         start = loss.h_min if loss.h_min > start / 2 else start
         span = (start if 1e-300 < start < end * (1 - 1e-9) else end / 10, end)
-        across = Axis("loss x", span, "log", "x")
+        across = Axis("level x of the loss", span, "log", "x")
     else:
-        across = Axis("loss x", (min(loss.quantile(0.2), end - loss.spread), end), symbol="x")
+        across = Axis(
+            "level x of the loss", (min(loss.quantile(0.2), end - loss.spread), end), symbol="x"
+        )
     if isinstance(loss, Sample):
         steps = upper_tail(loss).values
         x = np.r_[across.span[0], steps, np.nextafter(steps[:_STEPS], -np.inf)]

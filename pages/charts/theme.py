@@ -46,7 +46,7 @@ class Marker:
 STAR = Marker(OPTIMUM, 22, "star", Line(INK, 1))
 GOLD, GREY, TRUTH = Line(OPTIMUM), Line(MUTED), Line(INK, 3.4)
 GHOST, GHOST_STAR = Line("var(--ghost)", 5), Marker("var(--ghost)", 20, "star", Line(MUTED, 1))
-DASHED, DOTTED = Line(MUTED, 1.2, "4px,4px"), Line(MUTED, 1.2, "2px,3px")
+DASHED, DOTTED = Line(MUTED, 1.2, "7px,4px"), Line(MUTED, 1.2, "2px,3px")
 FORM_LINES = {"plain": Line(INK, 2.2), "refined": Line(REFINED, 2.2, "7px,3px")}
 CLOSED_LINES = [Line(CLOSED, 2, "2px,3px"), Line(CLOSED, 1.2, "8px,3px,2px,3px")]
 

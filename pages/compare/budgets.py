@@ -18,7 +18,7 @@ from pages.shell.view import BUDGET, COMPARED_AT, MATCH, OF_LOSS, View, once_per
 
 
 def main_slider(view: View) -> Slider:
-    """The slider that sets every budget: the factor r for one ν, and otherwise ρ."""
+    """The slider that sets every budget: the factor w for one ν, and otherwise ρ."""
     if view[MATCH] == "nu":
         return BOOST.slider(view[BOOST], holding((1, 100), view[BOOST]))
     return BUDGET.slider(view[BUDGET], holding((1e-3, 10), view[BUDGET]))
@@ -78,5 +78,5 @@ def name_case(view: View, html: str = "", has_slider: bool = False) -> Caption:
     slider = main_slider(view)
     words = {"names": names, "loss": view.loss.label}
     words |= {} if has_slider else {slider.name: number(slider.value)}
-    size = "the tail's odds times {boost}" if view[MATCH] == "nu" else "budget ρ = {budget}"
+    size = "the tail has {boost} times the weight" if view[MATCH] == "nu" else "budget ρ = {budget}"
     return Caption(html, "{names}; loss {loss}; " + size, words)

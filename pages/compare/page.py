@@ -14,7 +14,7 @@ from pages.compare.tightness import LADDER, resolve_ladder, tightness_code
 from pages.compare.worst_cases import DENSITIES, RATIOS
 from pages.exports import code
 from pages.shell import controls
-from pages.shell.blocks import Block, Columns, Group, Heading, Input, Link, Opening
+from pages.shell.blocks import Block, Columns, Group, Heading, Input, Link, Opening, Text
 from pages.shell.loss_controls import choose_loss
 from pages.shell.page import Export, Page
 from pages.shell.settings import Changes
@@ -24,8 +24,8 @@ from pages.shell.view import CLIP, DIVERGENCE, FOLLOW, LAM, MATCH, C, View
 
 _OPENING = Opening(
     "Which divergence gives the tightest bound?",
-    "Each divergence allows other departures from your model, so each puts another limit on the "
-    "true mean loss.",
+    "Each divergence is another way to measure how wrong your model is, so each gives another "
+    "bound, which is a number that the true mean loss cannot exceed.",
 )
 
 
@@ -38,9 +38,9 @@ def _show(view: View) -> Iterator[Block]:
     yield _OPENING
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
     fair = Link(
-        "two-distributions", "The fair comparison tests them all on one true distribution →"
+        "two-distributions", "Two distributions has the fair comparison, on a truth of any shape →"
     )
-    yield Group("row", [way, fair])
+    yield Group("row", [way and Text("Compare them by:", grows=False), way, fair])
     yield RANKING
     if view[MATCH] != "nu":
         yield [Heading("How does each bound depend on its scale and its shift?"), PLANES]

@@ -182,8 +182,9 @@ def _write_caption(view: View) -> Caption:
         return name_case(view, "No bound here can be drawn against its scale and its shift.")
     which = f"first {MOST_PLANES} bounds" if len(rank(view)) > MOST_PLANES else "bounds"
     html = (
-        "Each divergence has a scale and a shift of its own. To compare them, both are converted "
-        f"to common units, <i>λ</i>₀ and <i>c</i>₀. The maps show the {which} at every such pair, "
+        "On Explore, you tune one bound with a scale <i>λ</i> and a shift <i>c</i>. Here one pair, "
+        "<i>λ</i><sub>0</sub> and <i>c</i><sub>0</sub>, tunes them all: each divergence works out "
+        f"its own <i>λ</i> and <i>c</i> from it. The maps show the {which} at every such pair, "
         "with red for +∞. In each, the line is the best shift, the star is the optimum, and the "
         "black dot is where the sliders stand. In the app, a click on a map opens it in Explore."
     )

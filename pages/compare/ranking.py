@@ -41,20 +41,22 @@ from pages.shell.view import MATCH, View
 
 _POINTS = 41
 _WITHIN = (
-    "The true distribution <i>ν</i> may differ from it by the budget <i>ρ</i> = <b>{budget}</b>."
+    "The divergence of the true distribution from it must not exceed the budget <i>ρ</i> = "
+    "<b>{budget}</b>"
 )
 _WAYS = {
-    "raw": f"{_WITHIN} Every divergence gets that same number, although some charge more than "
-    "others for any change.",
-    "curvature": f"{_WITHIN} For each divergence that number is multiplied by its curvature, so "
-    "that all allow the same small changes and differ only on large ones.",
-    "nu": "The true distribution <i>ν</i> multiplies the odds of its largest values by "
-    "<b>{boost}</b>. Each divergence gets its own distance from <i>π</i> to <i>ν</i> as its "
+    "raw": f"{_WITHIN}. Every divergence gets that same number, although they have different "
+    "units.",
+    "curvature": f"{_WITHIN} times that divergence's curvature. This factor makes up for their "
+    "different units, so that they agree at small budgets.",
+    "nu": "The true distribution <i>ν</i> gives its largest values <b>{boost}</b> times the "
+    "weight of the others. Each divergence gets its own distance from <i>π</i> to <i>ν</i> as its "
     "budget.",
 }
 _TIGHTEST = (
-    "The tightest bound is the lowest. It is lower because it allows fewer distributions, so it "
-    "also guards against fewer errors of your model."
+    "The tightest bound is the lowest. It is lower because its divergence allows fewer "
+    "distributions with large losses, so it also guards against fewer errors of your model. An "
+    "arrow opens its row in Explore."
 )
 
 
@@ -72,7 +74,7 @@ def _optima(div: fd.Divergence, loss: fd.Loss, budgets: tuple[float, ...]) -> Ar
 
 
 def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
-    """Draw each optimum against the main slider, if that is r for one ν, or else if it is ρ."""
+    """Draw each optimum against the main slider, which is w if `is_nu`, and otherwise ρ."""
     if is_nu != (view[MATCH] == "nu"):
         return None
     loss, rule, slider = view.loss, budget_rule(view), main_slider(view)
@@ -92,7 +94,7 @@ def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
     if view[MATCH] == "curvature":
         title = "The bounds agree at a small budget, and part as it grows"
     if is_nu:
-        label = "factor r on the tail's odds"
+        label = f"weight {slider.symbol} on the tail"
         title = "The true mean lies below every bound"
         mean = split(loss, view[TAIL]).mean_under
         curves.append(make_truth(x, mean(x), mean(slider.value)))
@@ -116,7 +118,8 @@ def _tabulate_one_nu(view: View, rows: Sequence[Ranked]) -> ResultTable:
     before, after = (number(100 * parts.masses(k)[1], 3) for k in (1.0, boost))
     event = f"h {'≥' if parts.includes_level else '>'} {number(parts.level, 4)}"
     truth = number(parts.mean_under(boost), DIGITS + extra_digits(loss))
-    first = [Row(["True mean under ν", "", truth, *[""] * (1 + 2 * has_points)], TRUTH, "truth")]
+    blanks = 2 * has_points + (not loss.bounded)
+    first = [Row(["True mean under ν", "", truth, *[""] * blanks], TRUTH, "truth")]
     title = f"ν gives {event} a chance of {after}%, and π {before}%"
     link = partial(link_to_explore, view, point=None)
     return ranking_table(title, rows, loss, "Its budget", points=has_points, first=first, link=link)
@@ -132,7 +135,7 @@ def _tabulate(view: View) -> ResultTable:
         if row.budget is not None and (value := as_printed(row.div, loss, row.budget)) is not None
     ]
     return ranking_table(
-        "The optima, tightest first",
+        "The best bound of each, tightest first",
         rows,
         loss,
         "" if view[MATCH] == "raw" else "Its budget",

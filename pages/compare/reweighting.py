@@ -20,7 +20,7 @@ def _draw(view: View) -> Figure:
     grid = grid_for(view.loss, parts.mean_under(holding((1, 100), boost)[1]))
     nu = grid.reweighted(partial(parts.ratio, boost), parts.mean_under(boost))
     title = "More weight on the largest losses makes a larger mean"
-    return overlaid(title, grid, [Drawn("nu", "ν", TRUTH, nu)], means=True)
+    return overlaid(title, grid, [Drawn("nu", "the truth ν", TRUTH, nu)], means=True)
 
 
 def _list_controls(view: View) -> Controls:
@@ -28,9 +28,7 @@ def _list_controls(view: View) -> Controls:
 
 
 def _write_caption(view: View) -> Caption:
-    named = (
-        "The model π is {loss}. The truth ν multiplies the odds of its largest {share}% by {times}"
-    )
+    named = "The model π is {loss}. The truth ν weights the model's top {share}% by {times}"
     share = 100 * split(view.loss, view[TAIL]).share
     words = {"loss": view.loss.label, "share": number(share), "times": number(view[BOOST])}
     return Caption(named, named, words)

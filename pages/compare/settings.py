@@ -10,7 +10,7 @@ from pages.shell.several import COMPARED
 from pages.shell.view import BUDGET, MATCH, OF_LOSS
 
 TAIL = numeric(paper.TAIL, 0.05, "share of π in the tail", "moment")
-BOOST = numeric(paper.BOOST, 4.0, "times the odds", "price")
+BOOST = numeric(paper.BOOST, 4.0, "weight on the tail", "price")
 PRINTED = switch(
     "printed",
     "Add the two bounds that the paper misprints",

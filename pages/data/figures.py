@@ -49,7 +49,10 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
     top, traces, labels = 1.15 * float(bins.y.max()), [bins], []
     for k, (name, value, line) in enumerate(sorted(levels, key=lambda one: one.value)):
         height = 0.95 - 0.8 * k / len(levels)
-        traces.append(guide(f"stem{k}", line, value, [0, top * height]))
+        key = (
+            "grey upright lines: the model's values" if name == "value at risk" else ""
+        )  # one of the grey stems
+        traces.append(guide(f"stem{k}", line, value, [0, top * height], key))
         traces.append(
             Trace(
                 f"level{k}",
@@ -57,7 +60,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
                 None,
                 value,
                 top * height,
-                marker=Marker(line.color),
+                marker=Marker(line.color, 1, line=None),
                 listed=False,
                 columns=["value"],
             )
@@ -68,7 +71,7 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
             Label(text, value, height, line.color, "left" if share < 0.72 else "right", "middle")
         )
     up = Axis(
-        "share in each bin" if grid.h.size else "probability",
+        "share of the losses" if grid.h.size else "probability",
         (0, top),
         symbol="share",
         plotly={"fixedrange": True},

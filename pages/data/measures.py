@@ -102,19 +102,19 @@ def _tabulate_risk(view: View) -> ResultTable:
     ]
     entropic = f"Entropic value at risk, {percent(view[CONFIDENCE])}"
     rows += [
-        Row([entropic, number(_find_entropic(view), digits), "–"]),
-        Row(["Maximum", number(largest, digits), "–"]),
+        Row([entropic, number(_find_entropic(view), digits), "not given"]),
+        Row(["Maximum", number(largest, digits), number(largest, digits)]),
     ]
-    note = (
-        "A share β of the losses lies at or below the value at risk. The expected shortfall, or "
-        "conditional value at risk, is the mean of the rest. At worst means under the ν within the "
-        "budget that makes that one measure largest."
-    )
+    notes = [
+        f"{percent(view[CONFIDENCE])} of the losses lie at or below the value at risk, and the "
+        "expected shortfall is the mean of the rest. The entropic value at risk is a still more "
+        "cautious measure. “At worst” is the largest value that the budget allows."
+    ]
     driven, is_entropic = driving(view)
     alerts = [f"Entropic value at risk: {driven}" if is_entropic else str(driven)] if driven else []
     alerts += [risk.explain_maximum(number(largest, digits))] * _stops_at_largest(view)
     columns: dict[str, Kind] = {"Measure": "name", "Under the model": "number", "At worst": "value"}
-    return ResultTable("In numbers", columns, rows, [note], alerts)
+    return ResultTable("In numbers", columns, rows, notes, alerts)
 
 
 def _draw_risk(view: View) -> Figure:

@@ -1,7 +1,7 @@
 """f beside f*, with the gap f(t) + f*(s) − st between them. js/tangents.js places the lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,12 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Array, Parameter, exact_text, significant
 from fdiv_core.losses import cached
-from pages.charts.case import CHI2
-from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Action, Caption, Controls, Live, Term, Terms
 from pages.charts.parts import box, guide
-from pages.charts.scales import Span, number, padded, rounded
-from pages.charts.theme import DOTTED, INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
+from pages.charts.scales import Span, padded, rounded
+from pages.charts.theme import INK, MOMENT, MUTED, PAPER, PRICE, SHIFT, Line, Marker
 from pages.exports import latex
-from pages.shell.blocks import Block, Text
 from pages.shell.boards import Board, Chart
 from pages.shell.settings import Setting, numeric
 from pages.shell.view import DIVERGENCE, View
@@ -143,7 +141,7 @@ def _draw_f(view: View) -> Figure:
     pair, t, s = _preview(view), view[T], choose_slope(view)
     found, span = fd.young_fenchel(view.div, t, s), (0, pair.t[-1])
     traces = [
-        _draw_line("f-support", _AT_S, span, s, -found.conjugate, "the line st − f*(s)"),
+        _draw_line("f-support", _AT_S, span, s, -found.conjugate, "the line s·t − f*(s)"),
         _draw_line("f-tangent", _AT_T, span, found.slope, found.intercept, "tangent at t"),
         Trace("f", "f", CURVE, pair.t, pair.f),
         guide("f-gap", _GAP, t, [found.f - found.gap, found.f], "gap"),
@@ -152,36 +150,26 @@ def _draw_f(view: View) -> Figure:
     across = Axis("ratio t", (-0.04 * pair.t[-1], pair.t[-1]), symbol="t", plotly=_WITH_ZERO)
     up = Axis("f(t)", pair.f_span, symbol="f", plotly=_WITH_ZERO)
     title = "f never dips below the line of slope s"
-    return Figure(title, across, up, traces, size="tall", hint="Drag t", drags="t")
+    return Figure(title, across, up, traces, size="tall", hint="drag t", drags="t")
 
 
 def _draw_conjugate(view: View) -> Figure:
     div, pair, t, s = view.div, _preview(view), view[T], choose_slope(view)
-    found, (low, high), labels = fd.young_fenchel(div, t, s), pair.s_span, []
+    found, high = fd.young_fenchel(div, t, s), pair.s_span[1]
     tangent = found.ratio, found.conjugate - s * found.ratio
     wall = box("wall", "f* = +∞", (pair.wall, high), pair.conjugate_span)
     traces = [
         *([wall] if pair.wall < high else []),
-        _draw_line("conjugate-support", _AT_T, pair.s_span, t, -found.f, "the line st − f(t)"),
+        _draw_line("conjugate-support", _AT_T, pair.s_span, t, -found.f, "the line s·t − f(t)"),
         _draw_line("conjugate-tangent", _AT_S, pair.s_span, *tangent, "tangent at s"),
         Trace("conjugate", "f*", CURVE, pair.s, pair.conjugate),
         guide("conjugate-gap", _GAP, s, [s * t - found.f, found.conjugate], "gap"),
         *_draw_marks("conjugate", (s, found.conjugate), SHIFT, MOMENT),
     ]
-    for name, slope, end, side, arrow in (
-        ("slopes of f start at", div.slope_at_zero, low, "left", "← {}"),
-        ("and end at", pair.wall, high, "right", "{} →"),
-    ):
-        label = Label(f"{name} {number(slope)}", slope, 1.0, side=side)
-        if low < slope < high:
-            traces.insert(0, guide(f"{side}End", DOTTED, slope, ...))
-        labels.append(
-            label if low < slope < high else replace(label, text=arrow.format(label.text), x=end)
-        )
-    title = "f* shows the same gap, with t as the slope"
+    title = "f* shows the same gap, with s and t swapped"
     up = Axis("f*(s)", pair.conjugate_span, symbol="f*", plotly=_WITH_ZERO)
     across = Axis("slope s", pair.s_span, symbol="s")
-    return Figure(title, across, up, traces, labels, size="tall", hint="Drag s", drags="s")
+    return Figure(title, across, up, traces, size="tall", hint="drag s", drags="s")
 
 
 def _list_fallback(view: View) -> Controls:
@@ -205,30 +193,20 @@ def _list_controls(view: View) -> Controls:
 def _read_out(view: View) -> Terms:
     parts: list[Term | str] = [Term("f", "<i>f</i>&hairsp;(<i>t</i>)", "moment"), "+"]
     parts += [Term("conjugate", "<i>f</i>&hairsp;*(<i>s</i>)", "shift"), "−"]
-    parts += [Term("product", "<i>s t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
+    parts += [Term("product", "<i>s</i>·<i>t</i>"), "=", Term("gap", "gap ≥ 0", "price")]
     note = "The gap closes at s = {slope}, which is the slope of f at your t."
     return Terms(parts, fd.young_fenchel(view.div, view[T], choose_slope(view))._asdict(), note)
 
 
 def _write_caption(view: View) -> Caption:
     html = (
-        "A divergence adds up a charge <i>f</i>&hairsp;(<i>t</i>), where the ratio <i>t</i> says "
-        "how much likelier the truth makes an outcome than the model does. For "
-        "<b>{divergence}</b>, <i>f</i> is on the left. On the right is its conjugate "
-        "<i>f</i>&hairsp;*, the lowest curve that keeps this gap from being negative for any slope "
-        "<i>s</i>:"
+        "If the truth makes an outcome <i>t</i> times as likely as your model does, the divergence "
+        "(<b>{divergence}</b>) charges <i>f</i>&hairsp;(<i>t</i>) for it. Raise a line of slope "
+        "<i>s</i> until it touches <i>f</i>. The line is then <i>s</i>·<i>t</i> − "
+        "<i>f</i>&hairsp;*(<i>s</i>), and the number <i>f</i>&hairsp;*(<i>s</i>) is called the "
+        "conjugate. The gap between <i>f</i> and the line is never negative:"
     )
     return Caption(html, "{divergence}; t = {t}; s = {s}", {"divergence": view.div.label})
-
-
-def _explain_form(view: View) -> Iterator[Block]:
-    if view[DIVERGENCE] == CHI2:
-        yield Text(
-            "Here χ² has the charge t² − 1, where the Tour draws (t − 1)². The two differ by "
-            "2(t − 1). Since the ratio t has the mean 1 under the model, that difference averages "
-            "to 0, and both give the same divergence.",
-            "caption",
-        )
 
 
 PAIR = Board(
@@ -240,7 +218,6 @@ PAIR = Board(
     _list_controls,
     caption=_write_caption,
     readout=_read_out,
-    below=_explain_form,
     fallback=_list_fallback,
 )
 

@@ -9,7 +9,7 @@ from pages.charts.figure import Figure
 from pages.charts.panel import Action, Caption, Controls, Live, Readout, Slider
 from pages.charts.theme import divergence_line
 from pages.explore import figures, infinite, sweeps
-from pages.explore.headline import moment_markup
+from pages.explore.headline import moment_latex, moment_markup
 from pages.explore.pin import PINNED, find_ghost, find_pinned, mention_pin
 from pages.explore.scene import Scene
 from pages.explore.settings import EXERCISE, FORM
@@ -20,8 +20,12 @@ from pages.shell.remedies import explain_infinity
 from pages.shell.summary import caption
 from pages.shell.view import CASE, DIVERGENCE, FOLLOW, LAM, C, View, once_per_view
 
-_FREE = "You are free to choose two numbers, <i>λ</i> and <i>c</i>"
-_MEANS = "In its formula, E is a mean, and a small + turns a negative number into 0."
+_FORMULA = (
+    "The formula below gives a bound at any setting of two dials, the scale <i>λ</i> and the shift "
+    "<i>c</i>. Its green part depends on the divergence, and the tab called Duality shows why. The "
+    "sign E<sub><i>π</i></sub> stands for a mean under the model"
+)
+_PLUS = ", and (…)<sub>+</sub> turns a negative number into 0 and keeps any other"
 
 
 @once_per_view
@@ -62,11 +66,9 @@ def _list_fallback(view: View) -> Controls:
 
 
 def _write_caption(view: View) -> Caption:
-    if view.case.has_finite_points:
-        then, has_charts = f"{_FREE}, and each choice gives a bound. {_MEANS}", True
-    else:
-        then = f"{_FREE}. {_MEANS}"
-        has_charts = bool(infinite.choose_contrast(view))
+    has_plus = "_+" in moment_latex(view.div, view[FORM])[0]
+    then = f"{_FORMULA}{_PLUS if has_plus else ''}."
+    has_charts = view.case.has_finite_points or bool(infinite.choose_contrast(view))
     return mention_pin(caption(view, then), find_pinned(view), has_charts)
 
 

@@ -82,7 +82,7 @@ def draw_plane(scene: Scene) -> Figure:
     edge = [shade("infinite", "bound = +∞")] if has_edge else []
     guides = [
         guide("guideLam", Line(MOMENT, 1.2, "3px,3px"), name="your λ"),
-        guide("guideC", Line(SHIFT, 1.2, "3px,3px"), name="your c"),
+        guide("guideC", Line(SHIFT, 1.2, "7px,3px"), name="your c"),
     ]
     title, traces = "Where is the bound lowest?", [*edge, *guides]
     star, surface = (case.best.lam, case.best.c) if case.has_best_point else (), None
@@ -92,7 +92,7 @@ def draw_plane(scene: Scene) -> Figure:
             title = f"The bound keeps falling as λ → {number(case.best.lam).lstrip('+')}"
         traces = [
             *band_shades(),
-            band_key("above the optimum", scene.band_levels),
+            band_key("bound minus optimum", scene.band_levels),
             Trace("grid", columns=_AT_POINT),
             *edge,
             *_ghost_on_plane(scene),
@@ -101,7 +101,13 @@ def draw_plane(scene: Scene) -> Figure:
             ),
             *guides,
             Trace(
-                "best", "optimum", None, *star, marker=STAR, listed=bool(star), columns=_AT_POINT
+                "best",
+                "optimum",
+                None,
+                *star,
+                marker=STAR,
+                listed=bool(star),
+                columns=_AT_POINT,
             ),
         ]
         bound = partial(fd.bound, case.div, case.loss.sketch(), case.budget, form=scene.form)
@@ -111,7 +117,7 @@ def draw_plane(scene: Scene) -> Figure:
         Axis("scale λ", window.lam_span, "log", "λ", plotly=_NO_GRID),
         _c_axis(scene, "shift c", **_NO_GRID),
         [*traces, _draw_point("point", *scene.point, *_AT_POINT)],
-        hint="Drag the point",
+        hint="drag your point",
         drags="point",
         margin={"r": 12 if scene.hides_optimum else 76},
         background="var(--band-out)",

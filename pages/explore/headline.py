@@ -5,7 +5,7 @@ from latex2mathml.converter import convert
 import fdiv_core as fd
 from fdiv_core.losses import cached
 
-_MEAN, _S, _MINUS_S = r"\mathrm{E}_\pi\,", r"\lambda(h - c)", r"\lambda(c - h)"
+_MEAN, _S, _MINUS_S = r"\text{E}_\pi\,", r"\lambda(h - c)", r"\lambda(c - h)"
 
 
 def _write_refined_power(p: float) -> tuple[str, str]:

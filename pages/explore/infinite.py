@@ -17,13 +17,14 @@ from pages.charts.case import Point, build_spec, clipped, power
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.landscape import budget_span
 from pages.charts.panel import Frames
-from pages.charts.parts import box, cursor, dot, mean_line, span_axis
+from pages.charts.parts import box, cursor, mean_line, span_axis
 from pages.charts.scales import DIGITS, rounded
-from pages.charts.theme import Marker, divergence_line
+from pages.charts.theme import INK, Line, Marker, divergence_line
 from pages.explore.pin import draw_pinned_level
 from pages.shell.remedies import clip_levels, usual_power
 from pages.shell.view import BUDGET, CLIP, DIVERGENCE, PLACEMENT, View
 
+_POWERS = Line(INK, 2)  # each of its points is another divergence, so it has no colour
 _BUDGETS = 13  # at which the browser is given the curves
 
 
@@ -57,12 +58,11 @@ def _value_axis(values: Array, loss: fd.Loss) -> Axis:
 
 def _usable(curve: Trace, at: Point | None, **pick: str) -> list[Trace]:
     """The curve with a slider's point `at` on it. Without one, a click on a point applies it."""
-    dotted = replace(curve, marker=Marker(curve.line.color, 7, line=None) if curve.line else None)
-    return (
-        [dotted, cursor(at[0]), dot("now", Marker(size=10), *at)]
-        if at
-        else [replace(dotted, pick=pick | {PLACEMENT.name: "optimum"})]
-    )
+    if at:
+        now = Trace("now", "your case", None, *at, marker=Marker(size=14), is_data=False)
+        return [curve, cursor(at[0]), now]
+    dots = Marker(curve.line.color if curve.line else INK, 7, line=None)
+    return [replace(curve, marker=dots, pick=pick | {PLACEMENT.name: "optimum"})]
 
 
 def _hint_at_click(axis: Axis, at: Point | None) -> Axis:
@@ -94,17 +94,16 @@ def _draw_against_power(loss: fd.Loss, budget: float, at: Point | None = None) -
     least, powers, (values,) = least_power(loss), _powers(loss), _by_power(loss, budget)
     span = (least - 0.2 * (powers[-1] - least), 1.02 * powers[-1])
     up = _value_axis(values, loss)
-    curve = Trace("powers", "power p", divergence_line(power(3)), powers, values, label="power p")
+    curve = Trace("powers", "power p", _POWERS, powers, values, listed=False)
     edge = limit_text(least, DIGITS, ROUND_FLOOR)
     traces = [
         box("infinite", f"+∞ for p ≤ {edge}", (span[0], least), up.spaced()),
         *mean_line(loss),
         *_usable(curve, at, divergence="power:p={0}"),
     ]
-    across = _hint_at_click(Axis("power p", span, symbol="p"), at)
-    return Figure(
-        "A steeper f(t) = t<sup>p</sup> − 1 copes with a heavier tail", across, up, traces
-    )
+    across = _hint_at_click(Axis("exponent p", span, symbol="p"), at)
+    title = "A power divergence gives a finite bound if its exponent is large enough"
+    return Figure(title, across, up, traces)
 
 
 def choose_contrast(view: View) -> dict[DivergenceSpec, str]:

@@ -47,8 +47,8 @@ def _show(view: View) -> Iterator[Block]:
     yield Group("sidebar", [tour, choices])
     yield Opening(
         "How large can the mean loss be if your model is a little wrong?",
-        "A bound is a number that the true mean cannot exceed, and the lowest bound that you can "
-        "find here is the answer.",
+        "A bound is a number that the true mean cannot exceed, and the answer is the lowest bound, "
+        "which is called the optimum.",
     )
     yield BOUND
     if not view[EXERCISE]:

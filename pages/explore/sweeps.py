@@ -17,7 +17,7 @@ from fdiv_core.risk import make_loss
 from pages.charts.case import Case, Point, build_spec, clipped
 from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.panel import Frames, Slider
-from pages.charts.parts import box, cursor, follower, span_axis
+from pages.charts.parts import MODEL_MEAN, box, cursor, follower, span_axis
 from pages.charts.scales import DIGITS, Span, Warp, number
 from pages.charts.theme import DASHED, FORM_LINES, Line, divergence_line
 from pages.explore.infinite import preview_budget
@@ -173,7 +173,7 @@ class Sweep:
         optimum = Trace(f"{self.name}-optima", "optimum", line, at, best, label="optimum")
         traces = [
             cursor(slider.value, f"{self.name}-"),
-            Trace(f"{self.name}-mean", "mean under π", DASHED, at, mean, label="mean under π"),
+            Trace(f"{self.name}-mean", MODEL_MEAN, DASHED, at, mean, label=MODEL_MEAN),
             *more,
         ]
         if self._frontier:

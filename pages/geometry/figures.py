@@ -69,7 +69,7 @@ def draw_triangle(view: View) -> Figure:
     ring = Marker(PAPER, 13, line=Line(INK, 2.5))
     traces += [
         _laws("pi", "π", None, scene.pi, scene, marker=Marker(size=15), label="π"),
-        _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label="your ν"),
+        _laws("probe", "your ν", None, scene.probe, scene, marker=ring, label="ν"),
     ]
     (low, high), sides = _HEIGHTS, [("left", "top"), ("center", "top"), ("center", "bottom")]
     # Each name stands clear of a label that waits at its corner.
@@ -84,7 +84,7 @@ def draw_triangle(view: View) -> Figure:
         Axis("y", _HEIGHTS, plotly=_HIDDEN),
         traces,
         names,
-        hint="Drag π or ν",
+        hint="drag π or ν",
         drags="laws",
         to_scale=True,
         margin={"l": 2, "r": 2, "b": 2},
@@ -96,7 +96,7 @@ def draw_balls(view: View) -> Figure:
     whole = draw_triangle(view)
     title = "The balls around the model, each with a star at its worst case"
     traces = [trace for trace in whole.traces if trace.uid not in ("bound", "probe")]
-    return replace(whole, title=title, traces=traces, hint="Drag π")
+    return replace(whole, title=title, traces=traces, hint="drag π")
 
 
 def draw_bars(view: View) -> Figure:

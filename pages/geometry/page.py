@@ -60,17 +60,19 @@ def _listed(values: Triple) -> str:
 
 def _write_caption(view: View, has_probe: bool = True) -> Caption:
     scene = build_scene(view)
-    budget = ", times that divergence's curvature" if view[MATCH] == "curvature" else ""
+    is_matched = view[MATCH] == "curvature"
     html = (
         "The model <i>π</i> gives the losses <i>h</i> = <b>{losses}</b> the probabilities "
         "<b>{pi}</b>, so its mean is <b>{mean}</b>. A ball holds the distributions whose "
-        f"divergence from <i>π</i> is at most the budget <i>ρ</i> = <b>{{budget}}</b>{budget}."
+        "divergence, a measure of their difference from <i>π</i>, is at most the budget <i>ρ</i> = "
+        "<b>{budget}</b>."
     )
-    html += (
-        " You can test any distribution <i>ν</i>. Yours has the mean <b>{yours}</b>." * has_probe
-    )
+    if is_matched:
+        html += " Budgets are rescaled, so that small balls match."
+    if has_probe:
+        html += " A possible truth <i>ν</i> has the mean <b>{yours}</b>."
     names = ", ".join(ball.case.div.label for ball in scene.balls)
-    names += ", matched by curvature" if budget else ""
+    names += ", matched by curvature" if is_matched else ""
     words = {"losses": _listed(view[LOSSES]), "pi": _listed(view[PI]), "divergences": names}
     for word, law in (("mean", scene.pi), ("yours", scene.probe)):
         words[word] = number(float(law @ scene.losses))
@@ -82,12 +84,18 @@ def _read_out(view: View) -> Terms | None:
     if not scene.chosen:
         return None
     parts: list[Term | str] = [Term("worst", "worst-case mean"), "≤", Term("bound", "bound")]
+    bound = compute_bound(view)
     note = (
-        f"The thick line is a bound for {view.div.label}. Two free numbers, λ and c, move it, but "
-        f"never into the shaded ball. If the bound passes {number(scene.losses.max())} and leaves "
-        "the triangle, go to the optimum to bring it back."
+        "Along the thick line the mean is {bound}. That is a bound, since the shaded ball of "
+        f"{view.div.label} never crosses the line. The dials λ and c move it, and at the optimum "
+        "it just touches the ball."
     )
-    return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": compute_bound(view)}, note)
+    if bound > scene.losses.max():
+        note = (
+            "This bound is above the largest loss, so its line is off the triangle. Go to the "
+            "optimum to bring it back."
+        )
+    return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": bound}, note)
 
 
 def _tabulate(view: View) -> ResultTable:
@@ -101,10 +109,13 @@ def _tabulate(view: View) -> ResultTable:
         keys = ["", *(f"{uid}-{key}" for key in ("worst", "budget", "spent", "side"))]
         rows.append(Row(cells, divergence_line(spec), keys=keys))
     columns: dict[str, Kind] = {"Divergence": "name", "Largest mean": "value", "Budget": "number"}
-    columns |= {"Your divergence": "number", "Your ν is": "text"}
+    columns |= {"ν's divergence": "number", "ν is": "text"}
     notes = [row.reason for row in scene.refused]
     notes += [] if scene.chosen else [_NO_LINE]
-    notes.append("All the points on a dashed line have the same mean as its star.")
+    notes.append(
+        "The worst case is the point of a ball that has the largest mean. All points on a dashed "
+        "line have the same mean as its star."
+    )
     return ResultTable("Each ball, and where your ν stands", columns, rows, notes)
 
 

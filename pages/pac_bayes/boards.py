@@ -81,11 +81,10 @@ def _declare(name: str, build: Callable[[View], T | None]) -> Chart[T]:
 
 def _describe_problem(view: View) -> Caption:
     about = (
-        "A predictor <i>θ</i> is a guess at a number <i>Y</i> from <b>{noise}</b>, and its loss is "
-        "<i>ℓ</i> = <b>{loss}</b>. Its mean loss is its true risk <i>R</i>, but we see only its "
-        "empirical risk <i>r</i> on <i>n</i> observations, each of which may repeat the last. The "
-        "prior <i>π</i> weights each guess before we see them, and a posterior <i>ν</i> does so "
-        "after."
+        "A predictor <i>θ</i> is a guess at a random number <i>Y</i> from <b>{noise}</b>, and its "
+        "loss is <b>{loss}</b>. Its true risk is its mean loss, and its empirical risk is its mean "
+        "loss on <i>n</i> observations. The prior weights each guess before the data, and a "
+        "posterior does so after."
     )
     brief = "The loss is {loss}, where Y is from {noise}, and n = {n}"
     return replace(_caption(view, about), brief=brief)
@@ -112,9 +111,8 @@ def _tabulate_certificates(view: View) -> ResultTable:
 
 def _describe_certificates(view: View) -> Caption:
     about = (
-        "<b>A certificate</b> bounds the true risk of <i>ν</i>, except with chance <i>ε</i> = "
-        "<b>{epsilon}</b>. For each kind, the margin grows with <i>ρ</i>, the divergence of "
-        "<i>ν</i> from <i>π</i>."
+        "Each certificate averages the risks over its own posterior, and is named after "
+        "the divergence that measures how far that has moved from the prior."
     )
     return _caption(view, about, experiment_of(view).candidates)
 

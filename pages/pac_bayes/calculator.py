@@ -11,7 +11,7 @@ from fdiv_core.common import Array
 from fdiv_core.losses import cached
 from fdiv_core.reading import Ambiguous, Reading, quote
 from pages.charts.case import build_spec
-from pages.charts.panel import Kind, Panel, ResultTable, Row, Term, Terms
+from pages.charts.panel import Caption, Kind, Panel, ResultTable, Row, Term, Terms
 from pages.charts.scales import digits_apart, number
 from pages.exports import code
 from pages.exports.code import literal
@@ -28,6 +28,7 @@ from pages.pac_bayes.own_model import (
     SPENT,
     TYPED,
 )
+from pages.pac_bayes.statement import write_statement
 from pages.pac_bayes.tables import confidence_of
 from pages.shell import files
 from pages.shell.blocks import Block, Button, Columns, Group, Input, Text, escape_markdown, plain
@@ -79,23 +80,27 @@ def _verdict(view: View, found: fd.Certificate) -> Block:
         return plain(f"Not applicable. {found.reason}", "warning")
     digits = digits_apart([found.empirical_risk, found.value])
     verdict = (
-        f"With probability at least {confidence_of(view[EPSILON])}, the true risk of this "
-        f"posterior is at most **{number(found.value, digits)}**. Its empirical risk is "
+        f"With probability at least {confidence_of(view[EPSILON])}, the true risk, or mean loss on "
+        f"new data, is at most **{number(found.value, digits)}**. The empirical risk is "
         f"{number(found.empirical_risk, digits)}."
     )
     if found.vacuous:
         return Text(f"{verdict} The bound is vacuous: no loss is larger than that.", "warning")
+    return Text(verdict, "success")
+
+
+def _state(view: View, found: fd.Certificate) -> Caption | None:
+    """State the inequality that gave the certificate."""
+    if not found.applicable or found.vacuous:
+        return None
     spec, arguments = own_model.assumed(view)
-    div = build_spec(spec)
-    legend = "E_ν R and E_ν r are its true and its empirical risk"
-    legend += f", and D is its divergence in {div.label}" if "D" in found.reason else ""
-    if "1/p" in found.reason:
-        legend += f". The power is p = {number(div.p)}" + ", and q = p/(p − 1)" * (
-            "1/q" in found.reason
-        )
+    meanings = {}
+    if p := getattr(build_spec(spec), "p", None):
+        meanings["p"] = f"{number(p)} for {build_spec(spec).label}"
+        meanings["q"] = "p/(p − 1)"
     if view[KIND] == "moment":
-        legend += f". M = {number(arguments['moment'])} is 2/n^(q − 1) times the mean that you gave"
-    return [Text(verdict, "success"), plain(f"It uses {found.reason}. {legend}.", "caption")]
+        meanings["M"] = f"{number(arguments['moment'])}, the same moment for a mean of n losses"
+    return write_statement(found.reason, meanings)
 
 
 def _add_up(found: fd.Certificate) -> Terms | None:
@@ -136,9 +141,8 @@ def _best_posterior(view: View, reading: Reading) -> tuple[Block, Panel]:
     title = f"Your best posterior for {build_spec(spec).label}, certified at {number(found.value)}"
     rest = f"The other {prior.size - len(rows):,} have less weight, or none. The CSV has them."
     table = ResultTable(title, heads, rows, notes=[rest] * (len(rows) < prior.size))
-    return [notes, _verdict(view, found), download], Panel(
-        tables={"own": table}, terms=_add_up(found)
-    )
+    panel = Panel(tables={"own": table}, terms=_add_up(found), caption=_state(view, found))
+    return [notes, _verdict(view, found), download], panel
 
 
 def _source(view: View) -> tuple[Setting[Any], Source | None]:
@@ -157,7 +161,7 @@ def _result(view: View) -> tuple[Block, Panel]:
             )
             return plain(f"{asked} This assumption needs that divergence.", "info"), Panel()
         found = fd.risk_bound(build_spec(spec), view[RISK], view[SPENT], **arguments)
-        return _verdict(view, found), Panel(terms=_add_up(found))
+        return _verdict(view, found), Panel(terms=_add_up(found), caption=_state(view, found))
     holder, source = _source(view)
     if not source:
         return Text("Give the empirical risks. No link holds a file.", "info"), Panel()
@@ -173,14 +177,14 @@ def _box(view: View, setting: Setting[Any], label: str = "") -> Block:
     parse = setting.parse
     assert parse
     shown = label or LABELS[setting], spell(view[setting]) or ""
-    return Input("text", setting.name, *shown, lambda _, text: {setting: parse(text)})
+    return Input("text", setting.name, *shown, lambda _, text: {setting: parse(text)}, setting.doc)
 
 
 def _model(view: View) -> Block:
     """The controls for what the data gave."""
     if view[INPUT] == "numbers":
         div = build_spec(own_model.assumed(view)[0])
-        label = escape_markdown(f"Its divergence from the prior, in {div.label}")
+        label = escape_markdown(f"Divergence from the prior, in {div.label}")
         return [_box(view, RISK), _box(view, SPENT, label)]
     if view[INPUT] == "list":
         text = view[TYPED].content.decode()

@@ -63,7 +63,8 @@ def _certificates(view: View) -> Iterator[str]:
     yield from _each(experiment_of(view).outcomes)
     yield "    found = fd.certificate(div, risks, epsilon=epsilon, prior=prior, **assumed)"
     yield "    truth, budget = found.posterior @ true_risks, div.between(found.posterior, prior)"
-    yield "    print(name, found.value, truth, found.empirical_risk, budget, assumed)"
+    yield "    margin = found.value - found.empirical_risk"
+    yield "    print(name, found.empirical_risk, margin, found.value, truth, budget, assumed)"
 
 
 def _experiments(view: View) -> Iterator[str]:

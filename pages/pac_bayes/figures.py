@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,15 +20,15 @@ from fdiv_core.pac_bayes import (
     against_n,
 )
 from pages.charts.case import Case
-from pages.charts.figure import Axis, Figure, Label, Trace
+from pages.charts.figure import Axis, Figure, Trace
 from pages.charts.parts import bar_rows, box, cursor, dot, guide, log_axis, span_axis
 from pages.charts.scales import padded
 from pages.charts.theme import (
     DASHED,
     FORM_LINES,
+    GHOST,
     GOLD,
     GREY,
-    GRID,
     INK,
     OPTIMUM,
     SHIFT,
@@ -39,7 +38,6 @@ from pages.charts.theme import (
 )
 
 _DRAWN_POINTS = 1000
-_LINE_HEIGHT, _LETTER_WIDTH = 0.11, 0.025  # of a label, as shares of the chart
 _DASHES = {
     "mcallester": "12px,4px",
     "seeger": "3px,2px",
@@ -71,7 +69,7 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
     least = min(min(one.true_risk, one.certificate.empirical_risk) for one in outcomes)
     most = max(max(one.certificate.value, one.true_risk) for one in outcomes)
     start = least / 2 if most > 40 * least > 0 else 0.0  # or else short bars could not be seen
-    diamond = Marker(OPTIMUM, 12, "diamond")
+    pointer = Marker(OPTIMUM, 13, "triangle-up")
     for k, (candidate, _, found, truth) in enumerate(outcomes):
         colour = candidate_line(candidate).color
         risk = found.empirical_risk
@@ -83,17 +81,21 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
                 Line(colour, 9),
                 [risk, found.value],
                 -k,
-                "margin",
+                "margin (the coloured part)",
                 listed=not k,
             ),
-            dot(f"end{k}", Marker(colour), found.value, -k, f"{name}, certificate"),
-            dot(f"truth{k}", diamond, truth, -k, f"{name}, true risk"),
+            dot(f"end{k}", Marker(colour, 1, line=None), found.value, -k, f"{name}, certificate"),
+            dot(f"truth{k}", pointer, truth, -k - 0.2, f"{name}, true risk"),
         ]
-    traces.append(Trace("key", "true risk", None, 0, np.inf, marker=diamond, is_data=False))
-    across = span_axis("risk of that certificate's posterior", [start, most])
+    traces.append(Trace("key", "true risk", None, 0, np.inf, marker=pointer, is_data=False))
+    across = span_axis("mean loss", [start, most])
     up, labels = bar_rows([one.candidate.label for one in outcomes], start, 0.08)
     hold = all(one.certificate.value >= one.true_risk for one in outcomes)
-    title = "Each bar reaches past the true risk" if hold else "A bar falls short of the true risk"
+    title = (
+        "Each certificate reaches past the true risk"
+        if hold
+        else "A certificate falls short of the true risk"
+    )
     size = f"lead {'tall' if len(outcomes) > 6 else 'low' if len(outcomes) > 3 else 'shallow'}"
     return Figure(title, across, up, traces, labels, size=size, margin={"l": 8})
 
@@ -103,32 +105,28 @@ def _predictor_axis(experiment: Experiment) -> Axis:
 
 
 def draw_posteriors(experiment: Experiment) -> Figure:
-    """Draw the prior and the posteriors. Each is named beside its peak, since all end at 0."""
+    """Draw the prior and the posteriors."""
     theta, shaded = experiment.task.grid, {"fill": "tozeroy"}
-    traces = [Trace("prior", "prior π", GREY, theta, experiment.prior, fill=GRID, plotly=shaded)]
+    traces = [
+        Trace("prior", "prior", None, theta, experiment.prior, fill=GHOST.color, plotly=shaded)
+    ]
+    title = "Each divergence has its own posterior"
     for k, one in enumerate(experiment.outcomes):
-        line = candidate_line(one.candidate)
-        traces.append(Trace(f"nu{k}", one.candidate.label, line, theta, one.posterior))
-    top, height, labels = 1.08 * max(x.y.max() for x in traces), 0.0, []
-    for trace in sorted(traces, key=lambda x: x.y.max()):
-        peak, width = trace.y.max(), _LETTER_WIDTH * len(trace.name)
-        height = min(max(peak / top, height + _LINE_HEIGHT), 1 - _LINE_HEIGHT / 2)
-        first, last = np.flatnonzero(trace.y >= peak / 2)[[0, -1]] / (theta.size - 1)
-        is_left = first > width and (trace is traces[0] or last + width > 1)
-        place, side = (first, "right") if is_left else (min(last, 1 - width), "left")
-        x = theta[0] + place * np.ptp(theta)
-        colour = trace.line.color if trace.line else INK
-        labels.append(Label(trace.name, float(x), float(height), colour, side, "middle"))
+        line, name = candidate_line(one.candidate), one.candidate.label
+        dots = Marker(line.color, 4, line=None)
+        traces.append(Trace(f"nu{k}", name, line, theta, one.posterior, marker=dots))
+        if np.abs(one.posterior - experiment.prior).max() < 0.1 * experiment.prior.max():
+            title = "The posteriors: one hardly leaves the prior"
+    top = 1.08 * max(trace.y.max() for trace in traces)
     axes = _predictor_axis(experiment), Axis("weight", (0, top), symbol="mass")
-    unlisted = [replace(x, listed=False) for x in traces]
-    return Figure("Each posterior favours a low risk", *axes, unlisted, labels, size=_SMALL)
+    return Figure(title, *axes, traces, size=_SMALL)
 
 
 def draw_data(experiment: Experiment) -> Figure:
     """Draw the first observations."""
     shown = experiment.data[:_DRAWN_POINTS]
     up = span_axis("Y", shown)
-    count = Axis("observation i", (0, shown.size + 1), symbol="i")
+    count = Axis("number of the observation", (0, shown.size + 1), symbol="i")
     places, dots = np.arange(shown.size) + 1, Marker(SHIFT, 6 if shown.size < 200 else 4, line=None)
     traces = [
         Trace("data", "observation", None, places, shown, marker=dots, listed=False),
@@ -145,11 +143,11 @@ def draw_risks(experiment: Experiment) -> Figure:
         Line(INK, 2, "5px,3px"),
     )
     traces = [
-        Trace("true", "true risk R", GOLD.wide(3), theta, truths, label="true R"),
-        Trace("empirical", "empirical r", dashed, theta, experiment.risks, label="empirical r"),
+        Trace("true", "true risk R", GOLD.wide(3), theta, truths, label="true"),
+        Trace("empirical", "empirical risk r", dashed, theta, experiment.risks, label="empirical"),
     ]
     axes = _predictor_axis(experiment), Axis("risk", padded(np.r_[truths, experiment.risks]))
-    return Figure("The data give a noisy view of the risk", *axes, traces, size=_SMALL)
+    return Figure("The data give only a rough estimate", *axes, traces, size=_SMALL)
 
 
 def _margins(

@@ -56,7 +56,11 @@ def _empty_other_divergence(earlier: View, view: View) -> Changes:
 INPUT = choice(
     "own_input",
     "numbers",
-    {"numbers": "One posterior", "list": "A list of predictors", "file": "A file of predictors"},
+    {
+        "numbers": "The numbers of one posterior",
+        "list": "A list of predictors",
+        "file": "A file of predictors",
+    },
     "",
     doc="What the calculator starts from. No link holds the file.",
     implies=_first_list,
@@ -76,13 +80,14 @@ KIND = choice(
     {
         "variance": "Independent losses, with a variance",
         "moment": "Independent losses, with a moment of order q ≤ 2",
-        "raw_moment": "Independent losses ℓ ≥ 0, with a mean of ℓ^k",
+        "raw_moment": "Independent losses ≥ 0, with a moment of order k",
         "sub_gaussian": "Independent sub-Gaussian losses",
         "bounded": "Independent bounded losses",
-        "gap": "Any data, with a moment of the gap |R − r|",
+        "gap": "Any data, with a moment of the gap between the two risks",
     },
     "",
-    doc="What the calculator assumes of the loss. That decides its divergence.",
+    doc="What the calculator assumes of the loss. That decides its divergence. Losses are "
+    "independent if no one of them says anything about another.",
     reconcile=_empty_other_divergence,
 )
 METHOD = choice(
@@ -94,14 +99,35 @@ METHOD = choice(
     in_link=lambda view: view[KIND] == "bounded",
 )
 LABELS: dict[Setting[Any], str] = {}
+_TIPS = {
+    "risk": "the mean loss of your posterior on the data that you have",
+    "budget": "how far your posterior has moved from the prior",
+    "n": "how many observations the data have",
+    "epsilon": "the chance that the data were so unlucky that the certificate is wrong",
+    "variance": "the mean squared distance of one loss from its mean",
+    "low_order": "the power q, between 1 and 2, that is known to have a finite mean",
+    "central": "the mean of the q-th power of the distance between a loss ℓ and its mean R",
+    "k": "the power k, between 1 and 2, that is known to have a finite mean",
+    "raw_moment": "the mean of the k-th power of a loss ℓ",
+    "sigma": "the width of a normal distribution whose tails are at least as heavy as the loss's",
+    "low": "the least value that a loss can take",
+    "high": "the largest value that a loss can take",
+    "order": "the power q, above 1, that is known to have a finite mean",
+    "moment": "the mean of the q-th power of the gap between the true and the empirical risk",
+    "lam": "a scale that you fix before seeing the data. With none, a good one is chosen",
+}
 _IF_EMPTY = {"lam": None, "budget": EMPTY}  # the boxes that may be left empty
 
 
 def _number(
-    name: str, parameter: Parameter, default: Any, label: str, needed: Callable[[View], bool]
+    name: str,
+    parameter: Parameter,
+    default: Any,
+    label: str,
+    needed: Callable[[View], bool],
 ) -> Setting[Any]:
     """A box that is shown, and is in the link, only while it is `needed`."""
-    made = numeric(parameter, default, "", doc=f"In the calculator: {label}.", in_link=needed)
+    made = numeric(parameter, default, "", doc=f"In the calculator: {_TIPS[name]}.", in_link=needed)
     parse = made.parse
     assert parse
     if name in _IF_EMPTY:
@@ -131,19 +157,23 @@ SPENT = _number(
     "budget", pac_bayes.DIVERGENCE_VALUE, 1.5, "Divergence from the prior", _has_one_posterior
 )
 _N = _number("n", pac_bayes.COUNT, 1000, "Observations n", lambda view: view[KIND] != "gap")
-EPSILON = _number("epsilon", pac_bayes.EPSILON, 0.05, "Failure probability ε", lambda view: True)
+EPSILON = _number(
+    "epsilon", pac_bayes.EPSILON, 0.05, "Chance ε that the certificate fails", lambda view: True
+)
 _VARIANCE = _number(
     "variance", pac_bayes.VARIANCE, 0.25, "Variance V of one loss, at most", _assuming("variance")
 )
 _Q = _number("low_order", _LOW_ORDER, 1.5, "Order q, up to 2", _assuming("moment"))
-_CENTRAL = _number("central", _M, 0.3, "Mean of |ℓ − R|^q, at most", _assuming("moment"))
+_CENTRAL = _number(
+    "central", _M, 0.3, "Moment of order q about the mean, at most", _assuming("moment")
+)
 _K = _number("k", replace(_LOW_ORDER, name="k"), 2, "Order k, up to 2", _assuming("raw_moment"))
-_RAW = _number("raw_moment", _M, 0.3, "Bound M on E ℓ^k", _assuming("raw_moment"))
+_RAW = _number("raw_moment", _M, 0.3, "Moment M of order k, at most", _assuming("raw_moment"))
 _SIGMA = _number("sigma", pac_bayes.SIGMA, 0.5, "Sub-Gaussian scale σ", _assuming("sub_gaussian"))
 _LOW = _number("low", _END, 0, "Least loss", _assuming("bounded"))
 _HIGH = _number("high", _END, 1, "Largest loss", _assuming("bounded"))
 _GAP_ORDER = _number("order", _ORDER, 2, "Order q", _assuming("gap"))
-_GAP_MOMENT = _number("moment", _M, 0.00025, "Mean M of |R − r|^q, at most", _assuming("gap"))
+_GAP_MOMENT = _number("moment", _M, 0.00025, "Moment M of the gap, at most", _assuming("gap"))
 _LAM = _number("lam", LAMBDA, None, "Scale λ (optional)", _has_scale)
 
 SETTINGS: tuple[Setting[Any], ...] = (INPUT, TYPED, FILE, KIND, METHOD, *LABELS)

@@ -27,17 +27,18 @@ from pages.shell.settings import Changes
 from pages.shell.view import CLIP, LOSS, PRESENT, SEED, View
 
 _HOW_TO_MEASURE = r"""
-Choose the prior $\pi$ before you see the data. The posterior $\nu$ is the one that you learn.
+A predictor is one candidate forecast. Before you see the data, give each predictor a weight. These
+weights are the prior. The weights that you learn from the data are the posterior, and a divergence
+measures how far they have moved. The calculator asks for χ² or KL, which are two divergences.
 
-- If you pick one of $N$ predictors that the prior weights equally, χ² is $N - 1$, and KL is
-  $\ln N$.
-- If they give the predictors the weights $\pi_i$ and $\nu_i$, χ² is $\sum_i \nu_i^2 / \pi_i - 1$,
-  and KL is $\sum_i \nu_i \ln(\nu_i / \pi_i)$.
-- If both are normal with the width $w$, and their centres lie $d$ apart, χ² is $e^{d^2/w^2} - 1$,
-  and KL is $d^2 / (2 w^2)$.
+- If you pick one of $N$ predictors that the prior weights equally, χ² is $N - 1$, and KL is the
+  natural logarithm of $N$.
+- If a predictor has the weight $a$ in the prior and $b$ in the posterior, add up $(b - a)^2 / a$
+  over all predictors for χ², or $b \ln(b / a)$ for KL.
+- If both are normal distributions with the width $w$, and their centres lie $d$ apart, χ² is
+  $e^{2K} - 1$, where $K = d^2 / (2 w^2)$ is KL.
 
-In Python, `fd.divergence("chi2").between(posterior, prior)` gives it for any divergence. If you
-give the calculator a list of predictors, it finds the posterior and its divergence for you.
+If you give the calculator a list of predictors, it finds the posterior and its divergence for you.
 """
 
 
@@ -77,8 +78,8 @@ def _show(view: View) -> Iterator[Block]:
     is_own = view[PART] == "calculator" and not view[PRESENT]
     yield Opening(
         "How well will a forecast that was learnt from data do on new data?",
-        "Its mean loss on the data that you have may mislead you, so a certificate adds a margin "
-        "that makes it safe.",
+        "Its mean loss on the data that you have may mislead you, so the PAC-Bayes method adds a "
+        "safety margin, and calls the sum a certificate.",
     )
     yield Group("sidebar", None if view[PRESENT] else controls.control(view, PART, "radio"))
     yield from _show_calculator(view) if is_own else _show_simulation(view)

@@ -23,9 +23,16 @@ N = numeric(
     replace(pac_bayes.COUNT, high=100_000, meaning="Observations"), 50, "observations", "shift"
 )
 EPSILON = numeric(replace(pac_bayes.EPSILON, low=1e-30), 0.05, "chance to fail", "price")
-REPEAT = numeric(pac_bayes.REPEAT, 0.0, "chance to repeat", "moment")
+REPEAT = numeric(pac_bayes.REPEAT, 0.0, "chance to copy", "moment")
 PRIOR_CENTRE = numeric(
-    Parameter("prior_centre", "μ", "In interquartile ranges from the median", -REACH, REACH, True),
+    Parameter(
+        "prior_centre",
+        "μ",
+        "Middle of the prior, in interquartile ranges from the median",
+        -REACH,
+        REACH,
+        True,
+    ),
     1.0,
     "prior's offset",
     "shift",

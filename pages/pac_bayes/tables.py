@@ -24,23 +24,23 @@ def _row(candidate: Candidate, cells: Sequence[str], tip: str = "") -> Row:
     )
 
 
-def _power_of(base: str, order: float) -> str:
-    return f"{base}²" if order == 2 else f"{base}^{number(order)}"
+def _describe_moment(order: float, of: str, moment: float) -> str:
+    power = "squared" if order == 2 else f"to the power {number(order)}"
+    return f"{of}, {power}, has a mean ≤ {number(moment)}"
 
 
-def _assumed(outcome: Outcome) -> str:
-    """What the certificate assumed, in a few characters."""
+def _describe_assumption(outcome: Outcome) -> str:
+    """Say what a certificate assumes, as a clause."""
     given = outcome.arguments
     if "raw_moment" in given:
         order, moment = given["raw_moment"]
-        return f"mean {_power_of('ℓ', order)} ≤ {number(moment)}"
+        return _describe_moment(order, "the loss", moment)
     if "sub_gaussian" in given:
-        return f"sub-Gaussian, σ = {number(given['sub_gaussian'])}"
+        return f"the loss is sub-Gaussian, with the scale {number(given['sub_gaussian'])}"
     if order := _gap_order(outcome):
-        return f"mean {_power_of('|R − r|', order)} ≤ {number(given['moment'])}"
-    return f"ℓ ≤ {number(given['loss_range'][1])}" + (
-        ", a variance" if "gap_variance" in given else ""
-    )
+        return _describe_moment(order, "the error of the empirical risk", given["moment"])
+    limit = f"the loss is at most {number(given['loss_range'][1])}"
+    return limit + ", and the empirical risk has a known variance" * ("gap_variance" in given)
 
 
 def _gap_order(outcome: Outcome) -> float | None:
@@ -69,35 +69,39 @@ def explained(outcome: Outcome) -> str:
 def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[str]) -> ResultTable:
     """`falsehoods` are what the wrongly applied row takes for granted."""
     rows = []
+    assuming: dict[str, list[str]] = {}
     for one in experiment.outcomes:
         found = one.certificate
-        budget = one.candidate.div.between(one.posterior, experiment.prior)
+        spent = one.candidate.div.between(one.posterior, experiment.prior)
         digits = digits_apart([found.value, one.true_risk])
-        value, risk, truth = (
-            number(x, digits) for x in (found.value, found.empirical_risk, one.true_risk)
-        )
-        cells = [value, truth, risk, number(budget), _assumed(one)]
-        rows.append(_row(one.candidate, cells, found.reason))
+        margin = found.value - found.empirical_risk
+        risks = [
+            number(x, digits) for x in (found.empirical_risk, margin, found.value, one.true_risk)
+        ]
+        rows.append(_row(one.candidate, [*risks, number(spent)], found.reason))
+        assuming.setdefault(_describe_assumption(one), []).append(one.candidate.label)
     reasons: dict[str, list[str]] = {}
     for candidate, reason in experiment.inapplicable:
         # Beside the one-sided row, a bare "KL" would seem to say that KL does not apply at all.
         name = "KL, two-sided" if (candidate.spec, candidate.kind) == (KL, "") else candidate.label
         reasons.setdefault(reason, []).append(name)
-    notes = [f"Not applicable: {'; '.join(names)}. {reason}" for reason, names in reasons.items()]
+    notes = [f"Assumed for {'; '.join(names)}: {what}." for what, names in assuming.items()]
+    notes += [f"Not applicable: {'; '.join(names)}. {reason}" for reason, names in reasons.items()]
     if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
         notes.append(f"Vacuous, since no loss is larger: {'; '.join(vacuous)}.")
     notes.append(
-        "The assumed numbers come from the true distribution. Each row holds on its own. If you "
-        "pick the best of several after seeing the data, divide ε by their number."
+        "If you pick the lowest of k rows after seeing the "
+        "data, the chance to fail may be k times as high."
     )
     alerts = [
         f"The last row has no guarantee: it falsely assumes {' and '.join(falsehoods)}."
         for one in experiment.candidates
         if one.kind == MISAPPLIED
     ]
-    columns: dict[str, Kind] = {"Certificate": "name", "Value": "value"}
-    columns |= dict.fromkeys(["True risk", "Empirical", "Budget ρ", "Assumes"], "number")
-    title = f"If its assumption is true, each holds with probability ≥ {confidence_of(epsilon)}"
+    columns: dict[str, Kind] = {"Kind": "name", "Empirical": "number", "Margin": "number"}
+    columns |= {"Certificate": "value", "True risk": "number", "Divergence from prior": "number"}
+    chance = confidence_of(epsilon)
+    title = f"If the tail is no heavier than assumed, each holds with a chance ≥ {chance}"
     return ResultTable(title, columns, rows, notes, alerts, "broad")
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import fdiv_core as fd
 from fdiv_core.common import Spec
 from fdiv_core.losses import LOSSES, TRANSFORMS, MixtureSpec, cached, parse_loss
-from pages.charts.scales import rounded
+from pages.charts.scales import number, rounded
 from pages.shell import controls
 from pages.shell.blocks import Block, Group, Input, Text, offer
 from pages.shell.datasets import OWN_DATA
@@ -66,6 +66,18 @@ def type_mixture(view: View, setting: Setting[Any]) -> Block:
     return controls.control(view, setting, label="Its parts", tip=tip, keeps_draft=True)
 
 
+def _describe_outcome(view: View) -> Block:
+    """Say where the values of a named distribution lie, for a reader who does not know it."""
+    if view.size:
+        return None
+    with suppress(fd.ConvergenceError):
+        median, high = (number(view.outcome.quantile(p), 3) for p in (0.5, 0.999))
+        return Text(
+            f"Half of its values are at most {median}, and 99.9% at most {high}.", "caption"
+        )
+    return None
+
+
 def choose_distribution(
     view: View, label: str = LOSS.label, tip: str = LOSS.doc, sliders: bool = True
 ) -> Block:
@@ -77,7 +89,7 @@ def choose_distribution(
         titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
     chooser = Input("select", label, label, view[LOSS].name, _pick_loss, tip, titles)
     shapes = controls.list_parameters(view, LOSS) if sliders else None
-    return Group("stack", [chooser, type_mixture(view, LOSS) or shapes])
+    return Group("stack", [chooser, type_mixture(view, LOSS) or shapes, _describe_outcome(view)])
 
 
 @cached

@@ -11,7 +11,7 @@ from pages.charts.panel import Panel
 from pages.exports import prose, standalone
 from pages.exports.standalone import PANEL, Slide
 from pages.shell import links
-from pages.shell.blocks import Block, Heading, Section, flatten
+from pages.shell.blocks import Block, Heading, Prose, Section, flatten
 from pages.shell.boards import Board, Working, add_words, finish, gather
 from pages.shell.my_lesson import has_own_data
 from pages.shell.page import Page
@@ -34,8 +34,13 @@ def _build_panel(block: Board | Section, is_own: bool, view: View) -> Working[Pa
 
 
 def _make_piece(block: Board | Section, is_own: bool) -> Piece:
-    reads = block.reads if isinstance(block, Board) else set()
-    return Piece(partial(_build_panel, block, is_own), reads, block.is_slow)
+    if isinstance(block, Section):
+        return Piece(partial(_build_panel, block, is_own), set(), block.is_slow)
+    # A late chart's preview is slow, and a file has stops in its place.
+    charts = [replace(x, preview=None) if x.is_late else x for x in block.charts]
+    return Piece(
+        partial(_build_panel, replace(block, charts=charts), is_own), block.reads, block.is_slow
+    )
 
 
 def _write_parts(blocks: list[Block]) -> Iterator[str]:
@@ -43,6 +48,8 @@ def _write_parts(blocks: list[Block]) -> Iterator[str]:
         if isinstance(block, Heading):
             yield f"<h2>{escape(block.title)}</h2>"
             yield "" if block.anchor else f'<div class="fdiv-prose">{prose.html(block.text)}</div>'
+        elif isinstance(block, Prose):
+            yield f'<div class="fdiv-prose">{block.html}</div>'
         elif isinstance(block, Board | Section):
             yield PANEL
 

@@ -16,6 +16,7 @@ from pages.shell.view import DIVERGENCE, View, check_divergence
 Several = tuple[DivergenceSpec, ...]
 
 _MOST = 20
+_WHAT = "Each is a way to measure how much two distributions differ. The glossary explains them."
 _POWER = DIVERGENCES["power"]
 
 
@@ -85,6 +86,15 @@ def choose_several(view: View, also_the_chosen: bool = False) -> Block:
     tip = "Adds f(t) = tᵖ − 1 for any exponents p other than 0 and 1, with commas between them."
     hint = {"placeholder": "1.25, 1.5, 3"}
     return [
-        Input("pills", "compare", COMPARED.label, names, picked, titles=titles),
-        Input("text", "powers", "Powers p", text, typed, tip, keeps_draft=True, streamlit=hint),
+        Input("pills", "compare", COMPARED.label, names, picked, _WHAT, titles),
+        Input(
+            "text",
+            "powers",
+            "Powers p",
+            text,
+            typed,
+            tip,
+            keeps_draft=True,
+            streamlit=hint,
+        ),
     ]

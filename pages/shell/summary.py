@@ -28,12 +28,13 @@ def caption(view: View, then: str = "", divergence: str = "", budget: str = "") 
     """
     html = (
         "Your model <i>π</i> for the loss <i>h</i> is <b>{loss}</b>. The true distribution "
-        "<i>ν</i> may differ from it by the budget <i>ρ</i> = <b>{budget}</b>, as measured by "
-        "<b>{divergence}</b>."
+        "<i>ν</i> may differ from it. A divergence (<b>{divergence}</b>) measures the "
+        "difference, and must not exceed the budget <i>ρ</i> = <b>{budget}</b>."
     )
     words = {"loss": view.loss.label, "divergence": divergence or view.div.label}
     words |= {"budget": budget} if budget else {}
-    return Caption(f"{html} {then}", "{divergence}; loss {loss}; budget ρ = {budget}", words)
+    brief = "Divergence: {divergence}; model: {loss}; budget ρ = {budget}"
+    return Caption(f"{html} {then}", brief, words)
 
 
 def loss_in_words(view: View) -> list[str]:

@@ -240,7 +240,7 @@ FOLLOW = switch(
 MATCH = choice(
     "match",
     "raw",
-    {"raw": "Same budget", "curvature": "Matched by curvature", "nu": "Same ν"},
+    {"raw": "Same budget", "curvature": "Matched by curvature", "nu": "Same truth"},
     "Way to compare",
     doc="How divergences are compared. Tails and Geometry read the last way as the first.",
 )

@@ -14,7 +14,7 @@ READS = (*CASE, MATCH)
 
 
 def is_matched(view: View) -> bool:
-    """Compare's third way, "Same ν", counts here as the same budget for all."""
+    """Compare's third way, "Same truth", counts here as the same budget for all."""
     return view[MATCH] == "curvature"
 
 

@@ -32,7 +32,7 @@ _FRAMES = 25
 ABOVE: Setting[float | None] = numeric(
     THRESHOLD,
     None,
-    "a large loss is one above",
+    "count the losses above",
     "shift",
     doc="The event is a loss above this. With none, it is a round number in the tail.",
     is_stale=lambda view, changed: not changed.isdisjoint((DATA, TRANSFORM)),
@@ -62,8 +62,8 @@ def _verdict(rows: Sequence[Ranked]) -> str:
         return ""
     finite = [row.div.label for row in rows if row.best and row.best.value < math.inf]
     if len(finite) in (0, len(rows)):
-        return f": the mean {'stays finite' if finite else 'can be +∞'} under each of these"
-    return f": the mean stays finite only under {', '.join(finite)}"
+        return f". The worst mean is {'finite' if finite else '+∞'} for each divergence"
+    return f". The worst mean is finite only for {', '.join(finite)}"
 
 
 def _draw(view: View, rows: Sequence[Ranked]) -> Figure:
@@ -75,12 +75,12 @@ def _draw(view: View, rows: Sequence[Ranked]) -> Figure:
         traces.append(curve.worst(_uid(row), line, row.div, budget, row.div.label))
     if across.scale == "log":
         ends = np.array(across.span)
-        name = "falls like 1/x"
+        name = "the line 1/x"
         traces.insert(
             0, guide("slope", Line(MUTED, 1.6, DOTTED.dash), ends, ends[0] / ends, label=name)
         )
-    up = curve.up("largest chance of a loss above x")
-    title = f"How heavy a tail the budget lets in{_verdict(rows)}"
+    up = curve.up("chance of a loss above x")
+    title = f"For each x, the highest chance that the budget allows{_verdict(rows)}"
     return Figure(title, across, up, traces, size="lead broad tall")
 
 
@@ -88,7 +88,7 @@ def _draw_envelope(view: View) -> Figure:
     figure = _draw(view, compared(view))
     if not view.keeps(ABOVE.name):
         return figure
-    marked = replace(cursor(choose_above(view)), name="your x")
+    marked = replace(cursor(choose_above(view)), name="your x (upright)")
     return replace(figure, traces=[marked, *figure.traces], drags=ABOVE.name)
 
 
@@ -102,9 +102,9 @@ def _notes(view: View) -> Iterator[str]:
         yield f"No loss exceeds {number(loss.h_max)}, so every line drops to 0 there."
         return
     yield (
-        "A mean of +∞ says that the average of ever more losses grows without limit. That happens "
-        "if the chance of a loss above x ends up falling no faster than 1/x, however far the chart "
-        "goes on."
+        "Losses above x add at least x times their chance to the mean. If that chance keeps "
+        "falling more slowly than 1/x, this product grows without limit, and the mean is infinite, "
+        "or +∞. Even 1/x itself falls too slowly."
     )
 
 
@@ -160,7 +160,7 @@ def _preview(view: View) -> Frames:
 
 
 def _write_caption(view: View) -> Caption:
-    made = caption(view, "{way}", "a divergence")
+    made = caption(view, "{way}", "one for each line")
     words = {**made.words, "way": describe_way(view)}
     return Caption(made.html, "Loss {loss}; budget ρ = {budget}. {way}", words)
 
@@ -169,7 +169,10 @@ def _draw_unclipped(view: View) -> Figure:
     """Draw the tails that χ² and the chosen divergence would allow if the loss had no clip."""
     view = view.update({CLIP: None})
     rows = ranking(view, list(dict.fromkeys([CHI2, view[DIVERGENCE]])))
-    return replace(_draw(view, rows), title=f"With no clip{_verdict(rows)}")
+    return replace(
+        _draw(view, rows),
+        title=f"The highest allowed chance of a loss above x, with no clip{_verdict(rows)}",
+    )
 
 
 ENVELOPE = Board(

@@ -51,8 +51,9 @@ def _show(view: View) -> Iterator[Block]:
     yield ENVELOPE
     yield Heading(
         "Which divergences does your tail allow?",
-        "Choose what you can assume of the loss. Its moment of order $q$ is the mean of $h^q$, "
-        r"and an exponential moment is the mean of $e^{\lambda h}$ for some $\lambda > 0$.",
+        "Choose an assumption about the loss $h$. The strongest is on the left. A moment of order "
+        r"$q$ is the mean of $h^q$, and an exponential moment is the mean of $e^{\lambda h}$ for "
+        r"some $\lambda > 0$. The last choice asks only that $h \log h$ has a mean.",
     )
     yield controls.control(view, ASSUME, streamlit={"label_visibility": "collapsed"})
     yield USABLE

@@ -9,13 +9,13 @@ import numpy as np
 from fdiv_core.common import Array, exact_text
 from fdiv_core.paper import Ranked
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.parts import bar_rows, dot, guide
+from pages.charts.parts import MODEL_MEAN, bar_rows, dot, guide
 from pages.charts.scales import digits_apart, number, padded
 from pages.charts.theme import DASHED, INFINITE, TRUTH, VEIL, Line, Marker, divergence_line
 from pages.shell.links import spell_settings
 from pages.shell.migration import VERSION
 from pages.shell.view import BUDGET, TRANSFORM, View, once_per_view
-from pages.two_distributions.scene import bound_fairly, get_shift, list_drawn, measure, write_loss
+from pages.two_distributions.scene import bound_fairly, get_shift, list_drawn, measure
 from pages.two_distributions.settings import CLIP, MODEL
 
 _LETTERS = 44  # in a line of a reason
@@ -87,18 +87,19 @@ def draw_bounds(view: View) -> Figure | None:
         names.append((f"<b>{row.div.label}: {text}</b>", why))
         if value > -math.inf:
             traces += _draw_bar(view, row, -k, np.linspace(start, min(value, high), _POINTS))
-    up, labels = bar_rows([name for name, _ in names], low, 0.08)
-    reasons = bar_rows([why for _, why in names], low, -0.08)[1]
+    clear = start + 0.01 * (high - low)  # of the line at the model's mean, if that leaves room
+    left = clear if start - low < 0.1 * (high - low) else low
+    up, labels = bar_rows([name for name, _ in names], left, 0.11)
+    reasons = bar_rows([why for _, why in names], left, -0.11)[1]
     labels = [replace(label, background=VEIL) for label in labels]
     labels += [Label(x.text, x.x, x.height) for x in reasons if x.text]
     if math.isfinite(shift.loss_under_pi.mean):
-        traces.insert(0, Trace("model", "mean under π", DASHED, start, ..., columns=["mean"]))
+        traces.insert(0, Trace("model", MODEL_MEAN, DASHED, start, ..., columns=["mean"]))
     if math.isfinite(truth):
-        traces.append(
-            Trace("truth", "true mean, under ν", TRUTH.wide(2), truth, ..., columns=["mean"])
-        )
-    title = f"The true mean loss is {number(truth, digits)}. Each divergence gives a bound above it"
+        traces.append(Trace("truth", "true mean", TRUTH.wide(2), truth, ..., columns=["mean"]))
+    rest = ". Each bound is the largest mean that its divergence allows. Their units differ"
     if shift.is_beyond_bounds:
-        title = f"The true mean loss is {number(truth, digits)}, but no bound applies"
-    across = Axis(f"mean of h = {write_loss(view)}", (low, high), hint="click a bar to explore")
+        rest = ", but no bound applies"
+    title = f"The true mean loss is {number(truth, digits)}{rest}"
+    across = Axis("mean loss", (low, high), hint="click a bar to open it in Explore")
     return Figure(title, across, up, traces, labels, size="many" * (len(rows) > 5), margin={"l": 6})

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdiv_core.common import quietly
+from fdiv_core.common import quietly, significant
 from fdiv_core.formula import DivergenceSpec
 from fdiv_core.pairs import Source, locate_charges
 from pages.charts.case import build_spec
 from pages.charts.figure import Axis, Figure, Label, Trace
 from pages.charts.parts import box, guide, shade
-from pages.charts.scales import Span
+from pages.charts.scales import Span, number
 from pages.charts.theme import Line, divergence_line
 from pages.shell.view import View
 from pages.two_distributions.densities import (
@@ -43,18 +43,28 @@ def _find_stretches(sources: Sequence[Source], span: Span) -> list[Span]:
     return [(low, high) for low, high in stretches if low < high]
 
 
+def _make_axis(top: float, peak: float) -> Axis:
+    """Make a row's axis. Its ticks show how its scale differs from that of the other rows."""
+    tick = [0.0, significant(peak, 1)] if peak else []
+    ticks = {"tickvals": tick, "ticktext": [number(x) for x in tick]}
+    return Axis(
+        "", (0, top), symbol="charge", plotly=ticks | {"fixedrange": True, "showgrid": False}
+    )
+
+
 @quietly
-def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], str, float]:
-    """Draw one divergence's charge. Also give the label of its row, and the height."""
+def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], str, Axis]:
+    """Draw one divergence's charge. Also give the label of its row, and the row's axis."""
     nu, pi, div = build_spec(view[TRUTH]), build_spec(view[MODEL]), build_spec(spec)
     window, line = frame_pair(view), Line(divergence_line(spec).color, 1)
     found = measure(spec, nu, pi)
     name = f"<b>{div.label} {found.equals}</b>"
     if not found.distance:
-        return [], f"{name}<br>The table below says why.", 1.0
+        return [], f"{name}<br>The table below says why.", _make_axis(1.0, 0)
     charge, atoms, at_atoms = locate_charges(div, nu, pi, window.x)
     seen, finite = charge[window.is_in_view], np.where(charge < np.inf, charge, 0)
-    top = (2.3 if found.reason else 1.5) * (max(find_peak(seen), find_peak(at_atoms)) or 1.0)
+    peak = max(find_peak(seen), find_peak(at_atoms))
+    top = (3.5 if found.distance.sources else 1.7) * (peak or 1.0)  # with room for the label
     is_above = nu.log_density(window.x) > pi.log_density(window.x)
     pale = {"opacity": 0.4, "hoveron": "points"}
     traces = [
@@ -80,7 +90,7 @@ def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], 
     elif not found.reason and area < (1 - _BEYOND) * found.distance.value - 1e-12:
         unseen = 100 * (1 - area / found.distance.value)
         name += f" ({unseen:.0f}% of it is out of view)"
-    return traces, name, top
+    return traces, name, _make_axis(top, peak)
 
 
 def draw_charges(view: View) -> Figure | None:
@@ -90,22 +100,25 @@ def draw_charges(view: View) -> Figure | None:
     traces, labels, axes, height = [], [], {}, 1 / len(specs)
     for k, spec in enumerate(specs):
         rows_below = len(specs) - 1 - k
-        axis, foot = f"y{rows_below + 1}" if rows_below else "y", rows_below * height
-        own_traces, name, top = _draw_row(view, spec, f"charge{k}")
-        hidden = {"domain": [foot, foot + 0.96 * height], "visible": False, "fixedrange": True}
-        axes[axis] = Axis("charge", (0, top), plotly=hidden)
+        axis, foot = f"y{k + 2}", rows_below * height
+        own_traces, name, up = _draw_row(view, spec, f"charge{k}")
+        axes[axis] = replace(up, plotly={**up.plotly, "domain": [foot, foot + 0.96 * height]})
         traces += [replace(trace, axes=("x", axis)) for trace in own_traces]
         colour = divergence_line(spec).color
-        labels.append(Label(name, None, foot + 0.96 * height, colour, background=None))
+        labels.append(Label(name, None, foot + 0.96 * height, colour))
     if not traces:  # none of the values is known
         return None
     first_source = next((x for x in traces if x.name == _SOURCE), None)
     traces = [replace(x, listed=True) if x is first_source else x for x in traces]
+    title = "Each divergence is the whole area in its row, which has its own scale"
+    title = title if len(specs) > 1 else "The divergence is the whole area"
+    bare = {"showticklabels": False, "ticks": "", "showgrid": False, "fixedrange": True}
+    beside_ticks = {"title": {"text": "mismatch", "standoff": 42}}
     return Figure(
-        "Each divergence is the whole area in its row. The solid part is where ν is above π",
-        Axis("outcome x (each row has its own vertical scale)", frame_pair(view).span, symbol="x"),
-        axes.pop("y"),
-        traces,
+        f"{title}. It is pale where ν is below π",
+        Axis("outcome x", frame_pair(view).span, symbol="x"),
+        Axis("mismatch", (0, 1), plotly=bare | beside_ticks),  # it spans the rows
+        [guide("rows", Line()), *traces],
         labels,
         size="many" if len(specs) > 5 else "",
         more_axes=axes,

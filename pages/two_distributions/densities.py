@@ -23,9 +23,9 @@ from pages.two_distributions.sliders import list_sliders
 
 MODEL_LINE, TRUTH_LINE = Line(MUTED, 1.2), Line(INK, 2.6)
 _LOSS_LINE = Line(MUTED, 1.6, "2px,3px")
-MARGIN = {"l": 52, "r": 52}  # here and for the charges below, so that their outcomes line up
+MARGIN = {"l": 62, "r": 52}  # here and for the charges below, so that their outcomes line up
 _SHOWN = (("pi", MODEL, "π, the model"), ("nu", TRUTH, "ν, the truth"))
-_HINTS = {"top": "drag a circle to move", "side": "drag a square to stretch"}
+_HINTS = {"top": "a circle to move", "side": "a square to stretch"}
 _CHANCES = np.array([1e-3, 0.01, 0.25, 0.5, 0.75, 0.99, 0.999])
 
 
@@ -55,7 +55,9 @@ def _frame(losses: Iterable[fd.Loss], shows_tails: bool = False) -> Window:
     widths[widths == 0] = np.inf
     lows = np.maximum(table[:, 0 if shows_tails else 1], table[:, 3] - widths)
     highs = np.minimum(table[:, -1 if shows_tails else -2], table[:, 3] + widths)
-    low, high = padded(np.r_[lows, highs], 0.25 if shows_tails else 0.1)
+    is_light = table[:, -1] - table[:, 0] < 5 * (table[:, 4] - table[:, 2])  # then all of it fits
+    reach = np.r_[lows, highs, table[is_light, 0], table[is_light, -1]]
+    low, high = padded(reach, 0.25 if shows_tails else 0.1)
     step = 2.0 ** math.floor(math.log2((high - low) / 6))
     low, high = step * math.floor(low / step), step * math.ceil(high / step)
     ends = np.array([[part.h_min, part.h_max] for loss in losses for _, part in loss.parts])
@@ -159,7 +161,7 @@ def draw_pair(view: View) -> Figure:
         Axis("outcome x", window.span, symbol="x"),
         _make_density_axis(view),
         [*traces, *handles],
-        hint=", or ".join(doings).capitalize(),
+        hint=f"drag {', or '.join(doings)}" if doings else "",
         drags="densities",
         steady=("xaxis", "yaxis", "yaxis2"),
     )

@@ -54,7 +54,11 @@ def _list_own(view: View, setting: Setting[Spec[fd.Loss]]) -> Iterator[Slider]:
         bare, part = split_name(key)
         if key != "weight1":  # the first part has what the others leave
             parameter, name = spec.entry.parameter(key), f"{setting.name}.{key}"
-            label = f"{_LABELS[bare]} {part}".strip() if bare in _LABELS else parameter.symbol
+            label = (
+                f"{_LABELS[bare]} {part}".strip()
+                if bare in _LABELS
+                else f"shape {parameter.symbol}"
+            )
             tone: Tone = "plain" if setting is TRUTH else ""
             looks = name, SYMBOLS[setting], label, tone
             span = _choose_span(view, parameter, value)

@@ -188,7 +188,7 @@ def test_a_figure_for_a_paper_has_the_chosen_size_on_white(visit):
     assert re.search(r'width="384" height="288".*?<rect[^>]*fill: rgb\(255, 255, 255\)', svg)
     assert re.search(r'class="xtick".*?font-size: (\d+)px', svg)[1] == "10"
     assert "lowest at the star" not in svg
-    assert "Pearson χ²; loss Pareto(3); budget ρ = 0.1" in svg
+    assert "Pearson χ²; model: Pareto(3); budget ρ = 0.1" in svg
     image = Image.open(io.BytesIO(saved("PNG")))
     assert (image.size, image.info["dpi"]) == ((1200, 900), pytest.approx((300, 300), abs=0.01))
     dialog.get_by_label("Width").fill("-1")

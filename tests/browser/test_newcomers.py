@@ -1,5 +1,7 @@
 """Words that explain themselves, questions, choices offline, and charts whose words do not meet."""
 
+from xml.etree import ElementTree
+
 import pytest
 from playwright.sync_api import expect
 
@@ -90,6 +92,12 @@ def test_in_the_app_an_answer_outlasts_a_slider_and_a_word_explains_itself(explo
     expect(app["solution"]).to_be_visible()
     app["caption"].locator(".word", has_text="Pareto").hover()
     expect(app.page.get_by_role("tooltip")).to_contain_text("heavy tail")
+    app["chart-measures"].locator(".word", has_text="density").hover()
+    expect(app.page.get_by_role("tooltip")).to_contain_text("whole area under it")
+    with app.page.expect_download() as saved:
+        app["chart-measures"].locator("[data-title='Download as SVG']").dispatch_event("click")
+    (style,) = ElementTree.parse(saved.value.path()).getroot().findall("{*}style")
+    assert "font-family: Nu" in style.text
     assert app.page.evaluate(
         "[...document.fonts].some((x) => x.family === 'Nu' && x.status === 'loaded')"
     )

@@ -95,7 +95,7 @@ def check_balls(screen, link):
         budget = link.budget_of(div)
         spent = div.between(link.numbers("probe"), link.numbers("pi"))
         assert_printed(div.label, row["Largest mean"], fd.optimize(div, link.loss, budget).value)
-        assert_printed("the probe's divergence", row["Your divergence"], spent, noise=1e-12)
+        assert_printed("the probe's divergence", row["ν's divergence"], spent, noise=1e-12)
     if screen.control("lambda"):
         value = fd.bound(*link.case, *point_of(screen))
         assert_printed("the bound", screen.numbers["bound"], value)
@@ -160,9 +160,9 @@ def check_certificates(screen, link):
     noise = link.loss.sketch() if link["loss"] == "example" else link.loss
     rows = {row["Certificate"]: row for row in screen.tables["certificates"]}
     for candidate, _, found, _ in pac_bayes.experiment(noise, setup, candidates).outcomes:
-        assert_printed(candidate.label, rows[candidate.label]["Value"], found.value, 6)
+        assert_printed(candidate.label, rows[candidate.label]["Certificate"], found.value, 6)
     for label, row in rows.items():
-        value, empirical = to_number(row["Value"]), to_number(row["Empirical"])
+        value, empirical = to_number(row["Certificate"]), to_number(row["Empirical"])
         assert value >= empirical * (1 - 1e-3), f"{label} is below its empirical risk"
 
 
@@ -219,7 +219,7 @@ def check_step(screen, link):
 def check_story(screen, link):
     """Where a step draws the worst case, it writes the mean of that on the chart."""
     if link.step["charts"] == ["measures"] and link["lesson"] == "tour":
-        told = f"mean under ν*: {float(f'{optimum(*link.staged.case):.4g}'):g}"
+        told = f"mean of ν*: {float(f'{optimum(*link.staged.case):.4g}'):g}"
         assert told in screen.words, f"the step does not tell of {told}"
 
 
@@ -276,7 +276,7 @@ def check_agreement(screen, link):
 _BOUNDS = {"value", "plain", "refined"}
 _BOUND_COLUMNS = {"Bound", "Largest mean"}
 _MEAN_IN_WORDS = re.compile(
-    r"(?:mean under [πν]\*?:|whose true mean is) (−?\d+(?:,\d{3})*(?:\.\d+)?(?:e\S\d+)?)"
+    r"(?:mean of [πν]\*?:|whose true mean is) (−?\d+(?:,\d{3})*(?:\.\d+)?(?:e\S\d+)?)"
 )
 
 
@@ -299,7 +299,7 @@ def check_bounds_hold(screen):
         is_mean = re.match("True mean|The model π", next(iter(row.values())))
         (means if is_mean else bounds).extend(cells)
         if "True risk" in row and "falls short" not in screen.words:
-            pairs.append((row["Value"], row["True risk"]))
+            pairs.append((row["Certificate"], row["True risk"]))
     for bound, mean in [*pairs, *product(bounds, means)]:
         is_below = _is_below(bound, mean, 0.02 if screen.is_preview else 1e-3)
         assert not is_below, f"the bound {bound} is below the true mean {mean}"

@@ -84,7 +84,7 @@ main("bound --divergence js --loss uniform --budget -1".split())
     [
         ("ascii", ["Pearson chi^2", "Frechet", "nu* of pi", "<= E_nu r", "lambda sigma^2", ">= 0"]),
         ("cp1252", ["Pearson chi²", "Fréchet", "Jensen–Shannon", "at this lambda", ">= 0"]),
-        ("utf-8", ["Pearson χ²", "ν* of π", "λσ²/2n", "≥ 0"]),
+        ("utf-8", ["Pearson χ²", "ν* of π", "λσ²/(2n)", "≥ 0"]),
     ],
 )
 def test_only_the_command_spells_out_symbols_and_only_where_it_must(encoding, expected):

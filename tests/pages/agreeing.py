@@ -188,7 +188,10 @@ def check_own_prices(panel, view):
 
 
 def check_certificates(panel, view):
-    experiment, values = experiment_of(view), cells_of(panel["tables"]["certificates"], "Value")
+    experiment, values = (
+        experiment_of(view),
+        cells_of(panel["tables"]["certificates"], "Certificate"),
+    )
     data = panel["figures"].get("certificates", {"data": []})["data"]
     ends = {t["name"]: t["meta"].get("level") for t in data}
     for candidate, _, found, _ in experiment.outcomes:

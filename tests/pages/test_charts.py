@@ -159,7 +159,7 @@ def test_the_plane_holds_the_bound_and_its_optimum():
     assert surface.z[70][20] == pytest.approx(exact, rel=1e-6)
     assert np.ravel(find_trace(figure, "optimum")) == pytest.approx([best.lam, best.c])
     assert np.ravel(find_trace(figure, "your point")).tolist() == [0.3, -1]
-    assert "KL; loss Pareto(3) clipped at 9; budget ρ = 0.2" in figure.layout.title.subtitle.text
+    assert "KL; model: Pareto(3) clipped at 9; budget ρ = 0.2" in figure.layout.title.subtitle.text
     assert fd.chart("explore/shape", loss=loss).data  # it still knows its law
 
 

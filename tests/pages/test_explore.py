@@ -167,7 +167,7 @@ def test_limits_have_four_digits_and_hold_as_printed():
 )
 def test_the_headline_is_the_divergences_own_formula(divergence, form, term, where):
     texts = moment_latex(div_of(divergence), form)
-    short = [x.replace(r"\mathrm{E}_\pi\,", "E ").replace(r"\lambda(h - c)", "S") for x in texts]
+    short = [x.replace(r"\text{E}_\pi\,", "E ").replace(r"\lambda(h - c)", "S") for x in texts]
     assert short == [term, where]
 
 

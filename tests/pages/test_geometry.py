@@ -34,7 +34,7 @@ def test_it_opens_on_four_balls_that_are_matched_by_curvature():
         "Squared Hellinger": "4.978",
         "Reverse KL": "5.182",
     }
-    assert [row["Your ν is"] for row in balls(app).values()] == ["inside"] * 2 + ["outside"] * 2
+    assert [row["ν is"] for row in balls(app).values()] == ["inside"] * 2 + ["outside"] * 2
     assert visited(app, "tails").session_state["session"].view[MATCH] == "raw"
 
 
@@ -68,9 +68,9 @@ def test_the_line_of_the_bound_touches_the_ball_at_the_optimum(name):
 
 def test_the_probe_may_lie_on_a_side():
     rows = balls(opened("geometry", probe="0;0.5;0.5"))
-    assert rows["Reverse KL"]["Your divergence"] == "+∞"
+    assert rows["Reverse KL"]["ν's divergence"] == "+∞"
     exact = div_of("kl").between([0, 0.5, 0.5], [0.6, 0.3, 0.1])
-    assert rows["KL"]["Your divergence"].exact == exact
+    assert rows["KL"]["ν's divergence"].exact == exact
 
 
 @pytest.mark.parametrize(

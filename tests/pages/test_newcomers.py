@@ -1,5 +1,6 @@
 """What a newcomer needs of every page: a question, plain words, and one meaning for each symbol."""
 
+import math
 import re
 from itertools import combinations
 
@@ -14,6 +15,8 @@ from fdiv_core.paper import EVERY
 from pages.charts.bundle import script_files
 from pages.charts.scales import number
 from pages.charts.theme import divergence_line
+from pages.pac_bayes import own_model
+from pages.pac_bayes.calculator import calculator_section
 from pages.pac_bayes.settings import CAP, main_experiment
 from pages.shell.blocks import Opening, flatten
 from pages.shell.view import LOSS
@@ -56,7 +59,7 @@ def test_a_page_opens_with_a_question_and_one_plain_sentence_and_has_no_jargon(p
     first, *_ = flatten(PAGES[path].show(view), with_sidebar=False)
     assert isinstance(first, Opening)
     assert re.fullmatch(r"[A-Za-z ,']+\?", first.title)
-    assert re.fullmatch(r"[A-Za-z ,']+\.", first.text)
+    assert re.fullmatch(r"[A-Za-z ,'-]+\.", first.text)
     words, panels = build_page(path, view)
     texts = [x.markdown for x in words] + list_texts(panels)
     assert not [text for text in texts if JARGON.search(text)]
@@ -116,9 +119,18 @@ def test_each_row_of_the_ranking_opens_its_own_bound_in_explore(way):
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(999.94, "999.9"), (38812.5, "38,810"), (-1234567.0, "−1,235,000"), (2.5e15, "2.5e15")],
+    [
+        (999.94, "999.9"),
+        (38812.5, "38,810"),
+        (-1234567.0, "−1,235,000"),
+        (2.5e15, "2.5e15"),
+        (30.0**-3, "0.00003704"),
+        (-1e-6, "−0.000001"),
+        (9e-7, "9e−7"),
+        (-math.inf, "−∞"),
+    ],
 )
-def test_large_amounts_have_separators(value, text):
+def test_large_amounts_have_separators_and_small_ones_are_decimals(value, text):
     assert number(value) == text
 
 
@@ -174,3 +186,32 @@ def test_the_code_of_data_draws_its_chart_with_a_fitted_tail():
         names["fig"].layout.title.text
         == panel_of(app)["figures"]["risk"]["layout"]["title"]["text"]
     )
+
+
+@pytest.mark.parametrize(
+    ("query", "has_plus"), [({}, True), ({"divergence": "kl"}, False), ({"form": "refined"}, True)]
+)
+def test_the_caption_explains_a_plus_only_where_the_formula_has_one(query, has_plus):
+    panel = panel_of(opened(clip=20, **query))
+    assert ("<sub>+</sub>" in panel["caption"]["html"]) == has_plus
+    assert bool(re.search(r"<mo>&#x0002B;</mo></msub>", panel["readout"]["moment"][0])) == has_plus
+
+
+def test_the_sidebar_says_where_the_values_of_a_distribution_lie():
+    said = f"at most {2 ** (1 / 4):.3g}, and 99.9% at most {1000 ** (1 / 4):.3g}."
+    assert any(x.value.endswith(said) for x in opened(loss="pareto:alpha=4").caption)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [{"own_kind": kind} for kind in own_model.KIND.titles]
+    + [{"own_kind": "bounded", "own_method": method} for method in own_model.METHOD.titles],
+)
+def test_the_calculator_names_every_symbol_of_its_inequality(query):
+    view, _ = open_link("pac-bayes", {"v": 3, "part": "calculator", "own_budget": 0.1, **query})
+    *blocks, panel = flatten(calculator_section(view))
+    formula = re.search("<b>(.*)</b>", panel.caption.html)[1]
+    assert not {"^", "_"} & set(formula)
+    told = " ".join([panel.caption.words["symbols"], *(getattr(x, "label", "") for x in blocks)])
+    symbols = set(re.findall(r"(?<![A-Za-z])[A-Za-zΓ](?![A-Za-z])|[ελσ]", formula)) - {"a", "e"}
+    assert not [x for x in symbols if not re.search(rf"(?<!\w){x}(?!\w)", told)]

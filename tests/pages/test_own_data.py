@@ -22,7 +22,8 @@ from tests.pages.test_my_lesson import pressed, view_of
 CLAIMS = "claimant,diagnosis,age,loss\n" + "".join(
     f"Zorblat{k},Quuxitis,{7100 + 3 * k},{k * k + 0.5}\n" for k in range(1, 30)
 )
-OTHER_CELLS = re.compile(r"Zorblat|Quuxitis|(?<![\d.])7103(?![\d.])")
+# The age must stand alone, since a few megabytes of base64 hold any four digits by chance.
+OTHER_CELLS = re.compile(r"Zorblat|Quuxitis|(?<![\w.+/])7103(?![\w.+/])")
 
 
 def unpacked(page):

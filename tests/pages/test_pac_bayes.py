@@ -8,6 +8,7 @@ from tests.pages.running import (
     labelled,
     link_of,
     opened,
+    panel_of,
     panel_with,
     panels_of,
     rows_of,
@@ -32,7 +33,7 @@ def test_it_opens_on_the_problem_and_then_on_chi2_beside_one_sided_kl():
     ]
     rows, notes = rows_of(certificates(app)), " ".join(certificates(app)["notes"])
     assert rows.keys() == {"Pearson χ²", "KL, one-sided"}
-    assert all(to_number(row["Value"]) > to_number(row["True risk"]) for row in rows.values())
+    assert all(to_number(row["Certificate"]) > to_number(row["True risk"]) for row in rows.values())
     assert "KL, two-sided. The loss is not sub-Gaussian." in notes
 
 
@@ -56,7 +57,7 @@ def test_a_released_link_still_lists_every_certificate():
 
 def test_a_vacuous_certificate_stops_at_the_clip_and_says_so():
     table = certificates(opened("pac-bayes", n=2, cap=1))
-    assert max(row["Value"].exact for row in rows_of(table).values()) == 1
+    assert max(row["Certificate"].exact for row in rows_of(table).values()) == 1
     assert any("Vacuous" in note and "McAllester" in note for note in table["notes"])
 
 
@@ -93,12 +94,15 @@ ASSUMPTION = "What you assume, before seeing the data"
 def test_the_calculator_certifies_three_numbers_and_its_link_holds_them():
     app = calculator()
     checked(labelled(app.selectbox, ASSUMPTION).select("bounded").run())
-    typed = {"Empirical risk": "0.01", "Its divergence from the prior, in KL": "767"}
+    typed = {"Empirical risk": "0.01", "Divergence from the prior, in KL": "767"}
     for label, text in (
-        typed | {"Observations n": "60,000", "Failure probability ε": "2.5%"}
+        typed | {"Observations n": "60,000", "Chance ε that the certificate fails": "2.5%"}
     ).items():
         checked(labelled(app.text_input, label).input(text).run())
-    assert "97.5%, the true risk of this posterior is at most **0.03521**" in app.success[0].value
+    assert (
+        "97.5%, the true risk, or mean loss on new data, is at most **0.03521**"
+        in app.success[0].value
+    )
     assert reopened(app).success[0].value == app.success[0].value
     assert "own_variance" not in link_of(app)
 
@@ -132,7 +136,7 @@ def test_the_calculator_with_a_list():
         assert checked(labelled(app.selectbox, ASSUMPTION).select(kind).run()).success
     checked(labelled(app.text_input, "Largest loss").input("0.5").run())
     assert "not within" in app.warning[0].value
-    checked(labelled(app.text_input, "Failure probability ε").input("2").run())
+    checked(labelled(app.text_input, "Chance ε that the certificate fails").input("2").run())
     assert any("epsilon must be" in one.value for one in app.warning)
 
 
@@ -152,4 +156,8 @@ def test_the_calculators_file_is_read_once_and_outlasts_a_change_of_page(monkeyp
 
 def test_the_calculator_gives_the_moment_that_its_formula_uses():
     app = opened("pac-bayes", n=20, certificates="main", own_kind="moment", own_n=400)
-    assert any("M = 0.03 is" in x.value for x in app.caption)  # 2 × 0.3 / √400
+    caption = panel_of(app)["caption"]
+    assert "M is 0.03," in caption["words"]["symbols"]  # 2 × 0.3 / √400
+    assert (
+        "true risk ≤ empirical risk + (M/ε)<sup>1/q</sup> (1 + D)<sup>1/p</sup>" in caption["html"]
+    )

@@ -72,7 +72,7 @@ def test_no_certificate_is_printed_below_the_true_risk(cap):
     panel = panel_with(opened("pac-bayes", cap=cap), "certificates")
     rows = rows_of(panel["tables"]["certificates"]).values()
     assert len(rows) > 5
-    assert all(to_number(row["Value"]) >= to_number(row["True risk"]) > 0 for row in rows)
+    assert all(to_number(row["Certificate"]) >= to_number(row["True risk"]) > 0 for row in rows)
 
 
 @pytest.mark.parametrize("order", [1000, 999.5, 2.5, 1.001])

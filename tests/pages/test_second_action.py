@@ -83,26 +83,26 @@ def test_a_released_lesson_with_a_budget_slider_for_one_nu_opens_with_the_factor
     assert state_of(panel_of(app))["boost"] == 4
 
 
-def test_the_factor_k_is_on_the_odds():
+def test_the_weight_on_the_tail_multiplies_its_odds():
     app = opened("compare", match="nu", tail=0.05, boost=4)
     panel = panel_with(app, "ranking")
-    assert "multiplies the odds" in panel["caption"]["html"]
+    assert "times the weight" in panel["caption"]["html"]
     assert f"{100 * 4 / (4 + 19):.3g}%" in panel["tables"]["ranking"]["title"]
 
 
 def test_the_calculator_asks_again_for_a_divergence_of_another_kind():
     app = calculator()
-    (box,) = (x for x in app.text_input if x.label.startswith("Its divergence"))
+    (box,) = (x for x in app.text_input if x.label.startswith("Divergence from"))
     assert "χ²" in box.label
     checked(box.input("3").run())
     checked(labelled(app.selectbox, ASSUMPTION).select("bounded").run())
     for one in (app, reopened(app)):
-        assert labelled(one.text_input, "Its divergence from the prior, in KL").value == ""
+        assert labelled(one.text_input, "Divergence from the prior, in KL").value == ""
         assert not one.success
         assert any("in KL" in x.value for x in one.info)
-    checked(labelled(app.text_input, "Its divergence from the prior, in KL").input("2").run())
+    checked(labelled(app.text_input, "Divergence from the prior, in KL").input("2").run())
     checked(labelled(app.selectbox, ASSUMPTION).select("sub_gaussian").run())
-    assert labelled(app.text_input, "Its divergence from the prior, in KL").value == "2"
+    assert labelled(app.text_input, "Divergence from the prior, in KL").value == "2"
 
 
 @pytest.mark.parametrize("repeat", [0, 0.9])

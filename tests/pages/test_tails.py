@@ -120,7 +120,7 @@ def test_it_opens_on_the_envelope_and_matches_only_when_asked(query, factor):
     panel = panel_of(opened("tails", **query))
     chart, (frames,) = panel["figures"]["envelope"], panel["frames"]
     assert chart["layout"]["xaxis"]["type"] == chart["layout"]["yaxis"]["type"] == "log"
-    assert chart["layout"]["title"]["text"].endswith("finite only under Pearson χ²")
+    assert chart["layout"]["title"]["text"].endswith("finite only for Pearson χ²")
     assert all(trace["meta"].get("label") or trace["showlegend"] for trace in chart["data"])
     x, chi2 = curves_of(chart)["envelope-chi2"]
     budgets = factor * np.c_[[0.1, *frames["at"]]]

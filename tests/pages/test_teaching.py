@@ -49,7 +49,7 @@ def staged(name, **moves):
 def mean_of_nu(app):
     *_, figure = panel_of(app)["figures"].values()
     labels = [x["text"] for x in figure["layout"]["annotations"]]
-    return next(float(x.split()[-1]) for x in labels if "under ν" in x)
+    return next(float(x.split()[-1]) for x in labels if "mean of ν" in x)
 
 
 def followed(app, label):

@@ -41,7 +41,7 @@ def example(name, **more):
 
 def test_it_opens_on_heavy_tails_with_four_finite_bounds():
     bounds = bounds_of(build()[0])
-    truth, _ = bounds.pop("true mean, under ν"), bounds.pop("mean under π")
+    truth, _ = bounds.pop("true mean"), bounds.pop("model's mean")
     assert len(bounds) == 4
     assert all(truth < bound < 1.3 for bound in bounds.values())
 

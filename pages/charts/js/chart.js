@@ -1,6 +1,8 @@
 // One Plotly chart: its tools, its images, and redraws that keep the zoom.
 
 import { saveChart } from "./csv.js";
+import { explain } from "./glossary.js";
+import { saveImage } from "./image.js";
 import { placeLabels } from "./labels.js";
 import { axesOf, laidOut, ticksFor, wrapped, zoom } from "./layout.js";
 import { askForFigure } from "./paper.js";
@@ -84,8 +86,7 @@ export class Chart {
       icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
       click: (chart) => {
         const figure = withCaption(withFullLegend(chart), this.caption.brief);
-        const { width, height } = figure.layout;
-        Plotly.downloadImage(figure, { format, filename: this.fileName, scale: 2, width, height });
+        saveImage(Plotly, figure, this.fileName, format);
       },
     });
     const paper = {
@@ -255,6 +256,10 @@ export class Chart {
         this.onPick(() => this.figure.layout.meta.opens);
     };
     for (const type of ["click", "keydown"]) element.addEventListener(type, open);
+    const explainTitles = () =>
+      explain(element.querySelector(".infolayer"), element.closest(".fdiv-board") ?? element);
+    element.on("plotly_afterplot", explainTitles);
+    explainTitles();
     element.on("plotly_doubleclick", () => this.reset());
     element.on("plotly_relayout", (change) => {
       if ("dragmode" in change) element.classList.toggle("tooled", Boolean(change.dragmode));

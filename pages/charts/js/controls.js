@@ -9,7 +9,7 @@ const SWEEP_MS = 7000;
 
 const SEEK = `
   <button type="button" data-testid="go-to-optimum"><span aria-hidden="true">★</span> Go to the optimum</button>
-  <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Stay on it</label>`;
+  <label><input type="checkbox" role="switch" data-testid="follow-optimum"> Stay at the optimum</label>`;
 
 /** A slider's name in words. A parameter of the loss has its own, unless that is the shift's. */
 const spellOut = (name) =>
@@ -52,15 +52,15 @@ class Slider {
 
   /** It sweeps the slider from end to end, as a drag would. */
   addPlayButton(name, panel) {
-    this.play = element("button", { type: "button", className: "play" }, "▶");
-    this.play.setAttribute("aria-label", "Sweep the budget");
+    this.play = element("button", { type: "button", className: "play" }, "Play");
+    this.play.title = "Sweep the budget from end to end";
     this.play.dataset.testid = "play";
     this.element.insertBefore(this.play, this.box);
     let frame;
     const stop = () => {
       if (frame === undefined) return;
       frame = cancelAnimationFrame(frame);
-      this.play.textContent = "▶";
+      this.play.textContent = "Play";
       panel.release();
     };
     const start = () => {
@@ -79,7 +79,7 @@ class Slider {
         if (index < STEPS) frame = requestAnimationFrame(advance);
         else stop();
       };
-      this.play.textContent = "❚❚";
+      this.play.textContent = "Stop";
       frame = requestAnimationFrame(advance);
     };
     this.play.addEventListener("click", () => (frame === undefined ? start() : stop()));
@@ -93,7 +93,9 @@ class Slider {
   }
 
   configure({ symbol, label, scale, span, stream, whole, snap, hidden, also }) {
-    this.caption.firstChild.textContent = symbol;
+    // Most fonts draw a subscript 0 like the letter o.
+    const index = symbol.endsWith("₀") ? element("sub", {}, "0") : "";
+    this.caption.firstChild.replaceChildren(symbol.replace("₀", ""), index);
     this.caption.lastChild.textContent = ` ${label}`;
     this.element.hidden = hidden;
     this.scale = scaleOf(scale);

@@ -11,7 +11,7 @@ const ENTRIES = WORDS.trim()
 const BY_NAME = new Map(ENTRIES.flatMap((x) => x.names.map((name) => [name.toLowerCase(), x])));
 const LONGEST_FIRST = [...BY_NAME.keys()].sort((a, b) => b.length - a.length);
 const NAME = new RegExp(`(?<![\\p{L}-])(${LONGEST_FIRST.join("|")})s?(?![\\p{L}-])`, "giu");
-const LEFT_ALONE = "math, code, a, button, .word";
+const LEFT_ALONE = "math, code, a, button, .word, .legend, .annotation";
 
 const tip = element("div", { className: "fdiv-tip", role: "tooltip", hidden: true });
 
@@ -29,9 +29,19 @@ function showTip({ target }) {
 
 for (const type of ["pointerover", "scroll", "keydown"]) addEventListener(type, showTip, true);
 
-/** Mark the first use of each word inside `part`, so that a pointer or a finger gets its meaning. */
-export function explain(part) {
-  const told = [...part.querySelectorAll(".word")].map((x) => x.getAttribute("aria-description"));
+function makeWord({ namespaceURI }, text) {
+  const word = document.createElementNS(
+    namespaceURI,
+    namespaceURI.endsWith("svg") ? "tspan" : "span",
+  );
+  word.classList.add("word");
+  word.textContent = text;
+  return word;
+}
+
+/** Mark the words in `part` that `scope` has not yet, so that a pointer or a finger gets a meaning. */
+export function explain(part, scope = part) {
+  const told = [...scope.querySelectorAll(".word")].map((x) => x.getAttribute("aria-description"));
   const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const text = walker.currentNode;
@@ -40,7 +50,7 @@ export function explain(part) {
       const meaning = `${BY_NAME.get(name.toLowerCase()).meaning}.`;
       if (told.includes(meaning)) continue;
       told.push(meaning);
-      const word = element("span", { className: "word" }, whole);
+      const word = makeWord(text.parentElement, whole);
       word.setAttribute("aria-description", meaning);
       const rest = text.splitText(index); // the walker comes to it next
       rest.deleteData(0, whole.length);

@@ -52,7 +52,7 @@ function spread(labels, height, step) {
         lower.y -= overlap / 2;
         upper.y += overlap / 2;
       }
-      upper.y = clamp(upper.y, step / 2, height - step / 2);
+      upper.y = clamp(upper.y, 0.65 * step, height - step / 2); // clear of the axis
     });
   }
 }
@@ -69,7 +69,11 @@ export function placeLabels(traces, layout, zoom) {
     const size = textWidth(text, { ...layout.font, weight: 600 }) + 2 * GAP * zoom;
     // A chart that is drawn to scale cannot widen its margin, so there the label gives way.
     const room = layout.meta.toScale ? (1 - end[0]) * wide + margin.r - size : Infinity;
-    const gap = Math.min(GAP + (trace.mode === "markers" ? trace.marker.size / 2 : 0), room);
+    const isPoint = trace.mode === "markers";
+    const clear = GAP + (isPoint ? trace.marker.size / 2 : layout.meta.toScale * GAP);
+    // Near the triangle's left side, a point's label goes outside, where it covers nothing.
+    const isOutside = layout.meta.toScale && isPoint && end[0] > 0.06 && end[0] < 0.2;
+    const gap = isOutside ? -clear - size : Math.min(clear, room);
     const left = end[0] * wide + gap;
     const anchor = { x: across.at(end[0]), y: up.at(end[1]), height: end[1] * tall, gap };
     return [{ trace, text, anchor, left, width: size, y: anchor.height, over: left + size - wide }];

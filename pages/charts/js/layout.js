@@ -119,7 +119,7 @@ function makeRoom(traces, layout, scale, onPaper) {
   const across = layout.width - layout.margin.r;
   const legend = legendLines(traces, across, { ...layout.font, ...layout.legend.font });
   layout.margin.t =
-    (layout.margin.t ?? ((title[0] ? 36 : 12) + 22 * legend) * scale) +
+    (layout.margin.t ?? ((title[0] ? 36 : 12) + (legend && 2 + 20 * legend)) * scale) +
     19 * scale * (title.length - 1);
   // With no pointer to hover, the tool bar is always there, so it gets a line of its own.
   if (!onPaper && matchMedia("(hover: none), (width < 40rem)").matches) {
@@ -142,7 +142,7 @@ function makeRoomForLabels(traces, layout, scale) {
   }
 }
 
-/** Name each axis's scale where there is room, and shrink a title that is longer than its axis. */
+/** Name each axis's scale, and shrink a title that is longer than its axis. */
 function fitAxisTitles(layout) {
   const { width, height, margin } = layout;
   for (const name of axesOf(layout)) {
@@ -154,8 +154,9 @@ function fitAxisTitles(layout) {
     const size = title.font?.size ?? 1.2 * layout.font.size;
     const lengthOf = (text) => textWidth(text, { ...layout.font, size });
     if (warp && isUneven(warpScale(warp), range)) title.text += " (uneven scale)";
-    if (type === "log" && lengthOf(`${title.text} (log scale)`) < room)
-      title.text += " (log scale)";
+    const isRoomy = lengthOf(`${title.text} (log scale)`) < room;
+    if (type === "log") title.text += isRoomy ? " (log scale)" : " (log)";
+    title.text = title.text.replace(") (", "; ");
     title.font = { size: size * clamp(room / lengthOf(title.text), 0.6, 1) };
   }
 }

@@ -1,16 +1,10 @@
 // A chart as a figure for a paper: on white, at a size and a font size that the user chooses.
 
-import { download, element } from "./dom.js";
+import { element } from "./dom.js";
+import { DOTS_PER_INCH, drawSvg, findAddress, saveImage } from "./image.js";
 
 const PIXELS_IN = { mm: 96 / 25.4, in: 96, px: 1 };
 const PIXELS_IN_A_POINT = 96 / 72;
-const DOTS_PER_INCH = 300;
-const PNG_HEADER_BYTES = 33;
-// Its length, "pHYs", 11,811 dots a metre across and up, the unit, and the checksum of all that.
-const DENSITY_CHUNK = Uint8Array.from(
-  "00000009 70485973 00002e23 00002e23 01 78a53f76".match(/\w\w/g),
-  (pair) => Number.parseInt(pair, 16),
-);
 const SIDES = [150, 3000]; // in pixels
 
 const FORM = `
@@ -68,20 +62,10 @@ function preview(form) {
   image.hidden = !fits;
   if (!fits) return;
   image.figure = figure;
-  chart.Plotly.toImage(structuredClone(figure), { format: "svg", width, height }).then((source) => {
-    if (image.figure === figure) image.src = source;
+  drawSvg(chart.Plotly, structuredClone(figure)).then((svg) => {
+    if (image.figure === figure) image.src = findAddress(svg);
   });
   return figure;
-}
-
-/** Plotly's PNG has the pixels, but not the chunk that tells a word processor how large they are. */
-async function savePng(figure, name) {
-  const { width, height } = figure.layout;
-  const look = { format: "png", width, height, scale: DOTS_PER_INCH / PIXELS_IN.in };
-  const text = atob(await chart.Plotly.toImage(figure, { ...look, imageDataOnly: true }));
-  const bytes = Uint8Array.from(text, (letter) => letter.charCodeAt(0));
-  const parts = [bytes.slice(0, PNG_HEADER_BYTES), DENSITY_CHUNK, bytes.slice(PNG_HEADER_BYTES)];
-  download(`${name}.png`, new Blob(parts, { type: "image/png" }));
 }
 
 function newDialog() {
@@ -100,11 +84,7 @@ function newDialog() {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const [figure, format] = [preview(form), event.submitter.value];
-    if (!figure) return;
-    const { width, height } = figure.layout;
-    const filename = chart.fileName;
-    if (format === "png") savePng(figure, filename);
-    else chart.Plotly.downloadImage(figure, { format, filename, width, height });
+    if (figure) saveImage(chart.Plotly, figure, chart.fileName, format);
   });
   form.querySelector('[type="button"]').addEventListener("click", () => dialog.close());
   const made = element("dialog", { className: "paper", ariaLabel: "A figure for a paper" }, form);

@@ -12,13 +12,17 @@ const sign = (text) => `<span class="symbol">${text}</span>`;
 
 const TEMPLATE = `
   <div class="inequality">
-    ${sign("<span>E<sub><i>ν</i></sub>&thinsp;<i>h</i> &ensp;≤</span>")}
+    <div class="term">
+      ${sign("<span>E<sub><i>ν</i></sub>&thinsp;<i>h</i></span>")}<span class="name">true mean</span>
+    </div>
+    ${sign("≤")}
     ${term("shift", "The shift", "<i>c</i>")}${sign("+")}
-    ${term("moment", "The moment term, a mean under π. x₊ stands for max(x, 0).", overLambda(""))}
-    ${sign("+")}${term("price", "The divergence term", overLambda("<i>ρ</i>"))}${sign("=")}
+    ${term("moment", "A mean under the model, of the conjugate f* of the divergence", overLambda(""))}
+    ${sign("+")}${term("price", "What the budget adds", overLambda("<i>ρ</i>"))}
   </div>
   <div class="result">
     <div>
+      ${sign("=")}
       <output data-testid="bound-value" aria-live="off" aria-label="The bound"></output>
       <span class="where"></span>
     </div>

@@ -47,7 +47,7 @@ function plainText(value, digits) {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "…" : value > 0 ? "+∞" : "−∞";
   const short = Number(value.toPrecision(digits));
   const plain =
-    short === 0 || (Math.abs(short) >= 1e-4 && Math.abs(short) < 10 ** Math.max(digits, 6));
+    short === 0 || (Math.abs(short) >= 1e-6 && Math.abs(short) < 10 ** Math.max(digits, 6));
   const text = plain ? String(short) : short.toExponential().replace("e+", "e");
   return text.replaceAll("-", "−");
 }
@@ -89,7 +89,6 @@ export function parseNumber(text) {
 const digitsOf = (value) => value.toExponential().replace(/^-|\.|e.*/g, "").length;
 
 function tickText(value) {
-  if (value >= 1e-6 && value < 1e-4) return String(value);
   return Math.abs(value) < 1e7 ? format(value, 12) : plainText(value, digitsOf(value));
 }
 

@@ -22,6 +22,7 @@ _COMPACT = """<style>
 [data-testid="stSidebar"] .stHorizontalBlock:has([class*="st-key-refused"]) > .stColumn {
   flex-basis: 100%;
 }
+.st-key-words-under-gap { margin-bottom: -1.6rem; }
 [class*="st-key-notices"] h3 { padding: 0 !important; }
 /* While a slider of the loss is dragged, the words above its panel are about the earlier loss. */
 [data-testid="stMain"]:has(.other-loss) .st-key-notices-bound { visibility: hidden; }
