@@ -29,6 +29,12 @@ class BudgetSearch:
         level = np.array([self.loss.centre])
         return max(self.loss.sketch().upper_norm(self.div.growth.upper, level).item(), 1e-300)
 
+    @cached_property
+    def _tail_rate(self) -> float:
+        """The rate at which the chance of a larger loss falls, between 10⁻³ and 10⁻⁵."""
+        length = self.loss.quantile(1 - 1e-5) - self.loss.quantile(1 - 1e-3)
+        return math.log(100) / length if length > 0 else math.inf
+
     def _first_lam(self, budget: float) -> float:
         """λ* for a small budget, lowered if that would overload the tail or a rare part."""
         div, loss = self.div, self.loss
@@ -43,6 +49,8 @@ class BudgetSearch:
                 lam = min(lam, (1 + budget) * top_u / (place - loss.centre))
         if not loss.bounded and not div.growth.upper:  # f* is exponential, and a rare tail counts
             lam = min([lam, *(2 / x.spread for share, x in loss.parts if share and not x.bounded)])
+            if lam * std > 0.5:  # past the rate at which the tail falls, ν could run far out
+                lam = min(lam, self._tail_rate)
         if not loss.bounded and (order := div.growth.upper) > 2:
             lam = min(
                 lam, self.balancer.kernel.typical_slope * budget ** (1 / order) / self._tail_norm

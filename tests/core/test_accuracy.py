@@ -248,3 +248,15 @@ def test_random_cases_close_their_gap(seed):
 
 def _shapes(rng, family):
     return {name: min(x, 1) if name == "p" else x for name, x in random_values(rng, family).items()}
+
+
+@pytest.mark.parametrize(("shape", "budget"), [(1.01, 1), (1.0066, 3), (1.0375, 10), (1.06, 30)])
+def test_kl_is_solved_on_a_tail_that_is_barely_lighter_than_exponential(shape, budget):
+    best = fd.optimize(KL, fd.loss("weibull", shape=shape), budget)
+
+    def bound(lam):  # over u = x^shape, which is exponential
+        moment = mp.quad(lambda u: mp.exp(lam * u ** (1 / mp.mpf(shape)) - u), [0, 10, 100, mp.inf])
+        return float((mp.log(moment) + budget) / lam)
+
+    assert best.value == pytest.approx(bound(best.lam), rel=1e-9)
+    assert best.value < min(bound(0.9999 * best.lam), bound(1.0001 * best.lam))
