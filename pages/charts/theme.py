@@ -43,7 +43,7 @@ class Marker:
     line: Line | None = Line(PAPER, 1.5)
 
 
-STAR = Marker(OPTIMUM, 22, "star", Line(INK, 1))
+STAR = Marker(OPTIMUM, 18, "star", Line(INK, 1))
 GOLD, GREY, TRUTH = Line(OPTIMUM), Line(MUTED), Line(INK, 3.4)
 GHOST, GHOST_STAR = Line("var(--ghost)", 5), Marker("var(--ghost)", 20, "star", Line(MUTED, 1))
 DASHED, DOTTED = Line(MUTED, 1.2, "7px,4px"), Line(MUTED, 1.2, "2px,3px")

@@ -38,7 +38,8 @@ def _show(view: View) -> Iterator[Block]:
     yield _OPENING
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
     fair = Link(
-        "two-distributions", "Two distributions has the fair comparison, on a truth of any shape →"
+        "two-distributions",
+        "To judge them fairly, on a truth that you draw, open Two distributions →",
     )
     yield Group("row", [way and Text("Compare them by:", grows=False), way, fair])
     yield RANKING

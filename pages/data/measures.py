@@ -102,13 +102,14 @@ def _tabulate_risk(view: View) -> ResultTable:
     ]
     entropic = f"Entropic value at risk, {percent(view[CONFIDENCE])}"
     rows += [
-        Row([entropic, number(_find_entropic(view), digits), "not given"]),
+        Row([entropic, number(_find_entropic(view), digits), "not computed"]),
         Row(["Maximum", number(largest, digits), number(largest, digits)]),
     ]
     notes = [
         f"{percent(view[CONFIDENCE])} of the losses lie at or below the value at risk, and the "
         "expected shortfall is the mean of the rest. The entropic value at risk is a still more "
-        "cautious measure. “At worst” is the largest value that the budget allows."
+        "cautious measure, which the app computes only under the model. “At worst” is the largest "
+        "value that the budget allows."
     ]
     driven, is_entropic = driving(view)
     alerts = [f"Entropic value at risk: {driven}" if is_entropic else str(driven)] if driven else []

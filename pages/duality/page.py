@@ -28,8 +28,8 @@ _TO_THE_BOUND = (
     r"scale $\lambda > 0$ and shift $c$. Now average the gap under the model. The mean of $f(t)$ "
     r"is the divergence, which is at most the budget $\rho$. Multiplying by $t$ turns the model's "
     r"chances into the true ones, so the mean of $s \cdot t$ is $\lambda$ × (true mean − $c$). "
-    r"So $\rho$ + (mean of $f^*$) ≥ $\lambda$ × (true mean − $c$). Solve that for the true mean, "
-    "and you have the formula on Explore, whose green part holds the mean of $f^*$."
+    r"So $\rho$ plus the mean of the conjugate is at least that much. Solve that for the true "
+    "mean, and you have the formula on Explore, whose green part holds the mean of the conjugate."
 )
 _TWO_FORMS = Text(
     "χ² is also written with (t − 1)². Since t averages to 1, both give the same divergence. A "

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -71,25 +72,26 @@ def draw_certificates(experiment: Experiment) -> Figure | None:
     start = least / 2 if most > 40 * least > 0 else 0.0  # or else short bars could not be seen
     pointer = Marker(OPTIMUM, 13, "triangle-up")
     for k, (candidate, _, found, truth) in enumerate(outcomes):
-        colour = candidate_line(candidate).color
-        risk = found.empirical_risk
-        name = candidate.label
+        risk, name, is_first = found.empirical_risk, candidate.label, k == 0
         traces += [
-            guide(f"empirical{k}", GREY.wide(9), [start, risk], -k, "empirical risk", listed=not k),
             guide(
-                f"complexity{k}",
-                Line(colour, 9),
-                [risk, found.value],
-                -k,
-                "margin (the coloured part)",
-                listed=not k,
+                f"empirical{k}", GREY.wide(9), [start, risk], -k, "empirical risk", listed=is_first
             ),
-            dot(f"end{k}", Marker(colour, 1, line=None), found.value, -k, f"{name}, certificate"),
+            guide(f"margin{k}", GHOST.wide(9), [risk, found.value], -k, "margin", listed=is_first),
+            dot(
+                f"end{k}",
+                Marker(GHOST.color, 1, line=None),
+                found.value,
+                -k,
+                f"{name}, certificate",
+            ),
             dot(f"truth{k}", pointer, truth, -k - 0.2, f"{name}, true risk"),
         ]
     traces.append(Trace("key", "true risk", None, 0, np.inf, marker=pointer, is_data=False))
     across = span_axis("mean loss", [start, most])
     up, labels = bar_rows([one.candidate.label for one in outcomes], start, 0.08)
+    colours = [candidate_line(one.candidate).color for one in outcomes]
+    labels = [replace(label, colour=x) for label, x in zip(labels, colours, strict=True)]
     hold = all(one.certificate.value >= one.true_risk for one in outcomes)
     title = (
         "Each certificate reaches past the true risk"
@@ -116,7 +118,7 @@ def draw_posteriors(experiment: Experiment) -> Figure:
         dots = Marker(line.color, 4, line=None)
         traces.append(Trace(f"nu{k}", name, line, theta, one.posterior, marker=dots))
         if np.abs(one.posterior - experiment.prior).max() < 0.1 * experiment.prior.max():
-            title = "The posteriors: one hardly leaves the prior"
+            title = "One posterior finds moving too costly"
     top = 1.08 * max(trace.y.max() for trace in traces)
     axes = _predictor_axis(experiment), Axis("weight", (0, top), symbol="mass")
     return Figure(title, *axes, traces, size=_SMALL)

@@ -38,7 +38,7 @@ def _describe_assumption(outcome: Outcome) -> str:
     if "sub_gaussian" in given:
         return f"the loss is sub-Gaussian, with the scale {number(given['sub_gaussian'])}"
     if order := _gap_order(outcome):
-        return _describe_moment(order, "the error of the empirical risk", given["moment"])
+        return _describe_moment(order, "|true − empirical risk|", given["moment"])
     limit = f"the loss is at most {number(given['loss_range'][1])}"
     return limit + ", and the empirical risk has a known variance" * ("gap_variance" in given)
 

@@ -104,7 +104,7 @@ def _notes(view: View) -> Iterator[str]:
     yield (
         "Losses above x add at least x times their chance to the mean. If that chance keeps "
         "falling more slowly than 1/x, this product grows without limit, and the mean is infinite, "
-        "or +∞. Even 1/x itself falls too slowly."
+        "or +∞."
     )
 
 

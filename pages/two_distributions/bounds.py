@@ -97,7 +97,7 @@ def draw_bounds(view: View) -> Figure | None:
         traces.insert(0, Trace("model", MODEL_MEAN, DASHED, start, ..., columns=["mean"]))
     if math.isfinite(truth):
         traces.append(Trace("truth", "true mean", TRUTH.wide(2), truth, ..., columns=["mean"]))
-    rest = ". Each bound is the largest mean that its divergence allows. Their units differ"
+    rest = ". Each bound is the largest mean that its divergence allows. Lower is tighter"
     if shift.is_beyond_bounds:
         rest = ", but no bound applies"
     title = f"The true mean loss is {number(truth, digits)}{rest}"

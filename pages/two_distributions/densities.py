@@ -23,7 +23,11 @@ from pages.two_distributions.sliders import list_sliders
 
 MODEL_LINE, TRUTH_LINE = Line(MUTED, 1.2), Line(INK, 2.6)
 _LOSS_LINE = Line(MUTED, 1.6, "2px,3px")
-MARGIN = {"l": 62, "r": 52}  # here and for the charges below, so that their outcomes line up
+MARGIN = {
+    "l": 62,
+    "r": 52,
+    "autoexpand": False,
+}  # here and for the charges below, so that their outcomes line up
 _SHOWN = (("pi", MODEL, "π, the model"), ("nu", TRUTH, "ν, the truth"))
 _HINTS = {"top": "a circle to move", "side": "a square to stretch"}
 _CHANCES = np.array([1e-3, 0.01, 0.25, 0.5, 0.75, 0.99, 0.999])
