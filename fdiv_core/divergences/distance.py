@@ -41,7 +41,10 @@ class Distance:
         """Say why the value is +∞, if it is. For D_f(π, ν), the two names must be `swapped`."""
         if not self.sources:
             return _TOO_LARGE if self.value == math.inf else ""
-        sentence = f"{self.sources[0].cause}."
+        cause, *others = (source.cause for source in self.sources)
+        if cause.replace("On the right", "On the left") in set(others) - {cause}:
+            cause = cause.replace("On the right", "On both sides")
+        sentence = f"{cause}."
         return sentence.translate(str.maketrans("νπ", "πν")) if swapped else sentence
 
 

@@ -93,6 +93,8 @@ def _draw_along_slider(is_nu: bool, view: View) -> Figure | None:
     title = "The same budget gives very different bounds"
     if view[MATCH] == "curvature":
         title = "The bounds agree at a small budget, and part as it grows"
+    if len(curves) == 1:
+        title = "The bound against the budget"
     if is_nu:
         label = f"weight {slider.symbol} on the tail"
         title = "The true mean lies below every bound"

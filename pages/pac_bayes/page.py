@@ -29,12 +29,14 @@ from pages.shell.view import CLIP, LOSS, PRESENT, SEED, View
 _HOW_TO_MEASURE = r"""
 A predictor is one candidate forecast. Before you see the data, give each predictor a weight. These
 weights are the prior. The weights that you learn from the data are the posterior, and a divergence
-measures how far they have moved. The calculator asks for χ² or KL, which are two divergences.
+measures how far they have moved. What you assume decides which divergence is needed,
+such as χ² or KL.
 
 - If you pick one of $N$ predictors that the prior weights equally, χ² is $N - 1$, and KL is the
   natural logarithm of $N$.
 - If a predictor has the weight $a$ in the prior and $b$ in the posterior, add up $(b - a)^2 / a$
-  over all predictors for χ², or $b \ln(b / a)$ for KL.
+  over all predictors for χ², or $b \ln(b / a)$ for KL. For the power $p$, add up $a (b / a)^p$,
+  and subtract 1.
 - If both are normal distributions with the width $w$, and their centres lie $d$ apart, χ² is
   $e^{2K} - 1$, where $K = d^2 / (2 w^2)$ is KL.
 

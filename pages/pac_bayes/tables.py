@@ -90,8 +90,8 @@ def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[st
     if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
         notes.append(f"Vacuous, since no loss is larger: {'; '.join(vacuous)}.")
     notes.append(
-        "If you pick the lowest of k rows after seeing the "
-        "data, the chance to fail may be k times as high."
+        "If you pick a row after seeing the data, multiply the chance to fail by the number of "
+        "rows."
     )
     alerts = [
         f"The last row has no guarantee: it falsely assumes {' and '.join(falsehoods)}."

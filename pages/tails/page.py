@@ -53,7 +53,7 @@ def _show(view: View) -> Iterator[Block]:
         "Which divergences does your tail allow?",
         "Choose an assumption about the loss $h$. The strongest is on the left. A moment of order "
         r"$q$ is the mean of $h^q$, and an exponential moment is the mean of $e^{\lambda h}$ for "
-        r"some $\lambda > 0$. The last choice asks only that $h \log h$ has a mean.",
+        r"some $\lambda > 0$.",
     )
     yield controls.control(view, ASSUME, streamlit={"label_visibility": "collapsed"})
     yield USABLE

@@ -61,8 +61,10 @@ def _draw_bar(view: View, row: Ranked, height: int, x: Array) -> list[Trace]:
     assert row.best
     value, link, name = row.best.value, _link(view, row), row.div.label
     line = Line(divergence_line(row.spec).color if value < math.inf else INFINITE, 16)
-    hover = {"hoverinfo": "text", "text": f"{name}: {number(value, 7)}"}
-    bar = guide(f"bar{-height}", line, x, height, pick=link, plotly=hover)
+    looks = {"hoverinfo": "text", "text": f"{name}: {number(value, 7)}", "opacity": 1.0}
+    if not link:
+        looks |= {"text": f"{looks['text']}<br>Explore needs a finite budget", "opacity": 0.4}
+    bar = guide(f"bar{-height}", line, x, height, pick=link, plotly=looks)
     end = replace(
         dot(f"bound{-height}", Marker(line.color, 1, line=None), value, height, name), pick=link
     )
@@ -101,5 +103,5 @@ def draw_bounds(view: View) -> Figure | None:
     if shift.is_beyond_bounds:
         rest = ", but no bound applies"
     title = f"The true mean loss is {number(truth, digits)}{rest}"
-    across = Axis("mean loss", (low, high), hint="click a bar to open it in Explore")
+    across = Axis("mean loss", (low, high), hint="click a solid bar to explore it")
     return Figure(title, across, up, traces, labels, size="many" * (len(rows) > 5), margin={"l": 6})

@@ -48,7 +48,7 @@ def _make_axis(top: float, peak: float) -> Axis:
     tick = [0.0, significant(peak, 1)] if peak else []
     ticks = {"tickvals": tick, "ticktext": [number(x) for x in tick]}
     return Axis(
-        "", (0, top), symbol="charge", plotly=ticks | {"fixedrange": True, "showgrid": False}
+        "", (0, top), symbol="mismatch", plotly=ticks | {"fixedrange": True, "showgrid": False}
     )
 
 
@@ -64,7 +64,7 @@ def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], 
     charge, atoms, at_atoms = locate_charges(div, nu, pi, window.x)
     seen, finite = charge[window.is_in_view], np.where(charge < np.inf, charge, 0)
     peak = max(find_peak(seen), find_peak(at_atoms))
-    top = (3.5 if found.distance.sources else 1.7) * (peak or 1.0)  # with room for the label
+    top = (2.5 if found.distance.sources else 1.9) * (peak or 1.0)  # with room for the label
     is_above = nu.log_density(window.x) > pi.log_density(window.x)
     pale = {"opacity": 0.4, "hoveron": "points"}
     traces = [
@@ -105,7 +105,10 @@ def draw_charges(view: View) -> Figure | None:
         axes[axis] = replace(up, plotly={**up.plotly, "domain": [foot, foot + 0.96 * height]})
         traces += [replace(trace, axes=("x", axis)) for trace in own_traces]
         colour = divergence_line(spec).color
-        labels.append(Label(name, None, foot + 0.96 * height, colour))
+        label = Label(name, None, foot + 0.96 * height, colour)
+        if any(trace.name == _SOURCE for trace in own_traces):  # which are usually at the ends
+            label = replace(label, x=sum(frame_pair(view).span) / 2, side="center", background=None)
+        labels.append(label)
     if not traces:  # none of the values is known
         return None
     first_source = next((x for x in traces if x.name == _SOURCE), None)

@@ -1,6 +1,7 @@
 """Dragging. These also hold the scripts named *_private.js to what Plotly itself draws."""
 
 import math
+import re
 
 import pytest
 
@@ -121,6 +122,13 @@ def test_zoom_survives_and_the_preview_respects_it(visit):
     assert app.layout("plane")["xaxis"]["range"] == pytest.approx(whole)
 
 
+def find_point_in_plot(svg):
+    """The place of the user's point, as shares of the plot's width and height."""
+    place = re.search(r'tracepoint.*?class="point" transform="translate\((.*?),(.*?)\)', svg)
+    size = re.search(r'class="plotclip"><rect width="(.*?)" height="(.*?)"', svg)
+    return [float(at) / float(side) for at, side in zip(place.groups(), size.groups(), strict=True)]
+
+
 def test_an_exported_image_has_the_marks(explore):
     app = explore()
     app.slide("lambda", 0.6)
@@ -129,8 +137,9 @@ def test_an_exported_image_has_the_marks(explore):
     with app.page.expect_download() as download:
         app["chart-plane"].get_by_role("button", name="Download as SVG").click()
     image = download.value.path().read_text(encoding="utf-8")
-    on_screen = app["chart-plane"].locator(".tracepoint .point").get_attribute("transform")
-    assert all(part in image for part in (on_screen, "tracebest", "traceband0"))
+    assert all(part in image for part in ("tracebest", "traceband0"))
+    on_screen = app["chart-plane"].inner_html()
+    assert find_point_in_plot(image) == pytest.approx(find_point_in_plot(on_screen), abs=0.002)
 
 
 def test_hover_on_the_plane_gives_the_bound(explore):

@@ -153,3 +153,11 @@ def test_at_its_default_size_no_words_of_a_figure_meet(explore, link):
         dialog.get_by_role("button", name="Close").click()
     assert found
     assert not {name: faults for name, faults in found.items() if faults}
+
+
+def test_play_stays_under_the_pointer_when_the_budget_loses_its_digits(explore):
+    app = explore("/?v=3&budget=0.21953489189183562")
+    before = app["play"].bounding_box()
+    app["play"].click()
+    expect(app["input-budget"]).not_to_have_value("0.21953489189183562")
+    assert app["play"].bounding_box() == before

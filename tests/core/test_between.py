@@ -323,3 +323,15 @@ def test_the_command_prints_both_directions(capsys):
     assert "ν's tail is too heavy for π's" in printed.err
     assert main(["between", "--nu", "0.5*normal", "--pi", "normal"]) == 2
     assert "--nu must mix 2 to 9" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("nu", "pi", "where"),
+    [
+        ("normal:scale=2", "normal", "On both sides"),
+        ("pareto:alpha=1", "pareto:alpha=3", "On the right"),
+    ],
+)
+def test_the_reason_names_each_tail_that_makes_a_divergence_infinite(nu, pi, where):
+    found = find_distance(fd.divergence("chi2"), fd.loss(nu), fd.loss(pi))
+    assert found.explain() == f"{where}, ν's tail is too heavy for π's."

@@ -56,7 +56,7 @@ def test_the_area_of_each_charge_is_its_divergence():
 
 def test_a_wider_truth_makes_chi2_infinite_from_the_square_root_of_two():
     figures, tables = example("wider", compare="chi2;kl")
-    assert "Pearson χ² = +∞</b> On the right, ν's tail is too heavy for π's" in words_of(
+    assert "Pearson χ² = +∞</b> On both sides, ν's tail is too heavy for π's" in words_of(
         figures["charges"]
     )
     assert "The divergence is +∞" in words_of(figures["bounds"])

@@ -1,6 +1,7 @@
 // One Plotly chart: its tools, its images, and redraws that keep the zoom.
 
 import { saveChart } from "./csv.js";
+import { element } from "./dom.js";
 import { explain } from "./glossary.js";
 import { saveImage } from "./image.js";
 import { placeLabels } from "./labels.js";
@@ -8,6 +9,7 @@ import { axesOf, laidOut, ticksFor, wrapped, zoom } from "./layout.js";
 import { askForFigure } from "./paper.js";
 import { erase, paint, shiftAnnotation } from "./stand_ins_private.js";
 
+const CAPTION_HEIGHT = 24; // pixels, for one line under an image
 const GRID_ICON = {
   width: 14,
   height: 14,
@@ -19,37 +21,6 @@ function isSame(a, b) {
   if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
   if ("length" in a) return a.length === b.length && a.every((item, k) => isSame(item, b[k]));
   return Object.keys({ ...a, ...b }).every((key) => isSame(a[key], b[key]));
-}
-
-/** On the page a table may be the key to the curves. A saved image needs its own. */
-function allListed(data) {
-  const listed = new Set(data.filter((trace) => trace.showlegend).map(({ name }) => name));
-  const unlisted = ({ name, meta, mode }) =>
-    name && meta?.columns && !meta.label && mode !== "markers" && !listed.has(name);
-  if (data.filter(unlisted).length < 2) return data;
-  return data.map((trace) => (unlisted(trace) ? { ...trace, showlegend: true } : trace));
-}
-
-function withFullLegend(chart) {
-  const [data, { layout }] = [allListed(chart.data), chart];
-  if (data === chart.data) return chart;
-  return {
-    data,
-    layout: {
-      ...layout,
-      width: layout.width + 260,
-      margin: { ...layout.margin, t: 40, r: layout.margin.r + 240 },
-      legend: {
-        ...layout.legend,
-        orientation: "v",
-        xref: "container",
-        x: 1,
-        xanchor: "right",
-        y: 1,
-        yanchor: "top",
-      },
-    },
-  };
 }
 
 /** A saved image says at its foot what case it shows. That is plain text, which may be a user's. */
@@ -71,8 +42,7 @@ function withCaption({ data, layout }, caption, scale = zoom()) {
 export class Chart {
   constructor(id, Plotly, onPick, caption) {
     Object.assign(this, { id, Plotly, onPick, caption });
-    this.element = document.createElement("div");
-    this.element.className = `chart ${id}`;
+    this.element = element("div", { className: `chart ${id}` });
     this.element.dataset.testid = `chart-${id}`;
     this.element.setAttribute("role", "figure");
   }
@@ -84,10 +54,7 @@ export class Chart {
       attr: "save",
       title: `Download as ${format.toUpperCase()}`,
       icon: format === "png" ? Plotly.Icons.camera : Plotly.Icons.disk,
-      click: (chart) => {
-        const figure = withCaption(withFullLegend(chart), this.caption.brief);
-        saveImage(Plotly, figure, this.fileName, format);
-      },
+      click: () => saveImage(Plotly, this.snapshot(), this.fileName, format),
     });
     const paper = {
       name: "paper",
@@ -131,8 +98,25 @@ export class Chart {
     };
   }
 
-  /** The chart as it stands, laid out afresh in `stage`. `font` and the sides are in pixels. */
-  redrawn(stage, { width, height, font, titled, named }) {
+  /** The chart as an image of its present size, in the page's colours. */
+  snapshot() {
+    const { width, height, font } = this.drawn.layout;
+    const size = { width, height: height + CAPTION_HEIGHT * zoom(), font: font.size };
+    return this.redraw({ ...size, titled: true, named: true });
+  }
+
+  /** Lay the chart out afresh, in a font that an image can use. Sizes are in pixels. */
+  redraw({ isOnWhite, ...look }) {
+    const stage = element("div", { className: isOnWhite ? "fdiv-board stage on-white" : "stage" });
+    this.element.closest(".fdiv-board").append(stage);
+    try {
+      return this.redrawIn(stage, look);
+    } finally {
+      stage.remove();
+    }
+  }
+
+  redrawIn(stage, { width, height, font, titled, named }) {
     const copy = new Chart(this.id, this.Plotly);
     const layout = structuredClone(this.figure.layout);
     for (const name of axesOf(layout)) layout[name].range = [...this.element.layout[name].range];
@@ -151,8 +135,7 @@ export class Chart {
     const foot = footed({ layout: { ...layout, width, height: 0, font: type } }).layout.height;
     copy.element.style = `width: ${width}px; height: ${height - Math.ceil(foot)}px`;
     stage.append(copy.element);
-    const data = layout.meta.toScale ? this.figure.data : allListed(this.figure.data);
-    copy.draw({ data, layout }, this.marks, this.approximate);
+    copy.draw({ data: this.figure.data, layout }, this.marks, this.approximate);
     const drawn = footed(copy.element);
     setTimeout(() => copy.dispose()); // Plotly has yet to finish with it
     return { data: drawn.data, layout: { ...drawn.layout, height } };

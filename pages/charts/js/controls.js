@@ -28,7 +28,7 @@ class Slider {
     this.problem = element("p", { className: "alert", role: "alert", hidden: true });
     const parts = [caption, this.box, this.range, this.problem];
     this.element = element("div", { className: `slider ${tone}` }, ...parts);
-    this.caption = caption;
+    Object.assign(this, { caption, panel });
     if (name === "budget") this.addPlayButton(name, panel);
 
     this.range.addEventListener("pointerdown", () => panel.hold());
@@ -135,8 +135,12 @@ class Slider {
     return this.whole ? Math.round(value) : value;
   }
 
+  /** A box that shrank during a drag or a sweep would move the control under the pointer. */
   fitBox() {
-    this.box.style.width = `${Math.min(this.box.value.length, 24) + 3}ch`;
+    const needed = Math.min(this.box.value.length, 24) + 3;
+    const width = this.panel.held ? Math.max(needed, this.width ?? 0) : needed;
+    if (width !== this.width) this.box.style.width = `${width}ch`;
+    this.width = width;
   }
 
   /** The box has every digit, so that its value gives exactly what is on screen. */
@@ -145,8 +149,8 @@ class Slider {
     if (this.picked() !== value) this.range.value = this.indexOf(value);
     const text = exactText(value);
     this.range.setAttribute("aria-valuetext", text);
-    if (this.typing || this.awaited || this.box.value === text) return;
-    this.box.value = text;
+    if (this.typing || this.awaited) return;
+    if (this.box.value !== text) this.box.value = text;
     this.fitBox();
   }
 }

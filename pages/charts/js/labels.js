@@ -4,7 +4,7 @@ import { clamp } from "./scales.js";
 
 const LINE_HEIGHT = 15;
 const GAP = 4;
-const MOST_LETTERS = 24;
+const MOST_LETTERS = 32;
 
 const ruler = document.createElement("canvas").getContext("2d");
 

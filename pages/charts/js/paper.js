@@ -37,15 +37,9 @@ function setLimits({ width, height, unit }) {
 }
 
 function figureFor({ width, height, unit, font, titled, named }) {
-  const stage = element("div", { className: "fdiv-board on-white" });
-  document.body.append(stage);
   const [wide, tall] = [width, height].map((box) => Math.round(box.value * PIXELS_IN[unit.value]));
-  const look = { font: font.value * PIXELS_IN_A_POINT, titled: titled.checked };
-  try {
-    return chart.redrawn(stage, { ...look, width: wide, height: tall, named: named.checked });
-  } finally {
-    stage.remove();
-  }
+  const look = { font: font.value * PIXELS_IN_A_POINT, titled: titled.checked, isOnWhite: true };
+  return chart.redraw({ ...look, width: wide, height: tall, named: named.checked });
 }
 
 /** Show the figure, or what is wrong with the choices. Returns the figure, if there is one. */
