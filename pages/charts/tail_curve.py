@@ -70,5 +70,5 @@ def tail_curve(loss: fd.Loss) -> TailCurve:
         beyond = (
             high * (high / low) ** 0.04 if across.scale == "log" else high + 0.04 * (high - low)
         )
-        across = replace(across, span=(low, beyond))
+        across = replace(across, span=(low, min(beyond, 1e308)))
     return TailCurve(across, x, fd.survival(loss, x))

@@ -109,7 +109,8 @@ def _tabulate_risk(view: View) -> ResultTable:
         f"{percent(view[CONFIDENCE])} of the losses lie at or below the value at risk, and the "
         "expected shortfall is the mean of the rest. The entropic value at risk is a still more "
         "cautious measure, which the app computes only under the model. “At worst” is the largest "
-        "value that the budget allows."
+        "value that the budget allows. That only changes the chances of the model's losses, and "
+        "adds no larger one."
     ]
     driven, is_entropic = driving(view)
     alerts = [f"Entropic value at risk: {driven}" if is_entropic else str(driven)] if driven else []

@@ -90,8 +90,8 @@ def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[st
     if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
         notes.append(f"Vacuous, since no loss is larger: {'; '.join(vacuous)}.")
     notes.append(
-        "If you pick a row after seeing the data, multiply the chance to fail by the number of "
-        "rows."
+        "The app works these limits out from the noise, with a power that suits its tail. If you "
+        "pick a row after seeing the data, multiply the chance to fail by the number of rows."
     )
     alerts = [
         f"The last row has no guarantee: it falsely assumes {' and '.join(falsehoods)}."

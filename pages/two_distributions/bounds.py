@@ -103,5 +103,6 @@ def draw_bounds(view: View) -> Figure | None:
     if shift.is_beyond_bounds:
         rest = ", but no bound applies"
     title = f"The true mean loss is {number(truth, digits)}{rest}"
-    across = Axis("mean loss", (low, high), hint="click a solid bar to explore it")
+    which = "a bar" if all(_link(view, row) for row in rows) else "a solid bar"
+    across = Axis("mean loss", (low, high), hint=f"click {which} to explore it")
     return Figure(title, across, up, traces, labels, size="many" * (len(rows) > 5), margin={"l": 6})

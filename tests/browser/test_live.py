@@ -124,8 +124,8 @@ def test_zoom_survives_and_the_preview_respects_it(visit):
 
 def find_point_in_plot(svg):
     """The place of the user's point, as shares of the plot's width and height."""
-    place = re.search(r'tracepoint.*?class="point" transform="translate\((.*?),(.*?)\)', svg)
-    size = re.search(r'class="plotclip"><rect width="(.*?)" height="(.*?)"', svg)
+    place = re.search(r'tracepoint.*?class="point[^>]*?transform="translate\((.*?),(.*?)\)', svg)
+    size = re.search(r'xyplot"[^>]*><rect width="(.*?)" height="(.*?)"', svg)
     return [float(at) / float(side) for at, side in zip(place.groups(), size.groups(), strict=True)]
 
 

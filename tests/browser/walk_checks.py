@@ -158,7 +158,7 @@ def check_certificates(screen, link):
     kinds = dict.fromkeys([("chi2", ""), ("kl", pac_bayes.ONE_SIDED), (link["divergence"], "")])
     candidates = tuple(pac_bayes.Candidate(parse_divergence(x), div_of(x), k) for x, k in kinds)
     noise = link.loss.sketch() if link["loss"] == "example" else link.loss
-    rows = {row["Certificate"]: row for row in screen.tables["certificates"]}
+    rows = {row["Kind"]: row for row in screen.tables["certificates"]}
     for candidate, _, found, _ in pac_bayes.experiment(noise, setup, candidates).outcomes:
         assert_printed(candidate.label, rows[candidate.label]["Certificate"], found.value, 6)
     for label, row in rows.items():

@@ -116,6 +116,9 @@ def slide(walk, control):
     return effects.of_slide(control, held)
 
 
+_BEFORE_A_PICK = 450  # ms, in which a chart waits to see that the page is at rest
+
+
 def point_at(walk, chart):
     """Click on a chart, or drag across it."""
     before, shares = walk.tab.screen, [walk.random.uniform(0.1, 0.9) for _ in range(3)]
@@ -127,12 +130,13 @@ def point_at(walk, chart):
             walk.tab.page.mouse.move(*start)
             walk.tab.page.wait_for_timeout(60)
         walk.tab.press(*start)
-        walk.tab.page.wait_for_timeout(300)  # a chart first waits to see that the page is at rest
-        walk.tab.page.wait_for_timeout(150)
+        walk.tab.page.wait_for_timeout(_BEFORE_A_PICK)
         return Outcome()
     walk.note(f"drag {chart.id} from {shares[0]:.2f}, {shares[1]:.2f} to {shares[2]:.2f}")
     held, top = _drag(walk, chart, start, (place["left"] + shares[2] * place["width"], place["y"]))
     _assert_kept_still(chart, place, top)
+    if not chart.drags:  # the drag ends in a click
+        walk.tab.page.wait_for_timeout(_BEFORE_A_PICK)
     return effects.of_chart(chart, before, held)
 
 

@@ -63,7 +63,7 @@
     if (role === "switch") return [part.checked, !part.checked];
     if (role === "option") return [null, part.textContent];
     if (role === "radio") {
-      const options = all("[role=radio], [type=radio]", part.closest("[role=radiogroup]"));
+      const options = all("[role=radio], [type=radio]", part.closest("[role=radiogroup], fieldset"));
       return [options.findIndex(isChosen), options.indexOf(part)];
     }
     if (part.ariaPressed && part.closest("[role=toolbar]")?.ariaLabel) {

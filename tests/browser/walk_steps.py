@@ -105,14 +105,16 @@ class Walk:
         self._open_download(SAVED_VIEW, "button Export", "tab HTML", "button Download this view")
 
     def _save_lesson(self):
-        if int(self.app.screen.link["step"]) > _MOST_SAVED_STEPS:
-            self.note("empty the browser's storage")
-            self.app.page.evaluate("localStorage.clear()")
-            self.app.screen = None
-            self.go_to(SAVED_LESSON)
-            return
-        self.make("button Save as one offline file")
-        self._open_download(SAVED_LESSON, "button Download the file")
+        if int(self.app.screen.link["step"]) <= _MOST_SAVED_STEPS:
+            self.make("button Save as one offline file")
+            # The walk may have left a question half written.
+            if not self.app.page.get_by_text("needs an answer or a solution").count():
+                self._open_download(SAVED_LESSON, "button Download the file")
+                return
+        self.note("empty the browser's storage")
+        self.app.page.evaluate("localStorage.clear()")
+        self.app.screen = None
+        self.go_to(SAVED_LESSON)
 
     def _open_page(self, title):
         if title != self.app.screen.page:

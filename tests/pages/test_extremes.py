@@ -84,6 +84,7 @@ def random_query(page, seed, extreme):
         ),
         **dict.fromkeys(["pi", "probe"], law),
         "controls": lambda: None,
+        "part": lambda: "calculator" if extreme and seed % 4 == 0 else "simulation",
         "lesson": lambda: rng.choice(["tour", "donsker-varadhan"]),
         "step": lambda: rng.integers(1, 9),
         "moved": lambda: f"budget={rng.choice(EXTREMES)}" if extreme else None,

@@ -11,7 +11,7 @@ const ENTRIES = WORDS.trim()
 const BY_NAME = new Map(ENTRIES.flatMap((x) => x.names.map((name) => [name.toLowerCase(), x])));
 const LONGEST_FIRST = [...BY_NAME.keys()].sort((a, b) => b.length - a.length);
 const NAME = new RegExp(`(?<![\\p{L}-])(${LONGEST_FIRST.join("|")})s?(?![\\p{L}-])`, "giu");
-const LEFT_ALONE = "math, code, a, button, .word, .legend, .annotation";
+const LEFT_ALONE = "math, code, a, button, .word, .legend";
 
 const tip = element("div", { className: "fdiv-tip", role: "tooltip", hidden: true });
 

@@ -272,7 +272,9 @@ export class Panel {
   async pick(settingsNow) {
     if (!this.sender) return;
     document.activeElement?.blur(); // sends whatever was being typed
+    this.element.style.cursor = "progress";
     await settled();
+    this.element.style.cursor = "";
     const { page, ...settings } = settingsNow();
     if (page === undefined) this.commit(settings);
     else openLink(page, settings);
