@@ -5,6 +5,7 @@ and back. The trip redraws every control, so a fault that needs two moves could 
 """
 
 import random
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -22,6 +23,8 @@ PLACES = [*PAGES, EDITOR, SAVED_VIEW, SAVED_LESSON]
 _MOST_MOVES = 5
 # Streamlit disables a download's button while the file is made, so its dialog loses the focus.
 _REFOCUS = "document.querySelector('body:not(:focus-within) [role=dialog] button')?.focus()"
+# The walk may have left a question half written, or have chosen a control that needs a server.
+_RIGHTLY_REFUSED = re.compile("needs an answer or a solution|cannot work offline")
 _MOST_SAVED_STEPS = 4  # a longer lesson takes minutes to save
 
 
@@ -107,8 +110,7 @@ class Walk:
     def _save_lesson(self):
         if int(self.app.screen.link["step"]) <= _MOST_SAVED_STEPS:
             self.make("button Save as one offline file")
-            # The walk may have left a question half written.
-            if not self.app.page.get_by_text("needs an answer or a solution").count():
+            if not self.app.page.get_by_text(_RIGHTLY_REFUSED).count():
                 self._open_download(SAVED_LESSON, "button Download the file")
                 return
         self.note("empty the browser's storage")
