@@ -155,6 +155,7 @@ def test_at_its_default_size_no_words_of_a_figure_meet(explore, link):
     assert not {name: faults for name, faults in found.items() if faults}
 
 
+@pytest.mark.thorough
 def test_play_stays_under_the_pointer_when_the_budget_loses_its_digits(explore):
     app = explore("/?v=3&budget=0.21953489189183562")
     before = app["play"].bounding_box()

@@ -33,6 +33,7 @@ PLANS = {
     "tour": (18, set()),
 }
 BATCH = 6
+SLOW_PAGES = ("compare", "tails", "two-distributions")
 
 
 def random_query(page, seed, extreme):
@@ -130,7 +131,7 @@ def test_every_page_is_tried():
 @pytest.mark.parametrize(
     ("page", "first"),
     [
-        case(page, k, is_usual=k == 0)
+        case(page, k, is_usual=k == 0 and page not in SLOW_PAGES)
         for page, (count, _) in PLANS.items()
         for k in range(0, count, BATCH)
     ],
