@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from pages.two_distributions.settings import MODEL, TRUTH
 
 _BEYOND = 0.1  # a share of the area that is worth a mention if the chart lacks it
 _MOST_STEMS = 200
+_TICK_LETTERS = 5  # more would widen the margin, which must match that of the densities
 _SOURCE = "where the area becomes +∞"
 
 
@@ -43,24 +45,24 @@ def _find_stretches(sources: Sequence[Source], span: Span) -> list[Span]:
     return [(low, high) for low, high in stretches if low < high]
 
 
-def _make_axis(top: float, peak: float) -> Axis:
-    """Make a row's axis. Its ticks show how its scale differs from that of the other rows."""
-    tick = [0.0, significant(peak, 1)] if peak else []
-    ticks = {"tickvals": tick, "ticktext": [number(x) for x in tick]}
-    return Axis(
-        "", (0, top), symbol="mismatch", plotly=ticks | {"fixedrange": True, "showgrid": False}
-    )
+class _Row(NamedTuple):
+    """One divergence's traces and label. Its axis reaches `top`, and its charge `peak`."""
+
+    traces: list[Trace]
+    label: str
+    top: float = 1.0
+    peak: float = 0.0
 
 
 @quietly
-def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], str, Axis]:
-    """Draw one divergence's charge. Also give the label of its row, and the row's axis."""
+def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> _Row:
+    """Draw one divergence's charge."""
     nu, pi, div = build_spec(view[TRUTH]), build_spec(view[MODEL]), build_spec(spec)
     window, line = frame_pair(view), Line(divergence_line(spec).color, 1)
     found = measure(spec, nu, pi)
     name = f"<b>{div.label} {found.equals}</b>"
     if not found.distance:
-        return [], f"{name}<br>The table below says why.", _make_axis(1.0, 0)
+        return _Row([], f"{name}<br>The table below says why.")
     charge, atoms, at_atoms = locate_charges(div, nu, pi, window.x)
     seen, finite = charge[window.is_in_view], np.where(charge < np.inf, charge, 0)
     peak = max(find_peak(seen), find_peak(at_atoms))
@@ -90,24 +92,27 @@ def _draw_row(view: View, spec: DivergenceSpec, uid: str) -> tuple[list[Trace], 
     elif not found.reason and area < (1 - _BEYOND) * found.distance.value - 1e-12:
         unseen = 100 * (1 - area / found.distance.value)
         name += f" ({unseen:.0f}% of it is out of view)"
-    return traces, name, _make_axis(top, peak)
+    return _Row(traces, name, top, peak)
 
 
 def draw_charges(view: View) -> Figure | None:
     """Draw π · (f(t) − f′(1)(t − 1)) for each divergence, in a row with its own vertical scale."""
     if not (specs := list_drawn(view)):
         return None
-    traces, labels, axes, height = [], [], {}, 1 / len(specs)
+    traces, labels, axes, ticks = [], [], {}, {}
+    span, height = frame_pair(view).span, 0.96 / len(specs)
     for k, spec in enumerate(specs):
-        rows_below = len(specs) - 1 - k
-        axis, foot = f"y{k + 2}", rows_below * height
-        own_traces, name, up = _draw_row(view, spec, f"charge{k}")
-        axes[axis] = replace(up, plotly={**up.plotly, "domain": [foot, foot + 0.96 * height]})
-        traces += [replace(trace, axes=("x", axis)) for trace in own_traces]
-        colour = divergence_line(spec).color
-        label = Label(name, None, foot + 0.96 * height, colour)
-        if any(trace.name == _SOURCE for trace in own_traces):  # which are usually at the ends
-            label = replace(label, x=sum(frame_pair(view).span) / 2, side="center", background=None)
+        row = _draw_row(view, spec, f"charge{k}")
+        axis, foot = f"y{k + 2}", (len(specs) - 1 - k) / len(specs)
+        hidden = {"domain": [foot, foot + height], "visible": False, "fixedrange": True}
+        axes[axis] = Axis("", (0, row.top), symbol="mismatch", plotly=hidden)
+        traces += [replace(trace, axes=("x", axis)) for trace in row.traces]
+        for value in (0.0, significant(row.peak, 1)):
+            if len(text := number(value)) <= _TICK_LETTERS:
+                ticks[foot + height * value / row.top] = text
+        label = Label(row.label, None, foot + height, divergence_line(spec).color)
+        if any(trace.name == _SOURCE for trace in row.traces):  # which are usually at the ends
+            label = replace(label, x=sum(span) / 2, side="center", background=None)
         labels.append(label)
     if not traces:  # none of the values is known
         return None
@@ -115,12 +120,12 @@ def draw_charges(view: View) -> Figure | None:
     traces = [replace(x, listed=True) if x is first_source else x for x in traces]
     title = "Each divergence is the whole area in its row, which has its own scale"
     title = title if len(specs) > 1 else "The divergence is the whole area"
-    bare = {"showticklabels": False, "ticks": "", "showgrid": False, "fixedrange": True}
-    beside_ticks = {"title": {"text": "mismatch", "standoff": 42}}
+    # One axis has the ticks of all the rows, since each visible axis slows a drag.
+    marks = {"tickvals": list(ticks), "ticktext": list(ticks.values())}
     return Figure(
         f"{title}. It is pale where ν is below π",
-        Axis("outcome x", frame_pair(view).span, symbol="x"),
-        Axis("mismatch", (0, 1), plotly=bare | beside_ticks),  # it spans the rows
+        Axis("outcome x", span, symbol="x"),
+        Axis("mismatch", (0, 1), plotly=marks | {"showgrid": False, "fixedrange": True}),
         [guide("rows", Line()), *traces],
         labels,
         size="many" if len(specs) > 5 else "",

@@ -24,7 +24,7 @@ from pages.two_distributions.sliders import list_sliders
 MODEL_LINE, TRUTH_LINE = Line(MUTED, 1.2), Line(INK, 2.6)
 _LOSS_LINE = Line(MUTED, 1.6, "2px,3px")
 MARGIN = {
-    "l": 62,
+    "l": 64,
     "r": 52,
     "autoexpand": False,
 }  # here and for the charges below, so that their outcomes line up
