@@ -39,7 +39,7 @@ def _show(view: View) -> Iterator[Block]:
     way = controls.control(view, MATCH, streamlit={"label_visibility": "collapsed"})
     fair = Link(
         "two-distributions",
-        "Here each allows other truths. Compare them fairly, on one that you draw →",
+        "Each allows a different set of truths. For a fair comparison, draw one truth →",
     )
     yield Group("row", [way and Text("Compare them by:", grows=False), way, fair])
     yield RANKING

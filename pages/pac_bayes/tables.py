@@ -90,7 +90,7 @@ def certificates(experiment: Experiment, epsilon: float, falsehoods: Sequence[st
     if vacuous := [one.candidate.label for one in experiment.outcomes if one.certificate.vacuous]:
         notes.append(f"Vacuous, since no loss is larger: {'; '.join(vacuous)}.")
     notes.append(
-        "The app works these limits out from the noise, with a power that suits its tail. If you "
+        "The app knows the distribution of Y, and works out the assumed limits from it. If you "
         "pick a row after seeing the data, multiply the chance to fail by the number of rows."
     )
     alerts = [
