@@ -8,7 +8,7 @@ import numpy as np
 
 from pages.charts.densities import Grid, Measure
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.parts import guide
+from pages.charts.parts import guide, raise_stems
 from pages.charts.scales import number
 from pages.charts.theme import GREY, Line, Marker
 
@@ -46,8 +46,7 @@ def _traces(grid: Grid, drawn: Drawn, in_full: bool) -> list[Trace]:
         return traces
     width, axes = 6 if uid == "pi" else 2.6, ("x", "y2" if grid.h.size else "y")
     if in_full:
-        heights = np.ravel([(0, mass, np.inf) for mass in masses])  # ∞ makes a gap
-        stems = Line(line.color, 2 * width), np.repeat(atoms, 3), heights
+        stems = Line(line.color, 2 * width), *raise_stems(atoms, masses)
         pale = {"opacity": 0.45}  # so that a density which climbs beside it can be told from it
         traces.append(guide(f"{uid}Stems", *stems, axes=axes, plotly=pale))
     head = Marker(line.color, 5 + 1.6 * width, line=None)

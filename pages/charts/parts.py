@@ -38,6 +38,11 @@ def dot(uid: str, marker: Marker, x: Any = None, y: Any = None, name: str = "") 
     return Trace(uid, name, None, x, y, marker=marker, is_data=bool(name), listed=False)
 
 
+def raise_stems(places: Array, heights: Array) -> tuple[Array, Array]:
+    """Find the points of a line that stands upright at each place."""
+    return np.repeat(places, 3), np.ravel([(0, height, np.inf) for height in heights])  # ∞ is a gap
+
+
 def cursor(x: float, uid: str = "") -> Trace:
     """Where a slider stands on a chart. js/cursor.js moves it during a drag."""
     return guide(f"{uid}cursor", Line(MUTED, 1), x, ..., "your value (upright)")

@@ -11,17 +11,11 @@ from fdiv_core.formula import DivergenceSpec
 from fdiv_core.pairs import Source, locate_charges
 from pages.charts.case import build_spec
 from pages.charts.figure import Axis, Figure, Label, Trace
-from pages.charts.parts import box, guide, shade
+from pages.charts.parts import box, guide, raise_stems, shade
 from pages.charts.scales import Span, number
 from pages.charts.theme import Line, divergence_line
 from pages.shell.view import View
-from pages.two_distributions.densities import (
-    MARGIN,
-    close_curve,
-    find_peak,
-    frame_pair,
-    raise_stems,
-)
+from pages.two_distributions.densities import MARGIN, close_curve, find_peak, frame_pair
 from pages.two_distributions.scene import list_drawn, measure
 from pages.two_distributions.settings import MODEL, TRUTH
 

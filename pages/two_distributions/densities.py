@@ -12,7 +12,7 @@ from fdiv_core.common import Array, Mask, quietly
 from fdiv_core.losses import cached
 from pages.charts.case import build_spec
 from pages.charts.figure import Axis, Figure, Trace
-from pages.charts.parts import dot
+from pages.charts.parts import dot, raise_stems
 from pages.charts.scales import Span, padded
 from pages.charts.theme import DASHED, INK, MUTED, PAPER, Line, Marker
 from pages.shell.view import View, once_per_view
@@ -23,11 +23,8 @@ from pages.two_distributions.sliders import list_sliders
 
 MODEL_LINE, TRUTH_LINE = Line(MUTED, 1.2), Line(INK, 2.6)
 _LOSS_LINE = Line(MUTED, 1.6, "2px,3px")
-MARGIN = {
-    "l": 64,
-    "r": 52,
-    "autoexpand": False,
-}  # here and for the charges below, so that their outcomes line up
+# The charges below have this margin too, so that their outcomes line up.
+MARGIN = {"l": 64, "r": 52, "autoexpand": False}
 _SHOWN = (("pi", MODEL, "π, the model"), ("nu", TRUTH, "ν, the truth"))
 _HINTS = {"top": "a circle to move", "side": "a square to stretch"}
 _CHANCES = np.array([1e-3, 0.01, 0.25, 0.5, 0.75, 0.99, 0.999])
@@ -81,11 +78,6 @@ def frame_pair(view: View) -> Window:
 def close_curve(x: Array, y: Array) -> tuple[Array, Array]:
     """Bring a curve down to 0 at both ends, so that it can be filled."""
     return np.r_[x[0], x, x[-1]], np.r_[0, y, 0]
-
-
-def raise_stems(places: Array, heights: Array) -> tuple[Array, Array]:
-    """Find the points of a line that stands upright at each place."""
-    return np.repeat(places, 3), np.ravel([(0, height, np.inf) for height in heights])  # ∞ is a gap
 
 
 def draw_density(uid: str, name: str, line: Line, loss: fd.Loss, x: Array) -> Trace:
