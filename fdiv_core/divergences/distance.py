@@ -41,9 +41,11 @@ class Distance:
         """Say why the value is +∞, if it is. For D_f(π, ν), the two names must be `swapped`."""
         if not self.sources:
             return _TOO_LARGE if self.value == math.inf else ""
-        cause, *others = (source.cause for source in self.sources)
-        if cause.replace("On the right", "On the left") in set(others) - {cause}:
-            cause = cause.replace("On the right", "On both sides")
+        low, high, cause = self.sources[0]
+        if low == high and math.isinf(low):  # a tail
+            side = "the right" if low > 0 else "the left"
+            has_twin = Source(-low, -low, cause) in self.sources
+            cause = f"On {'both sides' if has_twin else side}, {cause}"
         sentence = f"{cause}."
         return sentence.translate(str.maketrans("νπ", "πν")) if swapped else sentence
 
@@ -89,8 +91,8 @@ def _find_end(div: "Divergence", pair: Pair, limit: Limit) -> End | Source:
         return end
     cut, stop = pair.rays[limit.ray]
     if limit.is_far:
-        side, fault = "right" if stop > 0 else "left", "heavy" if is_above else "light"
-        return Source(stop, stop, f"On the {side}, ν's tail is too {fault} for π's")
+        fault = "heavy" if is_above else "light"
+        return Source(stop, stop, f"ν's tail is too {fault} for π's")
     fault = "large" if is_above else "small"
     return Source(cut, cut, f"Near {short_text(cut, 4)}, ν's density is too {fault} for π's")
 

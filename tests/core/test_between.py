@@ -330,6 +330,7 @@ def test_the_command_prints_both_directions(capsys):
     [
         ("normal:scale=2", "normal", "On both sides"),
         ("pareto:alpha=1", "pareto:alpha=3", "On the right"),
+        ("normal:scale=2", "0.5*normal + 0.5*exponential", "On the left"),
     ],
 )
 def test_the_reason_names_each_tail_that_makes_a_divergence_infinite(nu, pi, where):
