@@ -47,11 +47,12 @@ def risk_levels(title: str, grid: Grid, levels: Sequence[Level]) -> Figure:
             np.outer(pi.masses, [0, 1, 0]).ravel(),
         )
     top, traces, labels = 1.15 * float(bins.y.max()), [bins], []
-    for k, (name, value, line) in enumerate(sorted(levels, key=lambda one: one.value)):
+    ordered = sorted(levels, key=lambda one: one.value)
+    first_grey = next((one for one in ordered if one.line.color == MUTED), None)
+    for k, level in enumerate(ordered):
+        name, value, line = level
         height = 0.95 - 0.8 * k / len(levels)
-        key = (
-            "grey upright lines: the model's values" if name == "value at risk" else ""
-        )  # one of the grey stems
+        key = "grey upright lines: the model's values" if level is first_grey else ""
         traces.append(guide(f"stem{k}", line, value, [0, top * height], key))
         traces.append(
             Trace(
