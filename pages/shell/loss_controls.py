@@ -66,12 +66,11 @@ def type_mixture(view: View, setting: Setting[Any]) -> Block:
     return controls.control(view, setting, label="Its parts", tip=tip, keeps_draft=True)
 
 
-def _describe_outcome(view: View) -> Block:
+@cached
+def _describe_outcome(outcome: fd.Loss) -> Block:
     """Say where the values of a named distribution lie, for a reader who does not know it."""
-    if view.size:
-        return None
     with suppress(fd.ConvergenceError):
-        median, high = (number(view.outcome.quantile(p), 3) for p in (0.5, 0.999))
+        median, high = (number(outcome.quantile(p), 3) for p in (0.5, 0.999))
         return Text(
             f"Half of its values are at most {median}, and 99.9% at most {high}.", "caption"
         )
@@ -89,7 +88,8 @@ def choose_distribution(
         titles = {OWN_DATA: "Synthetic example" if data.source.synthetic else "Your data"} | titles
     chooser = Input("select", label, label, view[LOSS].name, _pick_loss, tip, titles)
     shapes = controls.list_parameters(view, LOSS) if sliders else None
-    return Group("stack", [chooser, type_mixture(view, LOSS) or shapes, _describe_outcome(view)])
+    description = None if view.size else _describe_outcome(view.outcome)
+    return Group("stack", [chooser, type_mixture(view, LOSS) or shapes, description])
 
 
 @cached
