@@ -87,14 +87,9 @@ def _read_out(view: View) -> Terms | None:
     bound = compute_bound(view)
     note = (
         "Along the thick line the mean is {bound}. That is a bound, since the shaded ball of "
-        f"{view.div.label} never crosses the line. The dials λ and c move it, and at the optimum "
-        "it just touches the ball."
+        f"{view.div.label} never crosses the line. The dials λ and c move it. If it has left the "
+        "triangle, go to the optimum."
     )
-    if bound > scene.losses.max():
-        note = (
-            "This bound is above the largest loss, so its line is off the triangle. Go to the "
-            "optimum to bring it back."
-        )
     return Terms(parts, {"worst": scene.chosen.case.best.value, "bound": bound}, note)
 
 
