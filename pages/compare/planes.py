@@ -186,7 +186,7 @@ def _write_caption(view: View) -> Caption:
         "<i>λ</i><sub>0</sub> and <i>c</i><sub>0</sub>, tunes them all: each divergence works out "
         f"its own <i>λ</i> and <i>c</i> from it. The maps show the {which} at every such pair, "
         "with red for +∞. In each, the line is the best shift, the star is the optimum, and the "
-        "black dot is where the sliders stand. In the app, a click on a map opens it in Explore."
+        "dot is where the sliders stand. In the app, a click on a map opens it in Explore."
     )
     return name_case(view, html)
 
