@@ -101,13 +101,7 @@ def draw_plane(scene: Scene) -> Figure:
             ),
             *guides,
             Trace(
-                "best",
-                "optimum",
-                None,
-                *star,
-                marker=STAR,
-                listed=bool(star),
-                columns=_AT_POINT,
+                "best", "optimum", None, *star, marker=STAR, listed=bool(star), columns=_AT_POINT
             ),
         ]
         bound = partial(fd.bound, case.div, case.loss.sketch(), case.budget, form=scene.form)

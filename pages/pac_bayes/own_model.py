@@ -120,11 +120,7 @@ _IF_EMPTY = {"lam": None, "budget": EMPTY}  # the boxes that may be left empty
 
 
 def _number(
-    name: str,
-    parameter: Parameter,
-    default: Any,
-    label: str,
-    needed: Callable[[View], bool],
+    name: str, parameter: Parameter, default: Any, label: str, needed: Callable[[View], bool]
 ) -> Setting[Any]:
     """A box that is shown, and is in the link, only while it is `needed`."""
     made = numeric(parameter, default, "", doc=f"In the calculator: {_TIPS[name]}.", in_link=needed)

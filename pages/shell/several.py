@@ -87,14 +87,5 @@ def choose_several(view: View, also_the_chosen: bool = False) -> Block:
     hint = {"placeholder": "1.25, 1.5, 3"}
     return [
         Input("pills", "compare", COMPARED.label, names, picked, _WHAT, titles),
-        Input(
-            "text",
-            "powers",
-            "Powers p",
-            text,
-            typed,
-            tip,
-            keeps_draft=True,
-            streamlit=hint,
-        ),
+        Input("text", "powers", "Powers p", text, typed, tip, keeps_draft=True, streamlit=hint),
     ]
